@@ -1,0 +1,114 @@
+// Package settings carries the caller's directory, environment and limits
+// with each request, so that nothing depends on who started the daemon.
+package settings
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+)
+
+// Caller is what a request knows of the process that made it.
+type Caller struct {
+	Cwd string `json:"cwd,omitempty"`
+	// Env holds KEY=value entries, as os.Environ does.
+	Env []string `json:"env,omitempty"`
+	// Allow limits the hosts of every session started for this caller.
+	Allow []string `json:"allow,omitempty"`
+	// Roots, when set, confines the caller: its files stay inside these
+	// folders, and it loads only web URLs.
+	Roots []string `json:"roots,omitempty"`
+}
+
+// Current describes this process.
+func Current() Caller {
+	cwd, _ := os.Getwd() // a deleted directory leaves only absolute paths usable
+	return Caller{Cwd: cwd, Env: os.Environ()}
+}
+
+type contextKey struct{}
+
+// With returns a context that carries caller.
+func With(ctx context.Context, caller Caller) context.Context {
+	return context.WithValue(ctx, contextKey{}, caller)
+}
+
+// From returns the caller that ctx carries, or else this process.
+func From(ctx context.Context) Caller {
+	if caller, ok := ctx.Value(contextKey{}).(Caller); ok {
+		return caller
+	}
+	return Current()
+}
+
+// Get returns an environment variable of the caller's, or "".
+func (c Caller) Get(key string) string {
+	for _, entry := range slices.Backward(c.Env) {
+		name, value, _ := strings.Cut(entry, "=")
+		if name == key || runtime.GOOS == "windows" && strings.EqualFold(name, key) {
+			return value
+		}
+	}
+	return ""
+}
+
+// Storable returns the caller with only the variables that are known to hold
+// no secret, for queued and scheduled work.
+func (c Caller) Storable() Caller {
+	kept := c
+	kept.Env = nil
+	for _, entry := range c.Env {
+		name, value, _ := strings.Cut(entry, "=")
+		if isStorable(strings.ToUpper(name), value) {
+			kept.Env = append(kept.Env, entry)
+		}
+	}
+	return kept
+}
+
+// Withheld names the variables that Storable drops although webhelm's own
+// behaviour depends on them.
+func (c Caller) Withheld() []string {
+	var names []string
+	for _, name := range []string{"OPENAI_API_KEY", "OPENAI_BASE_URL", "BU_CDP_WS", "BU_CDP_URL", "SELENIUM_REMOTE_URL"} {
+		if value := c.Get(name); value != "" && !isStorable(name, value) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+func isStorable(name, value string) bool {
+	switch name {
+	case "PATH", "PATHEXT", "HOME", "USER", "LANG", "LC_ALL", "TZ", "TMPDIR", "TEMP", "TMP",
+		"DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY", "XDG_RUNTIME_DIR", "XDG_CONFIG_HOME", "DBUS_SESSION_BUS_ADDRESS",
+		"SYSTEMROOT", "USERPROFILE", "APPDATA", "LOCALAPPDATA", "PROGRAMFILES", "PROGRAMFILES(X86)",
+		"VIRTUAL_ENV", "PYTHONPATH", "AGENT_MODEL", "OPENAI_DEFAULT_MODEL", "OPENAI_DEFAULT_GENERATE_MODEL",
+		"WEBHELM_HOME", "WEBHELM_CHROME", "WEBHELM_PYTHON", "WEBHELM_HEADLESS", "WEBHELM_PLATFORM_DIR",
+		"BROWSER_WORKSPACE_CDP_PORT", "BROWSER_WORKSPACE_SESSION_IDLE_TTL_SECONDS":
+		return true
+	case "BU_CDP_WS", "BU_CDP_URL", "SELENIUM_REMOTE_URL", "OPENAI_BASE_URL":
+		return !URLHoldsSecret(value)
+	}
+	return strings.HasPrefix(name, "WEBHELM_") && strings.HasSuffix(name, "_URL") && !URLHoldsSecret(value)
+}
+
+// URLHoldsSecret reports whether a URL has credentials or a query, where
+// hosted browsers put their keys.
+func URLHoldsSecret(url string) bool {
+	return strings.ContainsAny(url, "@?")
+}
+
+// Abs resolves path against the caller's directory and home.
+func (c Caller) Abs(path string) string {
+	if rest, ok := strings.CutPrefix(path, "~/"); ok && c.Get("HOME") != "" {
+		return filepath.Join(c.Get("HOME"), rest)
+	}
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(c.Cwd, path)
+}
