@@ -1,0 +1,78 @@
+// Command webhelm lets many agents work at once in one logged-in Chrome. It is
+// the CLI, the daemon and the extension's native-messaging host.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/webhelm/webhelm/host"
+	"github.com/webhelm/webhelm/host/fault"
+)
+
+func main() {
+	os.Exit(run(os.Args))
+}
+
+func commands() []*cli.Command {
+	return []*cli.Command{
+		statusCommand(),
+		sessionCommand(),
+		doctorCommand(),
+		daemonCommand(),
+		completionCommand(),
+	}
+}
+
+func run(args []string) int {
+	app := &cli.App{
+		Name:                 programName(),
+		Usage:                "many agents at once in one logged-in Chrome",
+		Description:          example("webhelm session start --url https://example.com"),
+		Version:              host.Version(),
+		Commands:             commands(),
+		EnableBashCompletion: true,
+		// A host pattern or a JSON argument may hold a comma.
+		DisableSliceFlagSeparator: true,
+		Action:                    needsSubcommand,
+		OnUsageError:              onUsageError,
+		ExitErrHandler:            func(*cli.Context, error) {},
+	}
+	prepare(app.Commands)
+	return exitCode(app.RunContext(context.Background(), flagsFirst(app.Commands, args)))
+}
+
+// programName is "webhelm", or the legacy name when run under it.
+func programName() string {
+	if strings.HasPrefix(strings.ToLower(filepath.Base(os.Args[0])), legacyName) {
+		return legacyName
+	}
+	return "webhelm"
+}
+
+const legacyName = "browser-workspace"
+
+// errReported ends the program with status 1 after a command has printed its own failure.
+var errReported = errors.New("reported")
+
+func exitCode(err error) int {
+	var misuse usageError
+	var fromCLI cli.ExitCoder
+	switch {
+	case err == nil:
+		return 0
+	case errors.Is(err, errReported):
+		return 1
+	case errors.As(err, &misuse), errors.As(err, &fromCLI):
+		fmt.Fprintln(os.Stderr, "webhelm: usage:", oneLine(err.Error()))
+		return 2
+	}
+	fmt.Fprintln(os.Stderr, "webhelm:", oneLine(fault.From(err).Error()))
+	return 1
+}

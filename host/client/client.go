@@ -1,0 +1,167 @@
+// Package client is the typed Go client of the webhelm daemon, for the CLI and
+// for products. Every error that it returns is a *fault.Error.
+package client
+
+import (
+	"context"
+	"encoding/json"
+	"io"
+	"sync"
+
+	"github.com/webhelm/webhelm/host/fault"
+	"github.com/webhelm/webhelm/host/internal/home"
+	"github.com/webhelm/webhelm/host/internal/rpc"
+	"github.com/webhelm/webhelm/host/internal/settings"
+)
+
+// Options say which daemon to reach, and within which limits.
+type Options struct {
+	// Home is the state folder. The default is WEBHELM_HOME, then the per-user one.
+	Home string
+	// Binary is the webhelm program to start a daemon with. The default is the
+	// one that last served Home, then the one on PATH.
+	Binary string
+	// Version is Binary's version. When set, an older daemon is replaced.
+	Version string
+	// Allow limits the hosts of every session started through this client.
+	Allow []string
+	// Roots confines this client's files to these folders, and its tabs to web URLs.
+	Roots []string
+	// NoStart fails with daemon_unavailable in place of starting a daemon.
+	NoStart bool
+	// Passive starts a daemon unless the user stopped the last one.
+	Passive bool
+}
+
+// Client is safe for concurrent use. After the daemon has ended, its next call
+// connects again; a call that was under way is never repeated.
+type Client struct {
+	options Options
+
+	mu     sync.Mutex
+	conn   *rpc.Client
+	closed bool
+}
+
+// Connect reaches the daemon, and starts it if need be.
+func Connect(ctx context.Context, options Options) (*Client, error) {
+	var err error
+	if options.Home, err = home.Resolve(options.Home); err != nil {
+		return nil, err
+	}
+	c := &Client{options: options}
+	if _, err := c.connection(ctx); err != nil {
+		return nil, err
+	}
+	return c, nil
+}
+
+// Home returns the state folder.
+func (c *Client) Home() string { return c.options.Home }
+
+// SetRoots replaces Options.Roots for later calls.
+func (c *Client) SetRoots(roots []string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.options.Roots = roots
+}
+
+// Close ends the connection, which cancels the calls under way.
+func (c *Client) Close() error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.closed = true
+	return c.conn.Close()
+}
+
+func (c *Client) connection(ctx context.Context) (*rpc.Client, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.closed {
+		return nil, fault.New(fault.Cancelled, "the client is closed")
+	}
+	if c.conn != nil {
+		select {
+		case <-c.conn.Gone():
+			c.conn.Close()
+		default:
+			return c.conn, nil
+		}
+	}
+	conn, err := dialOrStart(ctx, c.options)
+	if err != nil {
+		return nil, err
+	}
+	c.conn = rpc.NewClient(conn)
+	return c.conn, nil
+}
+
+func (c *Client) request(method string, params any) rpc.Request {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	caller := settings.Current()
+	caller.Allow, caller.Roots = c.options.Allow, c.options.Roots
+	return rpc.Request{Method: method, Params: params, Caller: caller, ClientVersion: c.options.Version}
+}
+
+// Call runs any RPC method and decodes its result into result, which may be nil.
+func (c *Client) Call(ctx context.Context, method string, params, result any) error {
+	return c.Stream(ctx, method, params, result, nil)
+}
+
+// Stream is Call for a method that reports as it goes. onEvent runs on the
+// calling goroutine, in order; while it blocks, so may this client's other calls.
+func (c *Client) Stream(ctx context.Context, method string, params, result any, onEvent func(kind string, data json.RawMessage)) error {
+	conn, err := c.connection(ctx)
+	if err != nil {
+		return err
+	}
+	request := c.request(method, params)
+	request.OnEmit = onEvent
+	raw, err := conn.Call(ctx, request)
+	if fault.CodeOf(err) == fault.VersionMismatch && request.ClientVersion != "" {
+		raw, err = c.callNewerDaemon(ctx, conn, request)
+	}
+	if err != nil || result == nil {
+		return err
+	}
+	if err := json.Unmarshal(raw, result); err != nil {
+		return fault.From(err)
+	}
+	return nil
+}
+
+// callNewerDaemon asks an older daemon, which refused request unread, to make way.
+func (c *Client) callNewerDaemon(ctx context.Context, old *rpc.Client, request rpc.Request) (json.RawMessage, error) {
+	_, err := old.Call(ctx, c.request("daemon.retire", nil))
+	if err != nil && fault.CodeOf(err) != fault.DaemonUnavailable {
+		return nil, err
+	}
+	select {
+	case <-old.Gone():
+	case <-ctx.Done():
+		return nil, fault.From(ctx.Err())
+	}
+	conn, err := c.connection(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return conn.Call(ctx, request)
+}
+
+// Hijack calls a method that turns a connection of its own into a raw stream.
+func (c *Client) Hijack(ctx context.Context, method string, params any) (io.ReadWriteCloser, error) {
+	request := c.request(method, params)
+	c.mu.Lock()
+	options := c.options
+	c.mu.Unlock()
+	conn, err := dialOrStart(ctx, options)
+	if err != nil {
+		return nil, err
+	}
+	stream, err := rpc.TakeOver(conn, request)
+	if err != nil {
+		conn.Close()
+	}
+	return stream, err
+}

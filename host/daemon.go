@@ -1,0 +1,132 @@
+// Package host holds webhelm's long-running entry points: the daemon, the
+// native-messaging host and the MCP server.
+package host
+
+import (
+	"context"
+	"encoding/json"
+	"io"
+	"log/slog"
+	"net"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/webhelm/webhelm/host/fault"
+	"github.com/webhelm/webhelm/host/internal/home"
+	"github.com/webhelm/webhelm/host/internal/rpc"
+	"github.com/webhelm/webhelm/host/internal/store"
+)
+
+// predecessorTimeout is how long a daemon that is shutting down may keep the lock.
+const predecessorTimeout = 45 * time.Second
+
+type daemon struct {
+	home   string
+	db     *store.DB
+	server *rpc.Server
+	stop   context.CancelFunc
+	// closers run last to first when the daemon ends.
+	closers []func()
+}
+
+// open builds the services, each after those that it uses. Ctx ends when the daemon is told to stop.
+func (d *daemon) open(ctx context.Context) (err error) {
+	if d.db, err = store.Open(ctx, filepath.Join(d.home, home.Database)); err != nil {
+		return err
+	}
+	d.onClose(func() { d.db.Close() })
+	return nil
+}
+
+func (d *daemon) onClose(closer func()) { d.closers = append(d.closers, closer) }
+
+// RunDaemon serves WEBHELM_HOME until ctx ends or a client stops it. It first
+// writes one line to report: {} once it listens, or the fault that prevents that.
+func RunDaemon(ctx context.Context, report io.Writer) error {
+	d := &daemon{}
+	ctx, d.stop = context.WithCancel(ctx)
+	defer func() {
+		d.stop()
+		for i := len(d.closers) - 1; i >= 0; i-- {
+			d.closers[i]()
+		}
+	}()
+	listener, err := d.start(ctx)
+	if err != nil {
+		_ = json.NewEncoder(report).Encode(fault.From(err))
+		return err
+	}
+	_, _ = io.WriteString(report, "{}\n") // the starter may have left, and others may still come
+	if listener != nil {
+		slog.Info("daemon started", "version", Version(), "pid", os.Getpid())
+		d.server.Serve(ctx, listener)
+		slog.Info("daemon stopping")
+	}
+	return nil
+}
+
+// start returns no listener when another daemon serves the folder already.
+func (d *daemon) start(ctx context.Context) (listener net.Listener, err error) {
+	if d.home, err = home.Resolve(""); err != nil {
+		return nil, err
+	}
+	if locked, err := d.lock(ctx); !locked {
+		return nil, err
+	}
+	_ = os.Chmod(d.home, 0o700) // a folder that cannot be made private fails below, with a better message
+	if err := d.openLog(); err != nil {
+		return nil, home.Unwritable(d.home, err)
+	}
+	_ = os.Remove(filepath.Join(d.home, home.StopMarker))
+	if err := d.recordBinary(); err != nil {
+		return nil, home.Unwritable(d.home, err)
+	}
+	if err := d.open(ctx); err != nil {
+		slog.Error("cannot start", "error", err)
+		return nil, err
+	}
+	d.server = &rpc.Server{Methods: d.methods(), Admit: admitVersion}
+	return home.Listen(d.home)
+}
+
+// lock takes the daemon lock, which the kernel frees however its holder dies.
+func (d *daemon) lock(ctx context.Context) (bool, error) {
+	lock := flock.New(filepath.Join(d.home, home.DaemonLock))
+	ctx, cancel := context.WithTimeout(ctx, predecessorTimeout)
+	defer cancel()
+	for {
+		locked, err := lock.TryLock()
+		if err != nil {
+			return false, home.Unwritable(d.home, err)
+		}
+		if locked {
+			d.onClose(func() { lock.Close() })
+			return true, nil
+		}
+		if conn, err := home.Dial(d.home); err == nil {
+			return false, conn.Close()
+		}
+		select {
+		case <-time.After(10 * time.Millisecond):
+		case <-ctx.Done():
+			return false, fault.New(fault.DaemonUnavailable, "another process holds %s and does not answer", lock.Path()).
+				Then("end that webhelm daemon; its pid is in %s", filepath.Join(d.home, home.Log))
+		}
+	}
+}
+
+// recordBinary lets admin.mjs and products start the next daemon.
+func (d *daemon) recordBinary() error {
+	binary, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	path := filepath.Join(d.home, home.BinaryRecord)
+	if recorded, _ := os.ReadFile(path); string(recorded) == binary {
+		return nil
+	}
+	return os.WriteFile(path, []byte(binary), 0o600)
+}

@@ -1,0 +1,89 @@
+// Package home knows where webhelm keeps its state, and how to reach the
+// daemon that serves it.
+package home
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+
+	"github.com/webhelm/webhelm/host/fault"
+)
+
+// Names inside the state folder.
+const (
+	Database     = "webhelm.db"
+	Log          = "daemon.log"
+	DaemonLock   = "daemon.lock"
+	StartLock    = "start.lock"
+	StopMarker   = "daemon.stopped"
+	BinaryRecord = "daemon.binary"
+	Install      = "install"
+	Profile      = "chrome-profile"
+	Downloads    = "downloads"
+	Screenshots  = "screenshots"
+)
+
+// Resolve returns the state folder, made if it is missing: dir, or else
+// WEBHELM_HOME, or else the per-user default.
+func Resolve(dir string) (string, error) {
+	if dir == "" {
+		dir = os.Getenv("WEBHELM_HOME")
+	}
+	if dir == "" {
+		base, err := stateFolder()
+		if err != nil {
+			return "", Unwritable("the default state folder", err)
+		}
+		dir = filepath.Join(base, "webhelm")
+	}
+	dir, err := filepath.Abs(dir)
+	if err == nil {
+		err = os.MkdirAll(dir, 0o700)
+	}
+	if err != nil {
+		return "", Unwritable(dir, err)
+	}
+	// Two spellings of one folder must find the same socket.
+	resolved, err := filepath.EvalSymlinks(dir)
+	if err != nil {
+		return "", Unwritable(dir, err)
+	}
+	return resolved, nil
+}
+
+func stateFolder() (string, error) {
+	switch runtime.GOOS {
+	case "windows":
+		return os.UserCacheDir()
+	case "darwin":
+		return os.UserConfigDir()
+	}
+	if dir := os.Getenv("XDG_STATE_HOME"); filepath.IsAbs(dir) {
+		return dir, nil
+	}
+	user, err := os.UserHomeDir()
+	return filepath.Join(user, ".local", "state"), err
+}
+
+// Unwritable explains why nothing could be stored in dir.
+func Unwritable(dir string, err error) error {
+	var onPath *fs.PathError
+	if errors.As(err, &onPath) {
+		err = onPath.Err
+	}
+	if errors.Is(err, errDiskFull) {
+		return fault.New(fault.DiskFull, "the disk that holds %s is full", dir).Then("free some space and try again")
+	}
+	return fault.New(fault.HomeUnwritable, "cannot write to %s: %v", dir, err).
+		Then("set WEBHELM_HOME to a folder that you can write")
+}
+
+func digest(dir string) string {
+	sum := sha256.Sum256([]byte(dir))
+	return hex.EncodeToString(sum[:10])
+}

@@ -1,0 +1,73 @@
+//go:build !windows
+
+// Package process hides how each system detaches, signals and measures processes.
+package process
+
+import (
+	"bytes"
+	"os"
+	"os/exec"
+	"runtime"
+	"strconv"
+	"strings"
+	"syscall"
+)
+
+// Detach makes cmd outlive its parent and that parent's terminal, as the
+// leader of a process group of its own.
+func Detach(cmd *exec.Cmd) {
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+}
+
+// KillGroup ends a detached child and the processes that it started.
+func KillGroup(child *os.Process) { _ = syscall.Kill(-child.Pid, syscall.SIGKILL) }
+
+// InterruptGroup does to a detached child what Ctrl-C would, and reports
+// whether this system can.
+func InterruptGroup(child *os.Process) bool {
+	return syscall.Kill(-child.Pid, syscall.SIGINT) == nil
+}
+
+// Inherit passes file to cmd and returns the number under which it arrives.
+func Inherit(cmd *exec.Cmd, file *os.File) (string, error) {
+	cmd.ExtraFiles = append(cmd.ExtraFiles, file)
+	return strconv.Itoa(2 + len(cmd.ExtraFiles)), nil
+}
+
+// Alive reports whether a process with this id runs. A zombie does not.
+func Alive(pid int) bool {
+	if pid <= 0 || syscall.Kill(pid, 0) != nil {
+		return false
+	}
+	stat, err := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/stat")
+	return err != nil || !bytes.HasPrefix(stat[bytes.LastIndexByte(stat, ')')+1:], []byte(" Z"))
+}
+
+// CommandLine returns a process's arguments joined by spaces, or "".
+func CommandLine(pid int) string {
+	if runtime.GOOS != "linux" {
+		return ps("command=", pid)
+	}
+	line, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/cmdline")
+	return strings.ReplaceAll(string(line), "\x00", " ")
+}
+
+// ResidentBytes returns the memory that a process holds, or 0.
+func ResidentBytes(pid int) int64 {
+	if runtime.GOOS != "linux" {
+		kilobytes, _ := strconv.ParseInt(ps("rss=", pid), 10, 64)
+		return kilobytes << 10
+	}
+	statm, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/statm")
+	fields := strings.Fields(string(statm))
+	if len(fields) < 2 {
+		return 0
+	}
+	pages, _ := strconv.ParseInt(fields[1], 10, 64)
+	return pages * int64(os.Getpagesize())
+}
+
+func ps(column string, pid int) string {
+	out, _ := exec.Command("ps", "-ww", "-o", column, "-p", strconv.Itoa(pid)).Output()
+	return strings.TrimSpace(string(out))
+}

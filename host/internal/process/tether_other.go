@@ -1,0 +1,8 @@
+//go:build !linux
+
+package process
+
+import "os/exec"
+
+// Tether does nothing here: the child has to notice its pipes closing.
+func Tether(*exec.Cmd) {}

@@ -1,0 +1,102 @@
+package rpc
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"reflect"
+
+	"github.com/webhelm/webhelm/host/fault"
+)
+
+// Handler is one row of a method table. Make it with Method or Hijack.
+type Handler struct {
+	call   func(context.Context, json.RawMessage) (any, error)
+	hijack func(context.Context, json.RawMessage, io.ReadWriteCloser)
+}
+
+// Method adapts a typed function. Its context ends when the client cancels
+// the call or goes away, and carries the caller's settings.
+func Method[P, R any](serve func(context.Context, P) (R, error)) Handler {
+	return Handler{call: func(ctx context.Context, raw json.RawMessage) (any, error) {
+		var params P
+		if len(raw) > 0 {
+			if err := json.Unmarshal(raw, &params); err != nil {
+				return nil, Misshapen(err)
+			}
+		}
+		return serve(ctx, params)
+	}}
+}
+
+// Hijack answers {} and then hands the connection to serve, which owns it
+// until it returns. The connection is closed when the server stops.
+func Hijack(serve func(ctx context.Context, params json.RawMessage, conn io.ReadWriteCloser)) Handler {
+	return Handler{hijack: serve}
+}
+
+// Misshapen explains a JSON decoding error without Go's type names.
+func Misshapen(err error) error {
+	var mismatch *json.UnmarshalTypeError
+	if !errors.As(err, &mismatch) {
+		var explained *fault.Error
+		if errors.As(err, &explained) {
+			return explained
+		}
+		return fault.New(fault.InvalidArgument, "%v", err)
+	}
+	field := mismatch.Field
+	if field == "" {
+		field = "params"
+	}
+	return fault.New(fault.InvalidArgument, "%s must be %s, not %s", field, describe(mismatch.Type), mismatch.Value)
+}
+
+func describe(kind reflect.Type) string {
+	switch kind.Kind() {
+	case reflect.String:
+		return "a string"
+	case reflect.Bool:
+		return "true or false"
+	case reflect.Float32, reflect.Float64:
+		return "a number"
+	case reflect.Slice, reflect.Array:
+		return "a list"
+	case reflect.Map, reflect.Struct:
+		return "an object"
+	case reflect.Pointer:
+		return describe(kind.Elem())
+	}
+	return "a whole number"
+}
+
+type callKey struct{}
+
+type callInfo struct {
+	peer *peer
+	id   json.RawMessage
+}
+
+// Emit sends a notification to the client of the call that ctx belongs to. It
+// arrives before the call's reply, and blocks while the client does not read.
+func Emit(ctx context.Context, kind string, data any) {
+	call, ok := ctx.Value(callKey{}).(callInfo)
+	if !ok || call.id == nil {
+		return
+	}
+	encoded, err := Marshal(data)
+	if err != nil {
+		return
+	}
+	params, _ := Marshal(emitted{call.id, kind, encoded}) // every part is valid JSON already
+	call.peer.write(&message{Version: "2.0", Method: emitMethod, Params: params})
+}
+
+// Connection returns a context that ends with the connection that made the call.
+func Connection(ctx context.Context) context.Context {
+	if call, ok := ctx.Value(callKey{}).(callInfo); ok {
+		return call.peer.ctx
+	}
+	return context.WithoutCancel(ctx)
+}

@@ -1,0 +1,302 @@
+package rpc
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"log/slog"
+	"net"
+	"runtime/debug"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/webhelm/webhelm/host/fault"
+	"github.com/webhelm/webhelm/host/internal/settings"
+)
+
+const (
+	maxCallsPerConnection = 256
+	maxBatch              = 256
+	hangUpProbeInterval   = 20 * time.Millisecond
+	farewellGrace         = time.Second
+)
+
+// Server answers calls from a table of methods. Calls run concurrently.
+type Server struct {
+	Methods map[string]Handler
+	// Admit, when set, may refuse a call by the version that its client sent.
+	Admit func(method, clientVersion string) error
+
+	running atomic.Int64
+}
+
+// Running counts the calls under way.
+func (s *Server) Running() int { return int(s.running.Load()) }
+
+// Serve accepts connections until ctx ends, and returns when every call has.
+func (s *Server) Serve(ctx context.Context, listener net.Listener) {
+	defer context.AfterFunc(ctx, func() { listener.Close() })()
+	var connections sync.WaitGroup
+	defer connections.Wait()
+	for {
+		conn, err := listener.Accept()
+		if err == nil {
+			connections.Go(func() { s.ServeConn(ctx, conn) })
+			continue
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(100 * time.Millisecond): // out of file descriptors, most likely
+			slog.Warn("cannot accept a client", "error", err)
+		}
+	}
+}
+
+type peer struct {
+	server *Server
+	conn   net.Conn
+	ctx    context.Context
+	hangUp context.CancelFunc
+	calls  sync.WaitGroup
+	slots  chan struct{}
+
+	writing sync.Mutex
+	mu      sync.Mutex
+	cancels map[string]context.CancelFunc
+}
+
+// ServeConn answers one client, and closes conn when either side is done.
+func (s *Server) ServeConn(ctx context.Context, conn net.Conn) {
+	defer conn.Close()
+	p := &peer{server: s, conn: conn, slots: make(chan struct{}, maxCallsPerConnection), cancels: map[string]context.CancelFunc{}}
+	p.ctx, p.hangUp = context.WithCancel(ctx)
+	defer p.calls.Wait()
+	defer p.hangUp()
+	defer context.AfterFunc(ctx, func() {
+		_ = conn.SetReadDeadline(time.Now())
+		_ = conn.SetWriteDeadline(time.Now().Add(farewellGrace))
+	})()
+
+	reader := bufio.NewReaderSize(conn, 16<<10)
+	for {
+		line, err := ReadLine(reader, MaxMessageBytes)
+		switch {
+		case errors.Is(err, ErrTooLarge):
+			p.write(failure(nil, invalidRequest, tooLarge()))
+			return
+		case errors.Is(err, io.EOF):
+			p.finishUnlessGone()
+			return
+		case err != nil, p.receive(line, reader):
+			return
+		}
+	}
+}
+
+// finishUnlessGone tells a client that only closed its sending half, and
+// awaits replies, from one that left: an empty write fails only for the latter.
+func (p *peer) finishUnlessGone() {
+	for len(p.slots) > 0 {
+		if _, err := p.conn.Write(nil); err != nil {
+			return
+		}
+		select {
+		case <-p.ctx.Done():
+			return
+		case <-time.After(hangUpProbeInterval):
+		}
+	}
+}
+
+// receive starts on one line, and reports whether a handler took the connection over.
+func (p *peer) receive(line []byte, reader io.Reader) (hijacked bool) {
+	line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\ufeff")))
+	if len(line) == 0 {
+		return false
+	}
+	if err := CheckDepth(line); err != nil {
+		var request message
+		_ = json.Unmarshal(line, &request) // only for the id, if there is one to be had
+		p.write(failure(request.ID, invalidRequest, err))
+		return false
+	}
+	if line[0] == '[' {
+		p.start(func() { p.answerBatch(line) })
+		return false
+	}
+	request, refusal := parse(line)
+	if refusal != nil {
+		p.write(refusal)
+		return false
+	}
+	if request.Method == cancelMethod {
+		p.cancel(request.Params)
+		return false
+	}
+	if serve := p.server.Methods[request.Method].hijack; serve != nil {
+		p.write(&message{Version: "2.0", ID: request.ID, Result: json.RawMessage("{}")})
+		serve(p.ctx, request.Params, takenOver{reader, p.conn})
+		return true
+	}
+	ctx, done := p.track(request.ID)
+	p.start(func() {
+		reply := p.answer(ctx, request)
+		done()
+		if reply != nil {
+			p.write(reply)
+		}
+	})
+	return false
+}
+
+type takenOver struct {
+	io.Reader
+	io.WriteCloser
+}
+
+func (p *peer) start(work func()) {
+	p.slots <- struct{}{}
+	p.calls.Go(func() {
+		defer func() { <-p.slots }()
+		work()
+	})
+}
+
+func parse(line []byte) (request, refusal *message) {
+	request = &message{}
+	err := json.Unmarshal(line, request)
+	var syntax *json.SyntaxError
+	if errors.As(err, &syntax) {
+		return nil, failure(nil, parseError, fault.New(fault.InvalidArgument, "the line is not JSON: %v", err).
+			Then("send one JSON-RPC 2.0 message a line"))
+	}
+	if err != nil || request.Version != "2.0" || request.Method == "" {
+		return nil, failure(request.ID, invalidRequest, fault.New(fault.InvalidArgument, "that is not a JSON-RPC 2.0 request").
+			Then(`send {"jsonrpc":"2.0","id":1,"method":"status"}`))
+	}
+	return request, nil
+}
+
+func (p *peer) answerBatch(line []byte) {
+	var members []json.RawMessage
+	if err := json.Unmarshal(line, &members); err != nil {
+		_, refusal := parse(line)
+		p.write(refusal)
+		return
+	}
+	if len(members) == 0 || len(members) > maxBatch {
+		p.write(failure(nil, invalidRequest, fault.New(fault.InvalidArgument, "a batch holds 1 to %d requests", maxBatch)))
+		return
+	}
+	var replies []*message
+	for _, member := range members {
+		request, reply := parse(member)
+		if request != nil {
+			ctx, done := p.track(request.ID)
+			reply = p.answer(ctx, request)
+			done()
+		}
+		if reply != nil {
+			replies = append(replies, reply)
+		}
+	}
+	if len(replies) > 0 {
+		p.write(replies)
+	}
+}
+
+func (p *peer) track(id json.RawMessage) (ctx context.Context, done func()) {
+	ctx, cancel := context.WithCancel(context.WithValue(p.ctx, callKey{}, callInfo{p, id}))
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.cancels[string(id)] = cancel
+	return ctx, func() {
+		cancel()
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		delete(p.cancels, string(id))
+	}
+}
+
+func (p *peer) cancel(params json.RawMessage) {
+	var which emitted
+	_ = json.Unmarshal(params, &which) // a malformed one names no call
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if cancel := p.cancels[string(which.ID)]; cancel != nil {
+		cancel()
+	}
+}
+
+// answer runs a request and returns its reply, or nil for a notification.
+func (p *peer) answer(ctx context.Context, request *message) *message {
+	result, err := p.server.run(ctx, request)
+	if request.ID == nil {
+		return nil
+	}
+	switch fault.CodeOf(err) {
+	case "":
+		return &message{Version: "2.0", ID: request.ID, Result: result}
+	case fault.UnknownMethod:
+		return failure(request.ID, methodNotFound, err)
+	case fault.InvalidArgument:
+		return failure(request.ID, invalidParams, err)
+	case fault.Internal:
+		slog.Error("a call failed", "method", request.Method, "error", err)
+	}
+	return failure(request.ID, serverError, err)
+}
+
+func (s *Server) run(ctx context.Context, request *message) (result json.RawMessage, err error) {
+	s.running.Add(1)
+	defer s.running.Add(-1)
+	defer func() {
+		if cause := recover(); cause != nil {
+			slog.Error("a call panicked", "method", request.Method, "panic", cause, "stack", string(debug.Stack()))
+			err = errors.New("the call panicked")
+		}
+	}()
+	var from envelope
+	if bytes.HasPrefix(request.Params, []byte("{")) {
+		if err := json.Unmarshal(request.Params, &from); err != nil {
+			return nil, Misshapen(err)
+		}
+	}
+	if from.Caller != nil {
+		ctx = settings.With(ctx, *from.Caller)
+	}
+	if s.Admit != nil {
+		if err := s.Admit(request.Method, from.ClientVersion); err != nil {
+			return nil, err
+		}
+	}
+	handler := s.Methods[request.Method]
+	if handler.call == nil {
+		return nil, fault.New(fault.UnknownMethod, "there is no RPC method %.80q", request.Method).Then("see docs/rpc.md")
+	}
+	value, err := handler.call(ctx, request.Params)
+	if err != nil {
+		return nil, err
+	}
+	if result, err = Marshal(value); len(result) > MaxMessageBytes-1024 {
+		return nil, tooLarge()
+	}
+	return result, err
+}
+
+func (p *peer) write(reply any) {
+	line, err := Marshal(reply)
+	if err == nil {
+		p.writing.Lock()
+		defer p.writing.Unlock()
+		_, err = p.conn.Write(append(line, '\n'))
+	}
+	if err != nil {
+		p.hangUp()
+	}
+}

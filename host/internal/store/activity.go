@@ -1,0 +1,101 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"time"
+)
+
+// Bounds on stored history.
+const (
+	MaxStepsPerSession = 10_000
+	MaxSteps           = 200_000
+	MaxEndedSessions   = 5_000
+	HistoryAge         = 30 * 24 * time.Hour
+)
+
+// Step is one thing that a session did.
+type Step struct {
+	SessionID string
+	Time      time.Time
+	Helper    string
+	Target    string
+	URL       string
+	// Outcome is "ok" or an error code.
+	Outcome  string
+	Duration time.Duration
+	// Replay holds the helper's arguments, with selectors that survive a reload
+	// in place of refs. A password's text is left out, and "secret" is true.
+	Replay json.RawMessage
+	// Unreplayable says why there is no Replay.
+	Unreplayable string
+}
+
+// AddActivity appends steps to their sessions' logs.
+func (db *DB) AddActivity(ctx context.Context, steps []Step) error {
+	return db.Tx(ctx, func(tx *sql.Tx) error {
+		insert, err := tx.PrepareContext(ctx, `INSERT INTO activity
+			(session_id, at, helper, target, url, outcome, microseconds, replay, unreplayable) VALUES (?,?,?,?,?,?,?,?,?)`)
+		if err != nil {
+			return err
+		}
+		defer insert.Close()
+		lastUsed := map[string]time.Time{}
+		for _, s := range steps {
+			lastUsed[s.SessionID] = s.Time.Add(s.Duration)
+			if _, err := insert.ExecContext(ctx, s.SessionID, s.Time.UnixMilli(), s.Helper, s.Target, s.URL,
+				s.Outcome, s.Duration.Microseconds(), string(s.Replay), s.Unreplayable); err != nil {
+				return err
+			}
+		}
+		for id, at := range lastUsed {
+			if _, err := tx.ExecContext(ctx, `UPDATE sessions SET last_used_at = max(last_used_at, ?) WHERE id = ?`,
+				at.UnixMilli(), id); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// Activity returns a session's log, oldest first.
+func (db *DB) Activity(ctx context.Context, sessionID string) ([]Step, error) {
+	return collect(ctx, db, func(rows *sql.Rows, s *Step) error {
+		var at, microseconds int64
+		var replay string
+		err := rows.Scan(&at, &s.Helper, &s.Target, &s.URL, &s.Outcome, &microseconds, &replay, &s.Unreplayable)
+		s.SessionID, s.Time, s.Duration = sessionID, time.UnixMilli(at).UTC(), time.Duration(microseconds)*time.Microsecond
+		if replay != "" {
+			s.Replay = json.RawMessage(replay)
+		}
+		return err
+	}, `SELECT at, helper, target, url, outcome, microseconds, replay, unreplayable
+		FROM activity WHERE session_id = ? ORDER BY id`, sessionID)
+}
+
+// PruneHistory drops the steps and ended sessions that lie past the bounds.
+func (db *DB) PruneHistory(ctx context.Context, now time.Time) error {
+	cutoff := now.Add(-HistoryAge).UnixMilli()
+	return db.Tx(ctx, func(tx *sql.Tx) error {
+		for _, prune := range []struct {
+			query string
+			args  []any
+		}{
+			{`DELETE FROM sessions WHERE state = 'stopped' AND id NOT IN (SELECT session_id FROM tabs)
+				AND (last_used_at < ? OR id IN
+					(SELECT id FROM sessions WHERE state = 'stopped' ORDER BY last_used_at DESC LIMIT -1 OFFSET ?))`,
+				[]any{cutoff, MaxEndedSessions}},
+			{`DELETE FROM activity WHERE at < ? OR id <= (SELECT max(id) FROM activity) - ?
+				OR session_id NOT IN (SELECT id FROM sessions)`, []any{cutoff, MaxSteps}},
+			{`DELETE FROM activity WHERE id IN (SELECT id FROM
+				(SELECT id, row_number() OVER (PARTITION BY session_id ORDER BY id DESC) AS age FROM activity) WHERE age > ?)`,
+				[]any{MaxStepsPerSession}},
+		} {
+			if _, err := tx.ExecContext(ctx, prune.query, prune.args...); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}

@@ -1,0 +1,89 @@
+// webhelm's admin RPC for products. No dependencies. Import it from the path
+// that `webhelm status` prints as admin_helper: it serves that installation.
+
+import { execFile } from 'node:child_process';
+import { readFile } from 'node:fs/promises';
+import { connect } from 'node:net';
+import { dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+/** @typedef {{name: string, poolSize: number, maxCapacity: number, initialized: boolean, workspace_supported: boolean, allow?: string[]}} Workspace */
+
+const home = dirname(dirname(fileURLToPath(import.meta.url)));
+
+/** @type {string | undefined} */
+let knownSocket;
+
+/**
+ * Creates, keeps or resizes a workspace. What is omitted is kept.
+ * @param {string} name
+ * @param {number} [size] capacity in tabs, 1 to 64; 5 for a new workspace
+ * @param {{allow?: string[]}} [options] hosts that its sessions may load; [] lifts the limit
+ * @returns {Promise<Workspace>}
+ */
+export async function ensureWorkspace(name, size, options) {
+  // JSON would turn NaN into null, which means "keep".
+  if (typeof size === 'number' && !Number.isFinite(size)) {
+    throw failure('invalid_argument', `size is ${size}; give a whole number from 1 to 64`);
+  }
+  return call('ensureWorkspace', { name, size, allow: options?.allow });
+}
+
+/**
+ * Deletes a workspace. With `force` its sessions are stopped first.
+ * @param {string} name
+ * @param {{force?: boolean}} [options]
+ * @returns {Promise<{name: string, deleted: true}>}
+ */
+export async function deleteWorkspace(name, options) {
+  return call('deleteWorkspace', { name, force: options?.force });
+}
+
+/** @param {string} code @param {string} text */
+function failure(code, text) {
+  return Object.assign(new Error(`${code}: ${text}`), { code });
+}
+
+/** Both methods are idempotent, so a call that lost its daemon is safe to repeat.
+ * @param {string} method @param {object} params */
+async function call(method, params) {
+  const line = `${JSON.stringify({ jsonrpc: '2.0', id: 1, method, params })}\n`;
+  let reply = knownSocket && (await exchange(knownSocket, line));
+  if (!reply) {
+    knownSocket = await startDaemon();
+    reply = await exchange(knownSocket, line);
+  }
+  if (!reply) throw failure('daemon_unavailable', 'the daemon does not answer; run `webhelm doctor`');
+  const { result, error } = JSON.parse(reply);
+  if (error) throw Object.assign(new Error(error.message), { code: error.data?.code ?? 'internal' });
+  return result;
+}
+
+/** @param {string} path @param {string} line @returns {Promise<string | undefined>} */
+function exchange(path, line) {
+  return new Promise((resolve) => {
+    let received = '';
+    const socket = connect(path, () => socket.write(line)).setEncoding('utf8');
+    socket.on('data', (chunk) => {
+      received += chunk;
+      if (!received.endsWith('\n')) return;
+      resolve(received);
+      socket.destroy();
+    });
+    socket.on('error', () => resolve(undefined)).on('close', () => resolve(undefined));
+  });
+}
+
+/** @returns {Promise<string>} the daemon's socket */
+async function startDaemon() {
+  const binary = await readFile(join(home, 'daemon.binary'), 'utf8').catch(() => 'webhelm');
+  const options = { env: { ...process.env, WEBHELM_HOME: home }, windowsHide: true };
+  return new Promise((resolve, reject) => {
+    execFile(binary, ['status'], options, (error, stdout, stderr) => {
+      const explained = /^webhelm: (\w+): (.*)/m.exec(stderr);
+      if (!error) resolve(JSON.parse(stdout).daemon.socket);
+      else if (explained) reject(failure(explained[1], explained[2]));
+      else reject(failure('daemon_unavailable', `cannot run ${binary}: ${error.code}; run \`webhelm status\` once`));
+    });
+  });
+}
