@@ -1,0 +1,60 @@
+// Shows an agent's request for the person's help as a notification, once, and takes it down when it ends.
+
+import * as focus from './focus.js';
+import * as ledger from './ledger.js';
+import * as link from './link.js';
+import { serial } from './serial.js';
+
+/** @import { Ask } from './protocol.js' */
+
+/** @type {Record<string, string> | undefined} The target of each request on show, by the request's id. */
+let shown;
+const inOrder = serial();
+
+async function onShow() {
+  /** @type {{asks?: Record<string, string>}} */
+  const stored = shown ? { asks: shown } : await chrome.storage.session.get('asks');
+  shown = stored.asks ?? {};
+  return shown;
+}
+
+/** @param {Ask[]} asks */
+export function show(asks) {
+  return inOrder(async () => {
+    const before = await onShow();
+    const ended = Object.keys(before).filter((id) => !asks.some((ask) => ask.id === id));
+    const fresh = asks.filter(({ id }) => !(id in before));
+    if (ended.length + fresh.length === 0) return;
+    shown = Object.fromEntries(asks.map(({ id, target }) => [id, target]));
+    await chrome.storage.session.set({ asks: shown });
+    await Promise.allSettled([...ended.map((id) => chrome.notifications.clear(id)), ...fresh.map(notify)]);
+  });
+}
+
+/** @param {Ask} ask */
+async function notify({ id, target, message }) {
+  const entry = await ledger.inTurn(() => ledger.ofTarget(target));
+  await Promise.all([
+    raise(id),
+    chrome.notifications.create(id, {
+      type: 'basic',
+      iconUrl: '/extension/icons/128.png',
+      title: entry?.workspace ? `An agent in ${entry.workspace} needs you` : 'An agent needs you',
+      message,
+      buttons: [{ title: 'Done' }],
+      requireInteraction: true,
+      priority: 2,
+    }),
+  ]);
+}
+
+/** @param {string} id */
+export async function raise(id) {
+  const entry = ledger.ofTarget((await onShow())[id] ?? '');
+  if (entry) await focus.raise(entry.tabId);
+}
+
+/** @param {string} ask */
+export function done(ask) {
+  link.send({ type: 'done', ask });
+}

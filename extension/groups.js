@@ -1,0 +1,70 @@
+// Keeps each workspace's tabs in one group. A group is known by the entries in it, never by its title, so one
+// that the person made is never taken over.
+
+import { colorOf } from './colors.js';
+import * as ledger from './ledger.js';
+
+/** @import { Entry } from './ledger.js' */
+
+/** Returns the entries that belong in a group and are not yet in one. */
+export function ungrouped() {
+  return ledger.entries().filter((entry) => entry.workspace && entry.groupId === undefined && !entry.released);
+}
+
+/** Groups what can be grouped now. Chrome refuses while the person drags a tab; the heartbeat tries again. */
+export async function groupAll() {
+  for (const entry of ungrouped()) {
+    await group(entry, entry.workspace ?? '').catch(() => {});
+  }
+}
+
+/**
+ * @param {Entry} entry
+ * @param {string} workspace
+ */
+async function group(entry, workspace) {
+  const { tabId } = entry;
+  const existing = await groupOf(workspace);
+  let { windowId } = await chrome.tabs.update(tabId, { autoDiscardable: false }).then(() => chrome.tabs.get(tabId));
+  if (windowId !== existing?.windowId && (await chrome.windows.get(windowId)).type !== 'normal') {
+    // A popup with a size gets a window of its own, which cannot hold a group.
+    windowId = existing?.windowId ?? (await chrome.windows.getLastFocused({ windowTypes: ['normal'] })).id ?? windowId;
+    await chrome.tabs.move(tabId, { windowId, index: -1 });
+  }
+  if (existing) {
+    entry.groupId = await chrome.tabs.group({ tabIds: tabId, groupId: existing.id });
+    return;
+  }
+  entry.groupId = await chrome.tabs.group({ tabIds: tabId, createProperties: { windowId } });
+  await chrome.tabGroups.update(entry.groupId, { title: workspace, color: colorOf(workspace) });
+}
+
+/** @param {string} workspace */
+async function groupOf(workspace) {
+  const members = ledger.entries().filter((entry) => entry.workspace === workspace && !entry.released);
+  for (const id of new Set(members.map((entry) => entry.groupId))) {
+    const found = id === undefined ? undefined : await chrome.tabGroups.get(id).catch(() => undefined);
+    if (found) return found;
+  }
+  return undefined;
+}
+
+/**
+ * Reports whether the tab is open and no longer where the extension put it. Chrome is asked afresh, because it
+ * also announces a change of group for a tab that closes, and for a group that moves to another window.
+ * @param {Entry} entry
+ */
+export async function hasLeft(entry) {
+  if (entry.groupId === undefined) return false;
+  const tab = await ledger.tabOf(entry);
+  return tab !== undefined && tab.groupId !== entry.groupId;
+}
+
+/**
+ * Makes the tab an ordinary one again.
+ * @param {Entry} entry
+ */
+export async function letGo(entry) {
+  const tab = await chrome.tabs.update(entry.tabId, { autoDiscardable: true }).catch(() => undefined);
+  if (tab && tab.groupId === entry.groupId) await chrome.tabs.ungroup(entry.tabId).catch(() => {});
+}

@@ -1,0 +1,91 @@
+// The extension's own record of the agents' tabs. It outlives the worker, and a reload of the extension.
+
+import { serial } from './serial.js';
+
+/**
+ * @typedef {object} Entry
+ * @property {string} target The DevTools target id, which is never used again, unlike a tab id.
+ * @property {number} tabId
+ * @property {boolean} relayed The extension opened the tab for an agent, or such a tab opened it. Nothing that
+ *   the host says can set this, and no other tab is ever attached to.
+ * @property {string} [opener] The target that opened it.
+ * @property {string} [session]
+ * @property {string} [workspace]
+ * @property {number} [groupId] The group that the extension put it in.
+ * @property {boolean} [released] The person took it, and the daemon has yet to confirm.
+ * @property {number} [unlistedSince] When the daemon's state was first seen not to list it.
+ */
+
+/** @type {Map<string, Entry>} */
+const byTarget = new Map();
+/** @type {Map<number, Entry>} */
+const byTabId = new Map();
+
+/** Runs every task that changes tabs or entries, so that each sees the whole of the one before. */
+export const inTurn = serial();
+
+/** Reads the stored entries, and keeps those whose tabs are still open. */
+export async function load() {
+  /** @type {{tabs?: Entry[]}} */
+  const { tabs = [] } = await chrome.storage.local.get('tabs');
+  if (tabs.length === 0) return;
+  const open = await openTabs();
+  for (const entry of tabs) {
+    if (open.get(entry.target) === entry.tabId) add(entry);
+  }
+  await save();
+}
+
+export function save() {
+  return chrome.storage.local.set({ tabs: entries() });
+}
+
+export function entries() {
+  return [...byTarget.values()];
+}
+
+/** @param {string} target */
+export function ofTarget(target) {
+  return byTarget.get(target);
+}
+
+/** @param {number | undefined} tabId */
+export function ofTab(tabId) {
+  return tabId === undefined ? undefined : byTabId.get(tabId);
+}
+
+/** @param {Entry} entry */
+export function add(entry) {
+  byTarget.set(entry.target, entry);
+  byTabId.set(entry.tabId, entry);
+  return entry;
+}
+
+/** @param {Entry} entry */
+export function remove(entry) {
+  byTarget.delete(entry.target);
+  byTabId.delete(entry.tabId);
+}
+
+/** Maps the target id of every open tab to its tab id. */
+export async function openTabs() {
+  /** @type {Map<string, number>} */
+  const open = new Map();
+  for (const { id, tabId } of await chrome.debugger.getTargets()) {
+    if (tabId !== undefined) open.set(id, tabId);
+  }
+  return open;
+}
+
+/** @param {number} tabId */
+export async function targetOf(tabId) {
+  return [...(await openTabs())].find(([, id]) => id === tabId)?.[0];
+}
+
+/**
+ * Returns the entry's tab, or nothing once it has closed.
+ * @param {Entry} entry
+ */
+export function tabOf(entry) {
+  return chrome.tabs.get(entry.tabId).catch(() => undefined);
+}

@@ -1,0 +1,54 @@
+// What the extension and the daemon say to each other. The Go side is host/internal/extension/protocol.go.
+
+/** Raised whenever a change would confuse the other side, which updates separately. */
+export const PROTOCOL = 1;
+
+export const HOST_NAME = 'com.webhelm.host';
+
+/**
+ * @typedef {object} Session
+ * @property {string} id
+ * @property {boolean} paused
+ * @property {string[]} targets Its tabs, oldest first.
+ * @property {string} [current] Sent only while a popup is open.
+ * @property {string} [lastAction] Sent only while a popup is open.
+ */
+
+/**
+ * @typedef {object} Workspace
+ * @property {string} name
+ * @property {number} capacity
+ * @property {number} used Tabs in every browser.
+ * @property {Session[]} sessions Those in this browser.
+ */
+
+/**
+ * @typedef {object} Ask An agent waits for the person.
+ * @property {string} id
+ * @property {string} session
+ * @property {string} target
+ * @property {string} message
+ */
+
+/**
+ * The daemon always sends the whole state, so a restart on either side heals by itself.
+ * @typedef {{workspaces: Workspace[], asks: Ask[]}} State
+ */
+
+/**
+ * @typedef {object} Call
+ * @property {number} id
+ * @property {string} op
+ * @property {string} target
+ * @property {string} [session] A frame or worker inside the tab.
+ * @property {string} method
+ * @property {Record<string, unknown>} [params]
+ * @property {string} url
+ */
+
+/**
+ * `ready` and `waiting` come from the native host, `refused` from either, the rest from the daemon.
+ * @typedef {{type: 'ready'} | {type: 'rename'} | {type: 'waiting' | 'refused', reason: string}
+ *   | {type: 'welcome', managed: boolean, version: string}
+ *   | ({type: 'state'} & State) | ({type: 'call'} & Call)} Incoming
+ */

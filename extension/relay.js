@@ -1,0 +1,189 @@
+// Carries DevTools calls to the agents' tabs in the person's own browser, and to no other tab.
+
+import * as downloads from './downloads.js';
+import * as focus from './focus.js';
+import * as ledger from './ledger.js';
+import * as link from './link.js';
+import { profile } from './profile.js';
+import { serial } from './serial.js';
+
+/** @import { Entry } from './ledger.js' */
+/** @import { Call } from './protocol.js' */
+
+// The rest of these domains reaches past the tab: Chrome would let Target.createTarget through.
+const BROWSER_WIDE = /^(Target\.(?!setAutoAttach$|detachFromTarget$)|Browser\.|Extensions\.)/;
+const DETACHED = /^(Detached while handling|Debugger is not attached|No tab with)/;
+
+/** @type {Set<number>} */
+const attached = new Set();
+const inOrder = serial();
+
+/** @type {Record<string, (call: Call) => Promise<unknown>>} */
+const operations = {
+  ping: async () => ({}),
+  list: async () => (await Promise.all(ledger.entries().filter(isRelayed).map(describe))).filter(Boolean),
+  create: ({ url }) => ledger.inTurn(() => create(url)),
+  close: ({ target }) => chrome.tabs.remove(opened(target).tabId),
+  activate: ({ target }) => focus.raise(owned(target).tabId),
+  attach: ({ target }) => inOrder(() => attach(owned(target))),
+  detach: ({ target }) => detach(opened(target)),
+  send,
+};
+
+/**
+ * Runs one of the daemon's calls and replies. Commands reach Chrome in the order in which they came.
+ * @param {Call} call
+ */
+export async function serve(call) {
+  const reply = link.sender();
+  try {
+    const operation = Object.hasOwn(operations, call.op) ? operations[call.op] : undefined;
+    if (!operation) throw new Error(`the extension has no operation ${call.op}`);
+    reply({ type: 'reply', id: call.id, result: (await operation(call)) ?? {} });
+  } catch (error) {
+    reply({ type: 'reply', id: call.id, error: error instanceof Error ? error.message : String(error) });
+  }
+}
+
+/** @param {Entry | undefined} entry */
+function isRelayed(entry) {
+  return entry?.relayed === true && !entry.released;
+}
+
+/**
+ * Returns the entry of a tab that the extension opened for an agent, and that the person has not taken.
+ * @param {string} target
+ */
+function opened(target) {
+  const entry = ledger.ofTarget(target);
+  if (!entry || !isRelayed(entry)) throw new Error('No target with given id found: no session owns that tab');
+  return entry;
+}
+
+/** @param {string} target */
+function owned(target) {
+  requireConsent();
+  return opened(target);
+}
+
+function requireConsent() {
+  if (!profile.allowed) throw new Error('"Allow agents in this browser" is off');
+}
+
+/** @param {string} url */
+async function create(url) {
+  requireConsent();
+  if (!/^about:blank(#|$)/.test(url)) throw new Error('a tab for an agent starts at about:blank');
+  const window = await chrome.windows.getLastFocused({ windowTypes: ['normal'] }).catch(() => undefined);
+  const tab = window
+    ? await chrome.tabs.create({ url, active: false, windowId: window.id })
+    : (await chrome.windows.create({ url, focused: false }))?.tabs?.[0];
+  const target = tab?.id === undefined ? undefined : await ledger.targetOf(tab.id);
+  if (tab?.id === undefined || !target) throw new Error('the new tab closed at once');
+  const entry = ledger.add({ target, tabId: tab.id, relayed: true });
+  await ledger.save();
+  onTabOpened(entry, url);
+  return { targetId: target };
+}
+
+/** @param {Entry} entry */
+async function attach(entry) {
+  if (!attached.has(entry.tabId)) {
+    await chrome.debugger.attach({ tabId: entry.tabId }, '1.3');
+    attached.add(entry.tabId);
+  }
+  return describe(entry);
+}
+
+/** @param {Entry} entry */
+export function detach({ tabId, relayed }) {
+  return inOrder(async () => {
+    attached.delete(tabId);
+    if (relayed) await chrome.debugger.detach({ tabId }).catch(() => {}); // fails if it was not attached
+  });
+}
+
+/** Also ends attachments that an earlier run of the worker left, so the next one starts from nothing. */
+export async function detachAll() {
+  await Promise.all(ledger.entries().map(detach));
+}
+
+/** Closes the agents' tabs, without waiting for a daemon that may not be there. */
+export async function closeAll() {
+  await detachAll();
+  await ledger.inTurn(() => {
+    // Not awaited: a page that asks before it closes must not hold up the queue.
+    for (const { tabId } of ledger.entries().filter(isRelayed)) chrome.tabs.remove(tabId).catch(() => {});
+  });
+}
+
+/** @param {Call} call */
+async function send({ target, session, method, params }) {
+  const { tabId } = owned(target);
+  if (BROWSER_WIDE.test(method)) throw new Error(`${method} is not available in a personal browser`);
+  try {
+    return await chrome.debugger.sendCommand({ tabId, sessionId: session }, method, params);
+  } catch (error) {
+    // Chrome fails the call before it says why; the daemon expects the reason first.
+    if (error instanceof Error && DETACHED.test(error.message)) onDetached({ tabId });
+    throw error;
+  }
+}
+
+/**
+ * @param {chrome.debugger.DebuggerSession} source
+ * @param {string} method
+ * @param {object} [params]
+ */
+export function onEvent({ tabId, sessionId }, method, params) {
+  const entry = ledger.ofTab(tabId);
+  if (!entry || !isRelayed(entry) || !attached.has(entry.tabId)) return;
+  if (method === 'Page.downloadWillBegin') downloads.expect(entry.tabId, /** @type {downloads.Start} */ (params));
+  link.send({ type: 'event', target: entry.target, session: sessionId, method, params });
+}
+
+/** @param {chrome.debugger.Debuggee} source */
+export function onDetached({ tabId }) {
+  const entry = ledger.ofTab(tabId);
+  if (entry && attached.delete(entry.tabId)) link.send({ type: 'detached', target: entry.target });
+}
+
+/**
+ * @param {Entry} entry
+ * @param {string} url
+ */
+export function onTabOpened(entry, url) {
+  if (isRelayed(entry)) link.send({ type: 'created', info: infoOf(entry, { url }) });
+}
+
+/**
+ * @param {Entry} entry
+ * @param {chrome.tabs.Tab} tab
+ */
+export function onTabChanged(entry, tab) {
+  if (isRelayed(entry)) link.send({ type: 'changed', info: infoOf(entry, tab) });
+}
+
+/**
+ * Ends the relay for a tab that closed, or that no session lists any more.
+ * @param {Entry} entry
+ */
+export function onTabLost(entry) {
+  if (!isRelayed(entry)) return;
+  link.send({ type: 'destroyed', target: entry.target });
+  if (attached.has(entry.tabId)) detach(entry);
+}
+
+/** @param {Entry} entry */
+async function describe(entry) {
+  const tab = await ledger.tabOf(entry);
+  return tab && infoOf(entry, tab);
+}
+
+/**
+ * @param {Entry} entry
+ * @param {{url?: string, pendingUrl?: string, title?: string}} tab
+ */
+function infoOf(entry, { url, pendingUrl, title = '' }) {
+  return { targetId: entry.target, openerId: entry.opener, url: url || pendingUrl || '', title };
+}

@@ -1,0 +1,144 @@
+// The service worker: routes Chrome's events, the daemon's messages and the popup's commands.
+
+import * as asks from './asks.js';
+import * as display from './display.js';
+import * as downloads from './downloads.js';
+import * as focus from './focus.js';
+import * as ledger from './ledger.js';
+import * as link from './link.js';
+import * as ownership from './ownership.js';
+import * as profiles from './profile.js';
+import { PROTOCOL } from './protocol.js';
+import * as relay from './relay.js';
+
+/** @import { Incoming, State } from './protocol.js' */
+
+/**
+ * @typedef {{type: 'allow', on: boolean} | {type: 'done', ask: string} | {type: 'retry'}
+ *   | {type: 'control', action: string, session: string}} Command What the popup asks for.
+ */
+
+// Only an event restarts a stopped worker, so an alarm makes sure of one. Chrome slows a store build's to 30 s.
+const BUSY_HEARTBEAT_S = 3;
+const IDLE_HEARTBEAT_S = 30;
+
+const { profile } = profiles;
+let heartbeatSeconds = 0;
+
+const ready = ledger.inTurn(() => Promise.all([profiles.load(), ledger.load(), focus.load()]));
+ready.then(async () => {
+  await Promise.all([relay.detachAll(), ownership.releaseMoved(ledger.entries())]);
+  link.start({ onMessage, onStatus });
+  setHeartbeat();
+});
+
+/** @param {Incoming} message */
+function onMessage(message) {
+  switch (message.type) {
+    case 'call':
+      return relay.serve(message);
+    case 'state':
+      return onState(message);
+    case 'ready':
+      return hello();
+    case 'rename':
+      return profiles.rename().then(hello);
+    case 'welcome':
+      link.send({ type: 'watching', on: display.isWatched() });
+      return profiles.update({ managed: message.managed });
+  }
+}
+
+async function hello() {
+  const reply = link.sender();
+  const { version } = chrome.runtime.getManifest();
+  if (version !== (await versionOnDisk().catch(() => version))) return chrome.runtime.reload();
+  const { name, allowed } = profile;
+  reply({ type: 'hello', protocol: PROTOCOL, version, name, allowed, run: profiles.run, agent: navigator.userAgent });
+}
+
+/** A newer webhelm rewrites the unpacked extension, which Chrome does not notice by itself. */
+async function versionOnDisk() {
+  const response = await fetch('/manifest.json', { cache: 'no-store' });
+  return (await response.json()).version;
+}
+
+function onStatus() {
+  if (link.status.phase === 'connected') return display.refresh();
+  return Promise.all([relay.detachAll(), onState(undefined)]);
+}
+
+/** @param {State | undefined} state */
+async function onState(state) {
+  await ownership.setState(state);
+  setHeartbeat();
+  // Requests stay on show while the port is down: the daemon may still be waiting.
+  const settled = ownership.state || link.status.phase === 'waiting';
+  await Promise.all([display.refresh(), settled && asks.show(ownership.state?.asks ?? [])]);
+}
+
+function setHeartbeat() {
+  const seconds = profile.allowed || ledger.entries().length > 0 ? BUSY_HEARTBEAT_S : IDLE_HEARTBEAT_S;
+  if (seconds !== heartbeatSeconds) chrome.alarms.create('heartbeat', { periodInMinutes: seconds / 60 });
+  heartbeatSeconds = seconds;
+}
+
+/** @param {boolean} on */
+async function allow(on) {
+  const stored = profiles.update({ allowed: on });
+  link.send({ type: 'allowed', on });
+  setHeartbeat();
+  await Promise.all([stored, display.refresh(), on || relay.closeAll()]);
+}
+
+/** @param {Command} command */
+async function onCommand(command) {
+  await ready;
+  if (command.type === 'allow') await allow(command.on);
+  else if (command.type === 'done') asks.done(command.ask);
+  else if (command.type === 'control') link.send(command);
+  else link.connect();
+}
+
+// Chrome restarts the worker only for listeners that its first turn added.
+chrome.runtime.onStartup.addListener(link.connect);
+chrome.runtime.onInstalled.addListener(link.connect);
+chrome.runtime.onConnect.addListener((popup) => {
+  popup.onMessage.addListener(onCommand);
+  display.watch(popup);
+  link.connect();
+  ready.then(display.refresh);
+});
+chrome.alarms.onAlarm.addListener(() => {
+  link.connect();
+  downloads.check();
+  if (ownership.isUnsettled()) ownership.reconcile();
+});
+
+chrome.tabs.onActivated.addListener(focus.onTabActivated);
+chrome.windows.onFocusChanged.addListener(focus.onWindowFocused);
+chrome.webNavigation.onCreatedNavigationTarget.addListener(ownership.onPopup);
+chrome.tabs.onRemoved.addListener((tabId) => {
+  focus.onTabRemoved(tabId);
+  ownership.onTabRemoved(tabId);
+});
+chrome.tabs.onUpdated.addListener((tabId, change, tab) => {
+  if (change.url) downloads.onPageShown(tabId);
+  const entry = ledger.ofTab(tabId);
+  if (!entry) return;
+  if (change.groupId !== undefined) ownership.releaseMoved([entry]);
+  if (change.url === undefined && change.title === undefined) return;
+  relay.onTabChanged(entry, tab);
+  display.refresh();
+});
+
+chrome.debugger.onEvent.addListener(relay.onEvent);
+chrome.debugger.onDetach.addListener((source, reason) => {
+  // Cancel on Chrome's debugging bar means "stop", and an agent must not simply attach again.
+  if (reason === 'canceled_by_user') ready.then(() => allow(false));
+  else relay.onDetached(source);
+});
+chrome.downloads.onChanged.addListener(downloads.check);
+
+chrome.notifications.onClicked.addListener((id) => ready.then(() => asks.raise(id)));
+chrome.notifications.onButtonClicked.addListener(asks.done);
