@@ -38,6 +38,9 @@ func (d *daemon) open(ctx context.Context) (err error) {
 		return err
 	}
 	d.onClose(func() { d.db.Close() })
+	if err := d.unpack(); err != nil {
+		return err
+	}
 	return nil
 }
 

@@ -25,6 +25,8 @@ func commands() []*cli.Command {
 		statusCommand(),
 		sessionCommand(),
 		doctorCommand(),
+		installCommand(),
+		uninstallCommand(),
 		daemonCommand(),
 		completionCommand(),
 	}

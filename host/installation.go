@@ -1,0 +1,37 @@
+package host
+
+import (
+	"os"
+	"path/filepath"
+
+	"github.com/webhelm/webhelm"
+	"github.com/webhelm/webhelm/host/internal/home"
+	"github.com/webhelm/webhelm/installer"
+)
+
+// Installation describes this program, and the state folder that WEBHELM_HOME selects.
+func Installation() (installer.Installation, error) { return installationAt("") }
+
+func installationAt(dir string) (in installer.Installation, err error) {
+	in.Files = webhelm.Files()
+	if in.Home, err = home.Resolve(dir); err != nil {
+		return in, err
+	}
+	if in.Binary, err = os.Executable(); err != nil {
+		return in, err
+	}
+	// Under its legacy name the program is a link, which uninstall removes.
+	if target, err := filepath.EvalSymlinks(in.Binary); err == nil {
+		in.Binary = target
+	}
+	return in, nil
+}
+
+// unpack brings the extension and admin.mjs in the state folder up to this build's.
+func (d *daemon) unpack() error {
+	installation, err := installationAt(d.home)
+	if err == nil {
+		err = installation.Unpack()
+	}
+	return err
+}
