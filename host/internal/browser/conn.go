@@ -1,0 +1,176 @@
+// Package browser finds, launches, adopts and connects to Chrome, and
+// multiplexes CDP sessions over one connection of any transport.
+package browser
+
+import (
+	"context"
+	"encoding/json"
+	"strconv"
+	"sync"
+)
+
+// Transport carries browser-level, flat-session CDP messages. Send and Receive
+// are each called from one goroutine; Close unblocks both.
+type Transport interface {
+	Send(message []byte) error
+	Receive() ([]byte, error)
+	Close() error
+}
+
+// Event is a CDP notification. SessionID is "" for the browser's own.
+type Event struct {
+	SessionID string          `json:"session_id"`
+	Method    string          `json:"method"`
+	Params    json.RawMessage `json:"params"`
+}
+
+// Refusal is Chrome's error reply to a call.
+type Refusal struct {
+	Method  string `json:"-"`
+	Code    int    `json:"code"`
+	Message string `json:"message"`
+	Data    any    `json:"data,omitempty"`
+}
+
+func (r *Refusal) Error() string {
+	if detail, ok := r.Data.(string); ok {
+		return r.Method + ": " + r.Message + " (" + detail + ")"
+	}
+	return r.Method + ": " + r.Message
+}
+
+// Conn is one connection to a browser. Calls leave in the order of their Send.
+// Events and replies are delivered in Chrome's order on one goroutine, so a
+// handler must not block. When the connection ends, every call fails with the reason.
+type Conn struct {
+	transport Transport
+	explain   func(error) error
+	wake      chan struct{}
+	ctx       context.Context
+	end       context.CancelCauseFunc
+
+	mu       sync.Mutex
+	lastID   int64
+	outbox   [][]byte
+	pending  map[int64]*Pending
+	channels map[string]*Channel
+}
+
+// NewConn owns transport. Explain words the error with which the transport ended.
+func NewConn(transport Transport, explain func(error) error) *Conn {
+	c := &Conn{
+		transport: transport, explain: explain, wake: make(chan struct{}, 1),
+		pending: map[int64]*Pending{}, channels: map[string]*Channel{},
+	}
+	c.ctx, c.end = context.WithCancelCause(context.Background())
+	c.Channel("")
+	go c.read()
+	go c.write()
+	return c
+}
+
+// Browser returns the channel of browser-level calls and events.
+func (c *Conn) Browser() *Channel { return c.Channel("") }
+
+// Context ends with the connection, and its cause is the reason.
+func (c *Conn) Context() context.Context { return c.ctx }
+
+// Close ends the connection for the given reason. The browser keeps running.
+func (c *Conn) Close(reason error) {
+	c.end(reason)
+	c.transport.Close()
+}
+
+func (c *Conn) enqueue(call *Pending, params []byte) {
+	c.mu.Lock()
+	c.lastID++
+	call.id = c.lastID
+	message := make([]byte, 0, len(params)+128)
+	message = strconv.AppendInt(append(message, `{"id":`...), call.id, 10)
+	message = strconv.AppendQuote(append(message, `,"method":`...), call.method)
+	if call.channel.id != "" {
+		message = strconv.AppendQuote(append(message, `,"sessionId":`...), call.channel.id)
+	}
+	message = append(append(append(message, `,"params":`...), params...), '}')
+	c.pending[call.id] = call
+	c.outbox = append(c.outbox, message)
+	c.mu.Unlock()
+	select {
+	case c.wake <- struct{}{}:
+	default:
+	}
+}
+
+func (c *Conn) forget(id int64) *Pending {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	call := c.pending[id]
+	delete(c.pending, id)
+	return call
+}
+
+func (c *Conn) write() {
+	for {
+		select {
+		case <-c.ctx.Done():
+			return
+		case <-c.wake:
+		}
+		c.mu.Lock()
+		batch := c.outbox
+		c.outbox = nil
+		c.mu.Unlock()
+		for _, message := range batch {
+			if err := c.transport.Send(message); err != nil {
+				c.Close(c.explain(err))
+				return
+			}
+		}
+	}
+}
+
+func (c *Conn) read() {
+	for {
+		data, err := c.transport.Receive()
+		if err != nil {
+			c.Close(c.explain(err))
+			return
+		}
+		var message struct {
+			ID        int64           `json:"id"`
+			Result    json.RawMessage `json:"result"`
+			Error     *Refusal        `json:"error"`
+			SessionID string          `json:"sessionId"`
+			Method    string          `json:"method"`
+			Params    json.RawMessage `json:"params"`
+		}
+		switch {
+		case json.Unmarshal(data, &message) != nil:
+		case message.Method != "":
+			c.deliver(Event{message.SessionID, message.Method, message.Params})
+		default:
+			// By id alone, since "session not found" replies carry no session id.
+			if call := c.forget(message.ID); call != nil {
+				call.settle(message.Result, message.Error)
+			}
+		}
+	}
+}
+
+func (c *Conn) deliver(event Event) {
+	c.mu.Lock()
+	channel := c.channels[event.SessionID]
+	c.mu.Unlock()
+	if channel == nil {
+		return
+	}
+	if handler := channel.handler.Load(); handler != nil {
+		(*handler)(event)
+	}
+	if event.Method == "Target.detachedFromTarget" {
+		var detached struct{ SessionID string }
+		if json.Unmarshal(event.Params, &detached) == nil && detached.SessionID != "" {
+			c.Channel(detached.SessionID).Forget()
+		}
+	}
+}

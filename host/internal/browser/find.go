@@ -1,0 +1,77 @@
+package browser
+
+import (
+	"path/filepath"
+	"runtime"
+
+	"github.com/webhelm/webhelm/host/fault"
+	"github.com/webhelm/webhelm/host/internal/process"
+	"github.com/webhelm/webhelm/host/internal/settings"
+)
+
+type installation struct {
+	channel string
+	// commands are looked up on PATH, and then in the usual folders.
+	commands []string
+	macApp   string
+	windows  string
+}
+
+func installations() []installation {
+	return []installation{
+		{"chrome", []string{"google-chrome", "google-chrome-stable"}, "Google Chrome", `Google\Chrome\Application\chrome.exe`},
+		{"chromium", []string{"chromium", "chromium-browser"}, "Chromium", `Chromium\Application\chrome.exe`},
+		{"edge", []string{"microsoft-edge", "microsoft-edge-stable"}, "Microsoft Edge", `Microsoft\Edge\Application\msedge.exe`},
+		{"brave", []string{"brave-browser", "brave"}, "Brave Browser", `BraveSoftware\Brave-Browser\Application\brave.exe`},
+	}
+}
+
+func (i installation) places(caller settings.Caller) (places []string) {
+	switch runtime.GOOS {
+	case "darwin":
+		for _, base := range []string{"/", caller.Get("HOME")} {
+			places = append(places, filepath.Join(base, "Applications", i.macApp+".app", "Contents", "MacOS", i.macApp))
+		}
+	case "windows":
+		for _, variable := range []string{"LOCALAPPDATA", "PROGRAMFILES", "PROGRAMFILES(X86)"} {
+			places = append(places, filepath.Join(caller.Get(variable), i.windows))
+		}
+	}
+	places = append(places, i.commands...)
+	for _, command := range i.commands {
+		places = append(places, "/usr/bin/"+command, "/snap/bin/"+command)
+	}
+	return places
+}
+
+// Find returns the program of a channel: chrome, chromium, edge or brave. For
+// "" it is WEBHELM_CHROME, or else the first that is installed.
+func Find(caller settings.Caller, channel string) (string, error) {
+	if chosen := caller.Get("WEBHELM_CHROME"); chosen != "" && channel == "" {
+		if path, ok := process.LookPath(caller, chosen); ok {
+			return path, nil
+		}
+		return "", fault.New(fault.BrowserNotFound, "WEBHELM_CHROME names %s, which is not a program", chosen).
+			Then("correct it, or unset it to use an installed browser")
+	}
+	for _, candidate := range installations() {
+		if channel != "" && channel != candidate.channel {
+			continue
+		}
+		for _, place := range candidate.places(caller) {
+			if path, ok := process.LookPath(caller, place); ok {
+				return path, nil
+			}
+		}
+	}
+	if channel != "" {
+		return "", fault.New(fault.BrowserNotFound, "%s is not installed", channel).Then("install it, or choose another channel")
+	}
+	return "", fault.New(fault.BrowserNotFound, "no Chrome, Chromium, Edge or Brave was found").
+		Then("install one (on Debian: apt-get install chromium), or set WEBHELM_CHROME to its path")
+}
+
+// HasDisplay reports whether a browser started for caller could show a window.
+func HasDisplay(caller settings.Caller) bool {
+	return runtime.GOOS == "darwin" || runtime.GOOS == "windows" || caller.Get("DISPLAY") != "" || caller.Get("WAYLAND_DISPLAY") != ""
+}

@@ -1,0 +1,284 @@
+package browser
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"net"
+	"net/url"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/webhelm/webhelm/host/fault"
+	"github.com/webhelm/webhelm/host/internal/home"
+	"github.com/webhelm/webhelm/host/internal/process"
+)
+
+// Files that webhelm keeps in a profile that it launched.
+const (
+	outputFile = "webhelm-browser.log"
+	recordFile = "webhelm-browser.json"
+)
+
+const (
+	launchTimeout = 45 * time.Second
+	closeTimeout  = 10 * time.Second
+	// Chrome announces its port, and its exit, to no one who did not start it.
+	pollInterval = 10 * time.Millisecond
+)
+
+// Spec says how to launch a browser.
+type Spec struct {
+	Executable  string
+	UserDataDir string
+	Headless    bool
+	Minimized   bool
+	// Port is the preferred debugging port; the next free one is taken. 0 is any.
+	Port         int
+	StartURL     string
+	ExtensionDir string
+	Env          []string
+}
+
+// Process is a running browser that webhelm launched. It outlives the daemon.
+type Process struct {
+	PID      int  `json:"pid"`
+	Headless bool `json:"headless"`
+	Port     int  `json:"-"`
+	// Endpoint holds an id that is new with each launch, so no stranger on the port answers to it.
+	Endpoint string `json:"-"`
+
+	userDataDir string
+}
+
+func (s Spec) arguments(port int) []string {
+	args := []string{
+		"--user-data-dir=" + s.UserDataDir,
+		"--remote-debugging-port=" + strconv.Itoa(port),
+		"--no-first-run", "--no-default-browser-check", "--hide-crash-restore-bubble",
+		"--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic",
+		"--disable-hang-monitor", "--log-level=3",
+		"--enable-blink-features=ComputedAccessibilityInfo",
+		// Tabs that shared a process would share each other's endless loops and dialogs.
+		"--disable-features=ProcessPerSiteUpToMainFrameThreshold,BackForwardCache,DisableLoadExtensionCommandLineSwitch," +
+			"PasswordLeakDetection,Translate,MediaRouter,OptimizationHints",
+		"--window-size=1280,900",
+	}
+	if os.Geteuid() == 0 {
+		args = append(args, "--no-sandbox", "--test-type") // the second hides the warning bar about the first
+	}
+	if runtime.GOOS == "linux" {
+		// With a keyring, cookies saved from a desktop are unreadable from cron or SSH.
+		args = append(args, "--password-store=basic")
+	}
+	switch {
+	case s.Headless:
+		args = append(args, "--headless=new", "--disable-gpu")
+	case s.Minimized:
+		args = append(args, "--start-minimized")
+	}
+	if s.ExtensionDir != "" {
+		args = append(args, "--load-extension="+s.ExtensionDir)
+	}
+	if s.StartURL == "" || strings.HasPrefix(s.StartURL, "-") {
+		return append(args, "about:blank")
+	}
+	return append(args, s.StartURL)
+}
+
+// Launch starts a detached browser and returns once its debugging port is open.
+func Launch(ctx context.Context, spec Spec) (*Process, error) {
+	if err := os.MkdirAll(spec.UserDataDir, 0o700); err != nil {
+		return nil, home.Unwritable(spec.UserDataDir, err)
+	}
+	if err := claimProfile(spec.UserDataDir); err != nil {
+		return nil, err
+	}
+	output, err := os.OpenFile(filepath.Join(spec.UserDataDir, outputFile), os.O_CREATE|os.O_TRUNC|os.O_WRONLY, 0o600)
+	if err != nil {
+		return nil, home.Unwritable(spec.UserDataDir, err)
+	}
+	defer output.Close()
+	p := &Process{Headless: spec.Headless, userDataDir: spec.UserDataDir}
+	if err := p.record(); err != nil {
+		return nil, err
+	}
+
+	cmd := exec.Command(spec.Executable, spec.arguments(freePort(spec.Port))...)
+	cmd.Dir, cmd.Env, cmd.Stderr = spec.UserDataDir, spec.Env, output
+	process.Detach(cmd)
+	if err := cmd.Start(); err != nil {
+		return nil, fault.New(fault.BrowserLaunchFailed, "cannot run %s: %v", spec.Executable, err).Then("set WEBHELM_CHROME to a working browser")
+	}
+	exited := make(chan struct{})
+	go func() {
+		_ = cmd.Wait() // what it printed says more than its status
+		close(exited)
+	}()
+	p.PID = cmd.Process.Pid
+	if err = p.record(); err == nil {
+		err = p.awaitEndpoint(ctx)
+	}
+	if err != nil {
+		select {
+		case <-exited:
+		default:
+			process.KillGroup(cmd.Process)
+		}
+		return nil, err
+	}
+	if spec.Minimized && !spec.Headless {
+		p.minimize(ctx)
+	}
+	return p, nil
+}
+
+func freePort(preferred int) int {
+	for port := preferred; preferred != 0 && port <= 65535; port++ {
+		if listener, err := net.Listen("tcp", "127.0.0.1:"+strconv.Itoa(port)); err == nil {
+			listener.Close()
+			return port
+		}
+	}
+	return 0
+}
+
+func (p *Process) record() error {
+	encoded, _ := json.Marshal(p) // numbers and booleans
+	path := filepath.Join(p.userDataDir, recordFile)
+	err := os.WriteFile(path+".new", encoded, 0o600)
+	if err == nil {
+		err = os.Rename(path+".new", path)
+	}
+	if err != nil {
+		return home.Unwritable(p.userDataDir, err)
+	}
+	return nil
+}
+
+// awaitEndpoint reads the address from the browser's own output, because it
+// writes DevToolsActivePort only when it chose the port.
+func (p *Process) awaitEndpoint(ctx context.Context) error {
+	limit := time.After(launchTimeout)
+	for {
+		alive := process.Alive(p.PID)
+		output := readStart(filepath.Join(p.userDataDir, outputFile))
+		_, announced, _ := bytes.Cut(output, []byte("DevTools listening on "))
+		if line, _, whole := bytes.Cut(announced, []byte("\n")); whole {
+			p.Endpoint = string(bytes.TrimSpace(line))
+			address, err := url.Parse(p.Endpoint)
+			if err == nil {
+				p.Port, err = strconv.Atoi(address.Port())
+			}
+			return err
+		}
+		if !alive {
+			return launchFailure("exited at once", output)
+		}
+		select {
+		case <-time.After(pollInterval):
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		case <-limit:
+			return launchFailure("opened no debugging port in "+launchTimeout.String(), output)
+		}
+	}
+}
+
+func readStart(path string) []byte {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil
+	}
+	defer file.Close()
+	start, _ := io.ReadAll(io.LimitReader(file, 256<<10))
+	return start
+}
+
+func launchFailure(what string, output []byte) error {
+	said := strings.Join(strings.Fields(string(output[max(0, len(output)-300):])), " ")
+	if said != "" {
+		what += ", saying: " + said
+	}
+	return fault.New(fault.BrowserLaunchFailed, "the browser %s", what).
+		Then("check that DISPLAY works or set WEBHELM_HEADLESS=1, and that no other browser uses the profile")
+}
+
+// Adopt finds the browser that an earlier Launch left running on a profile.
+func Adopt(ctx context.Context, userDataDir string) (*Process, bool) {
+	p := &Process{userDataDir: userDataDir}
+	recorded, err := os.ReadFile(filepath.Join(userDataDir, recordFile))
+	if err != nil || json.Unmarshal(recorded, p) != nil {
+		return nil, false
+	}
+	if p.PID == 0 { // the daemon died between the start and the record
+		_, p.PID = lockHolder(userDataDir)
+	}
+	if !p.Running() || p.awaitEndpoint(ctx) != nil {
+		return nil, false
+	}
+	return p, true
+}
+
+// Running reports whether the process still is this browser, and not another with its id.
+func (p *Process) Running() bool {
+	line := process.CommandLine(p.PID)
+	return process.Alive(p.PID) && strings.Contains(line, "--remote-debugging-port") &&
+		(strings.Contains(line, "="+p.userDataDir+" ") || strings.Contains(line, "="+p.userDataDir+`"`))
+}
+
+func (p *Process) briefly(ctx context.Context, use func(*Channel)) {
+	if socket, err := Dial(ctx, p.Endpoint); err == nil {
+		conn := NewConn(socket, func(err error) error { return err })
+		defer conn.Close(errors.New("done"))
+		use(conn.Browser())
+	}
+}
+
+// minimize is best effort: most builds ignore the flag, and a display with no window manager ignores this.
+func (p *Process) minimize(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, dialTimeout)
+	defer cancel()
+	p.briefly(ctx, func(browser *Channel) {
+		targets, err := browser.Typed().Target.GetTargets(ctx, nil)
+		if err != nil {
+			return
+		}
+		for _, info := range targets.TargetInfos {
+			var window struct{ WindowID int }
+			if info.Type == "page" && browser.Call(ctx, "Browser.getWindowForTarget", map[string]any{"targetId": info.TargetID}, &window) == nil {
+				_ = browser.Call(ctx, "Browser.setWindowBounds",
+					map[string]any{"windowId": window.WindowID, "bounds": map[string]string{"windowState": "minimized"}}, nil)
+			}
+		}
+	})
+}
+
+// Close asks the browser to quit, which saves its logins, and waits until it
+// has. One that does not is killed.
+func (p *Process) Close(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), closeTimeout)
+	defer cancel()
+	if p.Running() {
+		p.briefly(ctx, func(browser *Channel) { _ = browser.Typed().Browser.Close(ctx) }) // it may hang up before it answers
+	}
+	for p.Running() {
+		select {
+		case <-time.After(pollInterval):
+		case <-ctx.Done():
+			stuck, err := os.FindProcess(p.PID)
+			if err == nil && p.Running() {
+				process.KillGroup(stuck)
+			}
+			return err
+		}
+	}
+	return nil
+}

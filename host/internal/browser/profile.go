@@ -1,0 +1,43 @@
+package browser
+
+import (
+	"net"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/webhelm/webhelm/host/fault"
+)
+
+// lockHolder reads Chrome's own lock on a profile, a link to HOST-PID. Windows has none.
+func lockHolder(userDataDir string) (host string, pid int) {
+	holder, _ := os.Readlink(filepath.Join(userDataDir, "SingletonLock"))
+	if dash := strings.LastIndexByte(holder, '-'); dash >= 0 {
+		pid, _ = strconv.Atoi(holder[dash+1:])
+		return holder[:dash], pid
+	}
+	return "", 0
+}
+
+// claimProfile refuses a profile that is in use, and clears a lock that is not.
+// Left to itself, Chrome would kill whichever browser has inherited the lock's pid.
+func claimProfile(userDataDir string) error {
+	host, pid := lockHolder(userDataDir)
+	if host == "" {
+		return nil
+	}
+	lock := filepath.Join(userDataDir, "SingletonLock")
+	socket, _ := os.Readlink(filepath.Join(userDataDir, "SingletonSocket"))
+	if conn, err := net.Dial("unix", socket); err == nil {
+		conn.Close()
+		return fault.New(fault.ProfileLocked, "a browser that webhelm did not start (pid %d) is using %s", pid, userDataDir).
+			Then("quit that browser and try again")
+	}
+	if here, _ := os.Hostname(); host != here {
+		return fault.New(fault.ProfileLocked, "%s is locked by a browser on the machine %s", userDataDir, host).
+			Then("quit it there or, if it no longer runs, delete %s", lock)
+	}
+	_ = os.Remove(lock) // if it stays, the launch says so
+	return nil
+}
