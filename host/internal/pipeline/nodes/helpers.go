@@ -1,0 +1,3 @@
+package nodes
+
+func helperNodes() []*Node { return nil }

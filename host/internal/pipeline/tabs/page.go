@@ -1,0 +1,193 @@
+package tabs
+
+import (
+	"context"
+	"encoding/json"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/webhelm/webhelm/host/fault"
+)
+
+// Args are a helper's arguments by name.
+type Args = map[string]any
+
+// Page is one tab. Every call on it first makes it the session's current tab.
+type Page struct {
+	owner  *browser
+	id     string
+	closed bool
+}
+
+func into(ctx context.Context, session Session, result any, helper string, args Args) error {
+	raw, err := session.Call(ctx, helper, args)
+	if err != nil {
+		return err
+	}
+	return json.Unmarshal(raw, result)
+}
+
+func (p *Page) makeCurrent(ctx context.Context) error {
+	if p.owner.current == p.id {
+		return nil
+	}
+	_, err := p.owner.session.Call(ctx, "switch_tab", Args{"target": p.id})
+	if err == nil {
+		p.owner.current = p.id
+	}
+	return err
+}
+
+// Call runs a helper on the page.
+func (p *Page) Call(ctx context.Context, helper string, args any) (json.RawMessage, error) {
+	if err := p.makeCurrent(ctx); err != nil {
+		return nil, err
+	}
+	return p.owner.session.Call(ctx, helper, args)
+}
+
+// Into is Call with the result decoded.
+func (p *Page) Into(ctx context.Context, result any, helper string, args Args) error {
+	if err := p.makeCurrent(ctx); err != nil {
+		return err
+	}
+	return into(ctx, p.owner.session, result, helper, args)
+}
+
+// URL returns the page's address.
+func (p *Page) URL(ctx context.Context) (string, error) {
+	var current tab
+	err := p.Into(ctx, &current, "current_tab", Args{})
+	return current.URL, err
+}
+
+// Resolve reads address against base, unless it has a scheme or base is no web page.
+func Resolve(base, address string) string {
+	from, err := url.Parse(base)
+	if err != nil || from.Opaque != "" || from.Scheme == "" {
+		return address
+	}
+	to, err := url.Parse(address)
+	if err != nil || to.Scheme != "" {
+		return address
+	}
+	return from.ResolveReference(to).String()
+}
+
+// Goto loads an address and waits as Puppeteer's waitUntil says.
+func (p *Page) Goto(ctx context.Context, address, waitUntil string) error {
+	wait, args := "wait_for_load", Args{"timeout": NavigationTimeout.Seconds()}
+	switch waitUntil {
+	case "domcontentloaded":
+		wait = ""
+	case "", "load":
+	case "networkidle0":
+		wait = "wait_for_network_idle"
+	case "networkidle2":
+		wait, args["max_requests"] = "wait_for_network_idle", 2
+	default:
+		return fault.New(fault.NodeFailed, "waitUntil %q is not load, domcontentloaded, networkidle0 or networkidle2", waitUntil)
+	}
+	if !strings.HasPrefix(address, "http://") && !strings.HasPrefix(address, "https://") {
+		base, err := p.URL(ctx)
+		if err != nil {
+			return err
+		}
+		address = Resolve(base, address)
+	}
+	if _, err := p.Call(ctx, "goto_url", Args{"url": address}); err != nil || wait == "" {
+		return err
+	}
+	return p.await(ctx, wait, args)
+}
+
+// await runs one of the waits that answer false on timeout.
+func (p *Page) await(ctx context.Context, helper string, args Args) error {
+	var reached bool
+	if err := p.Into(ctx, &reached, helper, args); err != nil || reached {
+		return err
+	}
+	return fault.New(fault.Timeout, "the page was still loading after %s", NavigationTimeout).Then(`use waitUntil "domcontentloaded"`)
+}
+
+// Effects is what followed an action.
+type Effects struct {
+	URL      string          `json:"url,omitempty"`
+	NewTabs  json.RawMessage `json:"new_tabs,omitempty"`
+	Dialog   json.RawMessage `json:"dialog,omitempty"`
+	Download json.RawMessage `json:"download,omitempty"`
+}
+
+// place changes with each new document, and with each address within one.
+func (p *Page) place(ctx context.Context) (string, error) {
+	var place string
+	err := p.Into(ctx, &place, "js", Args{"expression": "performance.timeOrigin + location.href"})
+	return place, err
+}
+
+// Click clicks, and if asked waits until another page has loaded.
+func (p *Page) Click(ctx context.Context, selector string, waitForNavigation bool) (effects Effects, err error) {
+	var before string
+	if waitForNavigation {
+		if before, err = p.place(ctx); err != nil {
+			return effects, err
+		}
+	}
+	if err := p.Into(ctx, &effects, "click", Args{"selector": selector}); err != nil || !waitForNavigation {
+		return effects, err
+	}
+	if effects.URL == "" {
+		if err := poll(ctx, "the click was made, but no navigation followed", func() (bool, error) {
+			now, err := p.place(ctx)
+			if fault.CodeOf(err) == fault.JSError {
+				return false, nil // the old document went away during the call
+			}
+			return now != before, err
+		}); err != nil {
+			return effects, err
+		}
+	}
+	return effects, p.await(ctx, "wait_for_load", Args{"timeout": NavigationTimeout.Seconds()})
+}
+
+// Type appends text to a field. With a delay it presses a key for each
+// character; a line break is always the Enter key.
+func (p *Page) Type(ctx context.Context, selector, text string, delay time.Duration) error {
+	atOnce := ""
+	if delay == 0 {
+		atOnce, _, _ = strings.Cut(text, "\n")
+	}
+	if _, err := p.Call(ctx, "fill_input", Args{"selector": selector, "text": atOnce, "clear_first": false}); err != nil {
+		return err
+	}
+	for _, character := range text[len(atOnce):] {
+		helper, args := "press_key", Args{"key": string(character)}
+		if character == '\n' {
+			args["key"] = "Enter"
+		} else if character < ' ' || character > '~' {
+			helper, args = "type_text", Args{"text": string(character)}
+		}
+		if _, err := p.Call(ctx, helper, args); err != nil {
+			return err
+		}
+		if err := Pause(ctx, delay); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// HTML returns the whole document.
+func (p *Page) HTML(ctx context.Context) (html string, err error) {
+	const whole = "(document.doctype ? new XMLSerializer().serializeToString(document.doctype) : '') + document.documentElement.outerHTML"
+	err = p.Into(ctx, &html, "js", Args{"expression": whole})
+	return html, err
+}
+
+// Close closes the tab.
+func (p *Page) Close(ctx context.Context) error {
+	_, err := p.owner.session.Call(ctx, "close_tab", Args{"target": p.id})
+	p.closed, p.owner.current = err == nil, ""
+	return err
+}
