@@ -1,0 +1,153 @@
+package helper
+
+import (
+	"context"
+
+	"github.com/webhelm/webhelm/host/internal/page"
+)
+
+type withButton struct {
+	Button string `json:"button" default:"\"left\"" help:"left, right or middle"`
+	Clicks int    `json:"clicks" default:"1" help:"2 for a double click"`
+}
+
+type atPoint struct {
+	X float64 `json:"x" help:"CSS pixels from the window's left"`
+	Y float64 `json:"y" help:"CSS pixels from the window's top"`
+}
+
+type elementArgs struct {
+	onElement
+	actionTimeout
+}
+
+func acting() []*Helper {
+	return append(pointing(), typing()...)
+}
+
+func pointing() []*Helper {
+	return []*Helper{
+		onTab("click", "Click an element once it is visible, enabled, still and on top.",
+			func(ctx context.Context, tab *page.Tab, a struct {
+				onElement
+				withButton
+				actionTimeout
+			}) (page.Change, error) {
+				return tab.Click(ctx, a.Selector, page.Press(a.withButton), a.Timeout.Duration())
+			}).destructive(),
+
+		onTab("click_at_xy", "Click whatever lies at a point of the window.",
+			func(ctx context.Context, tab *page.Tab, a struct {
+				atPoint
+				withButton
+				actionTimeout
+			}) (page.Change, error) {
+				return tab.ClickAt(ctx, a.X, a.Y, page.Press(a.withButton), a.Timeout.Duration())
+			}).destructive(),
+
+		onTab("hover", "Move the pointer onto an element and leave it there.",
+			func(ctx context.Context, tab *page.Tab, a elementArgs) (page.Change, error) {
+				return tab.Hover(ctx, a.Selector, a.Timeout.Duration())
+			}),
+
+		onTab("select_option", "Choose an option in a <select> or a scripted dropdown, and confirm the choice.",
+			func(ctx context.Context, tab *page.Tab, a struct {
+				onElement
+				Option stringList `json:"option" help:"its label or value; a list for a multiple select"`
+				actionTimeout
+			}) (page.Change, error) {
+				return tab.Select(ctx, a.Selector, a.Option, a.Timeout.Duration())
+			}).destructive(),
+
+		onTab("set_checked", "Tick or untick a checkbox, radio button or switch, and confirm its state.",
+			func(ctx context.Context, tab *page.Tab, a struct {
+				onElement
+				Checked bool `json:"checked" default:"true" help:"the state wanted"`
+				actionTimeout
+			}) (page.Change, error) {
+				return tab.SetChecked(ctx, a.Selector, a.Checked, a.Timeout.Duration())
+			}).destructive(),
+
+		onTab("drag", "Drag one element onto another.",
+			func(ctx context.Context, tab *page.Tab, a struct {
+				Source string `json:"source" log:"selector" help:"selector of what to pick up"`
+				Target string `json:"target" log:"selector" help:"selector of where to drop it"`
+				actionTimeout
+			}) (page.Change, error) {
+				return tab.Drag(ctx, a.Source, a.Target, a.Timeout.Duration())
+			}).destructive(),
+
+		onTab("scroll", "Turn the wheel at a point of the window.",
+			func(ctx context.Context, tab *page.Tab, a struct {
+				atPoint
+				DY float64 `json:"dy" default:"-300" help:"pixels; positive scrolls down"`
+				DX float64 `json:"dx" default:"0" help:"pixels; positive scrolls right"`
+				actionTimeout
+			}) (page.Change, error) {
+				return tab.Wheel(ctx, a.X, a.Y, a.DX, a.DY, a.Timeout.Duration())
+			}),
+
+		onTab("scroll_into_view", "Bring an element to the middle of the window. Other actions scroll by themselves.",
+			func(ctx context.Context, tab *page.Tab, a elementArgs) (page.Change, error) {
+				return tab.ScrollIntoView(ctx, a.Selector, a.Timeout.Duration())
+			}),
+	}
+}
+
+func typing() []*Helper {
+	return []*Helper{
+		onTab("fill_input", "Put text into a field, date, range or rich editor, and confirm that it took. If the page reformats it, the result has value.",
+			func(ctx context.Context, tab *page.Tab, a struct {
+				onElement
+				Text       string `json:"text" log:"typed" help:"dates as 2031-08-19"`
+				ClearFirst bool   `json:"clear_first" default:"true" help:"false appends"`
+				actionTimeout
+			}) (page.Change, error) {
+				return tab.Fill(ctx, a.Selector, a.Text, a.ClearFirst, a.Timeout.Duration())
+			}).destructive(),
+
+		onTab("type_text", "Insert text at the caret of the focused field.",
+			func(ctx context.Context, tab *page.Tab, a struct {
+				Text string `json:"text" log:"typed" help:"the text"`
+				actionTimeout
+			}) (page.Change, error) {
+				return tab.TypeText(ctx, a.Text, a.Timeout.Duration())
+			}).destructive(),
+
+		onTab("press_key", "Press a key where the focus is.",
+			func(ctx context.Context, tab *page.Tab, a struct {
+				Key       string `json:"key" log:"typed" help:"a character, a name such as Enter, or a chord such as Control+a"`
+				Modifiers int    `json:"modifiers" default:"0" help:"the sum of 1 Alt, 2 Ctrl, 4 Meta, 8 Shift"`
+				actionTimeout
+			}) (page.Change, error) {
+				return tab.PressKey(ctx, a.Key, a.Modifiers, a.Timeout.Duration())
+			}).destructive(),
+
+		onTab("dispatch_key", "Send an element a synthetic keyboard event, for pages that ignore press_key.",
+			func(ctx context.Context, tab *page.Tab, a struct {
+				onElement
+				Key   string `json:"key" default:"\"Enter\"" log:"typed" help:"a character or a key's name"`
+				Event string `json:"event" default:"\"keypress\"" help:"keydown, keypress or keyup"`
+				actionTimeout
+			}) (page.Change, error) {
+				return tab.DispatchKey(ctx, a.Selector, a.Key, a.Event, a.Timeout.Duration())
+			}).destructive(),
+
+		onTab("handle_dialog", "Answer the open alert, confirm, prompt or leave-page dialog.",
+			func(ctx context.Context, tab *page.Tab, a struct {
+				Accept bool    `json:"accept" default:"true" help:"true for OK, false for Cancel"`
+				Text   *string `json:"text" default:"null" help:"the answer to a prompt"`
+				actionTimeout
+			}) (page.Change, error) {
+				return tab.HandleDialog(ctx, a.Accept, a.Text, a.Timeout.Duration())
+			}).destructive(),
+
+		define("request_human", "Raise the tab, ask the person for a login, a second factor or a challenge, and return when they press Done.",
+			func(ctx context.Context, session Session, a struct {
+				Message string  `json:"message" help:"what they should do"`
+				Timeout Seconds `json:"timeout" default:"600" help:"seconds to wait"`
+			}) (nothing, error) {
+				return nil, session.AskHuman(ctx, a.Message, a.Timeout.Duration())
+			}),
+	}
+}

@@ -1,0 +1,140 @@
+package helper
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/webhelm/webhelm/host/fault"
+	"github.com/webhelm/webhelm/host/internal/page"
+	"github.com/webhelm/webhelm/host/internal/settings"
+)
+
+// Downloaded is a file that has been saved whole.
+type Downloaded struct {
+	Path     string `json:"path"`
+	Filename string `json:"filename"`
+}
+
+func fileError(verb, path string, err error) error {
+	var onPath *fs.PathError
+	if errors.As(err, &onPath) {
+		err = onPath.Err
+	}
+	return fault.New(fault.FileError, "cannot %s %s: %v", verb, path, err).Then("check the path; a relative one starts at the caller's directory")
+}
+
+// readable checks a file up front, since Chrome accepts a missing one and uploads nothing.
+func readable(ctx context.Context, name string) (string, error) {
+	path, err := settings.From(ctx).Path(name)
+	if err != nil {
+		return "", err
+	}
+	info, err := os.Stat(path)
+	if err == nil && !info.Mode().IsRegular() {
+		err = errors.New("it is not a file")
+	}
+	var file *os.File
+	if err == nil {
+		file, err = os.Open(path)
+	}
+	if err != nil {
+		return "", fileError("read", path, err)
+	}
+	return path, file.Close()
+}
+
+func save(path string, content []byte) error {
+	err := os.MkdirAll(filepath.Dir(path), 0o755)
+	if err == nil {
+		err = os.WriteFile(path, content, 0o644)
+	}
+	if err != nil {
+		return fileError("write", path, err)
+	}
+	return nil
+}
+
+func upload(ctx context.Context, session Session, a struct {
+	onElement
+	Path stringList `json:"path" help:"a file, or a list of files"`
+	actionTimeout
+}) (change page.Change, err error) {
+	if len(a.Path) == 0 {
+		return change, fault.New(fault.InvalidArgument, "no file is named").Then("give a path")
+	}
+	for i, name := range a.Path {
+		if a.Path[i], err = readable(ctx, name); err != nil {
+			return change, err
+		}
+	}
+	tab, err := session.Tab(ctx, "")
+	if err != nil {
+		return change, err
+	}
+	staged, err := session.StageFiles(ctx, a.Path)
+	if err != nil {
+		return change, err
+	}
+	return tab.Upload(ctx, a.Selector, staged, a.Timeout.Duration())
+}
+
+func screenshot(ctx context.Context, session Session, a struct {
+	Path   string `json:"path" default:"null" log:"target" help:"a .png, .jpg or .webp file; default: a new one in the state folder"`
+	Full   bool   `json:"full" default:"false" help:"the whole page, not only the window"`
+	MaxDim int    `json:"max_dim" default:"null" help:"scale the longer side down to this many pixels"`
+}) (path string, err error) {
+	if a.MaxDim < 0 {
+		return "", fault.New(fault.InvalidArgument, "max_dim is %d", a.MaxDim).Then("give a positive number")
+	}
+	if a.Path == "" {
+		path = session.ScreenshotPath()
+	} else if path, err = settings.From(ctx).Path(a.Path); err != nil {
+		return "", err
+	}
+	format, known := map[string]string{".jpg": "jpeg", ".jpeg": "jpeg", ".webp": "webp"}[strings.ToLower(filepath.Ext(path))]
+	if !known {
+		format = "png"
+	}
+	tab, err := session.Tab(ctx, "")
+	if err != nil {
+		return "", err
+	}
+	picture, err := tab.Screenshot(ctx, format, a.Full, a.MaxDim)
+	if err != nil {
+		return "", err
+	}
+	return path, save(path, picture)
+}
+
+func savePDF(ctx context.Context, tab *page.Tab, a struct {
+	Path string `json:"path" log:"target" help:"the file to write"`
+}) (string, error) {
+	path, err := settings.From(ctx).Path(a.Path)
+	if err != nil {
+		return "", err
+	}
+	document, err := tab.PDF(ctx)
+	if err != nil {
+		return "", err
+	}
+	return path, save(path, document)
+}
+
+func files() []*Helper {
+	return []*Helper{
+		define("upload_file", "Give files to a file input, to the button that opens one, or to a drop zone.", upload).destructive(),
+
+		define("wait_for_download", "Return {path, filename} of the session's next download, also one that has finished already.",
+			func(ctx context.Context, session Session, a struct{ waitTimeout }) (Downloaded, error) {
+				return session.NextDownload(ctx, a.Timeout.Duration())
+			}).readOnly(),
+
+		define("capture_screenshot", "Save a picture of the tab and return its path.", screenshot),
+
+		onTab("save_pdf", "Print the page to a PDF file and return its path.", savePDF),
+	}
+}

@@ -1,0 +1,154 @@
+// Package helper is the table of browser helpers. Each is defined once here;
+// its Python binding, command-line form, tool schema and reference derive from that.
+package helper
+
+import (
+	"context"
+	"encoding/json"
+	"reflect"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/webhelm/webhelm/host/fault"
+	"github.com/webhelm/webhelm/host/internal/browser"
+	"github.com/webhelm/webhelm/host/internal/page"
+	"github.com/webhelm/webhelm/host/internal/rpc"
+)
+
+// Session is what helpers need of the session that they run in.
+type Session interface {
+	// Tab returns the tab that is, or holds, a target; "" is the current tab.
+	Tab(ctx context.Context, targetID string) (*page.Tab, error)
+	// Describe returns one of the session's tabs; "" is the current one.
+	Describe(ctx context.Context, targetID string) (TabInfo, error)
+	Tabs(ctx context.Context) ([]TabInfo, error)
+	NewTab(ctx context.Context, url string, wait time.Duration) (targetID string, err error)
+	SwitchTab(ctx context.Context, targetID string) error
+	ActivateTab(ctx context.Context, targetID string) error
+	CloseTab(ctx context.Context, targetID string) error
+	// CheckURL refuses a document that the session may not load.
+	CheckURL(ctx context.Context, url string) error
+	CDP(ctx context.Context, cdpSessionID, method string, params json.RawMessage) (json.RawMessage, error)
+	DrainEvents() []browser.Event
+	NextDownload(ctx context.Context, timeout time.Duration) (Downloaded, error)
+	// StageFiles makes local files reachable by the browser, and returns its paths for them.
+	StageFiles(ctx context.Context, paths []string) ([]string, error)
+	// ScreenshotPath names a new file in the state folder.
+	ScreenshotPath() string
+	AskHuman(ctx context.Context, message string, timeout time.Duration) error
+}
+
+// Helper is one row of the table.
+type Helper struct {
+	Name, Doc string
+	// Group is its heading in the reference.
+	Group  string
+	Params []Param
+	// ReadOnly changes nothing. Destructive may change what a site holds.
+	ReadOnly, Destructive bool
+	// Unconfined reaches past the page, so it is not for clients without a shell.
+	Unconfined bool
+
+	run func(context.Context, Session, Args) (any, error)
+}
+
+// Param is one argument of a helper, in the order of its signature.
+type Param struct {
+	Name string
+	// Type is string, number, integer, boolean, object, strings (one or a
+	// list), tab (an id or a tab dict) or keywords (all other named arguments).
+	Type     string
+	Doc      string
+	Default  json.RawMessage
+	Required bool
+
+	role string // selector, typed, source or target: what the activity log does with it
+}
+
+// Table lists the helpers in the order of the reference.
+var Table = sync.OnceValue(func() []*Helper {
+	return slices.Concat(
+		group("Reading", reading()), group("Acting", acting()), group("Navigating", navigating()),
+		group("Waiting", waiting()), group("Tabs", tabs()), group("Files", files()), group("Escape hatches", hatches()),
+	)
+})
+
+func group(name string, helpers []*Helper) []*Helper {
+	for _, h := range helpers {
+		h.Group = name
+	}
+	return helpers
+}
+
+// Lookup finds a helper. A dash reads as an underscore.
+func Lookup(name string) (*Helper, error) {
+	name = strings.ReplaceAll(name, "-", "_")
+	var near, all []string
+	for _, h := range Table() {
+		if h.Name == name {
+			return h, nil
+		}
+		if all = append(all, h.Name); len(name) > 2 && (strings.Contains(h.Name, name) || strings.Contains(name, h.Name)) {
+			near = append(near, h.Name)
+		}
+	}
+	if near == nil {
+		near = all
+	}
+	return nil, fault.New(fault.UnknownHelper, "there is no helper %.60q", name).Then("try %s", strings.Join(near, ", "))
+}
+
+// Run calls the helper with arguments from Bind or ParseWords.
+func (h *Helper) Run(ctx context.Context, session Session, given Args) (any, error) {
+	return h.run(ctx, session, given)
+}
+
+// define derives a helper's parameters from the tags of its argument struct:
+// json, help, default (JSON; a parameter without one is required) and log.
+func define[A, R any](name, doc string, run func(context.Context, Session, A) (R, error)) *Helper {
+	h := &Helper{Name: name, Doc: doc}
+	for _, field := range reflect.VisibleFields(reflect.TypeFor[A]()) {
+		if field.Anonymous {
+			continue
+		}
+		param := Param{Name: field.Tag.Get("json"), Type: typeName(field.Type), Doc: field.Tag.Get("help"), role: field.Tag.Get("log")}
+		if value, optional := field.Tag.Lookup("default"); optional {
+			param.Default = json.RawMessage(value)
+		} else {
+			param.Required = true
+		}
+		h.Params = append(h.Params, param)
+	}
+	h.run = func(ctx context.Context, session Session, given Args) (any, error) {
+		var typed A
+		encoded, err := rpc.Marshal(h.withDefaults(given))
+		if err == nil {
+			err = json.Unmarshal(encoded, &typed)
+		}
+		if err != nil {
+			return nil, fault.From(rpc.Misshapen(err)).Then("call %s", h.Signature())
+		}
+		return run(ctx, session, typed)
+	}
+	return h
+}
+
+// onTab defines a helper that works on the current tab.
+func onTab[A, R any](name, doc string, run func(context.Context, *page.Tab, A) (R, error)) *Helper {
+	return define(name, doc, func(ctx context.Context, session Session, given A) (result R, err error) {
+		tab, err := session.Tab(ctx, "")
+		if err != nil {
+			return result, err
+		}
+		return run(ctx, tab, given)
+	})
+}
+
+func (h *Helper) readOnly() *Helper    { h.ReadOnly = true; return h }
+func (h *Helper) destructive() *Helper { h.Destructive = true; return h }
+func (h *Helper) unconfined() *Helper  { h.Unconfined = true; return h }
+
+// nothing is the result of a helper that has none: null, and None in Python.
+type nothing = *struct{}

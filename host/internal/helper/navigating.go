@@ -1,0 +1,53 @@
+package helper
+
+import (
+	"context"
+
+	"github.com/webhelm/webhelm/host/internal/page"
+)
+
+func gotoURL(ctx context.Context, session Session, a struct {
+	URL string `json:"url" log:"target" help:"the address"`
+	loadTimeout
+}) (page.Change, error) {
+	url, err := page.CleanURL(a.URL)
+	if err == nil {
+		err = session.CheckURL(ctx, url)
+	}
+	if err != nil {
+		return page.Change{}, err
+	}
+	tab, err := session.Tab(ctx, "")
+	if err != nil {
+		return page.Change{}, err
+	}
+	return tab.Goto(ctx, url, a.Timeout.Duration())
+}
+
+func navigating() []*Helper {
+	return []*Helper{
+		define("goto_url", "Load a URL and wait for its document. A failed load is an error; an HTTP error page comes back with status.", gotoURL),
+
+		define("go_back", "Go to the tab's previous page.",
+			func(ctx context.Context, session Session, a struct{ loadTimeout }) (page.Change, error) {
+				tab, err := session.Tab(ctx, "")
+				if err != nil {
+					return page.Change{}, err
+				}
+				return tab.Back(ctx, a.Timeout.Duration(), func(url string) error { return session.CheckURL(ctx, url) })
+			}),
+
+		onTab("reload", "Load the page again.",
+			func(ctx context.Context, tab *page.Tab, a struct{ loadTimeout }) (page.Change, error) {
+				return tab.Reload(ctx, a.Timeout.Duration())
+			}),
+
+		onTab("set_viewport", "Give this tab a window of its own size.",
+			func(ctx context.Context, tab *page.Tab, a struct {
+				Width  int `json:"width" help:"CSS pixels"`
+				Height int `json:"height" help:"CSS pixels"`
+			}) (nothing, error) {
+				return nil, tab.SetViewport(ctx, a.Width, a.Height)
+			}),
+	}
+}

@@ -1,0 +1,55 @@
+package helper
+
+import (
+	"context"
+
+	"github.com/webhelm/webhelm/host/fault"
+	"github.com/webhelm/webhelm/host/internal/page"
+)
+
+type snapshotArgs struct {
+	InteractiveOnly bool   `json:"interactive_only" default:"true" help:"false adds headings and text"`
+	Within          string `json:"within" default:"null" log:"selector" help:"a selector; list only what lies in it"`
+	Find            string `json:"find" default:"null" help:"keep the lines that hold this text, and their context"`
+	Changes         bool   `json:"changes" default:"false" help:"only what differs from the last snapshot"`
+	MaxChars        int    `json:"max_chars" default:"100000" help:"cut here, and say how much is left"`
+	TargetID        tabID  `json:"target_id" default:"null" help:"another of your tabs, or a frame"`
+}
+
+func snapshot(ctx context.Context, session Session, a snapshotArgs) (string, error) {
+	if a.MaxChars < 1 {
+		return "", fault.New(fault.InvalidArgument, "max_chars is %d", a.MaxChars).Then("give a positive number")
+	}
+	tab, err := session.Tab(ctx, string(a.TargetID))
+	if err != nil {
+		return "", err
+	}
+	return tab.Snapshot(ctx, page.SnapshotOptions{
+		WithText: !a.InteractiveOnly, Within: a.Within, Find: a.Find, Changes: a.Changes, MaxChars: a.MaxChars, Frame: string(a.TargetID),
+	})
+}
+
+func reading() []*Helper {
+	return []*Helper{
+		define("snapshot", "List the page's controls, one a line, each with a ref to use as the selector [data-ref=e3].", snapshot).readOnly(),
+
+		onTab("get_text", "Return an element's visible text, shadow roots and frames included; for a field, its value.",
+			func(ctx context.Context, tab *page.Tab, a struct {
+				Selector string `json:"selector" default:"\"body\"" log:"selector" help:"CSS, or [data-ref=e3] from a snapshot"`
+				actionTimeout
+			}) (string, error) {
+				return tab.Text(ctx, a.Selector, a.Timeout.Duration())
+			}).readOnly(),
+
+		onTab("page_info", "Return {url, title, w, h, sx, sy, pw, ph}: window, scroll position and page size. While a dialog is open, {dialog}.",
+			func(ctx context.Context, tab *page.Tab, _ struct{}) (any, error) { return tab.Info(ctx) }).readOnly(),
+
+		onTab("console_messages", "Return the tab's latest console messages and uncaught errors, as {type, text}.",
+			func(ctx context.Context, tab *page.Tab, _ struct{}) ([]page.ConsoleMessage, error) {
+				return tab.Console(ctx), nil
+			}).readOnly(),
+
+		onTab("network_requests", "Return the tab's latest requests, as {method, url, type, status, error, pending}.",
+			func(_ context.Context, tab *page.Tab, _ struct{}) ([]page.Request, error) { return tab.Requests(), nil }).readOnly(),
+	}
+}

@@ -1,0 +1,55 @@
+package helper
+
+import (
+	"encoding/json"
+
+	"github.com/webhelm/webhelm/host/internal/page"
+	"github.com/webhelm/webhelm/host/internal/rpc"
+)
+
+// maxReplayBytes bounds one stored step.
+const maxReplayBytes = 64 << 10
+
+// Record is what may be stored of a call.
+type Record struct {
+	Target       string
+	Replay       json.RawMessage
+	Unreplayable string
+	// Secret is text that went, or may have gone, into a password field. It is never stored.
+	Secret string
+}
+
+// Record leaves out scripts' source, and typed text that is not known to be public.
+func (h *Helper) Record(given Args, trace *page.Trace) (record Record) {
+	replay := Args{}
+	for _, param := range h.Params {
+		value := given[param.Name]
+		if value == nil {
+			continue
+		}
+		var text string
+		_ = json.Unmarshal(value, &text) // other types name no target
+		if record.Target == "" && (param.role == "selector" || param.role == "target") {
+			record.Target = text
+		}
+		switch {
+		case param.role == "source":
+			record.Unreplayable = "its " + param.Name + " is not stored"
+		case param.role == "typed" && !trace.Public:
+			record.Secret, replay["secret"] = text, json.RawMessage("true")
+		case param.role == "selector" && page.IsRef(text):
+			if replay[param.Name] = quoted(trace.Durable[text]); trace.Durable[text] == "" {
+				record.Unreplayable = "no selector singles out " + text + " after a reload"
+			}
+		default:
+			replay[param.Name] = value
+		}
+	}
+	if record.Unreplayable == "" {
+		record.Replay, _ = rpc.Marshal(replay) // each value is JSON already
+	}
+	if len(record.Replay) > maxReplayBytes {
+		record.Replay, record.Unreplayable = nil, "its arguments are too large to store"
+	}
+	return record
+}

@@ -1,0 +1,104 @@
+package helper
+
+import (
+	"encoding/json"
+	"reflect"
+	"time"
+
+	"github.com/webhelm/webhelm/host/fault"
+)
+
+// maxSeconds keeps a duration far from overflow.
+const maxSeconds = 7 * 24 * 3600
+
+// Seconds is a duration, written as a number of seconds or as "90s" or "2m".
+type Seconds time.Duration
+
+// UnmarshalJSON implements json.Unmarshaler.
+func (s *Seconds) UnmarshalJSON(data []byte) error {
+	var number float64
+	err := json.Unmarshal(data, &number)
+	if text := ""; err != nil && json.Unmarshal(data, &text) == nil {
+		var duration time.Duration
+		duration, err = time.ParseDuration(text)
+		number = duration.Seconds()
+	}
+	if err != nil || number < 0 {
+		return fault.New(fault.InvalidArgument, "%.40s is not a number of seconds", data)
+	}
+	*s = Seconds(min(number, maxSeconds) * float64(time.Second))
+	return nil
+}
+
+// Duration converts s.
+func (s Seconds) Duration() time.Duration { return time.Duration(s) }
+
+// stringList is one string or a list of them.
+type stringList []string
+
+func (l *stringList) UnmarshalJSON(data []byte) error {
+	if data[0] != '[' {
+		data = []byte("[" + string(data) + "]")
+	}
+	return json.Unmarshal(data, (*[]string)(l))
+}
+
+// tabID is a target id, or a dict from list_tabs() that holds one.
+type tabID string
+
+func (id *tabID) UnmarshalJSON(data []byte) error {
+	var tab TabInfo
+	if json.Unmarshal(data, &tab) == nil && tab.ID+tab.LegacyID != "" {
+		*id = tabID(max(tab.ID, tab.LegacyID))
+		return nil
+	}
+	if json.Unmarshal(data, (*string)(id)) != nil {
+		return fault.New(fault.InvalidArgument, "%.60s is neither a target id nor a tab from list_tabs()", data)
+	}
+	return nil
+}
+
+// keywords collects the named arguments that are no parameter's.
+type keywords map[string]json.RawMessage
+
+func typeName(kind reflect.Type) string {
+	switch kind {
+	case reflect.TypeFor[Seconds]():
+		return "number"
+	case reflect.TypeFor[stringList]():
+		return "strings"
+	case reflect.TypeFor[tabID]():
+		return "tab"
+	case reflect.TypeFor[keywords]():
+		return "keywords"
+	}
+	switch kind.Kind() {
+	case reflect.Pointer:
+		return typeName(kind.Elem())
+	case reflect.Bool:
+		return "boolean"
+	case reflect.Int:
+		return "integer"
+	case reflect.Float64:
+		return "number"
+	case reflect.Map:
+		return "object"
+	}
+	return "string"
+}
+
+// Arguments that many helpers share.
+type (
+	onElement struct {
+		Selector string `json:"selector" log:"selector" help:"CSS, or [data-ref=e3] from a snapshot"`
+	}
+	actionTimeout struct {
+		Timeout Seconds `json:"timeout" default:"5" help:"seconds to wait"`
+	}
+	waitTimeout struct {
+		Timeout Seconds `json:"timeout" default:"10" help:"seconds to wait"`
+	}
+	loadTimeout struct {
+		Timeout Seconds `json:"timeout" default:"30" help:"seconds to wait"`
+	}
+)

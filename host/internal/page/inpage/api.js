@@ -1,0 +1,254 @@
+// What the host calls in each document's isolated world.
+
+import { aim, checkEnabled, checkVisible, covered, elementAt, outOfFrame, scrollTo } from './aim.js';
+import { chooseNative, confirmChoice, findOption, planChoice } from './choose.js';
+import { allRoots, closedRoots, focusedElement, frameIds, isSecret, isVisible, nextFrame, nextTask, Obstacle, queryDeep, quote, tidy } from './dom.js';
+import { durableSelector } from './durable.js';
+import { beginFill, endFill, paste, setValue, takesText, watch } from './fill.js';
+import { describe, hasComputedNames, isControl } from './names.js';
+import { armedGuard, PointerGuard } from './pointer.js';
+import { acceptLabel, pageNumbers, takeOverRefs } from './refs.js';
+import { candidateLine, heldElement, hold, isRef, locate, matches } from './selectors.js';
+import { elementsToName, listenerNodes, snapshot } from './snapshot.js';
+import { checkedState } from './states.js';
+import { visibleText } from './text.js';
+
+/** Layout, styles and shadow roots change with no mutation to hear, so a wait also ends after this long. */
+const RECHECK_MS = 100;
+
+/** @type {Map<string, WeakRef<HTMLElement>>} */
+const frameOwners = new Map();
+/** @type {Promise<unknown>} settles when the last obstacle is worth another look */
+let changed = Promise.resolve();
+
+/** @param {number} cost how long the failed look took; a busy page gets as long again for itself */
+function expectChange(cost) {
+  changed = new Promise((resolve) => {
+    const observer = new MutationObserver(() => finish(cost));
+    const timer = setTimeout(() => finish(0), Math.max(RECHECK_MS, cost));
+    const finish = (/** @type {number} */ delay) => {
+      observer.disconnect();
+      clearTimeout(timer);
+      setTimeout(resolve, delay);
+    };
+    observer.observe(document, { subtree: true, childList: true, attributes: true, characterData: true });
+  });
+}
+
+/** Counts nodes as DOM.performSearch does, which also sees into closed roots. @param {ParentNode[]} roots @returns {number} */
+function countNodes(roots) {
+  let count = 0;
+  for (const root of roots) {
+    const top = root instanceof ShadowRoot ? [...root.childNodes] : [/** @type {Document} */ (root).documentElement];
+    for (const node of top) {
+      if (node) count += (node.ownerDocument ?? document).evaluate('count(descendant-or-self::node())', node, null, XPathResult.NUMBER_TYPE).numberValue;
+    }
+    for (const frame of root.querySelectorAll('iframe')) if (frame.contentDocument) count += countNodes([frame.contentDocument]);
+  }
+  return count;
+}
+
+function pageText() {
+  const root = document.body ?? document.documentElement;
+  return root ? visibleText(root) : '';
+}
+
+/** @param {Element} element */
+function tickable(element) {
+  const direct = element instanceof HTMLLabelElement && element.control ? element.control : element;
+  if (checkedState(direct) !== undefined) return direct;
+  const inner = queryDeep('input,[role]', element).filter((candidate) => checkedState(candidate) !== undefined);
+  if (inner.length === 1) return inner[0];
+  throw new Obstacle('not_editable', `${describe(element)} is no checkbox, radio button or switch`, 'use click()', true);
+}
+
+/** Operations on the element that a selector names. @type {Record<string, (element: Element, args: any) => unknown>} */
+const onElement = {
+  hold: () => ({}),
+  text: (element) => ({ text: visibleText(element) }),
+  beginFill,
+  setValue,
+  planChoice,
+  chooseNative,
+  async aim(element, { selector, enabled, recentre, guard, dragging }) {
+    let first = /** @type {Element | undefined} */ (element);
+    const find = () => {
+      const found = first ?? locate(selector);
+      first = undefined;
+      return found;
+    };
+    const aimed = await aim(find, { enabled, recentre });
+    if (guard) new PointerGuard(aimed.element, { byRef: isRef(selector), dragging });
+    return { ...aimed.point, scrolled: aimed.scrolled, held: hold(aimed.element) };
+  },
+  async reveal(element) {
+    checkVisible(element);
+    if (scrollTo(element, 'center')) await nextFrame();
+    return {};
+  },
+  checked(element, { wanted }) {
+    const box = tickable(element);
+    const reached = checkedState(box) === wanted;
+    if (!reached && !wanted && box.matches('[type=radio],[role=radio]')) {
+      throw new Obstacle('not_editable', `${describe(element)} is a radio button, which cannot be unticked`, 'tick another in its group', true);
+    }
+    return { reached, mixed: checkedState(box) === 'mixed', box: hold(box) };
+  },
+  fileInput(element, { count }) {
+    const inner = queryDeep('input[type=file]', element);
+    const input = element instanceof HTMLLabelElement ? element.control : inner.length === 1 ? inner[0] : element;
+    if (!(input instanceof HTMLInputElement && input.type === 'file')) {
+      if (!element.matches('input:not([type=button]),select,textarea')) return {};
+      throw new Obstacle('not_editable', `${describe(element)} takes no file`, 'pass the file input, or the button that opens it', true);
+    }
+    checkEnabled(input);
+    if (count > 1 && !input.multiple) throw new Obstacle('input_rejected', `${describe(input)} takes one file`, 'pass one path', true);
+    return { input: hold(input) };
+  },
+  dispatchKey(element, { key, code, event, keyCode }) {
+    if (element instanceof HTMLElement) element.focus();
+    const init = { key, code, keyCode, which: keyCode, bubbles: true, cancelable: true, composed: true };
+    element.dispatchEvent(new KeyboardEvent(event, init));
+    return { secret: isSecret(element) };
+  },
+};
+
+/** Operations on the document. @type {Record<string, (args: any) => unknown>} */
+const onDocument = {
+  snapshot,
+  async endFill(request) {
+    try {
+      return await endFill(request);
+    } finally {
+      const element = heldElement(request.held ?? '');
+      if (element) acceptLabel(element);
+    }
+  },
+  paste,
+  nextFrame,
+  awaitChange: () => changed,
+  census() {
+    const roots = allRoots();
+    return { nodes: countNodes(roots), pageNumbers: pageNumbers(roots), computedNames: hasComputedNames };
+  },
+  survey({ selector, frames }) {
+    const all = matches(selector);
+    const visible = all.filter(isVisible);
+    const shown = (/** @type {string} */ id) => {
+      const owner = frameOwners.get(id)?.deref();
+      return !!owner && isVisible(owner);
+    };
+    return { count: all.length, visible: visible.length, examples: visible.slice(0, 5).map(candidateLine), shownFrames: frames.filter(shown) };
+  },
+  pageText: () => ({ text: pageText() }),
+  expectText({ text }) {
+    if (tidy(pageText(), Number.POSITIVE_INFINITY).includes(tidy(text, Number.POSITIVE_INFINITY))) return {};
+    throw new Obstacle('timeout', `the page does not show ${quote(text)}`, 'see what it shows with get_text()');
+  },
+  /** Ends an action: lets the page's queued work run, and reports on the pointer. */
+  async settle({ held, keep }) {
+    const guard = armedGuard();
+    if (!keep) guard?.disarm();
+    await nextTask();
+    const report = guard?.report() ?? { missed: '' };
+    const element = heldElement(held ?? '');
+    if (element && !report.missed) acceptLabel(element);
+    return report;
+  },
+  disarm: () => armedGuard()?.disarm(),
+  watchDrop: ({ held }) => void new PointerGuard(heldElement(held) ?? null, { dropping: true }),
+  /** Chrome acknowledges a drop before the page has had it. */
+  async awaitDrop() {
+    const guard = armedGuard();
+    for (let frames = 0; frames < 10 && !guard?.report().dropped; frames++) await nextFrame();
+    return guard?.report();
+  },
+  expectLoaded() {
+    if (document.readyState !== 'complete') throw new Obstacle('timeout', 'the page is still loading', 'wait longer');
+  },
+  expectElement({ selector, visible }) {
+    if (matches(selector).some((element) => !visible || isVisible(element))) return {};
+    throw new Obstacle('timeout', `nothing matches ${selector}`, 'see what is there with snapshot()');
+  },
+  async throughFrame({ frame, x, y, guard, scrolled }) {
+    const owner = frameOwners.get(frame)?.deref();
+    if (!owner?.isConnected) throw new Obstacle('not_found', "the element's frame left the page", 'take a new snapshot()');
+    checkVisible(owner);
+    // Chrome routes input between processes by what was last painted.
+    if (scrolled) await nextFrame().then(nextFrame);
+    const point = outOfFrame(owner, { x, y });
+    const hit = elementAt(point);
+    if (hit !== owner) throw hit ? covered(owner, hit) : new Obstacle('not_visible', `${describe(owner)} lies outside the window`, 'open whatever brings it in');
+    if (guard) new PointerGuard(null, {});
+    return point;
+  },
+  expectChecked({ box, wanted }) {
+    const element = heldElement(box);
+    if (!element?.isConnected || checkedState(element) === wanted) return {};
+    throw new Obstacle('input_rejected', `${describe(element)} was clicked and did not change`, 'see what the page asks for in snapshot()');
+  },
+  findOption: ({ held, option }) => findOption(heldElement(held) ?? document.body, option),
+  confirmChoice: ({ held, option, label }) => confirmChoice(heldElement(held), heldElement(option), label),
+  focus({ typing }) {
+    const element = focusedElement();
+    const editable = takesText(element) && !element.matches('[readonly]');
+    if (editable && typing) watch(element);
+    const opaque = !!element && element !== document.body && !editable && !isControl(element);
+    return { frame: element && frameIds.get(element), editable, opaque, secret: !!element && isSecret(element), mac: navigator.platform.startsWith('Mac') };
+  },
+  expectFocus() {
+    throw new Obstacle('not_editable', `the focus is on ${describe(focusedElement() ?? document.documentElement)}, which takes no text`, 'click a field first, or use fill_input()');
+  },
+  pageInfo() {
+    const { scrollWidth = 0, scrollHeight = 0 } = document.documentElement ?? {};
+    return { url: location.href, title: document.title, w: innerWidth, h: innerHeight, sx: scrollX, sy: scrollY, pw: scrollWidth, ph: scrollHeight, density: devicePixelRatio };
+  },
+  /** Resolves when a wheel's scrolling has come to rest. */
+  async scrollEnd() {
+    let moving = true;
+    const note = () => (moving = true);
+    addEventListener('scroll', note, true);
+    for (let frames = 0; moving && frames < 60; frames++) {
+      moving = false;
+      await nextFrame().then(nextFrame);
+    }
+    removeEventListener('scroll', note, true);
+  },
+};
+
+export const api = {
+  /** @param {string} name @param {any} args */
+  async run(name, args) {
+    const began = performance.now();
+    try {
+      if (name in onDocument) return { value: await onDocument[name](args) };
+      const element = locate(args.selector);
+      const durable = args.record && isRef(args.selector) ? durableSelector(element) : undefined;
+      const value = /** @type {object} */ (await onElement[name](element, args));
+      return { value: { held: hold(element), ...value }, durable };
+    } catch (error) {
+      if (!(error instanceof Obstacle)) throw error;
+      if (!error.final) expectChange(performance.now() - began);
+      return { obstacle: error };
+    }
+  },
+  elementsToName,
+  element: heldElement,
+  /** @param {unknown} _ @param {ShadowRoot[]} roots */
+  addClosedRoots(_, ...roots) {
+    for (const root of roots) closedRoots.set(root.host, root);
+  },
+  /** @param {number[]} ids @param {Element[]} elements */
+  addListeners(ids, ...elements) {
+    for (const [index, id] of ids.entries()) listenerNodes.set(id, new WeakRef(elements[index]));
+  },
+  /** @param {string[]} ids @param {HTMLElement[]} owners */
+  addFrames(ids, ...owners) {
+    for (const [index, id] of ids.entries()) {
+      frameIds.set(owners[index], id);
+      frameOwners.set(id, new WeakRef(owners[index]));
+    }
+  },
+};
+
+takeOverRefs();

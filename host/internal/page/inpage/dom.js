@@ -1,0 +1,175 @@
+// The page as it is rendered: through shadow roots, open and closed, and slots.
+
+/** @type {WeakMap<Element, ShadowRoot>} filled by the host, which alone can see closed roots */
+export const closedRoots = new WeakMap();
+
+/** @type {WeakMap<Element, string>} the frame that each frame element holds */
+export const frameIds = new WeakMap();
+
+/** @type {WeakSet<Element>} a password stays one after "show password" */
+const oncePasswords = new WeakSet();
+
+export const NATIVE_CONTROLS = 'a[href],area[href],button,input,select,textarea,summary';
+
+/** Why an element cannot be acted on. Unless it is final, the host waits and tries again. */
+export class Obstacle {
+  /** @param {string} code @param {string} cause @param {string} next @param {boolean} [final] */
+  constructor(code, cause, next, final = false) {
+    this.code = code;
+    this.cause = cause;
+    this.next = next;
+    this.final = final;
+  }
+}
+
+/** @param {Element} element */
+export function shadowOf(element) {
+  return element.shadowRoot ?? closedRoots.get(element);
+}
+
+/** @param {Element} element @returns {Iterable<Node>} */
+export function renderedChildren(element) {
+  if (element instanceof HTMLSlotElement) {
+    const assigned = element.assignedNodes();
+    if (assigned.length) return assigned;
+  }
+  const children = [];
+  for (let child = (shadowOf(element) ?? element).firstChild; child; child = child.nextSibling) children.push(child);
+  return children;
+}
+
+/** @param {Node} node @returns {Element | null} */
+export function renderedParent(node) {
+  const parent = node.parentNode;
+  if (parent instanceof ShadowRoot) return parent.host;
+  if (!(parent instanceof Element)) return null;
+  const slots = shadowOf(parent)?.querySelectorAll('slot') ?? [];
+  return [...slots].find((slot) => slot.assignedNodes().includes(node)) ?? parent;
+}
+
+/** The element and its rendered ancestors, innermost first. @param {Element | null} element */
+export function lineage(element) {
+  const line = [];
+  for (; element; element = renderedParent(element)) line.push(element);
+  return line;
+}
+
+/** @param {Document | ShadowRoot | Element} [scope] @returns {(Document | ShadowRoot | Element)[]} scope and every shadow root in it */
+export function allRoots(scope = document) {
+  const own = scope instanceof Element && shadowOf(scope);
+  const roots = own ? [scope, own] : [scope];
+  for (const root of roots) {
+    const elements = root.querySelectorAll('*');
+    for (let i = 0; i < elements.length; i++) {
+      const shadow = shadowOf(elements[i]);
+      if (shadow) roots.push(shadow);
+    }
+  }
+  return roots;
+}
+
+/** @param {string} css @param {Document | ShadowRoot | Element} [scope] */
+export function queryDeep(css, scope) {
+  return allRoots(scope).flatMap((root) => [...root.querySelectorAll(css)]);
+}
+
+/** Whether the element takes part in layout, whatever its size. @param {Element} element @returns {boolean} */
+export function isRendered(element) {
+  if (element.checkVisibility()) return true;
+  const parent = getComputedStyle(element).display === 'contents' && renderedParent(element);
+  return !!parent && isRendered(parent);
+}
+
+/** The boxes that the element covers, or those of its content if it has none. @param {Element} element @returns {DOMRect[]} */
+export function boxesOf(element) {
+  const solid = (/** @type {DOMRectList} */ boxes) => [...boxes].filter((box) => box.width > 0 && box.height > 0);
+  const own = solid(element.getClientRects());
+  if (own.length) return own;
+  if (element instanceof HTMLAreaElement) return boxesOfImage(element);
+  if (getComputedStyle(element).overflow !== 'visible') return [];
+  return [...renderedChildren(element)].flatMap((child) => {
+    if (child instanceof Element) return boxesOf(child);
+    const range = new Range();
+    range.selectNode(child);
+    return solid(range.getClientRects());
+  });
+}
+
+/** @param {HTMLAreaElement} area */
+export function imageOf(area) {
+  return [...document.images].find((image) => image.useMap === `#${area.closest('map')?.name}`);
+}
+
+/** @param {HTMLAreaElement} area */
+function boxesOfImage(area) {
+  const image = imageOf(area)?.getBoundingClientRect();
+  const at = area.coords.split(',').map(Number);
+  if (!image?.width) return [];
+  if (area.shape === 'default' || at.length < 3) return [image];
+  if (area.shape.startsWith('circ')) at.splice(0, 3, at[0] - at[2], at[1] - at[2], at[0] + at[2], at[1] + at[2]);
+  const [xs, ys] = [0, 1].map((axis) => at.filter((_, i) => i % 2 === axis));
+  const [left, top] = [Math.min(...xs), Math.min(...ys)];
+  return [new DOMRect(image.x + left, image.y + top, Math.max(...xs) - left, Math.max(...ys) - top)];
+}
+
+/** @param {Element} element */
+export function isVisible(element) {
+  const shown = element instanceof HTMLAreaElement || isRendered(element);
+  return shown && getComputedStyle(element).visibility === 'visible' && boxesOf(element).length > 0;
+}
+
+/** @param {Element} element */
+export function isDisabled(element) {
+  return element.matches(':disabled') || !!element.closest('[aria-disabled="true" i]');
+}
+
+/** @param {Element} element */
+export function isSecret(element) {
+  if (!(element instanceof HTMLInputElement)) return false;
+  const masked = element.type === 'text' && getComputedStyle(element).getPropertyValue('-webkit-text-security') !== 'none';
+  if (element.type === 'password' || element.autocomplete.includes('password') || masked) oncePasswords.add(element);
+  return oncePasswords.has(element);
+}
+
+/** @returns {Element | null} */
+export function focusedElement() {
+  let element = document.activeElement;
+  for (let inner = element; inner; inner = shadowOf(inner)?.activeElement ?? null) element = inner;
+  return element;
+}
+
+/** One line, with no icon-font glyphs. @param {string | null | undefined} text @param {number} [limit] */
+export function tidy(text, limit = 120) {
+  if (!text) return '';
+  const line = text
+    .replace(/[\ue000-\uf8ff\u200b\u00ad]/g, '')
+    .replace(/\s+/g, ' ')
+    .trim();
+  return cut(line, limit);
+}
+
+/** @param {string} text @param {number} limit */
+export function cut(text, limit) {
+  return text.length > limit ? `${text.slice(0, limit).replace(/[\ud800-\udbff]$/, '')}…` : text;
+}
+
+/** Quotes page text so that it cannot end its line, turn it round or command a terminal. @param {string} text */
+export function quote(text) {
+  return JSON.stringify(text).replace(
+    /[\u007f-\u009f\u2028\u2029\u202a-\u202e\u2066-\u2069]/g,
+    (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
+}
+
+/** Resolves after the tasks that are queued already, such as a form's submission. */
+export function nextTask() {
+  return new Promise((resolve) => setTimeout(resolve));
+}
+
+/** Resolves after the next paint; a frame that is not painted has only its timers. */
+export function nextFrame() {
+  return new Promise((resolve) => {
+    requestAnimationFrame(() => setTimeout(resolve));
+    setTimeout(resolve, 100);
+  });
+}

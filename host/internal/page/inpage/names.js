@@ -1,0 +1,169 @@
+// Roles and names: Chrome's own where a script can ask for them, and close ones where it cannot.
+
+import { isSecret, NATIVE_CONTROLS, quote, renderedParent, tidy } from './dom.js';
+import { leadingText } from './text.js';
+
+/** @typedef {Element & {computedRole?: string | null, computedName?: string | null}} Accessible */
+
+/** True in browsers that webhelm launched, which run with ComputedAccessibilityInfo. */
+export const hasComputedNames = 'computedName' in Element.prototype;
+
+export const CONTROL_ROLES = new Set(
+  `button checkbox combobox link listbox menuitem menuitemcheckbox menuitemradio option radio searchbox slider
+  spinbutton switch tab textbox treeitem`.split(/\s+/),
+);
+
+/** @type {Record<string, string | undefined>} input types that ARIA has no role for */
+const UNMAPPED_INPUTS = {
+  color: 'textbox',
+  date: 'textbox',
+  'datetime-local': 'textbox',
+  file: 'button',
+  month: 'textbox',
+  password: 'textbox',
+  time: 'textbox',
+  week: 'textbox',
+};
+
+/** @type {Record<string, string | undefined>} by input type or tag */
+const IMPLICIT_ROLES = {
+  a: 'link',
+  area: 'link',
+  button: 'button',
+  checkbox: 'checkbox',
+  image: 'button',
+  number: 'spinbutton',
+  option: 'option',
+  radio: 'radio',
+  range: 'slider',
+  reset: 'button',
+  search: 'searchbox',
+  select: 'combobox',
+  submit: 'button',
+  textarea: 'textbox',
+};
+
+/** @param {Element} element */
+export function isEditingHost(element) {
+  if (!(element instanceof HTMLElement)) return false;
+  if ('editContext' in element && element.editContext) return true;
+  return element.isContentEditable && !element.parentElement?.isContentEditable;
+}
+
+/** @param {Element} element */
+export function isControl(element) {
+  return element.matches(NATIVE_CONTROLS) || CONTROL_ROLES.has(element.role ?? '');
+}
+
+/** Whether the element's content is its value, and so no part of its name. @param {Element} element */
+export function isField(element) {
+  const fields = 'input,select,textarea,[role=textbox],[role=combobox],[role=listbox],[role=slider],[role=spinbutton]';
+  return element.matches(fields) || isEditingHost(element);
+}
+
+/** Chrome's role, with one word for the controls that only its own tree can name.
+ * @param {Element} element @param {string | null | undefined} computed */
+export function settleRole(element, computed) {
+  if (computed && CONTROL_ROLES.has(computed)) return computed;
+  if (computed?.startsWith('doc-') && element.matches('a[href]')) return 'link';
+  if (element instanceof HTMLInputElement) return UNMAPPED_INPUTS[element.type] ?? approximateRole(element);
+  if (isEditingHost(element)) return 'textbox';
+  if (element.matches('details > summary')) return 'button';
+  if (element.matches('a[href],area[href],button,select,textarea')) return IMPLICIT_ROLES[element.localName] ?? '';
+  const known = computed && /^[a-z]+$/.test(computed) && computed !== 'none';
+  return known ? computed.replace(/^image$/, 'img') : 'generic';
+}
+
+/** @param {Element} element */
+function approximateRole(element) {
+  const explicit = element.role?.trim().split(/\s+/)[0];
+  if (explicit && CONTROL_ROLES.has(explicit)) return explicit;
+  if (element instanceof HTMLInputElement) return IMPLICIT_ROLES[element.type] ?? UNMAPPED_INPUTS[element.type] ?? 'textbox';
+  return explicit ?? 'generic';
+}
+
+/** @param {Accessible} element */
+export function roleOf(element) {
+  return settleRole(element, hasComputedNames ? element.computedRole : approximateRole(element));
+}
+
+/** @param {Element} element @returns {HTMLLabelElement[]} */
+export function labelsOf(element) {
+  return 'labels' in element && element.labels instanceof NodeList ? /** @type {HTMLLabelElement[]} */ ([...element.labels]) : [];
+}
+
+/** The name from the usual sources, in the order of the standard. @param {Element} element */
+export function approximateName(element) {
+  const root = /** @type {Document} */ (element.getRootNode());
+  const texts = (/** @type {(Element | null)[]} */ sources) =>
+    tidy(sources.map((source) => (source ? leadingText(source, 120) : '')).join(' '));
+  const labelledBy = element.getAttribute('aria-labelledby')?.split(/\s+/) ?? [];
+  return (
+    texts(labelledBy.map((id) => root.getElementById(id))) ||
+    tidy(element.ariaLabel) ||
+    (element.localName === 'button' ? '' : texts(labelsOf(element))) ||
+    (element.matches('input:is([type=button],[type=submit],[type=reset])') ? tidy(element.getAttribute('value')) : '') ||
+    (isField(element) ? '' : leadingText(element, 120)) ||
+    tidy((element.querySelector('img[alt]') ?? element).getAttribute('alt')) ||
+    tidy(element.getAttribute('title') ?? element.getAttribute('placeholder'))
+  );
+}
+
+/** What the element is called now. A ref goes stale when this changes.
+ * @param {Accessible} element @param {string} [computed] its tidy computedName, if already known */
+export function nameOf(element, computed) {
+  if (!hasComputedNames) return approximateName(element);
+  return (computed ?? tidy(element.computedName)) || (isField(element) ? '' : leadingText(element, 120));
+}
+
+/** A name for a control that has none, from what stands near it or in its markup. @param {Element} element */
+export function inferName(element) {
+  const hinted = tidy(
+    ['placeholder', 'aria-placeholder', 'data-placeholder', 'data-tooltip', 'data-tooltip-content', 'data-title']
+      .map((name) => element.getAttribute(name))
+      .find(Boolean) ??
+      element.querySelector('[title]')?.getAttribute('title') ??
+      element.querySelector('title')?.textContent,
+  );
+  const ticks = element.matches('[type=checkbox],[type=radio],[role=checkbox],[role=radio],[role=switch]');
+  const beside = () => (ticks && textBeside(element, 'nextSibling')) || textBeside(element, 'previousSibling');
+  return hinted || (ticks || isField(element) ? beside() : iconName(element)) || markupName(element);
+}
+
+/** @param {Element} element @param {'previousSibling' | 'nextSibling'} side */
+function textBeside(element, side) {
+  /** @type {Element | null} */
+  let from = element;
+  for (let level = 0; from && level < 3; level++, from = renderedParent(from)) {
+    for (let node = from[side], steps = 0; node && steps < 6; node = node[side], steps++) {
+      if (node instanceof Element && !node.checkVisibility()) continue;
+      if (node instanceof Element && (isControl(node) || node.querySelector('input,select,textarea'))) return '';
+      const text = node instanceof Element ? leadingText(node, 60) : node instanceof Text ? tidy(node.data, 60) : '';
+      if (/[\p{L}\p{N}]/u.test(text)) return text.replace(/\s*[:*]+$/, '');
+    }
+  }
+  return '';
+}
+
+/** @param {Element} element */
+function iconName(element) {
+  for (const part of [element, ...element.querySelectorAll('i,svg,use,img,span')].slice(0, 6)) {
+    const marks = `${part.getAttribute('class')} ${part.getAttribute('href')?.match(/#.*/)?.[0].slice(1)}`;
+    const named = marks.match(/(?:^|\s)(?:[a-z]*icon|fa|bi|mdi|lucide)-(?!solid|regular|light|brands|fw|only|button|btn)([a-z][\w-]+)/);
+    const found = part.getAttribute('data-icon') ?? named?.[1] ?? part.getAttribute('src')?.match(/([\w-]+)\.\w+(?:\?|$)/)?.[1];
+    if (found) return tidy(found, 40);
+  }
+  return '';
+}
+
+/** @param {Element} element */
+function markupName(element) {
+  return tidy(['name', 'data-testid', 'id', 'href'].map((name) => element.getAttribute(name)).find(Boolean), 60);
+}
+
+/** How an element is spoken of in an error. @param {Element} element */
+export function describe(element) {
+  const mark = element.id ? `#${element.id}` : element.classList.length ? `.${element.classList[0]}` : '';
+  const name = tidy(isSecret(element) ? element.ariaLabel : approximateName(element), 50);
+  return `<${element.localName}${mark.replace(/[^\w#.:-]/g, '').slice(0, 40)}>${name && ` ${quote(name)}`}`;
+}

@@ -1,0 +1,181 @@
+// The second half of a snapshot: names, context, refs and lines.
+
+import { allRoots, frameIds, lineage, quote, renderedParent, tidy } from './dom.js';
+import { approximateName, hasComputedNames, inferName, isField, nameOf, settleRole } from './names.js';
+import { issueRef, writeRefs } from './refs.js';
+import { locate } from './selectors.js';
+import { statesOf } from './states.js';
+import { leadingText } from './text.js';
+import { dropZones, Walk } from './walk.js';
+
+/** @typedef {import('./walk.js').Item} Item */
+/** @typedef {{item: Item, role: string, name: string, label: string, inferred?: boolean, row?: Element, context?: string}} Line */
+/** @typedef {{within?: string, withText: boolean, listeners: number[], drops: number[]}} Extent */
+
+/** @type {Map<number, WeakRef<Element>>} by backend node id; only the host can see listeners */
+export const listenerNodes = new Map();
+
+/** @type {Item[]} kept between the two calls of the tree path */
+let walked = [];
+
+/** @param {Extent} extent @param {ParentNode[]} roots */
+function walk({ within, withText, listeners, drops }, roots) {
+  const nodes = (/** @type {number[]} */ ids) => ids.flatMap((id) => listenerNodes.get(id)?.deref() ?? []);
+  for (const zone of nodes(drops)) dropZones.add(zone);
+  // Behind a modal dialog the page is inert.
+  const modals = roots.flatMap((root) => [...root.querySelectorAll('dialog:modal')]);
+  const topmost = modals.find((modal) => modal.matches(':focus-within')) ?? modals.at(-1);
+  const start = within ? locate(within) : (topmost ?? document.documentElement);
+  return start ? new Walk(new WeakSet(nodes([...listeners, ...drops])), withText).from(start) : [];
+}
+
+/** The tree path's first call: the elements whose roles and names the host is to look up. @param {Extent} extent */
+export function elementsToName(extent) {
+  walked = walk(extent, allRoots());
+  return walked.filter((item) => item.kind !== 'text').map((item) => item.element);
+}
+
+/** @param {Extent & {next: number, skip: number[], named?: [string, string][]}} request */
+export function snapshot(request) {
+  const roots = allRoots();
+  const items = request.named ? walked : walk(request, roots);
+  walked = [];
+  let asked = 0;
+  const lines = items.map((item) => nameItem(item, item.kind === 'text' ? undefined : request.named?.[asked++]));
+  const controls = lines.filter((line) => isTarget(line.item));
+  tellTwinsApart(controls);
+
+  let next = request.next;
+  const skip = new Set(request.skip);
+  const fresh = () => {
+    while (skip.has(next)) next++;
+    return next++;
+  };
+  const text = render(lines, (line) => issueRef(line.item.element, line.label, line.row, fresh));
+  writeRefs(
+    controls.map((line) => line.item.element),
+    roots,
+  );
+  return { text, next };
+}
+
+/** @param {Item} item */
+function isTarget(item) {
+  return item.kind === 'control' || item.kind === 'clickable' || item.kind === 'stand-in';
+}
+
+/** @param {Item} item @param {[string, string] | undefined} fromTree @returns {Line} */
+function nameItem(item, fromTree) {
+  if (item.kind === 'text') return { item, role: 'text', name: item.text ?? '', label: '' };
+  const element = /** @type {import('./names.js').Accessible} */ (item.element);
+  const computed = tidy(fromTree ? fromTree[1] : element.computedName);
+  const line = { item, role: settleRole(element, fromTree ? fromTree[0] : element.computedRole), name: computed, label: '' };
+  if (item.kind === 'frame') return { ...line, role: 'iframe', name: approximateName(element) };
+  if (item.kind === 'group') return { ...line, role: groupRole(element), name: computed || groupHeading(element) };
+  if (!isTarget(item)) return line;
+
+  line.label = nameOf(element, hasComputedNames && !fromTree ? computed : undefined);
+  if (item.kind === 'stand-in') line.role = settleRole(subjectOf(item), null);
+  if (item.kind === 'clickable' && !/^(cell|gridcell|columnheader|heading|img|listitem|row)$/.test(line.role)) line.role = 'generic';
+  if (!line.name && !isField(element)) line.name = leadingText(element, 120);
+  if (line.name) return line;
+  const name = inferName(subjectOf(item));
+  return { ...line, name, inferred: !!name };
+}
+
+/** A label stands in for its hidden input, whose state it shows. @param {Item} item */
+function subjectOf({ kind, element }) {
+  return (kind === 'stand-in' && /** @type {HTMLLabelElement} */ (element).control) || element;
+}
+
+/** @param {Element} element */
+function groupRole(element) {
+  const explicit = element.role?.toLowerCase().match(/^[a-z]+/)?.[0];
+  return explicit ?? { nav: 'navigation', fieldset: 'group' }[element.localName] ?? element.localName;
+}
+
+/** @param {Element} element */
+function groupHeading(element) {
+  const heading = element.matches('dialog,form,[role*=dialog]') && element.querySelector('h1,h2,h3,h4,[role=heading]');
+  return heading ? leadingText(heading, 60) : '';
+}
+
+/** Gives each of several like controls the text of the largest part of the page that holds no other.
+ * @param {Line[]} controls */
+function tellTwinsApart(controls) {
+  /** @type {Map<string, Line[]>} */
+  const families = new Map();
+  for (const line of controls) {
+    const key = `${line.role} ${line.name}`;
+    const family = families.get(key);
+    if (family) family.push(line);
+    else families.set(key, [line]);
+  }
+  for (const twins of families.values()) {
+    if (twins.length < 2 || leadToOnePlace(twins)) continue;
+    /** @type {Map<Element, number>} */
+    const held = new Map();
+    for (const outer of twins.flatMap((twin) => lineage(twin.item.element))) held.set(outer, (held.get(outer) ?? 0) + 1);
+    for (const twin of twins) addContext(twin, held);
+  }
+}
+
+/** @param {Line[]} twins */
+function leadToOnePlace(twins) {
+  const href = twins[0].item.element.getAttribute('href');
+  const real = !!href && href !== '#' && !href.startsWith('javascript:');
+  return real && twins.every((twin) => twin.item.element.getAttribute('href') === href);
+}
+
+/** @param {Line} twin @param {Map<Element, number>} held how many of the twins each element holds */
+function addContext(twin, held) {
+  const { element, heading } = twin.item;
+  let row = element;
+  for (let outer = renderedParent(row); outer && held.get(outer) === 1; outer = renderedParent(outer)) row = outer;
+  const aside = (/** @type {Element} */ inner) =>
+    inner === element || inner.matches('button,[role=button]') || (inner instanceof HTMLLabelElement && inner.control === element);
+  const text = row === element || aside(row) ? '' : leadingText(row, 48, aside);
+  if (text) twin.row = row;
+  twin.context = text || textBefore(row) || (heading ? leadingText(heading, 48) : '');
+}
+
+/** In a flat list, a row's text stands before its control. @param {Element} element */
+function textBefore(element) {
+  for (let node = element.previousSibling, steps = 0; node && steps < 4; node = node.previousSibling, steps++) {
+    if (node instanceof Element && (node.matches('button,input,a') || !node.checkVisibility())) continue;
+    const text = node instanceof Element ? leadingText(node, 48) : node instanceof Text ? tidy(node.data, 48) : '';
+    if (/[\p{L}\p{N}]/u.test(text)) return text;
+  }
+  return '';
+}
+
+/** A frame's line ends in a mark and its id, for the host to splice its lines in.
+ * @param {Line[]} lines @param {(line: Line) => number} refFor */
+function render(lines, refFor) {
+  /** @type {Set<Item>} */
+  const occupied = new Set();
+  for (const { item } of lines) {
+    for (let group = item.kind === 'group' ? null : item.group; group && !occupied.has(group); group = group.group) occupied.add(group);
+  }
+  /** @type {Map<Item | null, string>} */
+  const indents = new Map();
+  let text = '';
+  for (const line of lines) {
+    const { item, role, name } = line;
+    const indent = indents.get(item.group) ?? '';
+    const silent = item.kind === 'group' && (!occupied.has(item) || (!name && /^(group|navigation|toolbar)$/.test(role)));
+    if (occupied.has(item)) indents.set(item, silent ? indent : `${indent}  `);
+    if (silent || (item.kind === 'heading' && !name)) continue;
+    text += `${indent}- ${role}${name && ` ${quote(name)}`}`;
+    if (isTarget(item)) {
+      text += ` [ref=e${refFor(line)}]${statesOf(subjectOf(item), role, name)}`;
+      if (line.inferred) text += ' inferred';
+      if (line.context) text += ` in=${quote(line.context)}`;
+    } else if (item.kind === 'heading') {
+      text += ` level=${Number(item.element.ariaLevel) || Number(item.element.localName[1]) || 2}`;
+    } else if (item.kind === 'group') text += ':';
+    else if (item.kind === 'frame') text += `:\u0001${frameIds.get(item.element)}`;
+    text += '\n';
+  }
+  return text;
+}

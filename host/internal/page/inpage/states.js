@@ -1,0 +1,68 @@
+// The state and value that follow a control's name in a snapshot.
+
+import { cut, isDisabled, isSecret, quote, tidy } from './dom.js';
+import { isEditingHost } from './names.js';
+import { leadingText } from './text.js';
+
+const MAX_VALUE = 200;
+const MAX_OPTIONS = 12;
+const TYPES_WORTH_NAMING = new Set('color date datetime-local file month password time week'.split(' '));
+
+/** @param {Element} element @returns {boolean | 'mixed' | undefined} undefined if it cannot be ticked */
+export function checkedState(element) {
+  if (element instanceof HTMLInputElement && (element.type === 'checkbox' || element.type === 'radio')) {
+    return element.indeterminate && element.type === 'checkbox' ? 'mixed' : element.checked;
+  }
+  const aria = element.ariaChecked ?? element.ariaPressed;
+  if (aria !== null) return aria === 'mixed' ? aria : aria === 'true';
+  return /^(checkbox|radio|switch|menuitem(checkbox|radio))$/.test(element.role ?? '') ? false : undefined;
+}
+
+/** @param {Element} element @param {string} role @param {string} name */
+export function statesOf(element, role, name) {
+  let words = '';
+  if (role !== 'link') {
+    if (element instanceof HTMLInputElement && TYPES_WORTH_NAMING.has(element.type)) words += ` type=${element.type}`;
+    const value = currentValue(element, role, name);
+    if (value) words += isSecret(element) ? ' filled' : ` value=${quote(cut(value, MAX_VALUE))}`;
+    if (element instanceof HTMLSelectElement) words += optionsOf(element);
+    const checked = checkedState(element);
+    if (checked) words += checked === 'mixed' ? ' mixed' : element.ariaPressed ? ' pressed' : ' checked';
+    if (element.matches('[readonly],[aria-readonly=true]')) words += ' readonly';
+    if (element.matches(':required,[aria-required=true]')) words += ' required';
+    if (element.matches(':user-invalid,[aria-invalid=true]')) words += ' invalid';
+    if (element.ariaSelected === 'true') words += ' selected';
+  }
+  const expanded = element.localName === 'summary' ? String(element.matches('[open] > *')) : element.ariaExpanded;
+  if (expanded) words += expanded === 'true' ? ' expanded' : ' collapsed';
+  if (element.ariaCurrent && element.ariaCurrent !== 'false') words += ' current';
+  return isDisabled(element) ? `${words} disabled` : words;
+}
+
+/** @param {Element} element @param {string} role @param {string} name */
+function currentValue(element, role, name) {
+  if (element instanceof HTMLSelectElement) return [...element.selectedOptions].map(optionLabel).join(', ');
+  if (element instanceof HTMLTextAreaElement) return element.value;
+  if (element instanceof HTMLInputElement) {
+    if (element.files) return [...element.files].map((file) => file.name).join(', ');
+    return /^(button|checkbox|image|radio|reset|submit)$/.test(element.type) ? '' : element.value;
+  }
+  if (role === 'slider' || role === 'spinbutton') return element.ariaValueText ?? element.ariaValueNow ?? '';
+  if (isEditingHost(element)) return /** @type {HTMLElement} */ (element).innerText.trim();
+  if (role !== 'combobox' && role !== 'textbox') return '';
+  const shown = leadingText(element, MAX_VALUE, (inner) => inner.matches('[role=listbox],[role=menu]'));
+  return shown === name ? '' : shown;
+}
+
+/** @param {HTMLOptionElement} option */
+export function optionLabel(option) {
+  return tidy(option.label);
+}
+
+/** @param {HTMLSelectElement} select */
+function optionsOf(select) {
+  const open = [...select.options].filter((option) => !option.matches(':disabled') && !option.hidden);
+  const listed = open.slice(0, MAX_OPTIONS).map((option) => quote(optionLabel(option)));
+  if (open.length > MAX_OPTIONS) listed.push(`+${open.length - MAX_OPTIONS} more`);
+  return `${select.multiple ? ' multiple' : ''} options=[${listed.join(',')}]`;
+}

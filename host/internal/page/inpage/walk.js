@@ -1,0 +1,177 @@
+// The first half of a snapshot: what on the page is worth a line. It reads no names, so both paths share it.
+
+import { frameIds, imageOf, isRendered, isVisible, renderedChildren, tidy } from './dom.js';
+import { CONTROL_ROLES, isEditingHost } from './names.js';
+
+/**
+ * @typedef {object} Item
+ * @property {'control' | 'clickable' | 'stand-in' | 'group' | 'heading' | 'image' | 'text' | 'frame'} kind
+ * @property {Element} element
+ * @property {Item | null} group the dialog, form or the like that holds it
+ * @property {Element | null} heading the last heading before it
+ * @property {string} [text]
+ */
+
+/** @typedef {{group: Item | null, pointer: boolean, named: boolean, inControl: boolean, delegated: boolean}} Surroundings */
+
+const GROUP_TAGS = new Set(['dialog', 'form', 'fieldset', 'nav']);
+const GROUP_ROLES = new Set('alertdialog dialog form group menu menubar navigation radiogroup search tablist toolbar tree'.split(' '));
+const LIST_TAGS = new Set(['ul', 'ol', 'table', 'tbody']);
+const CONTROL_TAGS = new Set(['button', 'input', 'select', 'textarea']);
+const OPAQUE_TAGS = new Set(['select', 'textarea', 'input', 'iframe', 'frame', 'video', 'audio', 'canvas']);
+
+/** Past this much text, an element that only has a listener is taken to delegate for its content. */
+const MAX_CLICKABLE_TEXT = 300;
+
+export class Walk {
+  /** @param {WeakSet<Element>} listening @param {boolean} withText */
+  constructor(listening, withText) {
+    this.listening = listening;
+    this.withText = withText;
+    /** @type {(Item | null)[]} null where a candidate was withdrawn */
+    this.items = [];
+    /** @type {Element | null} */
+    this.heading = null;
+    this.controls = 0;
+    this.looseText = 0;
+    this.run = '';
+    /** @type {Item | null} */
+    this.runGroup = null;
+  }
+
+  /** @param {Element} root @returns {Item[]} */
+  from(root) {
+    this.visit(root, { group: null, pointer: false, named: false, inControl: false, delegated: false });
+    this.endRun(root);
+    return this.items.filter((item) => item !== null);
+  }
+
+  /** @param {Item['kind']} kind @param {Element} element @param {Surroundings} around */
+  add(kind, element, around) {
+    this.endRun(element);
+    const item = { kind, element, group: around.group, heading: this.heading };
+    this.items.push(item);
+    return item;
+  }
+
+  /** Text is gathered until a block or a control ends it. @param {Element} element */
+  endRun(element) {
+    if (!this.run) return;
+    const text = tidy(this.run, Number.POSITIVE_INFINITY).replace(/^(\| ?)+|( ?\|)+$/g, '');
+    if (text) this.items.push({ kind: 'text', element, group: this.runGroup, heading: null, text });
+    this.run = '';
+  }
+
+  /** @param {Element} element @param {Surroundings} around */
+  visit(element, around) {
+    const tag = element.localName;
+    if (tag === 'map') return this.visitMap(element, around);
+    if (!isRendered(element) || element.hasAttribute('inert')) return;
+    // Hidden from Chrome's tree, as the page behind a scripted modal is.
+    if (element.getAttribute('aria-hidden') === 'true' && tag !== 'body' && tag !== 'html') return;
+    const style = getComputedStyle(element);
+    const pointer = style.cursor === 'pointer';
+    const kind = this.kindOf(element, tag, pointer, around);
+    const shown = (!kind && !this.withText) || style.visibility === 'visible';
+    const display = this.withText ? style.display : 'inline';
+    const block = display !== 'table-cell' && !/^(inline|contents|ruby)/.test(display);
+    if (block) this.endRun(element);
+    else if (this.withText && tag === 'br') this.run += ' ';
+    else if (display === 'table-cell') this.run += ' | ';
+
+    const item = kind && shown ? this.add(kind, element, around) : null;
+    const [at, controlsBefore, textBefore] = [this.items.length - 1, this.controls, this.looseText];
+    if (/^h[1-6]$/.test(tag) || kind === 'heading') this.heading = element;
+    if (!OPAQUE_TAGS.has(tag) && !(kind === 'control' && isEditingHost(element))) {
+      this.visitChildren(element, shown, this.inside(element, item, pointer, around));
+    }
+    if (block) this.endRun(element);
+    if (item?.kind === 'clickable' && !this.earnsLine(element, pointer, controlsBefore, textBefore)) this.items[at] = null;
+    else if (item?.kind === 'control' || item?.kind === 'clickable' || item?.kind === 'stand-in') {
+      this.controls++;
+      this.looseText = textBefore;
+    }
+  }
+
+  /** @param {Element} element @param {Item | null} item @param {boolean} pointer @param {Surroundings} around */
+  inside(element, item, pointer, around) {
+    const tag = element.localName;
+    const kind = item?.kind;
+    const holdsOptions = kind === 'control' && /^(listbox|combobox)$/.test(element.role ?? '');
+    const labels = element instanceof HTMLLabelElement && !!element.control;
+    const list = LIST_TAGS.has(tag);
+    const delegated = list && (around.delegated || this.listening.has(element) || (pointer && !around.pointer));
+    if (!kind && !labels && pointer === around.pointer && delegated === around.delegated) return around;
+    const spoken = kind === 'control' || kind === 'stand-in' || kind === 'heading' || labels;
+    return {
+      group: kind === 'group' || (holdsOptions && element.role === 'listbox') ? item : around.group,
+      pointer,
+      named: around.named || (spoken && !holdsOptions) || (kind === 'clickable' && (element.textContent?.length ?? 0) < 100),
+      inControl: around.inControl || (kind === 'control' && !holdsOptions) || labels,
+      delegated,
+    };
+  }
+
+  /** @param {Element} element @param {boolean} shown @param {Surroundings} around */
+  visitChildren(element, shown, around) {
+    const shut = element instanceof HTMLDetailsElement && !element.open;
+    for (const child of renderedChildren(element)) {
+      if (child.nodeType === Node.ELEMENT_NODE) this.visit(/** @type {Element} */ (child), around);
+      else if (child.nodeType === Node.TEXT_NODE && shown && !shut) {
+        const text = /** @type {Text} */ (child).data;
+        this.looseText += text.trim().length;
+        if (!this.withText || around.named) continue;
+        this.run += text;
+        this.runGroup = around.group;
+      }
+    }
+  }
+
+  /** @param {Element} map @param {Surroundings} around */
+  visitMap(map, around) {
+    for (const area of map.querySelectorAll('area')) {
+      if (area.href && imageOf(area)?.checkVisibility()) this.add('control', area, around);
+    }
+  }
+
+  /** @param {Element} element @param {string} tag @param {boolean} pointer @param {Surroundings} around
+   * @returns {Item['kind'] | null} */
+  kindOf(element, tag, pointer, around) {
+    if (CONTROL_TAGS.has(tag) || (tag === 'a' && element.hasAttribute('href'))) return 'control';
+    if (frameIds.has(element)) return isVisible(element) ? 'frame' : null;
+    const roles = element.getAttribute('role')?.toLowerCase().split(/\s+/) ?? [];
+    if (roles.some((role) => CONTROL_ROLES.has(role))) return 'control';
+    if (tag === 'summary' || (element.hasAttribute('contenteditable') && isEditingHost(element))) return 'control';
+    if (tag === 'body' && document.designMode === 'on') return 'control';
+    if (element instanceof HTMLLabelElement && element.control) {
+      const control = element.control;
+      const hidden = !control.checkVisibility({ visibilityProperty: true }) || control.ariaHidden === 'true';
+      return hidden && control.matches('[type=checkbox],[type=radio],[type=file]') ? 'stand-in' : null;
+    }
+    if (GROUP_TAGS.has(tag) || GROUP_ROLES.has(roles[0])) return 'group';
+    if (this.invitesClicks(element, tag, pointer, around)) return 'clickable';
+    if (!this.withText) return null;
+    if (/^h[1-6]$/.test(tag) || roles[0] === 'heading') return 'heading';
+    return tag === 'img' && element.getAttribute('alt') && !around.named ? 'image' : null;
+  }
+
+  /** @param {Element} element @param {string} tag @param {boolean} pointer @param {Surroundings} around */
+  invitesClicks(element, tag, pointer, around) {
+    if (tag === 'body' || tag === 'html' || LIST_TAGS.has(tag)) return false;
+    if (this.listening.has(element) || element.getAttribute('draggable') === 'true') return !around.inControl;
+    if (around.delegated && (tag === 'li' || tag === 'tr')) return true;
+    return (pointer && !around.pointer && !around.inControl) || (tag === 'video' && element.hasAttribute('controls'));
+  }
+
+  /** A mere wrapper of controls, or a whole region that delegates, is no target of its own.
+   * @param {Element} element @param {boolean} pointer @param {number} controlsBefore @param {number} textBefore */
+  earnsLine(element, pointer, controlsBefore, textBefore) {
+    const text = this.looseText - textBefore;
+    const holds = this.controls - controlsBefore;
+    if (holds && !text) return element.getAttribute('draggable') === 'true' || dropZones.has(element);
+    return (pointer || dropZones.has(element) || (text <= MAX_CLICKABLE_TEXT && holds <= 8)) && isVisible(element);
+  }
+}
+
+/** @type {WeakSet<Element>} elements that listen for a drop, which stay targets whatever they hold */
+export const dropZones = new WeakSet();

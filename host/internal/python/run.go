@@ -1,0 +1,146 @@
+package python
+
+import (
+	"context"
+	"io"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"github.com/webhelm/webhelm/host/fault"
+	"github.com/webhelm/webhelm/host/internal/process"
+	"github.com/webhelm/webhelm/host/internal/settings"
+)
+
+// Limits on one script.
+const (
+	MaxOutputBytes = 32 << 20
+	MaxMemoryBytes = 2 << 30
+)
+
+const (
+	// interruptGrace is how long a script has to end after its KeyboardInterrupt.
+	interruptGrace = 1500 * time.Millisecond
+	memoryInterval = 100 * time.Millisecond
+)
+
+// Script is one run of source code.
+type Script struct {
+	Source, Filename string
+	// Globals are set before it runs.
+	Globals        map[string]any
+	Timeout        time.Duration
+	Stdout, Stderr io.Writer
+}
+
+// Run runs a script for the caller in ctx. When ctx ends or a limit is passed the
+// script is interrupted; if it goes on, the interpreter is ended, as the outcome then says.
+func (p *Interpreter) Run(ctx context.Context, script Script, call Caller) Outcome {
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	timer := time.AfterFunc(script.Timeout, func() {
+		cancel(fault.New(fault.Timeout, "the script ran for more than %s", script.Timeout))
+	})
+	defer timer.Stop()
+	written := &atomic.Int64{}
+	stdoutEnd := p.stdout.connect(limited{script.Stdout, written, cancel})
+	stderrEnd := p.stderr.connect(limited{script.Stderr, written, cancel})
+	defer p.stdout.connect(nil)
+	defer p.stderr.connect(nil)
+
+	go p.send(p.order(settings.From(ctx), script, call))
+	outcome := p.awaitOutcome(ctx)
+	var patience <-chan time.Time
+	if !p.Alive() {
+		patience = time.After(interruptGrace)
+	}
+	for _, end := range []<-chan struct{}{stdoutEnd, stderrEnd} {
+		select {
+		case <-end:
+		case <-patience:
+			return outcome
+		}
+	}
+	if cause := context.Cause(ctx); outcome.Error == nil && fault.CodeOf(cause) == fault.TooLarge {
+		outcome.Error = fault.From(cause).Then("write it to a file")
+	}
+	return outcome
+}
+
+func (p *Interpreter) order(caller settings.Caller, script Script, call Caller) map[string]any {
+	order := map[string]any{
+		"source": script.Source, "filename": script.Filename, "globals": script.Globals, "cwd": caller.Cwd, "mark": p.mark,
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if caller.Env != nil && !slices.Equal(caller.Env, p.caller.Env) {
+		order["env"] = caller.Env
+	}
+	if p.calls.Err() != nil {
+		p.calls, p.cancelCalls = context.WithCancel(context.Background())
+	}
+	p.caller, p.call = caller, call
+	return order
+}
+
+func (p *Interpreter) awaitOutcome(ctx context.Context) Outcome {
+	memory := time.NewTicker(memoryInterval)
+	defer memory.Stop()
+	for {
+		select {
+		case outcome := <-p.done:
+			return outcome
+		case <-p.exited:
+			return Outcome{Error: fault.New(fault.PythonDied, "Python ended (%s), and its variables are gone", p.status).Then(afresh)}
+		case <-ctx.Done():
+			return p.interrupt(fault.From(context.Cause(ctx)))
+		case <-memory.C:
+			if process.ResidentBytes(p.process.Pid) > MaxMemoryBytes {
+				p.Close()
+				return Outcome{Error: fault.New(fault.PythonDied, "Python took more than %d GiB of memory and was replaced, so its variables are gone",
+					MaxMemoryBytes>>30).Then(afresh)}
+			}
+		}
+	}
+}
+
+const afresh = "the tabs are as they were, and the next exec starts a new interpreter"
+
+func (p *Interpreter) interrupt(reason *fault.Error) Outcome {
+	giveUp := time.After(interruptGrace)
+	// A signal that comes before the script has begun is lost, and so is one that a bare except swallows.
+	again := time.NewTicker(interruptGrace / 3)
+	defer again.Stop()
+	for {
+		if !process.InterruptGroup(p.process) {
+			go p.send(map[string]bool{"interrupt": true})
+		}
+		p.interruptCalls()
+		select {
+		case <-again.C:
+			continue
+		case <-p.done:
+			return Outcome{Error: fault.New(reason.Code, "%s, and the script was interrupted", reason.Cause).Then("its variables are kept")}
+		case <-p.exited:
+		case <-giveUp:
+			p.Close()
+		}
+		return Outcome{Error: fault.New(reason.Code, "%s, and Python had to be replaced, so its variables are gone", reason.Cause).Then(afresh)}
+	}
+}
+
+// limited passes output on until a script has written too much, and then stops the script.
+type limited struct {
+	to      io.Writer
+	written *atomic.Int64
+	stop    context.CancelCauseFunc
+}
+
+func (l limited) Write(data []byte) (int, error) {
+	if l.written.Add(int64(len(data))) > MaxOutputBytes {
+		l.stop(fault.New(fault.TooLarge, "the output passed %d MiB", MaxOutputBytes>>20))
+	} else if l.to != nil {
+		return l.to.Write(data)
+	}
+	return len(data), nil
+}
