@@ -192,7 +192,7 @@ func (l *Lease) command(ctx context.Context, method, path string, body, result a
 func (l *Lease) Dial(ctx context.Context) (browser.Transport, error) {
 	socket, err := browser.Dial(ctx, l.endpoint)
 	if err == nil {
-		return newTransport(l, socket), nil
+		return socket, nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, commandTimeout)
 	defer cancel()
