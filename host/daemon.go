@@ -17,6 +17,7 @@ import (
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/home"
 	"github.com/webhelm/webhelm/host/internal/rpc"
+	"github.com/webhelm/webhelm/host/internal/session"
 	"github.com/webhelm/webhelm/host/internal/store"
 )
 
@@ -24,10 +25,11 @@ import (
 const predecessorTimeout = 45 * time.Second
 
 type daemon struct {
-	home   string
-	db     *store.DB
-	server *rpc.Server
-	stop   context.CancelFunc
+	home     string
+	db       *store.DB
+	sessions *session.Manager
+	server   *rpc.Server
+	stop     context.CancelFunc
 	// closers run last to first when the daemon ends.
 	closers []func()
 }
@@ -41,6 +43,11 @@ func (d *daemon) open(ctx context.Context) (err error) {
 	if err := d.unpack(); err != nil {
 		return err
 	}
+	if d.sessions, err = session.NewManager(ctx, session.Config{Home: d.home, DB: d.db}); err != nil {
+		return err
+	}
+	d.onClose(d.sessions.Close)
+	d.sessions.Recover(ctx)
 	return nil
 }
 

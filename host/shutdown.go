@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/home"
 )
 
@@ -15,6 +16,23 @@ type stopParams struct {
 func (d *daemon) stopDaemon(ctx context.Context, params stopParams) (struct{}, error) {
 	// The marker keeps the extension from starting the next daemon. A full disk must not prevent the stop.
 	_ = os.WriteFile(filepath.Join(d.home, home.StopMarker), nil, 0o600)
+	defer d.stop()
+	if params.Browser {
+		return struct{}{}, d.sessions.CloseBrowser(context.WithoutCancel(ctx))
+	}
+	return struct{}{}, nil
+}
+
+// retire makes way for a newer binary's daemon, if that loses nothing.
+func (d *daemon) retire(context.Context, struct{}) (struct{}, error) {
+	atStake := d.sessions.AtStake()
+	if atStake == "" && d.server.Running() > 1 {
+		atStake = "another call is running"
+	}
+	if atStake != "" {
+		return struct{}{}, fault.New(fault.VersionMismatch, "an older daemon (%s) is running, and was not replaced because %s", Version(), atStake).
+			Then("run `webhelm daemon stop`, which keeps every tab, and then this command again")
+	}
 	d.stop()
 	return struct{}{}, nil
 }

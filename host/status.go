@@ -20,5 +20,14 @@ func (d *daemon) status(ctx context.Context, _ struct{}) (client.Status, error) 
 			Running: true, PID: os.Getpid(), Socket: home.Socket(d.home), Goroutines: runtime.NumGoroutine(),
 		},
 	}
+	state := d.sessions.Browser(ctx)
+	status.Browser = client.BrowserStatus{Running: state.Running, Mode: state.Mode, PID: state.PID, Endpoint: state.Endpoint, Headless: state.Headless}
+	for _, view := range d.sessions.Overview() {
+		count := len(started(view.Sessions))
+		status.Daemon.SessionCount += count
+		status.Workspaces = append(status.Workspaces, client.WorkspaceStatus{
+			Name: view.Name, Capacity: view.Capacity, Tabs: view.Tabs, SessionCount: count, Allow: view.Allow,
+		})
+	}
 	return status, nil
 }

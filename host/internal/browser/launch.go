@@ -269,16 +269,27 @@ func (p *Process) Close(ctx context.Context) error {
 	if p.Running() {
 		p.briefly(ctx, func(browser *Channel) { _ = browser.Typed().Browser.Close(ctx) }) // it may hang up before it answers
 	}
+	if p.AwaitExit(ctx) {
+		return nil
+	}
+	stuck, err := os.FindProcess(p.PID)
+	if err == nil && p.Running() {
+		process.KillGroup(stuck)
+	}
+	return err
+}
+
+// AwaitExit reports whether the browser is gone within the time that a graceful exit takes.
+func (p *Process) AwaitExit(ctx context.Context) bool {
+	limit := time.After(closeTimeout)
 	for p.Running() {
 		select {
 		case <-time.After(pollInterval):
+		case <-limit:
+			return false
 		case <-ctx.Done():
-			stuck, err := os.FindProcess(p.PID)
-			if err == nil && p.Running() {
-				process.KillGroup(stuck)
-			}
-			return err
+			return false
 		}
 	}
-	return nil
+	return true
 }

@@ -68,6 +68,9 @@ func (t *Tab) frameTreeReader(channel *browser.Channel) func(json.RawMessage, *b
 		if known := t.frames[tree.Frame.ID]; known == nil || known.doc.channel == channel {
 			t.frameOn(channel, tree.Frame.ID, tree.Frame.ParentID).url = tree.Frame.address()
 		}
+		if tree.Frame.ID == t.id && t.load.started && tree.Frame.LoaderID == t.load.askedLoader {
+			t.noteCommit(tree.Frame, true) // it committed before Chrome had begun to report
+		}
 		for _, child := range tree.ChildFrames {
 			add(child)
 		}

@@ -15,8 +15,9 @@ const (
 // loadState follows the main frame's navigations.
 type loadState struct {
 	// asked is where the page wants to go, and started whether Chrome is fetching it.
-	asked   string
-	started bool
+	asked       string
+	askedLoader string
+	started     bool
 	// commits counts documents, and moves also changes of address within one.
 	commits, moves int
 	stage          loadStage
@@ -46,9 +47,9 @@ func (t *Tab) pendingURL() string {
 
 func (t *Tab) trackLoad(channel *browser.Channel, event browser.Event) {
 	about := decode[struct {
-		FrameID, URL, Disposition, Reason, NavigationType, Mode, Type string
-		BackendNodeID                                                 int
-		Frame                                                         wireFrame
+		FrameID, LoaderID, URL, Disposition, Reason, NavigationType, Mode, Type string
+		BackendNodeID                                                           int
+		Frame                                                                   wireFrame
 	}](event.Params)
 	switch event.Method {
 	case "Page.windowOpen":
@@ -67,7 +68,7 @@ func (t *Tab) trackLoad(channel *browser.Channel, event browser.Event) {
 		t.noteRequest(about.FrameID, about.URL, about.Disposition, about.Reason)
 	case "Page.frameStartedNavigating":
 		if about.FrameID == t.id && about.NavigationType != "sameDocument" && about.NavigationType != "historySameDocument" {
-			t.load.asked, t.load.started = about.URL, true
+			t.load.asked, t.load.started, t.load.askedLoader = about.URL, true, about.LoaderID
 		}
 	case "Page.frameNavigated":
 		if about.Frame.ID == t.id {
@@ -105,12 +106,12 @@ func (t *Tab) noteRequest(frameID, url, disposition, reason string) {
 	}
 }
 
-func (t *Tab) noteCommit(frame wireFrame, restored bool) {
+func (t *Tab) noteCommit(frame wireFrame, complete bool) {
 	t.load = loadState{
 		commits: t.load.commits + 1, moves: t.load.moves + 1, stage: committed,
 		loader: frame.LoaderID, unreachable: frame.UnreachableURL != "",
 	}
-	if restored {
+	if complete {
 		t.load.stage = loaded
 	}
 	t.after.framesAsked = nil

@@ -161,10 +161,16 @@ func (t *Tab) prepareToLeave(ctx context.Context) error {
 	if crashed {
 		t.unblock()
 	}
-	idle := !t.load.started && t.load.commits > 0
+	idle := !t.load.started && !strings.HasPrefix(t.frames[t.id].url, BlankPrefix) && t.frames[t.id].url != ""
 	t.mu.Unlock()
 	if crashed {
 		return nil
+	}
+	if blocked == nil {
+		// Calls that a navigation overtakes are run after its commit, whose events would then be missed.
+		patience, cancel := context.WithTimeout(ctx, readTimeout)
+		defer cancel()
+		_ = browser.WaitAll(patience, t.setup...) // a stuck page never answers, and may still be left
 	}
 	if blocked == nil && idle {
 		probe := t.root.Send("Runtime.evaluate", map[string]string{"expression": "0"})

@@ -26,7 +26,9 @@ CREATE TABLE tabs (
     position   INTEGER PRIMARY KEY,
     nonce      TEXT NOT NULL UNIQUE,
     session_id TEXT NOT NULL REFERENCES sessions (id) ON DELETE CASCADE,
-    target_id  TEXT NOT NULL DEFAULT ''
+    target_id  TEXT NOT NULL DEFAULT '',
+    -- The person took it, so it is not adopted again as a popup.
+    given_up   INTEGER NOT NULL DEFAULT 0
 ) STRICT;
 
 CREATE TABLE activity (

@@ -1,0 +1,261 @@
+package rig
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/webhelm/webhelm/host/client"
+)
+
+// Mode is a kind of browser to test in.
+type Mode struct {
+	Name string
+	// Display gives the home an X server of its own.
+	Display bool
+	// Prepare, when set, finishes a new home.
+	Prepare func(h *Home)
+}
+
+// The managed Chrome without a window, and with one. Sessions' tabs are always in the background.
+var (
+	Headless = Mode{Name: "headless"}
+	Headed   = Mode{Name: "headed", Display: true}
+)
+
+// Modes are those in which browser behaviour is tested.
+var Modes = []Mode{Headless, Headed}
+
+// Home is one installation, with its own state folder, user folder and display.
+type Home struct {
+	*installation
+	T testing.TB
+}
+
+type installation struct {
+	// Dir is WEBHELM_HOME, and Work the directory in which commands run.
+	Dir, Work string
+	Mode      Mode
+	Program   string
+	// StartFlags are added to every `session start`.
+	StartFlags []string
+
+	base    string
+	env     []string
+	closers []func()
+}
+
+// NewHome makes a home that is closed with the test. The test fails if that leaves a process behind.
+func NewHome(t testing.TB, mode Mode) *Home {
+	t.Helper()
+	return newHome(t, mode, func(closer func() error) {
+		t.Cleanup(func() {
+			if err := closer(); err != nil {
+				t.Error(err)
+			}
+		})
+	})
+}
+
+var shared = map[string]*installation{}
+
+// Shared returns the package's one home for a mode, for tests that only start sessions.
+func Shared(t testing.TB, mode Mode) *Home {
+	t.Helper()
+	closing.Lock()
+	defer closing.Unlock()
+	if shared[mode.Name] == nil {
+		h := newHome(t, mode, func(closer func() error) { atMainEnd = append(atMainEnd, closer) })
+		h.Resize(64)
+		shared[mode.Name] = h.installation
+	}
+	return &Home{shared[mode.Name], t}
+}
+
+func newHome(t testing.TB, mode Mode, atEnd func(func() error)) *Home {
+	t.Helper()
+	base, err := os.MkdirTemp(scratch, "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	base, _ = filepath.EvalSymlinks(base)
+	h := &Home{&installation{Dir: filepath.Join(base, "state"), Work: filepath.Join(base, "work"), Mode: mode, Program: binary, base: base}, t}
+	atEnd(h.close)
+	if err := os.Mkdir(h.Work, 0o700); err != nil {
+		t.Fatal(err)
+	}
+	h.env = slices.DeleteFunc(os.Environ(), func(entry string) bool {
+		foreign := []string{"XDG_", "BU_CDP_", "BROWSER_WORKSPACE_", "SELENIUM_", "OPENAI_", "DISPLAY=", "WAYLAND_DISPLAY=", "WEBHELM_HEADLESS="}
+		return slices.ContainsFunc(foreign, func(prefix string) bool { return strings.HasPrefix(entry, prefix) })
+	})
+	if user, err := os.UserHomeDir(); err == nil && os.Getenv("PYENV_ROOT") == "" {
+		h.Setenv("PYENV_ROOT", filepath.Join(user, ".pyenv"))
+	}
+	h.Setenv("HOME", h.Work)
+	h.Setenv("TMPDIR", base)
+	h.Setenv("WEBHELM_HOME", h.Dir)
+	h.Setenv("BROWSER_WORKSPACE_CDP_PORT", "0")
+	if !mode.Display {
+		h.Setenv("WEBHELM_HEADLESS", "1")
+	} else if runtime.GOOS == "linux" {
+		h.startDisplay()
+	}
+	if mode.Prepare != nil {
+		mode.Prepare(h)
+	}
+	return h
+}
+
+// For returns the home with its failures reported to another test, such as a subtest.
+func (h *Home) For(t testing.TB) *Home { return &Home{h.installation, t} }
+
+// OnClose runs closer after the daemon and its browser have been stopped, last first.
+func (h *Home) OnClose(closer func()) { h.closers = append(h.closers, closer) }
+
+func (h *Home) startDisplay() {
+	server := exec.Command("Xvfb", "-displayfd", "1", "-screen", "0", "1400x1000x24", "-nolisten", "tcp")
+	announcement, err := server.StdoutPipe()
+	if err == nil {
+		err = server.Start()
+	}
+	if err != nil {
+		h.T.Fatalf("%v; run: apt-get install xvfb", err)
+	}
+	h.OnClose(func() {
+		_ = server.Process.Signal(syscall.SIGTERM)
+		_ = server.Wait()
+	})
+	number, err := bufio.NewReader(announcement).ReadString('\n')
+	if err != nil {
+		h.T.Fatalf("Xvfb named no display: %v", err)
+	}
+	h.Setenv("DISPLAY", ":"+strings.TrimSpace(number))
+}
+
+// Setenv sets a variable for later commands.
+func (h *Home) Setenv(key, value string) {
+	h.env = append(slices.DeleteFunc(slices.Clone(h.env), func(entry string) bool { return strings.HasPrefix(entry, key+"=") }), key+"="+value)
+}
+
+// Env is the environment of the home's commands.
+func (h *Home) Env() []string { return slices.Clone(h.env) }
+
+// Command prepares a run of the CLI.
+func (h *Home) Command(args ...string) *exec.Cmd {
+	cmd := exec.Command(h.Program, args...)
+	cmd.Dir, cmd.Env = h.Work, h.Env()
+	return cmd
+}
+
+// Result is a finished command.
+type Result struct {
+	Stdout, Stderr string
+	Exit           int
+}
+
+// Code is the error code that the command reported last, or "".
+func (r Result) Code() string {
+	lines := strings.Split(strings.TrimSpace(r.Stderr), "\n")
+	if words := strings.SplitN(lines[len(lines)-1], ": ", 3); r.Exit != 0 && len(words) == 3 && words[0] == "webhelm" {
+		return words[1]
+	}
+	return ""
+}
+
+// Finish runs a prepared command. One that hangs is ended, and has the exit status -1.
+func Finish(cmd *exec.Cmd) Result {
+	var stdout, stderr bytes.Buffer
+	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = &stdout, &stderr, time.Second
+	if err := cmd.Start(); err != nil {
+		return Result{Stderr: err.Error(), Exit: -1}
+	}
+	defer time.AfterFunc(3*Patience, func() { _ = cmd.Process.Kill() }).Stop()
+	_ = cmd.Wait()
+	return Result{stdout.String(), stderr.String(), cmd.ProcessState.ExitCode()}
+}
+
+// Run runs the CLI.
+func (h *Home) Run(args ...string) Result { return Finish(h.Command(args...)) }
+
+// Must runs the CLI, fails the test if it fails, and returns its output.
+func (h *Home) Must(args ...string) string {
+	h.T.Helper()
+	result := h.Run(args...)
+	if result.Exit != 0 {
+		h.T.Fatalf("webhelm %s: exit %d\n%s%s", strings.Join(args, " "), result.Exit, result.Stdout, result.Stderr)
+	}
+	return result.Stdout
+}
+
+// JSON is Must, with the output decoded.
+func (h *Home) JSON(into any, args ...string) {
+	h.T.Helper()
+	if output := h.Must(args...); json.Unmarshal([]byte(output), into) != nil {
+		h.T.Fatalf("webhelm %s printed no fitting JSON:\n%s", strings.Join(args, " "), output)
+	}
+}
+
+// Status runs `webhelm status`.
+func (h *Home) Status() (status client.Status) {
+	h.T.Helper()
+	h.JSON(&status, "status")
+	return status
+}
+
+// Client connects to the home's daemon. Its calls carry the test's own environment, not the home's.
+func (h *Home) Client() *client.Client {
+	h.T.Helper()
+	h.Status()
+	connected, err := client.Connect(context.Background(), client.Options{Home: h.Dir, NoStart: true})
+	if err != nil {
+		h.T.Fatal(err)
+	}
+	h.T.Cleanup(func() { connected.Close() })
+	return connected
+}
+
+// Resize sets the capacity of the default workspace.
+func (h *Home) Resize(size int) {
+	h.T.Helper()
+	if _, err := h.Client().EnsureWorkspace(context.Background(), client.WorkspaceOptions{Name: "Harness", Size: size}); err != nil {
+		h.T.Fatal(err)
+	}
+}
+
+// KillDaemon ends the daemon as a crash would.
+func (h *Home) KillDaemon() {
+	h.T.Helper()
+	Kill(h.T, h.Status().Daemon.PID)
+}
+
+func (h *Home) close() error {
+	var failure error
+	if len(h.Processes()) > 0 || runtime.GOOS != "linux" {
+		h.Run("daemon", "stop", "--browser")
+	}
+	for _, closer := range slices.Backward(h.closers) {
+		closer()
+	}
+	if !within(Patience/4, func() bool { return len(h.Processes()) == 0 }) {
+		for pid, command := range h.Processes() {
+			failure = errors.Join(failure, fmt.Errorf("left behind: %d %.200s", pid, command))
+			if leftover, err := os.FindProcess(pid); err == nil {
+				_ = leftover.Kill()
+			}
+		}
+	}
+	return cmp.Or(failure, os.RemoveAll(h.base))
+}

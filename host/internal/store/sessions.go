@@ -1,0 +1,139 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"time"
+
+	"github.com/webhelm/webhelm/workspace"
+)
+
+// Workspaces returns them all.
+func (db *DB) Workspaces(ctx context.Context) ([]workspace.Workspace, error) {
+	return collect(ctx, db, func(rows *sql.Rows, w *workspace.Workspace) error {
+		var allow []byte
+		if err := rows.Scan(&w.Name, &w.Capacity, &allow); err != nil {
+			return err
+		}
+		return json.Unmarshal(allow, &w.Allow)
+	}, `SELECT name, capacity, allow FROM workspaces`)
+}
+
+// PutWorkspace creates or replaces a workspace.
+func (db *DB) PutWorkspace(ctx context.Context, w workspace.Workspace) error {
+	allow, _ := json.Marshal(w.Allow) // a list of strings
+	_, err := db.ExecContext(ctx, `INSERT OR REPLACE INTO workspaces (name, capacity, allow) VALUES (?,?,?)`, w.Name, w.Capacity, string(allow))
+	return err
+}
+
+// DeleteWorkspace succeeds for an unknown name.
+func (db *DB) DeleteWorkspace(ctx context.Context, name string) error {
+	_, err := db.ExecContext(ctx, `DELETE FROM workspaces WHERE name = ?`, name)
+	return err
+}
+
+// SessionState is where a session is in its life.
+type SessionState string
+
+// The states of a stored session.
+const (
+	SessionStarting SessionState = "starting"
+	SessionActive   SessionState = "active"
+	SessionPaused   SessionState = "paused"
+	SessionLost     SessionState = "lost"
+	SessionStopped  SessionState = "stopped"
+)
+
+// SessionSettings are fixed when a session starts.
+type SessionSettings struct {
+	Allow       workspace.Hosts `json:"allow,omitempty"`
+	Roots       []string        `json:"roots,omitempty"`
+	IdleSeconds float64         `json:"idle_seconds"`
+	Transient   bool            `json:"transient,omitempty"`
+	// BrowserRun tells a browser that was reached again from one that was restarted.
+	BrowserRun string `json:"browser_run,omitempty"`
+}
+
+// Session is a session's row.
+type Session struct {
+	ID, Workspace, Browser string
+	State                  SessionState
+	// Reason says why it is lost or stopped.
+	Reason     string
+	Settings   SessionSettings
+	CurrentTab string
+	RefLimit   int
+	HasPython  bool
+	CreatedAt  time.Time
+	LastUsedAt time.Time
+}
+
+// PutSession creates or updates a session.
+func (db *DB) PutSession(ctx context.Context, s Session) error {
+	settings, _ := json.Marshal(s.Settings) // strings and numbers
+	_, err := db.ExecContext(ctx, `INSERT INTO sessions
+		(id, workspace, browser, state, reason, settings, current_tab, ref_limit, has_python, created_at, last_used_at)
+		VALUES (?1,?2,?3,?4,?5,?6,?7,?8,?9,?10,?11)
+		ON CONFLICT (id) DO UPDATE SET state = ?4, reason = ?5, settings = ?6, current_tab = ?7, ref_limit = ?8, has_python = ?9, last_used_at = ?11`,
+		s.ID, s.Workspace, s.Browser, s.State, s.Reason, string(settings), s.CurrentTab, s.RefLimit, s.HasPython,
+		s.CreatedAt.UnixMilli(), s.LastUsedAt.UnixMilli())
+	return err
+}
+
+// UnfinishedSessions returns those that are not stopped, or still have tabs to close, oldest first.
+func (db *DB) UnfinishedSessions(ctx context.Context) ([]Session, error) {
+	return collect(ctx, db, func(rows *sql.Rows, s *Session) error {
+		var settings []byte
+		var created, used int64
+		if err := rows.Scan(&s.ID, &s.Workspace, &s.Browser, &s.State, &s.Reason, &settings,
+			&s.CurrentTab, &s.RefLimit, &s.HasPython, &created, &used); err != nil {
+			return err
+		}
+		s.CreatedAt, s.LastUsedAt = time.UnixMilli(created), time.UnixMilli(used)
+		return json.Unmarshal(settings, &s.Settings)
+	}, `SELECT id, workspace, browser, state, reason, settings, current_tab, ref_limit, has_python, created_at, last_used_at
+		FROM sessions WHERE state != 'stopped' OR id IN (SELECT session_id FROM tabs) ORDER BY created_at`)
+}
+
+// SessionReason reports whether a session ever existed, and why it ended.
+func (db *DB) SessionReason(ctx context.Context, id string) (reason string, known bool, err error) {
+	err = db.QueryRowContext(ctx, `SELECT reason FROM sessions WHERE id = ?`, id).Scan(&reason)
+	if errors.Is(err, sql.ErrNoRows) {
+		return "", false, nil
+	}
+	return reason, err == nil, db.Explain(err)
+}
+
+// Tab is a tab's row.
+type Tab struct {
+	workspace.Tab
+	GivenUp bool
+}
+
+// PutTab creates or updates a tab.
+func (db *DB) PutTab(ctx context.Context, tab Tab) error {
+	_, err := db.ExecContext(ctx, `INSERT INTO tabs (nonce, session_id, target_id, given_up) VALUES (?1,?2,?3,?4)
+		ON CONFLICT (nonce) DO UPDATE SET target_id = ?3, given_up = ?4`, tab.Nonce, tab.Session, tab.TargetID, tab.GivenUp)
+	return err
+}
+
+// DeleteTab forgets a tab that is closed.
+func (db *DB) DeleteTab(ctx context.Context, nonce string) error {
+	_, err := db.ExecContext(ctx, `DELETE FROM tabs WHERE nonce = ?`, nonce)
+	return err
+}
+
+// DeleteTabs forgets all of a session's.
+func (db *DB) DeleteTabs(ctx context.Context, sessionID string) error {
+	_, err := db.ExecContext(ctx, `DELETE FROM tabs WHERE session_id = ?`, sessionID)
+	return err
+}
+
+// Tabs returns them all, oldest first.
+func (db *DB) Tabs(ctx context.Context) ([]Tab, error) {
+	return collect(ctx, db, func(rows *sql.Rows, tab *Tab) error {
+		return rows.Scan(&tab.Nonce, &tab.Session, &tab.TargetID, &tab.GivenUp)
+	}, `SELECT nonce, session_id, target_id, given_up FROM tabs ORDER BY position`)
+}

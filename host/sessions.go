@@ -1,0 +1,160 @@
+package host
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/webhelm/webhelm/host/client"
+	"github.com/webhelm/webhelm/host/fault"
+	"github.com/webhelm/webhelm/host/internal/helper"
+	"github.com/webhelm/webhelm/host/internal/rpc"
+	"github.com/webhelm/webhelm/host/internal/session"
+	"github.com/webhelm/webhelm/host/internal/settings"
+)
+
+func duration(seconds float64) time.Duration {
+	const longest = 1e9 // seconds that still fit a Duration
+	return time.Duration(min(max(seconds, 0), longest) * float64(time.Second))
+}
+
+func (d *daemon) startSession(ctx context.Context, params client.StartOptions) (client.Started, error) {
+	s, err := d.sessions.Start(ctx, session.Options{
+		Workspace: params.Workspace, URL: params.URL, Browser: params.Browser,
+		Wait: duration(params.WaitSeconds), Allow: params.Allow, Transient: params.Bound,
+	})
+	if err != nil {
+		return client.Started{}, err
+	}
+	if params.Bound {
+		context.AfterFunc(rpc.Connection(ctx), func() { _, _ = d.sessions.Stop(ctx, s.ID()) }) // nobody is left to tell
+	} else {
+		d.sessions.WarmPython(settings.From(ctx))
+	}
+	view := s.View()
+	return client.Started{
+		SessionID: view.ID, Workspace: view.Workspace, TargetID: view.CurrentTab, URL: view.URL,
+		WorkspaceSupported: view.Warning == "", Warning: view.Warning,
+	}, nil
+}
+
+// started leaves out sessions whose id nobody has been given yet.
+func started(views []session.SessionView) []session.SessionView {
+	return slices.DeleteFunc(views, func(view session.SessionView) bool { return view.State == "starting" })
+}
+
+func (d *daemon) listSessions(context.Context, struct{}) (client.SessionList, error) {
+	list := client.SessionList{Sessions: []client.Session{}}
+	for _, view := range started(d.sessions.List()) {
+		list.SessionCount++
+		list.Sessions = append(list.Sessions, client.Session{
+			SessionID: view.ID, Workspace: view.Workspace, TargetID: view.CurrentTab, State: view.State, Browser: view.Browser,
+			CreatedAt: view.CreatedAt.UTC().Truncate(time.Millisecond), LastUsedAt: view.LastUsedAt.UTC().Truncate(time.Millisecond),
+		})
+	}
+	return list, nil
+}
+
+type sessionParams struct {
+	SessionID string `json:"session_id"`
+}
+
+func (d *daemon) stopSession(ctx context.Context, params struct {
+	sessionParams
+	All bool `json:"all"`
+}) (any, error) {
+	if !params.All {
+		closed, err := d.sessions.Stop(ctx, params.SessionID)
+		return client.Stopped{SessionID: params.SessionID, ClosedTabs: closed}, err
+	}
+	closed, total, each := d.sessions.StopAll(ctx), 0, []client.Stopped{}
+	for _, id := range slices.Sorted(maps.Keys(closed)) {
+		total, each = total+closed[id], append(each, client.Stopped{SessionID: id, ClosedTabs: closed[id]})
+	}
+	return map[string]any{"closed_tabs": total, "sessions": each}, nil
+}
+
+func (d *daemon) sessionLog(ctx context.Context, params sessionParams) (client.SessionLog, error) {
+	steps, err := d.sessions.Activity(ctx, params.SessionID)
+	log := client.SessionLog{SessionID: params.SessionID, Entries: []client.Step{}}
+	for _, step := range steps {
+		log.Entries = append(log.Entries, client.Step{
+			Time: step.Time, Helper: step.Helper, Target: step.Target, URL: step.URL, Outcome: step.Outcome,
+			DurationMS: float64(step.Duration.Microseconds()) / 1000,
+		})
+	}
+	return log, err
+}
+
+type callParams struct {
+	sessionParams
+	Helper string `json:"helper"`
+	// A call has its arguments by name, or as the words of a command line.
+	Args json.RawMessage `json:"args"`
+	Argv []string        `json:"argv"`
+}
+
+func (d *daemon) callHelper(ctx context.Context, params callParams) (any, error) {
+	s, err := d.sessions.Get(params.SessionID)
+	if err != nil {
+		return nil, err
+	}
+	h, err := helper.Lookup(params.Helper)
+	if err != nil {
+		return nil, err
+	}
+	var given helper.Args
+	if params.Argv != nil {
+		given, err = h.ParseWords(params.Argv)
+	} else {
+		given, err = h.Bind(params.Args)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return s.Run(ctx, h, given)
+}
+
+func describeHelper(_ context.Context, params callParams) (string, error) {
+	h, err := helper.Lookup(params.Helper)
+	if err != nil {
+		return "", err
+	}
+	return h.Signature() + "\n\n" + h.Help(), nil
+}
+
+// emitter streams output as notifications. Chunks are bytes, since one may end inside a character.
+type emitter struct {
+	ctx  context.Context
+	kind string
+}
+
+func (e emitter) Write(chunk []byte) (int, error) {
+	rpc.Emit(e.ctx, e.kind, chunk)
+	return len(chunk), nil
+}
+
+func (d *daemon) execScript(ctx context.Context, params struct {
+	client.Script
+	Stream bool `json:"stream"`
+}) (client.Executed, error) {
+	if settings.From(ctx).Confined() {
+		return client.Executed{}, fault.New(fault.NotAllowed, "this client may not run Python").Then("call helpers one by one")
+	}
+	s, err := d.sessions.Get(params.SessionID)
+	if err != nil {
+		return client.Executed{}, err
+	}
+	var stdout, stderr bytes.Buffer
+	script := session.Script{Source: params.Code, Filename: params.Filename, Timeout: duration(params.TimeoutSeconds), Stdout: &stdout, Stderr: &stderr}
+	if params.Stream {
+		script.Stdout, script.Stderr = emitter{ctx, "stdout"}, emitter{ctx, "stderr"}
+	}
+	outcome, err := s.Exec(ctx, script)
+	return client.Executed{
+		SessionID: s.ID(), OK: outcome.Error == nil, Stdout: stdout.String(), Stderr: stderr.String(), Value: outcome.Value, Error: outcome.Error,
+	}, err
+}

@@ -1,0 +1,27 @@
+package host
+
+import (
+	"context"
+
+	"github.com/webhelm/webhelm/host/client"
+)
+
+func (d *daemon) ensureWorkspace(ctx context.Context, params struct {
+	Name  string   `json:"name"`
+	Size  *int     `json:"size"`
+	Allow []string `json:"allow"`
+}) (client.Workspace, error) {
+	ensured, err := d.sessions.EnsureWorkspace(ctx, params.Name, params.Size, params.Allow)
+	return client.Workspace{
+		Name: ensured.Name, PoolSize: ensured.Capacity, MaxCapacity: ensured.Capacity, Initialized: true,
+		WorkspaceSupported: d.sessions.Extension != nil && d.sessions.Extension.Connected("managed"), Allow: ensured.Allow,
+	}, err
+}
+
+func (d *daemon) deleteWorkspace(ctx context.Context, params struct {
+	Name  string `json:"name"`
+	Force bool   `json:"force"`
+}) (map[string]any, error) {
+	name, err := d.sessions.DeleteWorkspace(ctx, params.Name, params.Force)
+	return map[string]any{"name": name, "deleted": true}, err
+}
