@@ -184,7 +184,7 @@ func (t tab) pinnedChats(ctx context.Context) (ids []string, err error) {
 func (t tab) press(ctx context.Context, selector string) error {
 	err := t.Do(ctx, "click", map[string]any{"selector": selector, "timeout": 2})
 	var focused bool
-	if fault.CodeOf(err) == fault.Covered && t.Eval(ctx, &focused, "focusOn", selector) == nil && focused {
+	if code := fault.CodeOf(err); (code == fault.Covered || code == fault.NotVisible) && t.Eval(ctx, &focused, "focusOn", selector) == nil && focused {
 		return t.Do(ctx, "press_key", map[string]any{"key": "Enter"})
 	}
 	return err
@@ -212,6 +212,12 @@ func (t tab) remove(ctx context.Context, project, id string, result *tally) (gon
 		result.Skipped++
 	}
 	return fate != pinned
+}
+
+// chatMenu is what readMenu in lists.js sees.
+type chatMenu struct {
+	Labels, Delete string
+	Pinned         bool
 }
 
 type fate int
@@ -242,13 +248,11 @@ func (t tab) deleteChat(ctx context.Context, id string) (fate, error) {
 		return 0, err
 	}
 
-	var menu struct {
-		Labels, Delete string
-		Pinned         bool
-	}
+	var menu chatMenu
 	var labels site.Streak[string]
+	openedAt := time.Now()
 	if _, err := site.Poll(ctx, menuTimeout, func() (bool, error) {
-		err := t.Eval(ctx, &menu, "readMenu")
+		err := t.Eval(ctx, &menu, "readMenu", time.Since(openedAt) > menuTimeout/4)
 		return labels.Of(menu.Labels) >= menuQuiet && menu.Delete != "" || menu.Pinned, err
 	}); err != nil {
 		return 0, err
@@ -297,4 +301,10 @@ func (t tab) confirmDeletion(ctx context.Context, id string) (fate, error) {
 // dismiss closes an open menu or dialog. If it stays, the next click says so.
 func (t tab) dismiss(ctx context.Context) {
 	_ = t.Do(ctx, "press_key", map[string]any{"key": "Escape"})
+	// A menu that is still fading out would be taken for the next chat's.
+	_, _ = site.Poll(ctx, menuTimeout, func() (bool, error) {
+		var menu chatMenu
+		err := t.Eval(ctx, &menu, "readMenu", false)
+		return menu.Labels == "", err
+	})
 }

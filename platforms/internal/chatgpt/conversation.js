@@ -1,4 +1,15 @@
-import { all, collapse, isEnabled, isNamed, isReachable, mark, outermost, phraseIn, textUnder, visible } from '../site/dom.js';
+import {
+  all,
+  collapse,
+  isEnabled,
+  isNamed,
+  isReachable,
+  mark,
+  outermost,
+  phraseIn,
+  textUnder,
+  visible,
+} from '../site/dom.js';
 import { MARKUP } from './markup.js';
 
 /** @param {HTMLElement} element */

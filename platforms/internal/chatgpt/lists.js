@@ -49,12 +49,15 @@ export function readProjects() {
   };
 }
 
+/** @param {HTMLElement} container */
+const saysEmpty = (container) => phraseIn(linesOf(container).join(' '), MARKUP.emptyList) !== '';
+
 /**
  * Whether something in the container looks like entries of a list.
  * @param {HTMLElement} container
  */
 const holdsRows = (container) => {
-  if (/\bno (chats|conversations|projects)\b/i.test(container.innerText)) return false;
+  if (saysEmpty(container)) return false;
   const content = all('*', container).filter((element) => !element.closest('form, nav, header, [role=tablist]'));
   const texts = content.filter((element) => collapse(element.textContent) && !element.closest('[contenteditable]'));
   /** @param {HTMLElement} element */
@@ -76,9 +79,7 @@ const holdsRows = (container) => {
  */
 export function findProject(name) {
   const found = projectRows().find((row) => row.name === name);
-  const sidebar = all(`[${MARKUP.sidebarProjectId}]`).filter(
-    (row) => isNamed(row, [name]) || linesOf(row)[0] === name,
-  );
+  const sidebar = all(`[${MARKUP.sidebarProjectId}]`).filter((row) => isNamed(row, [name]) || linesOf(row)[0] === name);
   const ids = new Set(sidebar.map((row) => row.getAttribute(MARKUP.sidebarProjectId)));
   const link = found && (found.row.closest('a') ?? found.row.querySelector('a[href*="/g/"]'));
   return {
@@ -98,7 +99,7 @@ export function readChats() {
   const links = chatLinks().filter((link) => !link.getAttribute('href')?.includes('/c/local-'));
   scrollPast(links.at(-1));
   const [main] = all('main');
-  const isProjectPage = main && (composers().length > 0 || /\bno (chats|conversations)\b/i.test(main.innerText));
+  const isProjectPage = main && (composers().length > 0 || saysEmpty(main));
   return {
     entries: links.map((link) => ({ id: chatIdOf(link), title: chatIdOf(link) && (linesOf(link)[0] ?? 'Untitled') })),
     empty: Boolean(isProjectPage) && !holdsRows(main),
@@ -126,7 +127,9 @@ export function hasSource(name) {
   const isName = (/** @type {HTMLElement} */ element) =>
     collapse(element.textContent) === name || (element.childElementCount > 0 && linesOf(element).includes(name));
   const others = `h1, ${MARKUP.chatLink}, [role=tab], [contenteditable]`;
-  return visible('*', main).some((element) => !element.closest(others) && !element.querySelector(others) && isName(element));
+  return visible('*', main).some(
+    (element) => !element.closest(others) && !element.querySelector(others) && isName(element),
+  );
 }
 
 /**
@@ -141,10 +144,14 @@ export function findChat(id) {
   };
 }
 
-/** What the open menu offers. */
-export function readMenu() {
+/**
+ * What the open menu offers.
+ * @param {boolean} loosely whether, with no menu in sight, any button may be an item of it
+ */
+export function readMenu(loosely) {
   const roled = visible(MARKUP.menuItem);
-  const items = roled.length > 0 ? roled : visible(MARKUP.button).filter((item) => !item.closest(MARKUP.dialog));
+  const items =
+    roled.length > 0 || !loosely ? roled : visible(MARKUP.button).filter((item) => !item.closest(MARKUP.dialog));
   const deletes = items.filter((item) => isNamed(item, [...MARKUP.deleteLabels, ...MARKUP.deleteDialogTitles]));
   const labels = items.map((item) => `${item.getAttribute('aria-label') ?? ''} ${item.textContent}`);
   const innermost = deletes.filter((item) => !deletes.some((other) => other !== item && item.contains(other)));

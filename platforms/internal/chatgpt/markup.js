@@ -34,6 +34,9 @@ export const MARKUP = {
   olderProjectHeaders: ['Name', 'Modified', '名稱', '修改時間'],
   sidebarProjectId: 'data-app-action-sidebar-project-id',
 
+  // A guess: nobody has described an empty list.
+  emptyList: ['no chats', 'no conversations', 'no projects'],
+
   chatLink: 'a[href*="/c/"]',
   pinnedSectionLabels: ['Pinned', '已釘選'],
   pinnedPrefixes: ['Pinned chat:', '已釘選對話：'],

@@ -32,18 +32,21 @@ func NewTab(visit Visit, modules ...string) *Tab {
 	return &Tab{Visit: visit, script: link(append([]string{domModule}, modules...))}
 }
 
-// link joins ES modules, given in dependency order and with one-line imports,
-// into a script that leaves their exported functions in globalThis.site.
+// link joins ES modules, given in dependency order, into a script that leaves
+// their exported function declarations in globalThis.site.
 func link(modules []string) string {
 	var script strings.Builder
 	var names []string
 	for _, module := range modules {
+		importing := false
 		for line := range strings.Lines(module) {
 			if rest, ok := strings.CutPrefix(line, "export function "); ok {
 				name, _, _ := strings.Cut(rest, "(")
 				names = append(names, name)
 			}
-			if !strings.HasPrefix(line, "import ") {
+			if importing || strings.HasPrefix(line, "import ") {
+				importing = !strings.Contains(line, ";")
+			} else {
 				script.WriteString(strings.TrimPrefix(line, "export "))
 			}
 		}

@@ -44,7 +44,9 @@ const rowAround = (start, own) => {
       other.localName === element.localName &&
       other.className === element.className &&
       element.localName !== 'td' &&
-      labelsOf(other, []).some(({ label }) => textOf(other) !== label && (labels.length > 0 || other.children.length > 1));
+      labelsOf(other, []).some(
+        ({ label }) => textOf(other) !== label && (labels.length > 0 || other.children.length > 1),
+      );
     if (element.matches(MARKUP.row) || hasClass(MARKUP.rowClass)) return element;
     if (labels.length > 0 && (hasClass(MARKUP.likelyRowClass) || idsOn(element).length > 0)) return element;
     if ([...(element.parentNode?.children ?? [])].some(isNeighbour)) return element;
