@@ -1,0 +1,240 @@
+package harness
+
+import (
+	"context"
+	"encoding/json"
+	"os"
+	"time"
+
+	"github.com/webhelm/webhelm/host/fault"
+	"github.com/webhelm/webhelm/host/internal/runner"
+	"github.com/webhelm/webhelm/host/internal/settings"
+)
+
+const (
+	stopPatience = 5 * time.Second
+	// clockCheck catches up with the wall clock after the machine has slept.
+	clockCheck = time.Minute
+)
+
+// supervisor is the loop of one profile. A profile's supervisors never
+// overlap: each begins when the one before it is done.
+type supervisor struct {
+	// dismissed ends when the loop is to stop before its next run.
+	dismissed context.Context
+	dismiss   context.CancelFunc
+	done      chan struct{}
+}
+
+// Start begins to run a profile at its interval.
+func (h *Harness) Start(ctx context.Context, name string) (Outcome, error) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	p, err := h.load(ctx, name)
+	if err != nil {
+		return Outcome{}, err
+	}
+	if p.config.Schedule.Type != "interval" {
+		return Outcome{}, fault.New(fault.InvalidConfig, "%s has no interval schedule", name).
+			Then("set schedule.type and schedule.intervalMinutes with `webhelm harness init`")
+	}
+	if s := h.supervisors[name]; s != nil && s.dismissed.Err() == nil {
+		return Outcome{Status: "already-running", PID: os.Getpid()}, nil
+	}
+	if err := h.checkSchedulable(ctx, p.config); err != nil {
+		return Outcome{}, err
+	}
+	return h.start(ctx, p.config)
+}
+
+// replaceSupervisor schedules a script. A run under way ends with the config that it began with.
+func (h *Harness) replaceSupervisor(ctx context.Context, config Config) (Outcome, error) {
+	if err := h.checkSchedulable(ctx, config); err != nil {
+		return Outcome{}, err
+	}
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	p, err := h.saveTask(ctx, config)
+	if err != nil {
+		return Outcome{}, err
+	}
+	return h.start(ctx, p.config)
+}
+
+// checkSchedulable refuses a site address that would not be stored, since a
+// resumed supervisor would then turn to the live site.
+func (h *Harness) checkSchedulable(ctx context.Context, config Config) error {
+	platform, err := h.runner.Find(ctx, config.Adapter)
+	if err == nil {
+		_, err = platform.Home(settings.From(ctx).Get)
+	}
+	return err
+}
+
+// start stores the wish for a supervisor and begins one. The caller holds mu.
+func (h *Harness) start(ctx context.Context, config Config) (Outcome, error) {
+	caller := settings.From(ctx)
+	stored, err := json.Marshal(caller.Storable())
+	if err == nil {
+		err = h.db.SetHarnessSupervisor(ctx, config.Name, stored)
+	}
+	if err != nil {
+		return Outcome{}, err
+	}
+	first := time.Now()
+	if !config.Schedule.RunOnStart {
+		first = first.Add(config.Schedule.IntervalMinutes.duration())
+	}
+	h.begin(caller, config.Name, first)
+	return Outcome{Status: "started", PID: os.Getpid()}, nil
+}
+
+// begin starts a loop that follows the profile's present one. The caller holds mu.
+func (h *Harness) begin(caller settings.Caller, name string, first time.Time) {
+	ctx := settings.With(h.life, caller)
+	s, predecessor := &supervisor{done: make(chan struct{})}, h.supervisors[name]
+	s.dismissed, s.dismiss = context.WithCancel(ctx)
+	h.supervisors[name] = s
+	h.note(ctx, name, waitingUntil(first))
+	if predecessor != nil {
+		predecessor.dismiss()
+	}
+	h.background.Go(func() {
+		defer close(s.done)
+		if predecessor != nil {
+			<-predecessor.done
+		}
+		h.supervise(ctx, s, name, first)
+		h.mu.Lock()
+		defer h.mu.Unlock()
+		if h.supervisors[name] == s && h.life.Err() == nil {
+			delete(h.supervisors, name)
+			h.note(ctx, name, stopped())
+		}
+	})
+}
+
+func waitingUntil(next time.Time) update {
+	changes := update{"supervisorStatus": "WAITING", "supervisorPid": os.Getpid(), "nextRunAt": next.UnixMilli()}
+	if !next.After(time.Now()) {
+		changes["supervisorStatus"] = "RUNNING"
+	}
+	return changes
+}
+
+func stopped() update {
+	return update{"supervisorStatus": "STOPPED", "supervisorPid": nil, "nextRunAt": nil}
+}
+
+func (h *Harness) supervise(ctx context.Context, s *supervisor, name string, next time.Time) {
+	pause := clockCheck // until a config has been read
+	for sleepUntil(s.dismissed, next) {
+		release, err := h.runs.take(s.dismissed, name)
+		if err != nil {
+			return
+		}
+		var outcome Outcome
+		p, err := h.load(ctx, name)
+		if s.dismissed.Err() != nil {
+			release()
+			return
+		}
+		if err == nil {
+			h.note(ctx, name, update{"supervisorStatus": "RUNNING"})
+			limited, cancel := context.WithTimeout(ctx, runner.DefaultTimeout)
+			outcome, err = h.run(limited, p, Order{})
+			cancel()
+			pause = p.config.Schedule.IntervalMinutes.duration()
+		}
+		release()
+		if ctx.Err() != nil {
+			return // nextRunAt stays in the past, so the next daemon makes up for this run
+		}
+		if err != nil {
+			outcome = Outcome{Status: "failed", Error: fault.From(err).Error()}
+		} else if outcome.Status == "busy" {
+			pause = p.config.RunPolicy.BusyRetryMinutes.duration()
+		}
+		next = time.Now().Add(pause)
+		h.noteTick(ctx, s, name, outcome, next)
+	}
+}
+
+// noteTick leaves the schedule's keys alone once they are a successor's.
+func (h *Harness) noteTick(ctx context.Context, s *supervisor, name string, outcome Outcome, next time.Time) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	changes := update{}
+	if s.dismissed.Err() == nil {
+		changes = waitingUntil(next)
+	}
+	changes["lastSupervisorOutcome"] = outcome
+	h.note(ctx, name, changes)
+}
+
+// sleepUntil reports false if ctx ends first.
+func sleepUntil(ctx context.Context, when time.Time) bool {
+	when = when.Round(0) // the wall clock, which goes on while the machine sleeps
+	for ctx.Err() == nil && time.Until(when) > 0 {
+		select {
+		case <-ctx.Done():
+		case <-time.After(min(time.Until(when), clockCheck)):
+		}
+	}
+	return ctx.Err() == nil
+}
+
+// dismiss tells a profile's supervisor, if it has one, to stop for good. The caller holds mu.
+func (h *Harness) dismiss(ctx context.Context, name string) (*supervisor, error) {
+	s := h.supervisors[name]
+	if s == nil {
+		return nil, nil
+	}
+	if err := h.db.SetHarnessSupervisor(ctx, name, nil); err != nil {
+		return nil, err
+	}
+	s.dismiss()
+	return s, nil
+}
+
+// Stop ends a profile's supervisor, and reports whether it had one. A run under way is never interrupted.
+func (h *Harness) Stop(ctx context.Context, name string) (ran bool, err error) {
+	if _, err := h.load(ctx, name); err != nil {
+		return false, err
+	}
+	h.mu.Lock()
+	s, err := h.dismiss(ctx, name)
+	h.mu.Unlock()
+	if s == nil {
+		return false, err
+	}
+	select {
+	case <-s.done:
+		return true, nil
+	case <-ctx.Done():
+		return true, ctx.Err()
+	case <-time.After(stopPatience):
+		return true, fault.New(fault.ProfileBusy, "the supervisor of %s is still in a run after %s", name, stopPatience).
+			Then("it stops when that run ends; see `webhelm harness status %s`", name)
+	}
+}
+
+// recover ends the run that the last daemon died in, and resumes its supervisor. The caller holds mu.
+func (h *Harness) recover(ctx context.Context, p profile) error {
+	if p.state.Status == "RUNNING" {
+		h.note(ctx, p.Name, update{"status": "ERROR", "lastError": fault.New(fault.DaemonUnavailable, "the daemon ended during the run").Error()})
+	}
+	if len(p.Supervisor) > 0 && p.config.Lifecycle.ResumePolicy == "automatic" && p.config.Schedule.Type == "interval" {
+		var caller settings.Caller
+		if err := json.Unmarshal(p.Supervisor, &caller); err != nil {
+			return err
+		}
+		h.begin(caller, p.Name, time.UnixMilli(p.state.NextRunAt))
+		return nil
+	}
+	if p.state.SupervisorStatus == "" || p.state.SupervisorStatus == "STOPPED" {
+		return nil
+	}
+	h.note(ctx, p.Name, stopped())
+	return h.db.SetHarnessSupervisor(ctx, p.Name, nil)
+}
