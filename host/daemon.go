@@ -15,8 +15,11 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/webhelm/webhelm/host/fault"
+	"github.com/webhelm/webhelm/host/internal/harness"
 	"github.com/webhelm/webhelm/host/internal/home"
+	"github.com/webhelm/webhelm/host/internal/queue"
 	"github.com/webhelm/webhelm/host/internal/rpc"
+	"github.com/webhelm/webhelm/host/internal/runner"
 	"github.com/webhelm/webhelm/host/internal/session"
 	"github.com/webhelm/webhelm/host/internal/store"
 )
@@ -30,6 +33,9 @@ type daemon struct {
 	sessions *session.Manager
 	server   *rpc.Server
 	stop     context.CancelFunc
+	runner   *runner.Runner
+	queue    *queue.Queue
+	harness  *harness.Harness
 	// closers run last to first when the daemon ends.
 	closers []func()
 }
@@ -48,7 +54,7 @@ func (d *daemon) open(ctx context.Context) (err error) {
 	}
 	d.onClose(d.sessions.Close)
 	d.sessions.Recover(ctx)
-	return nil
+	return d.openPlatforms(ctx)
 }
 
 func (d *daemon) onClose(closer func()) { d.closers = append(d.closers, closer) }

@@ -1,6 +1,10 @@
 package host
 
-import "github.com/webhelm/webhelm/host/internal/rpc"
+import (
+	"time"
+
+	"github.com/webhelm/webhelm/host/internal/rpc"
+)
 
 // methods is the one table of RPC methods.
 func (d *daemon) methods() map[string]rpc.Handler {
@@ -20,5 +24,20 @@ func (d *daemon) methods() map[string]rpc.Handler {
 		"session.call":    rpc.Method(d.callHelper),
 		"session.exec":    rpc.Method(d.execScript),
 		"helper.describe": rpc.Method(describeHelper),
+
+		"platform.list":    rpc.Method(d.listPlatforms),
+		"platform.profile": rpc.Method(d.platformProfile),
+		"platform.run":     rpc.Method(d.runPlatform),
+		"queue.list":       rpc.Method(d.listQueue),
+		"queue.resolve":    rpc.Method(d.resolveQueueItem),
+
+		"harness.execute":   within(120*time.Second, d.executeScript),
+		"harness.init":      within(120*time.Second, d.initProfile),
+		"harness.list":      within(30*time.Second, d.listProfiles),
+		"harness.bootstrap": within(60*time.Second, d.bootstrapProfile),
+		"harness.run":       within(120*time.Second, d.runProfile),
+		"harness.start":     within(30*time.Second, d.startSupervisor),
+		"harness.status":    within(30*time.Second, d.profileStatus),
+		"harness.stop":      within(30*time.Second, d.stopSupervisor),
 	}
 }

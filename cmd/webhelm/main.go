@@ -24,6 +24,9 @@ func commands() []*cli.Command {
 	return []*cli.Command{
 		statusCommand(),
 		sessionCommand(),
+		platformCommand(),
+		harnessCommand(),
+		mcpCommand(),
 		doctorCommand(),
 		installCommand(),
 		uninstallCommand(),

@@ -1,0 +1,32 @@
+package main
+
+import (
+	"github.com/urfave/cli/v2"
+
+	"github.com/webhelm/webhelm/host"
+	"github.com/webhelm/webhelm/workspace"
+)
+
+func mcpCommand() *cli.Command {
+	return &cli.Command{
+		Name:        "mcp",
+		Usage:       "serve the browser, platform and harness tools to an MCP client, on stdio",
+		Description: example("claude mcp add webhelm -- webhelm mcp --allow example.com"),
+		Flags: []cli.Flag{
+			allowFlag(),
+			&cli.StringFlag{Name: "browser", Usage: "default `KIND` of browser, as for session start"},
+			&cli.BoolFlag{Name: "trust-profiles", Usage: "let harness_init take cdpUrl, userDataDir and executablePath", DisableDefaultText: true},
+		},
+		Action: func(c *cli.Context) error {
+			if err := wantArgs(c, 0, 0); err != nil {
+				return err
+			}
+			// A mistyped host is for the person who starts the server to see, not for the model.
+			if _, err := workspace.ParseHosts(c.StringSlice("allow")); err != nil {
+				return err
+			}
+			ctx, _ := interruptible(c.Context)
+			return host.ServeMCP(ctx, host.MCPOptions{Client: clientOptions(c), Browser: c.String("browser"), TrustProfiles: c.Bool("trust-profiles")})
+		},
+	}
+}

@@ -1,0 +1,90 @@
+package mcp
+
+import (
+	"context"
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/webhelm/webhelm/host/client"
+	"github.com/webhelm/webhelm/host/fault"
+)
+
+// effect is what a tool may do, from which its hints follow.
+type effect int
+
+const (
+	reads effect = iota
+	adds
+	destroys
+)
+
+type schema = map[string]any
+
+// arguments are a call's, by name.
+type arguments map[string]json.RawMessage
+
+type tool struct {
+	name, description string
+	effect            effect
+	properties        schema
+	required          []string
+	// ignored names arguments that other servers' clients send, and that are not worth listing.
+	ignored []string
+	call    func(ctx context.Context, daemon *client.Client, args arguments) (*sdk.CallToolResult, error)
+}
+
+func (t tool) describe() *sdk.Tool {
+	input := schema{"type": "object", "properties": t.properties}
+	if len(t.required) > 0 {
+		input["required"] = t.required
+	}
+	hints := &sdk.ToolAnnotations{ReadOnlyHint: t.effect == reads, DestructiveHint: new(t.effect == destroys)}
+	return &sdk.Tool{Name: t.name, Description: t.description, InputSchema: input, Annotations: hints}
+}
+
+// check lets through only the tool's own arguments, so that none reaches a
+// parameter of the daemon's that the tool does not offer. The daemon checks their values.
+func (t tool) check(raw json.RawMessage) (arguments, error) {
+	var given arguments
+	if len(raw) > 0 && json.Unmarshal(raw, &given) != nil {
+		return nil, fault.New(fault.InvalidArgument, "the arguments must be an object")
+	}
+	args := arguments{}
+	for name, value := range given {
+		if _, known := t.properties[name]; known {
+			args[name] = value
+		} else if !slices.Contains(t.ignored, name) {
+			return nil, fault.New(fault.InvalidArgument, "%s has no argument %.80q", t.name, name).
+				Then("it takes {%s}", strings.Join(slices.Sorted(maps.Keys(t.properties)), ", "))
+		}
+	}
+	for _, name := range t.required {
+		if args[name] == nil {
+			return nil, fault.New(fault.InvalidArgument, "%s needs the argument %s", t.name, name)
+		}
+	}
+	return args, nil
+}
+
+// take removes a string argument and returns it, or "" if it is absent or null.
+func (a arguments) take(name string) (text string, err error) {
+	if raw := a[name]; raw != nil && json.Unmarshal(raw, &text) != nil {
+		err = fault.New(fault.InvalidArgument, "%s must be a string", name)
+	}
+	delete(a, name)
+	return text, err
+}
+
+func (a arguments) set(name string, value any) {
+	a[name], _ = json.Marshal(value) // a string or a boolean
+}
+
+func typed(kind string) schema { return schema{"type": kind} }
+
+func described(kind, description string) schema {
+	return schema{"type": kind, "description": description}
+}

@@ -1,0 +1,132 @@
+package mcp
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"slices"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/webhelm/webhelm/host/client"
+	"github.com/webhelm/webhelm/host/fault"
+)
+
+const scriptShape = `{version:"1", execution:{mode:"once"}|{mode:"interval",id,intervalMinutes,runOnStart?}, authorization?:{destructive}, ` +
+	`task:{adapter,action,target?,input?,retention?:{maxConversations}}}. generic open: input {url,waitForSelector?}. ` +
+	`chatgpt list_projects; trigger: target {project:{mode:"none"}|{mode:"existing",name,requiredSourceName?}, ` +
+	`conversation:{mode:"new"}|{mode:"reuse",id}}, input {prompt}; cleanup: target {project}, input {apply?}.`
+
+const configShape = `{name, adapter, defaultAction?, browser?:{channel,headless,startMinimized,startUrl}, ` +
+	`schedule?:{type:"manual"|"interval",intervalMinutes,runOnStart}, runPolicy?:{leaseMinutes,busyRetryMinutes}, adapterConfig?}`
+
+func (s *server) tools() []tool {
+	return slices.Concat(s.harnessTools(), s.sessionTools(), s.browserTools())
+}
+
+func (s *server) harnessTools() []tool {
+	name := typed("string")
+	harness := func(operation string, effect effect, description string, properties schema, required ...string) tool {
+		return tool{
+			name: "harness_" + operation, description: description, effect: effect,
+			properties: properties, required: required, ignored: []string{"workspaceId"},
+			call: func(ctx context.Context, daemon *client.Client, args arguments) (*sdk.CallToolResult, error) {
+				args.set("trust_profiles", s.options.TrustProfiles)
+				var result json.RawMessage
+				err := daemon.Call(ctx, "harness."+operation, args, &result)
+				return objectResult(result), err
+			},
+		}
+	}
+	return []tool{
+		harness("execute", destroys, "Run a script once, or at an interval, in a profile that keeps its login.",
+			schema{"script": described("object", scriptShape)}, "script"),
+		harness("init", destroys, "Create a profile or replace its config.", schema{"config": described("object", configShape)}, "config"),
+		harness("list", reads, "List the profiles.", schema{}),
+		harness("bootstrap", adds, "Open or close a window in which the person logs in to a profile.",
+			schema{"name": name, "operation": schema{"type": "string", "enum": []string{"open", "close"}}}, "name"),
+		harness("run", destroys, "Run an action in a profile. force ignores a trigger's cooldown.",
+			schema{"name": name, "action": typed("string"), "args": typed("object"), "force": typed("boolean")}, "name"),
+		harness("start", destroys, "Start running a profile at its interval.", schema{"name": name}, "name"),
+		harness("status", reads, "Show a profile's state and config.", schema{"name": name}, "name"),
+		harness("stop", adds, "Stop a profile's schedule. Its login is kept.", schema{"name": name}, "name"),
+	}
+}
+
+func (s *server) sessionTools() []tool {
+	text := typed("string")
+	return []tool{
+		{
+			name: "platform_run", effect: destroys, call: s.runPlatform,
+			description: "Run a site action, in a session of its own or in session_id: generic open; chatgpt list_projects, trigger, " +
+				"cleanup, new-turn {thread_id,message,mode?}; wechat-channels post, manage; or the user's own.",
+			properties: schema{"platform": text, "action": text, "config": typed("object"), "url": text, "session_id": text},
+			required:   []string{"platform", "action"},
+		},
+		{
+			name: "session_start", effect: adds, call: s.startSession,
+			description: "Open another session, which becomes the default.",
+			properties:  schema{"url": text, "browser": described("string", "managed or personal")},
+		},
+		{
+			name: "session_stop", effect: destroys, call: s.stopSession,
+			description: "Close a session's tabs.", properties: schema{"session_id": text},
+		},
+	}
+}
+
+func (s *server) runPlatform(ctx context.Context, daemon *client.Client, args arguments) (*sdk.CallToolResult, error) {
+	id, err := args.take("session_id")
+	if err == nil && id != "" {
+		_, err = s.sessions.own(id)
+	}
+	if err != nil {
+		return nil, err
+	}
+	args.set("session_id", id)
+	args.set("browser", s.options.Browser)
+	var envelope json.RawMessage
+	if err := daemon.Call(ctx, "platform.run", args, &envelope); err != nil {
+		return nil, err
+	}
+	var run struct{ Result struct{ OK bool } }
+	err = json.Unmarshal(envelope, &run)
+	result := objectResult(envelope)
+	result.IsError = !run.Result.OK
+	return result, err
+}
+
+func (s *server) startSession(ctx context.Context, daemon *client.Client, args arguments) (*sdk.CallToolResult, error) {
+	url, badURL := args.take("url")
+	browser, badBrowser := args.take("browser")
+	if err := cmp.Or(badURL, badBrowser); err != nil {
+		return nil, err
+	}
+	return encoded(s.sessions.start(ctx, daemon, client.StartOptions{URL: url, Browser: cmp.Or(browser, s.options.Browser)}))
+}
+
+func (s *server) stopSession(ctx context.Context, daemon *client.Client, args arguments) (*sdk.CallToolResult, error) {
+	id, err := args.take("session_id")
+	if err == nil {
+		id, err = s.sessions.own(id)
+	}
+	if err == nil && id == "" {
+		err = fault.New(fault.UnknownSession, "this connection has no session to stop")
+	}
+	if err != nil {
+		return nil, err
+	}
+	stopped, err := daemon.StopSession(ctx, id)
+	if err == nil {
+		s.sessions.ended(id)
+	}
+	return encoded(stopped, err)
+}
+
+func encoded(value any, err error) (*sdk.CallToolResult, error) {
+	if err != nil {
+		return nil, err
+	}
+	object, err := json.Marshal(value)
+	return objectResult(object), err
+}

@@ -1,0 +1,24 @@
+package host
+
+import (
+	"context"
+
+	"github.com/webhelm/webhelm/host/client"
+	"github.com/webhelm/webhelm/host/internal/mcp"
+)
+
+// MCPOptions say what an MCP server's client may do.
+type MCPOptions struct {
+	// Client reaches the daemon. Its Roots are replaced by the MCP client's and the working directory.
+	Client client.Options
+	// Browser is the kind of browser for sessions that name none.
+	Browser string
+	// TrustProfiles lets harness_init take cdpUrl, userDataDir and executablePath.
+	TrustProfiles bool
+}
+
+// ServeMCP serves one client on standard input and output until it leaves or
+// ctx ends, and then stops its sessions.
+func ServeMCP(ctx context.Context, options MCPOptions) error {
+	return mcp.Serve(ctx, Version(), mcp.Options(options))
+}
