@@ -15,8 +15,11 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/webhelm/webhelm/host/fault"
+	"github.com/webhelm/webhelm/host/internal/agent"
+	"github.com/webhelm/webhelm/host/internal/gateway"
 	"github.com/webhelm/webhelm/host/internal/harness"
 	"github.com/webhelm/webhelm/host/internal/home"
+	"github.com/webhelm/webhelm/host/internal/pipeline"
 	"github.com/webhelm/webhelm/host/internal/queue"
 	"github.com/webhelm/webhelm/host/internal/rpc"
 	"github.com/webhelm/webhelm/host/internal/runner"
@@ -36,6 +39,11 @@ type daemon struct {
 	runner   *runner.Runner
 	queue    *queue.Queue
 	harness  *harness.Harness
+
+	pipelines *pipeline.Service
+	agent     *agent.Service
+	gateway   *gateway.Server
+
 	// closers run last to first when the daemon ends.
 	closers []func()
 }
@@ -54,6 +62,10 @@ func (d *daemon) open(ctx context.Context) (err error) {
 	}
 	d.onClose(d.sessions.Close)
 	d.sessions.Recover(ctx)
+	d.pipelines = &pipeline.Service{Sessions: d.sessions}
+	d.agent = agent.New(d.db, d.pipelines.Opener)
+	d.gateway = gateway.New()
+	d.onClose(d.gateway.Close)
 	return d.openPlatforms(ctx)
 }
 

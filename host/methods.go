@@ -39,5 +39,17 @@ func (d *daemon) methods() map[string]rpc.Handler {
 		"harness.start":     within(30*time.Second, d.startSupervisor),
 		"harness.status":    within(30*time.Second, d.profileStatus),
 		"harness.stop":      within(30*time.Second, d.stopSupervisor),
+
+		"session.endpoint": rpc.Method(d.sessionEndpoint),
+		"session.export":   rpc.Method(d.exportSession),
+		"pipeline.check":   rpc.Method(checkPipeline),
+		"pipeline.run":     rpc.Method(d.runPipeline),
+		"pipeline.nodes":   rpc.Method(pipelineNodes),
+		"pipeline.schema":  rpc.Method(pipelineSchema),
+		"agent.run":        rpc.Method(d.runAgent),
+		"agent.control":    rpc.Method(d.controlAgent),
+		"agent.reply":      rpc.Method(d.replyToAgent),
+		"agent.show":       rpc.Method(d.showConversation),
+		"agent.list":       rpc.Method(d.listConversations),
 	}
 }

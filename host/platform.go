@@ -14,7 +14,7 @@ import (
 
 // openPlatforms builds what runs platform actions. Stored work resumes at once, so it comes last.
 func (d *daemon) openPlatforms(ctx context.Context) (err error) {
-	d.runner = &runner.Runner{Home: d.home, Sessions: d.sessions}
+	d.runner = &runner.Runner{Home: d.home, Sessions: d.sessions, RunPipeline: d.pipelines.RunAction}
 	if d.queue, err = queue.Open(ctx, d.db, queue.InSessions(d.runner)); err != nil {
 		return err
 	}

@@ -176,6 +176,19 @@ func (s Scope) confine(domain, method string, given params) error {
 	case "Network.getAllCookies", "Storage.getCookies":
 		return fault.New(fault.NotAllowed, "%s reads the cookies of the whole browser", method).
 			Then("use Network.getCookies for the page's own")
+	case "Network.getCookies":
+		var urls []string
+		_ = json.Unmarshal(given["urls"], &urls) // Chrome refuses any other type
+		for _, url := range urls {
+			if err := s.CheckURL(url); err != nil {
+				return err
+			}
+		}
+	case "Target.setAutoAttach":
+		// A tab's shared and service workers also serve other sessions, and attaching can pause them.
+		if delete(given, "filter"); string(given["autoAttach"]) == "true" {
+			given["filter"] = json.RawMessage(`[{"type":"iframe"},{"type":"worker"}]`)
+		}
 	case "DOM.getFileInfo":
 		return fault.New(fault.NotAllowed, "%s reveals local paths", method)
 	case "DOM.setFileInputFiles":

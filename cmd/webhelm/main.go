@@ -27,6 +27,8 @@ func commands() []*cli.Command {
 		platformCommand(),
 		harnessCommand(),
 		mcpCommand(),
+		pipelineCommand(),
+		agentCommand(),
 		doctorCommand(),
 		installCommand(),
 		uninstallCommand(),

@@ -17,6 +17,8 @@ func sessionCommand() *cli.Command {
 			sessionCallCommand(),
 			sessionListCommand(),
 			sessionLogCommand(),
+			sessionExportCommand(),
+			sessionEndpointCommand(),
 			sessionStopCommand(),
 		},
 	}

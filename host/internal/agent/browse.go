@@ -162,7 +162,7 @@ func (r *run) click(ctx context.Context, page *tabs.Page, args clickArgs) (strin
 		result += fmt.Sprintf("\nThe dialog was answered with accept=%t.", args.AcceptDialog)
 	}
 	if effects.NewTabs != nil {
-		if popup, err := r.browsers.Popup(ctx, r.browser); err == nil {
+		if popup, err := r.browsers.Popup(ctx, r.browser, ""); err == nil {
 			r.opener = page
 			r.page, _ = r.browsers.Page(popup) // just made, so open
 			result += "\nThe tools now work in the new tab; a pipeline gets it from webhelm::popup."

@@ -16,6 +16,8 @@ import (
 	"github.com/webhelm/webhelm/host/internal/pipeline/jsvm"
 	"github.com/webhelm/webhelm/host/internal/pipeline/nodes"
 	"github.com/webhelm/webhelm/host/internal/pipeline/tabs"
+	"github.com/webhelm/webhelm/host/internal/settings"
+	"github.com/webhelm/webhelm/workspace"
 )
 
 // Limits of a run.
@@ -37,6 +39,13 @@ type Options struct {
 	MaxSteps  int
 	Timeout   time.Duration
 	Log       io.Writer
+	// CheckURL limits the http nodes. The default is the caller's allowed hosts.
+	CheckURL func(ctx context.Context, url string) error
+}
+
+func checkCallersHosts(ctx context.Context, url string) error {
+	hosts, err := workspace.ParseHosts(settings.From(ctx).Allow)
+	return cmp.Or(err, hosts.Check(url))
 }
 
 // Report is the outcome of a run.
@@ -91,6 +100,9 @@ func Run(ctx context.Context, open tabs.Opener, options Options) Report {
 	defer vm.Close()
 	r := &run{Env: nodes.Env{VM: vm, Browsers: tabs.New(open), Log: cmp.Or(options.Log, io.Discard)}, maxSteps: cmp.Or(options.MaxSteps, DefaultMaxSteps)}
 	defer r.Browsers.CloseAll()
+	if r.CheckURL = options.CheckURL; r.CheckURL == nil {
+		r.CheckURL = checkCallersHosts
+	}
 	r.stepsLeft, r.functions = r.maxSteps, newFunctions(options.Functions, program)
 	if err := r.bindArguments(ctx, program, options.Args); err != nil {
 		report.Error = &Failure{Error: fault.From(err)}

@@ -116,6 +116,7 @@ func (s *Session) log(began time.Time, name, url string, record helper.Record, f
 	if len(record.Secret) >= minSecretLength && len(record.Secret) <= maxLoggedText && failure == nil && !slices.Contains(s.secrets, record.Secret) {
 		s.secrets = append(s.secrets[max(0, len(s.secrets)-maxSecrets):], record.Secret)
 	}
+	step.Tab = s.row.CurrentTab
 	step.Target, step.URL = clip(s.scrub(record.Target)), clip(s.scrub(url))
 	if replay := string(record.Replay); s.scrub(replay) == replay {
 		step.Replay = record.Replay

@@ -3,6 +3,7 @@ package session
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -67,10 +68,22 @@ func (m *Manager) trackDownload(l *link, event browser.Event) *Session {
 			}
 			m.update(func() {
 				known.ended, known.saved, known.err = true, helper.Downloaded{Path: path, Filename: known.filename}, err
+				if known.owner != nil {
+					known.owner.broadcast(savedAt(event, path))
+				}
 			})
 		})
+		return nil // its session hears of it once the file is in place
 	}
 	return known.owner
+}
+
+// savedAt has a download's last event name the file's final place.
+func savedAt(event browser.Event, path string) browser.Event {
+	fields := decode[map[string]any](event.Params)
+	fields["filePath"] = path
+	event.Params, _ = json.Marshal(fields) // decoded a moment ago
+	return event
 }
 
 func (m *Manager) assignDownload(l *link, begun *download, frameID string) {

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/webhelm/webhelm/host/fault"
@@ -13,17 +14,12 @@ import (
 	"github.com/webhelm/webhelm/workspace"
 )
 
-const (
-	rawTimeout = 30 * time.Second
-	// maxUnreadEvents is how far a Raw's reader may fall behind before the Raw is closed.
-	maxUnreadEvents = 10_000
-)
+const rawTimeout = 30 * time.Second
 
 // Raw is a guarded way to make CDP calls for a session. It owns the CDP sessions that it attaches.
 type Raw struct {
 	s       *Session
 	deliver func(browser.Event)
-	events  chan browser.Event
 
 	// The manager's lock guards the rest.
 	channels map[string]rawChannel
@@ -34,6 +30,10 @@ type rawChannel struct {
 	*browser.Channel
 	// targetID is the tab, frame or worker, and tabID the tab that holds it.
 	targetID, tabID string
+	// parent is the CDP session on which Chrome attached this one by itself, if any.
+	parent string
+	// awake is set once a Relay keeps the tab painting for this CDP session.
+	awake *atomic.Bool
 }
 
 // newRaw is called under the lock.
@@ -42,29 +42,6 @@ func (s *Session) newRaw(deliver func(browser.Event)) *Raw {
 	s.raws[r] = true
 	return r
 }
-
-// Raw opens a channel whose events are read from Events.
-func (s *Session) Raw(context.Context) (*Raw, error) {
-	s.m.mu.Lock()
-	defer s.m.mu.Unlock()
-	r := s.newRaw(nil)
-	r.events = make(chan browser.Event, maxUnreadEvents)
-	r.deliver = func(event browser.Event) {
-		select {
-		case r.events <- event:
-		default:
-			r.close()
-		}
-	}
-	return r, context.Cause(s.ctx)
-}
-
-// Events has those of the CDP sessions that r attached, and the browser's about
-// the session's tabs and downloads. It is closed with r.
-func (r *Raw) Events() <-chan browser.Event { return r.events }
-
-// Close detaches the CDP sessions that r attached.
-func (r *Raw) Close() { r.s.m.update(r.close) }
 
 func (r *Raw) close() {
 	if r.closed {
@@ -76,9 +53,6 @@ func (r *Raw) close() {
 		channel.Detach()
 	}
 	clear(r.channels)
-	if r.events != nil {
-		close(r.events)
-	}
 }
 
 // emit is called under the lock.
@@ -111,7 +85,10 @@ func (s *Session) announceTab(targetID string) {
 	s.broadcast(browser.Event{Method: "Target.targetCreated", Params: params})
 }
 
+// detachRaws ends a tab for its raw clients, although it stays open.
 func (s *Session) detachRaws(tabID string) {
+	params, _ := json.Marshal(map[string]string{"targetId": tabID}) // a string always encodes
+	s.broadcast(browser.Event{Method: "Target.targetDestroyed", Params: params})
 	for r := range s.raws {
 		for id, channel := range r.channels {
 			if channel.tabID == tabID {
@@ -133,12 +110,13 @@ func (m *Manager) tellOfDetachment(sessionID string, event browser.Event) {
 	}
 }
 
-// forget drops a CDP session, and with a tab's also those of its frames, which Chrome does not report.
+// forget drops a CDP session and those below it, whose end Chrome does not report.
 func (r *Raw) forget(gone rawChannel) {
-	for id, channel := range r.channels {
-		if id == gone.ID() || gone.targetID == gone.tabID && channel.tabID == gone.tabID && channel.targetID != gone.tabID {
-			channel.Forget()
-			delete(r.channels, id)
+	gone.Forget()
+	delete(r.channels, gone.ID())
+	for _, channel := range r.channels {
+		if channel.parent == gone.ID() {
+			r.forget(channel)
 		}
 	}
 }
@@ -149,6 +127,7 @@ func (r *Raw) hold(channel rawChannel) {
 		channel.Detach()
 		return
 	}
+	channel.awake = new(atomic.Bool)
 	r.channels[channel.ID()] = channel
 	channel.Handle(func(event browser.Event) {
 		r.s.m.mu.Lock()
@@ -159,9 +138,11 @@ func (r *Raw) hold(channel rawChannel) {
 				TargetInfo targetInfo
 			}](event.Params)
 			if event.Method == "Target.attachedToTarget" {
-				r.hold(rawChannel{channel.Conn().Channel(child.SessionID), child.TargetInfo.TargetID, channel.tabID})
-			} else if event.Method == "Target.detachedFromTarget" {
-				delete(r.channels, child.SessionID)
+				r.hold(rawChannel{
+					Channel: channel.Conn().Channel(child.SessionID), targetID: child.TargetInfo.TargetID, tabID: channel.tabID, parent: channel.ID(),
+				})
+			} else if gone, held := r.channels[child.SessionID]; held && event.Method == "Target.detachedFromTarget" {
+				r.forget(gone)
 			}
 		}
 		r.emit(event)
@@ -192,7 +173,7 @@ func (r *Raw) channel(sessionID string) (found rawChannel, ours bool) {
 	}
 	for id, tab := range r.s.tabs {
 		if tab.page != nil && tab.page.HasChannel(sessionID) {
-			return rawChannel{tab.page.Channel().Conn().Channel(sessionID), id, id}, true
+			return rawChannel{Channel: tab.page.Channel().Conn().Channel(sessionID), targetID: id, tabID: id}, true
 		}
 	}
 	return rawChannel{}, false
@@ -212,14 +193,7 @@ func (r *Raw) check(ctx context.Context, sessionID, method string, params json.R
 
 // Send passes a call through the guard and sends it, in order. An empty sessionID means the browser.
 func (r *Raw) Send(ctx context.Context, sessionID, method string, params json.RawMessage) (wait func() (json.RawMessage, error)) {
-	params, err := r.check(ctx, sessionID, method, params)
-	if err == nil {
-		err = r.s.awaitResume(ctx, pausePatience)
-	}
-	var call *browser.Pending
-	if err == nil {
-		call, err = r.route(ctx, sessionID, method, params)
-	}
+	call, err := r.send(ctx, sessionID, method, params, func(json.RawMessage, *browser.Refusal) {})
 	return func() (result json.RawMessage, _ error) {
 		if err == nil {
 			err = call.Wait(ctx, &result)
@@ -231,7 +205,15 @@ func (r *Raw) Send(ctx context.Context, sessionID, method string, params json.Ra
 	}
 }
 
-func (r *Raw) route(ctx context.Context, sessionID, method string, params json.RawMessage) (*browser.Pending, error) {
+// send gives then Chrome's reply in order with the events around it.
+func (r *Raw) send(ctx context.Context, sessionID, method string, params json.RawMessage, then func(json.RawMessage, *browser.Refusal)) (*browser.Pending, error) {
+	params, err := r.check(ctx, sessionID, method, params)
+	if err == nil {
+		err = r.s.awaitResume(ctx, pausePatience)
+	}
+	if err != nil {
+		return nil, err
+	}
 	conn, err := r.s.m.connect(ctx, r.s.link, false)
 	if err != nil {
 		return nil, err
@@ -244,8 +226,9 @@ func (r *Raw) route(ctx context.Context, sessionID, method string, params json.R
 		return conn.Browser().SendThen(method, params, func(result json.RawMessage, refusal *browser.Refusal) {
 			if refusal == nil {
 				attached := conn.Channel(decode[struct{ SessionID string }](result).SessionID)
-				r.s.m.update(func() { r.hold(rawChannel{attached, named.TargetID, tabID}) })
+				r.s.m.update(func() { r.hold(rawChannel{Channel: attached, targetID: named.TargetID, tabID: tabID}) })
 			}
+			then(result, refusal)
 		}), nil
 	case method == "Target.detachFromTarget":
 		if _, ours := r.channel(named.SessionID); ours || named.SessionID == "" {
@@ -255,9 +238,9 @@ func (r *Raw) route(ctx context.Context, sessionID, method string, params json.R
 		return nil, fault.New(fault.NotAllowed, "%s would act on the whole browser here", method).Then("send it on a tab's CDP session")
 	}
 	if via.Channel == nil {
-		return conn.Browser().Send(method, params), nil
+		return conn.Browser().SendThen(method, params, then), nil
 	}
-	return via.Send(method, params), nil
+	return via.SendThen(method, params, then), nil
 }
 
 func (r *Raw) ownTargets(listed json.RawMessage) (json.RawMessage, error) {

@@ -184,8 +184,8 @@ func (s *Session) onPageEvent(tab *ownedTab, event browser.Event) {
 // AdoptPopup gives a tab to the session that owns its opener, as the extension saw it.
 func (m *Manager) AdoptPopup(browserKey, openerTargetID, targetID string) {
 	m.update(func() {
-		if l := m.links[browserKey]; l != nil && l.targets[targetID] != nil {
-			m.adopt(l, openerTargetID, targetID)
+		if l := m.links[browserKey]; l != nil && l.targets[targetID] != nil && m.adopt(l, openerTargetID, targetID) {
+			m.ownerOn(l, targetID).announceTab(targetID)
 		}
 	})
 }

@@ -101,9 +101,12 @@ func browserNodes() []*Node {
 			return out, err
 		}),
 		onPage("page::waitForSelector", "Waits for a match; false on timeout, by default after 30 s.", waitForSelector),
-		define("webhelm::popup", "Waits for the next tab that a page of the session opened, and gives it as a page.",
-			func(ctx context.Context, env *Env, in browserPort) (pagePort, error) {
-				handle, err := env.Browsers.Popup(ctx, in.Browser)
+		define("webhelm::popup", "Waits for a tab that a page opened, and gives it as a page. Of several, it prefers one whose address starts with `url`.",
+			func(ctx context.Context, env *Env, in struct {
+				browserPort
+				URL string `json:"url,omitempty"`
+			}) (pagePort, error) {
+				handle, err := env.Browsers.Popup(ctx, in.Browser, in.URL)
 				return pagePort{handle}, err
 			}),
 	}

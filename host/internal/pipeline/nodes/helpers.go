@@ -1,3 +1,65 @@
 package nodes
 
-func helperNodes() []*Node { return nil }
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"github.com/webhelm/webhelm/host/fault"
+	"github.com/webhelm/webhelm/host/internal/helper"
+	"github.com/webhelm/webhelm/host/internal/pipeline/jsvm"
+	"github.com/webhelm/webhelm/host/internal/rpc"
+)
+
+// helperNodes offers each helper as webhelm::NAME, but for those that change
+// the current tab: a pipeline names its tabs by their handles.
+func helperNodes() []*Node {
+	all := []*Node{define("webhelm::unreplayable", "Stands for a step that `session export` could not record. It warns, or with `stop` fails.", unreplayable)}
+	for _, h := range helper.Table() {
+		if !slices.Contains([]string{"new_tab", "switch_tab", "activate_tab", "close_tab", "ensure_real_tab"}, h.Name) {
+			all = append(all, helperNode(h))
+		}
+	}
+	return all
+}
+
+func helperNode(h *helper.Helper) *Node {
+	node := &Node{Name: "webhelm::" + h.Name, Doc: h.Doc, Inputs: []Port{{Name: "page", Type: Page}}, Outputs: []Port{{Name: "value", Type: Any}}}
+	types := map[string]Type{"string": String, "number": Number, "integer": Number, "boolean": Boolean, "object": Object, "keywords": Object}
+	for _, param := range h.Params {
+		port := Port{Name: param.Name, Type: Any, Optional: !param.Required}
+		if known, ok := types[param.Type]; ok {
+			port.Type = known
+		}
+		node.Inputs = append(node.Inputs, port)
+	}
+	node.Run = func(ctx context.Context, env *Env, inputs json.RawMessage) (json.RawMessage, error) {
+		var on pagePort
+		var args map[string]json.RawMessage
+		for _, into := range []any{&on, &args} {
+			if err := json.Unmarshal(inputs, into); err != nil {
+				return nil, rpc.Misshapen(err)
+			}
+		}
+		page, err := env.Browsers.Page(on.Page)
+		if err != nil {
+			return nil, err
+		}
+		delete(args, "page")
+		value, err := page.Call(ctx, h.Name, args)
+		return jsvm.JSON(anyValue{value}), err
+	}
+	return node
+}
+
+func unreplayable(_ context.Context, env *Env, in struct {
+	Step string `json:"step"`
+	Stop bool   `json:"stop"`
+}) (none, error) {
+	if in.Stop {
+		return none{}, fault.New(fault.NotReplayable, "%s", in.Step).Then("replace this node with one that does the step")
+	}
+	_, err := fmt.Fprintln(env.Log, "warn: not replayed:", in.Step)
+	return none{}, err
+}

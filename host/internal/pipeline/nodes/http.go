@@ -13,8 +13,6 @@ import (
 
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/pipeline/jsvm"
-	"github.com/webhelm/webhelm/host/internal/settings"
-	"github.com/webhelm/webhelm/workspace"
 )
 
 const (
@@ -56,23 +54,19 @@ func httpNodes() []*Node {
 	}
 }
 
-func fetch(ctx context.Context, _ *Env, in httpRequest) (httpReply, error) {
-	hosts, err := workspace.ParseHosts(settings.From(ctx).Allow)
-	if err != nil {
-		return httpReply{}, err
-	}
+func fetch(ctx context.Context, env *Env, in httpRequest) (httpReply, error) {
 	request, err := in.build(ctx)
 	if err != nil {
 		return httpReply{}, err
 	}
-	if err := hosts.Check(request.URL.String()); err != nil {
+	if err := env.CheckURL(ctx, request.URL.String()); err != nil {
 		return httpReply{}, err
 	}
 	client := http.Client{CheckRedirect: func(next *http.Request, earlier []*http.Request) error {
 		if len(earlier) >= maxRedirects {
 			return errors.New("too many redirects")
 		}
-		return hosts.Check(next.URL.String())
+		return env.CheckURL(ctx, next.URL.String())
 	}}
 	response, err := client.Do(request)
 	if err != nil {

@@ -67,6 +67,8 @@ type Env struct {
 	VM       *jsvm.VM
 	Browsers *tabs.Browsers
 	Log      io.Writer
+	// CheckURL refuses an address outside the run's allowed hosts.
+	CheckURL func(ctx context.Context, url string) error
 }
 
 // Call is the node that runs a function, which only the engine can do.

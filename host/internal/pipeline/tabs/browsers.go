@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"slices"
+	"strings"
 
 	"github.com/webhelm/webhelm/host/fault"
 )
@@ -122,8 +123,9 @@ func (b *Browsers) claim(owner *browser, id string) PageHandle {
 	return PageHandle{"page", len(b.pages)}
 }
 
-// Popup waits for the oldest tab that is not a page yet.
-func (b *Browsers) Popup(ctx context.Context, handle BrowserHandle) (PageHandle, error) {
+// Popup waits for a tab that is not a page yet. Of several it takes the newest
+// whose address starts with urlHint, or else the newest.
+func (b *Browsers) Popup(ctx context.Context, handle BrowserHandle, urlHint string) (PageHandle, error) {
 	owner, err := b.browser(handle)
 	if err != nil {
 		return PageHandle{}, err
@@ -132,8 +134,10 @@ func (b *Browsers) Popup(ctx context.Context, handle BrowserHandle) (PageHandle,
 	err = poll(ctx, "no popup opened", func() (bool, error) {
 		var open []tab
 		err := into(ctx, owner.session, &open, "list_tabs", Args{})
-		if i := slices.IndexFunc(open, func(t tab) bool { return !slices.Contains(owner.claimed, t.ID) }); i >= 0 {
-			popup = open[i].ID
+		open = slices.DeleteFunc(open, func(t tab) bool { return slices.Contains(owner.claimed, t.ID) })
+		slices.Reverse(open)
+		if hinted := slices.IndexFunc(open, func(t tab) bool { return strings.HasPrefix(t.URL, urlHint) }); len(open) > 0 {
+			popup = open[max(hinted, 0)].ID
 		}
 		return popup != "", err
 	})

@@ -4,10 +4,12 @@ import (
 	"context"
 	"encoding/json"
 	"net/url"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/webhelm/webhelm/host/fault"
+	"github.com/webhelm/webhelm/host/internal/page"
 )
 
 // Args are a helper's arguments by name.
@@ -77,16 +79,7 @@ func Resolve(base, address string) string {
 
 // Goto loads an address and waits as Puppeteer's waitUntil says.
 func (p *Page) Goto(ctx context.Context, address, waitUntil string) error {
-	wait, args := "wait_for_load", Args{"timeout": NavigationTimeout.Seconds()}
-	switch waitUntil {
-	case "domcontentloaded":
-		wait = ""
-	case "", "load":
-	case "networkidle0":
-		wait = "wait_for_network_idle"
-	case "networkidle2":
-		wait, args["max_requests"] = "wait_for_network_idle", 2
-	default:
+	if !slices.Contains([]string{"", "load", "domcontentloaded", "networkidle0", "networkidle2"}, waitUntil) {
 		return fault.New(fault.NodeFailed, "waitUntil %q is not load, domcontentloaded, networkidle0 or networkidle2", waitUntil)
 	}
 	if !strings.HasPrefix(address, "http://") && !strings.HasPrefix(address, "https://") {
@@ -96,27 +89,41 @@ func (p *Page) Goto(ctx context.Context, address, waitUntil string) error {
 		}
 		address = Resolve(base, address)
 	}
-	if _, err := p.Call(ctx, "goto_url", Args{"url": address}); err != nil || wait == "" {
+	if _, err := p.Call(ctx, "goto_url", Args{"url": address}); err != nil {
 		return err
 	}
-	return p.await(ctx, wait, args)
+	switch waitUntil {
+	case "domcontentloaded":
+		return nil
+	case "networkidle0":
+		return p.await(ctx, "wait_for_network_idle")
+	case "networkidle2":
+		return p.awaitFewRequests(ctx)
+	}
+	return p.await(ctx, "wait_for_load")
 }
 
 // await runs one of the waits that answer false on timeout.
-func (p *Page) await(ctx context.Context, helper string, args Args) error {
+func (p *Page) await(ctx context.Context, helper string) error {
 	var reached bool
-	if err := p.Into(ctx, &reached, helper, args); err != nil || reached {
+	if err := p.Into(ctx, &reached, helper, Args{"timeout": NavigationTimeout.Seconds()}); err != nil || reached {
 		return err
 	}
 	return fault.New(fault.Timeout, "the page was still loading after %s", NavigationTimeout).Then(`use waitUntil "domcontentloaded"`)
 }
 
-// Effects is what followed an action.
-type Effects struct {
-	URL      string          `json:"url,omitempty"`
-	NewTabs  json.RawMessage `json:"new_tabs,omitempty"`
-	Dialog   json.RawMessage `json:"dialog,omitempty"`
-	Download json.RawMessage `json:"download,omitempty"`
+// awaitFewRequests waits for half a second with at most two requests under way.
+func (p *Page) awaitFewRequests(ctx context.Context) error {
+	type request struct{ Pending bool }
+	lastBusy := time.Now()
+	return poll(ctx, "the network did not calm down", func() (bool, error) {
+		var requests []request
+		err := p.Into(ctx, &requests, "network_requests", Args{})
+		if len(slices.DeleteFunc(requests, func(r request) bool { return !r.Pending })) > 2 {
+			lastBusy = time.Now()
+		}
+		return time.Since(lastBusy) >= 500*time.Millisecond, err
+	})
 }
 
 // place changes with each new document, and with each address within one.
@@ -127,7 +134,7 @@ func (p *Page) place(ctx context.Context) (string, error) {
 }
 
 // Click clicks, and if asked waits until another page has loaded.
-func (p *Page) Click(ctx context.Context, selector string, waitForNavigation bool) (effects Effects, err error) {
+func (p *Page) Click(ctx context.Context, selector string, waitForNavigation bool) (effects page.Change, err error) {
 	var before string
 	if waitForNavigation {
 		if before, err = p.place(ctx); err != nil {
@@ -137,18 +144,23 @@ func (p *Page) Click(ctx context.Context, selector string, waitForNavigation boo
 	if err := p.Into(ctx, &effects, "click", Args{"selector": selector}); err != nil || !waitForNavigation {
 		return effects, err
 	}
-	if effects.URL == "" {
+	switch {
+	case effects.LoadError != "":
+		return effects, fault.New(fault.NavigationFailed, "the click was made, and the next page failed: %s", effects.LoadError)
+	case effects.Dialog != nil || effects.Download != nil || effects.TabClosed:
+		return effects, nil // this page is going nowhere for now
+	case effects.URL == "":
 		if err := poll(ctx, "the click was made, but no navigation followed", func() (bool, error) {
 			now, err := p.place(ctx)
-			if fault.CodeOf(err) == fault.JSError {
-				return false, nil // the old document went away during the call
+			if code := fault.CodeOf(err); code == fault.JSError || code == fault.Timeout {
+				return false, nil // the tab is between two documents
 			}
 			return now != before, err
 		}); err != nil {
 			return effects, err
 		}
 	}
-	return effects, p.await(ctx, "wait_for_load", Args{"timeout": NavigationTimeout.Seconds()})
+	return effects, p.await(ctx, "wait_for_load")
 }
 
 // Type appends text to a field. With a delay it presses a key for each

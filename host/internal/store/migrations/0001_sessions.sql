@@ -41,7 +41,8 @@ CREATE TABLE activity (
     outcome      TEXT NOT NULL,
     microseconds INTEGER NOT NULL,
     replay       TEXT NOT NULL,
-    unreplayable TEXT NOT NULL
+    unreplayable TEXT NOT NULL,
+    tab          TEXT NOT NULL DEFAULT ''
 ) STRICT;
 
 CREATE INDEX activity_by_session ON activity (session_id, id);

@@ -1,0 +1,18 @@
+package host
+
+import (
+	"context"
+
+	"github.com/webhelm/webhelm/host/internal/settings"
+)
+
+func (d *daemon) sessionEndpoint(ctx context.Context, params struct {
+	SessionID string `json:"session_id"`
+}) (map[string]string, error) {
+	target, err := d.sessions.Get(params.SessionID)
+	if err != nil {
+		return nil, err
+	}
+	url, err := d.gateway.URL(target, settings.From(ctx))
+	return map[string]string{"ws_url": url}, err
+}

@@ -1,0 +1,58 @@
+package pipeline
+
+import (
+	"context"
+	"encoding/json"
+	"io"
+	"log/slog"
+	"time"
+
+	"github.com/webhelm/webhelm/host/internal/pipeline/tabs"
+	"github.com/webhelm/webhelm/host/internal/session"
+)
+
+// roomTimeout is how long a run queues for a tab in a full workspace.
+const roomTimeout = 30 * time.Second
+
+// Service connects pipelines to the daemon's sessions.
+type Service struct {
+	Sessions *session.Manager
+}
+
+// Opener starts each session in one kind of browser, and stops it when it is done with.
+func (s *Service) Opener(browser string) tabs.Opener {
+	return func(ctx context.Context) (tabs.Session, func(), error) {
+		started, err := s.Sessions.Start(ctx, session.Options{Browser: browser, Wait: roomTimeout, Transient: true})
+		if err != nil {
+			return nil, nil, err
+		}
+		release := started.Hold()
+		return started, func() {
+			release()
+			if _, err := s.Sessions.Stop(context.WithoutCancel(ctx), started.ID()); err != nil {
+				slog.Warn("a run's session did not stop", "session", started.ID(), "error", err)
+			}
+		}, nil
+	}
+}
+
+// RunAction runs a platform's action in the session that it is given, which
+// it leaves running. Its value is what the pipeline returned or yielded, else
+// its declared outputs, else all its outputs.
+func (s *Service) RunAction(ctx context.Context, given *session.Session, source, config json.RawMessage, log io.Writer) (json.RawMessage, error) {
+	options := Options{Source: source, Args: config, Log: log, CheckURL: given.CheckURL}
+	if deadline, bounded := ctx.Deadline(); bounded {
+		options.Timeout = time.Until(deadline) + time.Second // the action's own limit comes first, with its own words
+	}
+	report := Run(ctx, func(context.Context) (tabs.Session, func(), error) { return given, func() {}, nil }, options)
+	var result map[string]json.RawMessage
+	switch {
+	case !report.OK:
+		return nil, report.Error.Error
+	case json.Unmarshal(report.Result, &result) != nil || len(result) == 0:
+		return report.Outputs, nil
+	case result["result"] != nil:
+		return result["result"], nil
+	}
+	return report.Result, nil
+}

@@ -1,0 +1,58 @@
+package host
+
+import (
+	"context"
+	"encoding/json"
+
+	"github.com/webhelm/webhelm/host/internal/pipeline"
+	"github.com/webhelm/webhelm/host/internal/pipeline/graph"
+	"github.com/webhelm/webhelm/host/internal/pipeline/nodes"
+	"github.com/webhelm/webhelm/host/internal/pipeline/tabs"
+	"github.com/webhelm/webhelm/host/internal/rpc"
+)
+
+type pipelineParams struct {
+	Pipeline       json.RawMessage `json:"pipeline"`
+	Args           json.RawMessage `json:"args"`
+	Functions      string          `json:"functions"`
+	Browser        string          `json:"browser"`
+	MaxSteps       int             `json:"max_steps"`
+	TimeoutSeconds float64         `json:"timeout"`
+}
+
+type pipelineVerdict struct {
+	OK     bool          `json:"ok"`
+	Errors []graph.Error `json:"errors"`
+}
+
+func checkPipeline(_ context.Context, params pipelineParams) (pipelineVerdict, error) {
+	_, errs := graph.Compile(params.Pipeline)
+	return pipelineVerdict{errs == nil, append([]graph.Error{}, errs...)}, nil
+}
+
+func (d *daemon) runPipeline(ctx context.Context, params pipelineParams) (pipeline.Report, error) {
+	return pipeline.Run(ctx, d.pipelines.Opener(params.Browser), pipeline.Options{
+		Source: params.Pipeline, Args: params.Args, Functions: params.Functions, MaxSteps: params.MaxSteps,
+		Timeout: tabs.Milliseconds(params.TimeoutSeconds * 1000), Log: pipelineLog{ctx},
+	}), nil
+}
+
+// pipelineLog streams the lines of log nodes to the caller.
+type pipelineLog struct{ call context.Context }
+
+func (l pipelineLog) Write(line []byte) (int, error) {
+	rpc.Emit(l.call, "log", string(line))
+	return len(line), nil
+}
+
+func pipelineNodes(context.Context, struct{}) (map[string]any, error) {
+	return map[string]any{"nodes": nodes.All()}, nil
+}
+
+func pipelineSchema(context.Context, struct{}) (map[string]any, error) { return nodes.Schema(), nil }
+
+func (d *daemon) exportSession(ctx context.Context, params struct {
+	SessionID string `json:"session_id"`
+}) (pipeline.Exported, error) {
+	return d.pipelines.Export(ctx, params.SessionID)
+}
