@@ -8,6 +8,7 @@ import (
 
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/session"
+	"github.com/webhelm/webhelm/host/internal/settings"
 	"github.com/webhelm/webhelm/platforms"
 )
 
@@ -59,11 +60,25 @@ func (v *Visit) WorkspaceSupported() bool { return v.session.WorkspaceSupported(
 // Hooks returns the session as an action sees it.
 func (v *Visit) Hooks() platforms.Visit {
 	return platforms.Visit{
-		Page:       v.session,
+		Page:       builtinPage{v.session},
 		BeforeSend: v.beforeSend,
 		KeepOpen:   func(until time.Time) { v.keepUntil = until },
 		Screenshot: v.screenshot,
 	}
+}
+
+// builtinPage lets a built-in action read the page through cdp also for a
+// confined caller, who chooses none of those calls. The session's own limits
+// on files and URLs still hold for them.
+type builtinPage struct{ session *session.Session }
+
+func (p builtinPage) Call(ctx context.Context, helper string, args any) (json.RawMessage, error) {
+	if helper == "cdp" {
+		caller := settings.From(ctx)
+		caller.Roots = nil
+		ctx = settings.With(ctx, caller)
+	}
+	return p.session.Call(ctx, helper, args)
 }
 
 func (v *Visit) beforeSend(ctx context.Context) error {

@@ -1,0 +1,87 @@
+package mcp_test
+
+import (
+	"encoding/json"
+	"os"
+	"os/exec"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/webhelm/webhelm/e2e/rig"
+)
+
+func TestMain(m *testing.M) { rig.Main(m) }
+
+type object = map[string]any
+
+// client is the official TypeScript client, connected to a server of its own.
+type client struct {
+	t     *testing.T
+	cwd   string
+	in    *json.Encoder
+	out   *json.Decoder
+	close func()
+}
+
+func connect(t *testing.T, h *rig.Home, flags ...string) *client {
+	t.Helper()
+	server, c := h.Command(append([]string{"mcp"}, flags...)...), &client{t: t, cwd: t.TempDir()}
+	node := exec.Command("node", append([]string{"testdata/client.mjs", c.cwd, server.Path}, server.Args[1:]...)...)
+	node.Env, node.Stderr = server.Env, os.Stderr
+	in, _ := node.StdinPipe()
+	out, _ := node.StdoutPipe()
+	if err := node.Start(); err != nil {
+		t.Fatal(err)
+	}
+	c.in, c.out = json.NewEncoder(in), json.NewDecoder(out)
+	c.close = sync.OnceFunc(func() { in.Close(); _ = node.Wait() })
+	t.Cleanup(c.close)
+	return c
+}
+
+func (c *client) ask(command string, params, reply any) {
+	c.t.Helper()
+	if err := c.in.Encode([]any{command, params}); err != nil {
+		c.t.Fatal(err)
+	}
+	if err := c.out.Decode(reply); err != nil {
+		c.t.Fatalf("%s %v: %v", command, params, err)
+	}
+}
+
+type result struct {
+	IsError bool
+	Content []struct {
+		Type, Text, MimeType string
+		Data                 []byte
+	}
+	StructuredContent object
+}
+
+func (r result) text() string { return r.Content[len(r.Content)-1].Text }
+
+func (c *client) try(tool string, args object) (r result) {
+	c.t.Helper()
+	c.ask("call", object{"name": tool, "arguments": args}, &r)
+	return r
+}
+
+// call requires success, with a text that has each of the words.
+func (c *client) call(tool string, args object, words ...string) result {
+	c.t.Helper()
+	r := c.try(tool, args)
+	for _, want := range append(words, "") {
+		if r.IsError || !strings.Contains(r.text(), want) {
+			c.t.Fatalf("%s %v: got %s, want success with %q", tool, args, r.text(), want)
+		}
+	}
+	return r
+}
+
+func (c *client) refused(code, tool string, args object) {
+	c.t.Helper()
+	if r := c.try(tool, args); !r.IsError || !strings.Contains(r.text(), code) {
+		c.t.Errorf("%s %v: got %s, want the error %s", tool, args, r.text(), code)
+	}
+}
