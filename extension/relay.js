@@ -12,6 +12,9 @@ import { serial } from './serial.js';
 
 // The rest of these domains reaches past the tab: Chrome would let Target.createTarget through.
 const BROWSER_WIDE = /^(Target\.(?!setAutoAttach$|detachFromTarget$)|Browser\.|Extensions\.)/;
+// On any other page, and on the stores, Chrome ends the attachment and refuses another.
+const REACHABLE = /^(https?:|file:|data:|blob:|about:(blank|srcdoc))/i;
+const STORES = /^https:\/\/(chromewebstore\.google\.com|chrome\.google\.com\/webstore)([/?#]|$)/i;
 const DETACHED = /^(Detached while handling|Debugger is not attached|No tab with)/;
 
 /** @type {Set<number>} */
@@ -23,7 +26,7 @@ const operations = {
   ping: async () => ({}),
   list: async () => (await Promise.all(ledger.entries().filter(isRelayed).map(describe))).filter(Boolean),
   create: ({ url }) => ledger.inTurn(() => create(url)),
-  close: ({ target }) => chrome.tabs.remove(opened(target).tabId),
+  close: ({ target }) => close(opened(target)),
   activate: ({ target }) => focus.raise(owned(target).tabId),
   attach: ({ target }) => inOrder(() => attach(owned(target))),
   detach: ({ target }) => detach(opened(target)),
@@ -108,19 +111,35 @@ export async function detachAll() {
   await Promise.all(ledger.entries().map(detach));
 }
 
+/**
+ * Closes a tab through DevTools where it can, because `tabs.remove` lets the page ask "Leave site?".
+ * @param {Entry} entry
+ */
+async function close(entry) {
+  const { tabId, target } = entry;
+  try {
+    if (profile.allowed) await inOrder(() => attach(entry));
+    await chrome.debugger.sendCommand({ tabId }, 'Target.closeTarget', { targetId: target });
+  } catch {
+    chrome.tabs.remove(tabId).catch(() => {}); // not awaited, since only the person can answer the page
+  }
+}
+
 /** Closes the agents' tabs, without waiting for a daemon that may not be there. */
 export async function closeAll() {
+  await ledger.inTurn(() => Promise.all(ledger.entries().filter(isRelayed).map(close)));
   await detachAll();
-  await ledger.inTurn(() => {
-    // Not awaited: a page that asks before it closes must not hold up the queue.
-    for (const { tabId } of ledger.entries().filter(isRelayed)) chrome.tabs.remove(tabId).catch(() => {});
-  });
 }
 
 /** @param {Call} call */
 async function send({ target, session, method, params }) {
   const { tabId } = owned(target);
   if (BROWSER_WIDE.test(method)) throw new Error(`${method} is not available in a personal browser`);
+  if (method === 'Page.navigate' && (!REACHABLE.test(String(params?.url)) || STORES.test(String(params?.url)))) {
+    throw new Error(
+      'Chrome keeps extensions out of this page, so a personal browser cannot load it; use the managed one',
+    );
+  }
   try {
     return await chrome.debugger.sendCommand({ tabId, sessionId: session }, method, params);
   } catch (error) {

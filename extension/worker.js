@@ -52,7 +52,8 @@ function onMessage(message) {
 async function hello() {
   const reply = link.sender();
   const { version } = chrome.runtime.getManifest();
-  if (version !== (await versionOnDisk().catch(() => version))) return chrome.runtime.reload();
+  // Without developer mode, which the managed Chrome lacks, a reload disables an unpacked extension.
+  if (!profile.managed && version !== (await versionOnDisk().catch(() => version))) return chrome.runtime.reload();
   const { name, allowed } = profile;
   reply({ type: 'hello', protocol: PROTOCOL, version, name, allowed, run: profiles.run, agent: navigator.userAgent });
 }

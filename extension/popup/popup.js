@@ -19,6 +19,7 @@ const STATUS_LABELS = {
 const allowSwitch = /** @type {HTMLInputElement} */ (find('#allow'));
 /** @type {chrome.runtime.Port | undefined} */
 let worker;
+let askRevealed = false;
 
 function connect() {
   worker = chrome.runtime.connect();
@@ -44,13 +45,16 @@ function draw({ status, profile, workspaces }) {
 
   const busyFirst = workspaces.toSorted((a, b) => Math.sign(b.sessions.length) - Math.sign(a.sessions.length));
   drawList(find('#workspaces'), 'workspace', busyFirst, drawWorkspace);
+  if (!askRevealed) {
+    // Only once: later the list must not move under the person's pointer.
+    const ask = document.querySelector('[data-state="asking"]');
+    ask?.scrollIntoView({ block: 'nearest' });
+    askRevealed = ask !== null;
+  }
 
   const idle = workspaces.every(({ sessions }) => sessions.length === 0);
   find('#empty').hidden = !(status.phase === 'connected' && idle && (profile.managed || profile.allowed));
-  setText(
-    find('#start-command'),
-    `webhelm session start${profile.managed ? '' : ` --browser personal:${profile.name}`}`,
-  );
+  setText(find('#start-command'), `webhelm session start${profile.managed ? '' : ' --browser personal'}`);
 }
 
 /** @param {View['status']} status */
@@ -86,7 +90,8 @@ function noticeFor(phase) {
 }
 
 /** @param {View['profile']} profile */
-function drawConsent({ managed, allowed }) {
+function drawConsent({ managed, allowed, name }) {
+  setText(find('#profile-name'), managed ? '' : `personal:${name}`);
   find('#consent').hidden = managed;
   allowSwitch.checked = allowed;
   setText(
