@@ -16,6 +16,7 @@ import (
 
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/agent"
+	"github.com/webhelm/webhelm/host/internal/extension"
 	"github.com/webhelm/webhelm/host/internal/gateway"
 	"github.com/webhelm/webhelm/host/internal/harness"
 	"github.com/webhelm/webhelm/host/internal/home"
@@ -44,6 +45,8 @@ type daemon struct {
 	agent     *agent.Service
 	gateway   *gateway.Server
 
+	extensions *extension.Hub
+
 	// closers run last to first when the daemon ends.
 	closers []func()
 }
@@ -54,13 +57,15 @@ func (d *daemon) open(ctx context.Context) (err error) {
 		return err
 	}
 	d.onClose(func() { d.db.Close() })
-	if err := d.unpack(); err != nil {
+	if err := d.openExtensions(); err != nil {
 		return err
 	}
-	if d.sessions, err = session.NewManager(ctx, session.Config{Home: d.home, DB: d.db}); err != nil {
+	config := session.Config{Home: d.home, DB: d.db, Extension: d.extensions, Borrow: d.openGrid()}
+	if d.sessions, err = session.NewManager(ctx, config); err != nil {
 		return err
 	}
 	d.onClose(d.sessions.Close)
+	d.onClose(d.extensions.Start(d.sessions))
 	d.sessions.Recover(ctx)
 	d.pipelines = &pipeline.Service{Sessions: d.sessions}
 	d.agent = agent.New(d.db, d.pipelines.Opener)

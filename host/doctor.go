@@ -26,8 +26,9 @@ func (d *daemon) doctor(ctx context.Context, _ struct{}) (client.Diagnosis, erro
 	add("store", filepath.Join(d.home, home.Database), d.db.Check(ctx))
 	version, err := pythonVersion(ctx)
 	add("python", version, err)
-	_, product, err := d.sessions.Ready(ctx)
+	browserKey, product, err := d.sessions.Ready(ctx)
 	add("browser", product, err)
+	diagnosis.Checks = append(diagnosis.Checks, d.checkExtensions(ctx, browserKey)...)
 	return diagnosis, nil
 }
 

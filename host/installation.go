@@ -26,12 +26,3 @@ func installationAt(dir string) (in installer.Installation, err error) {
 	}
 	return in, nil
 }
-
-// unpack brings the extension and admin.mjs in the state folder up to this build's.
-func (d *daemon) unpack() error {
-	installation, err := installationAt(d.home)
-	if err == nil {
-		err = installation.Unpack()
-	}
-	return err
-}

@@ -14,6 +14,8 @@ func (d *daemon) methods() map[string]rpc.Handler {
 		"daemon.retire": rpc.Method(d.retire),
 		"doctor":        rpc.Method(d.doctor),
 
+		"extension.connect": rpc.Hijack(d.serveExtension),
+
 		"ensureWorkspace": rpc.Method(d.ensureWorkspace),
 		"deleteWorkspace": rpc.Method(d.deleteWorkspace),
 

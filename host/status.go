@@ -20,6 +20,7 @@ func (d *daemon) status(ctx context.Context, _ struct{}) (client.Status, error) 
 			Running: true, PID: os.Getpid(), Socket: home.Socket(d.home), Goroutines: runtime.NumGoroutine(),
 		},
 	}
+	d.describeExtensions(&status)
 	state := d.sessions.Browser(ctx)
 	status.Browser = client.BrowserStatus{Running: state.Running, Mode: state.Mode, PID: state.PID, Endpoint: state.Endpoint, Headless: state.Headless}
 	for _, view := range d.sessions.Overview() {

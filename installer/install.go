@@ -116,6 +116,12 @@ func (in Installation) register(place Registration, extraIDs []string) error {
 
 // RegisterManaged lets the browser that webhelm launches on userDataDir start the native host.
 func (in Installation) RegisterManaged(userDataDir string) error {
+	// A new profile gets the extension pinned to its toolbar, where the badge can be seen.
+	if preferences := filepath.Join(userDataDir, "Default", "Preferences"); !exists(preferences) {
+		if err := writeIfChanged(preferences, []byte(`{"extensions":{"pinned_extensions":["`+ExtensionID+`"]}}`), 0o600); err != nil {
+			return err
+		}
+	}
 	if runtime.GOOS != "windows" {
 		return in.writeHostManifest(manifestIn(userDataDir), true, nil)
 	}

@@ -38,6 +38,9 @@ func commands() []*cli.Command {
 }
 
 func run(args []string) int {
+	if len(args) > 1 && strings.HasPrefix(args[1], "chrome-extension://") { // how Chrome starts a native host
+		return exitCode(host.RunNativeHost(context.Background(), args[1], os.Stdin, os.Stdout))
+	}
 	app := &cli.App{
 		Name:                 programName(),
 		Usage:                "many agents at once in one logged-in Chrome",

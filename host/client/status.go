@@ -12,6 +12,17 @@ type Status struct {
 	Browser     BrowserStatus     `json:"browser"`
 	Extension   ExtensionStatus   `json:"extension"`
 	Workspaces  []WorkspaceStatus `json:"workspaces"`
+	// PersonalBrowsers are the person's own browsers whose extension is connected.
+	PersonalBrowsers []PersonalBrowser `json:"personal_browsers"`
+}
+
+// PersonalBrowser is one profile with the extension.
+type PersonalBrowser struct {
+	Name string `json:"name"`
+	// Browser is the value that selects it for a session: "personal:NAME".
+	Browser string `json:"browser"`
+	// Allowed is the position of its popup's switch.
+	Allowed bool `json:"allowed"`
 }
 
 // DaemonStatus describes the daemon.

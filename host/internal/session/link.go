@@ -198,6 +198,9 @@ func (m *Manager) dial(ctx context.Context, l *link, launch bool) (conn *browser
 		return nil, "", err
 	}
 	conn = browser.NewConn(transport, dropped)
+	if relay, ok := transport.(interface{ Run() string }); ok {
+		run = relay.Run()
+	}
 	if socket, ok := transport.(*browser.Socket); ok {
 		run = browser.Redact(socket.URL)
 		go socket.WatchForStall(conn, dropped(fmt.Errorf("%s stopped answering", run)))

@@ -4,6 +4,7 @@ import (
 	"context"
 	"log/slog"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -12,6 +13,7 @@ import (
 	"github.com/webhelm/webhelm/host/internal/browser"
 	"github.com/webhelm/webhelm/host/internal/home"
 	"github.com/webhelm/webhelm/host/internal/settings"
+	"github.com/webhelm/webhelm/installer"
 )
 
 const (
@@ -71,6 +73,7 @@ func (m *Manager) launchManaged(ctx context.Context) (*browser.Process, error) {
 		return nil, err
 	}
 	if m.Extension != nil {
+		spec.Env = append(slices.Clip(spec.Env), installer.ManagedHomeVariable+"="+m.Home)
 		if spec.ExtensionDir, err = m.Extension.Prepare(spec.UserDataDir); err != nil {
 			slog.Warn("launching without the extension", "error", err)
 		}

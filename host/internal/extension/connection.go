@@ -1,0 +1,199 @@
+package extension
+
+import (
+	"context"
+	"errors"
+	"io"
+	"log/slog"
+	"net"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/webhelm/webhelm/host/fault"
+)
+
+// twinWait is how long a connection has to show that it lives, when another claims its name.
+const twinWait = 2 * time.Second
+
+// connection is one browser's extension, from its welcome until its link ends.
+type connection struct {
+	key, run string
+	pid      int
+	link     *link
+	relay    *relay
+	// The hub's lock guards these.
+	allowed, watching bool
+	// published is the state last sent. Only the publisher uses it.
+	published []byte
+}
+
+// Serve talks to one extension until conn or ctx ends.
+func (h *Hub) Serve(ctx context.Context, peer Peer, conn io.ReadWriteCloser) {
+	l := newLink(conn)
+	defer l.close()
+	defer context.AfterFunc(ctx, func() { conn.Close() })()
+
+	c, err := h.greet(ctx, peer, l)
+	if err == nil {
+		slog.Info("extension connected", "browser", c.key)
+		err = h.listen(ctx, c)
+	}
+	if !errors.Is(err, io.EOF) && !errors.Is(err, net.ErrClosed) {
+		slog.Warn("extension connection ended", "error", err)
+	}
+}
+
+// greet reads hellos until one has a name that no other browser uses.
+func (h *Hub) greet(ctx context.Context, peer Peer, l *link) (*connection, error) {
+	for {
+		hello, err := l.receive()
+		if err != nil {
+			return nil, err
+		}
+		if hello.Type != "hello" {
+			continue
+		}
+		if hello.Protocol != protocolVersion {
+			refusal := h.mismatch(hello)
+			h.update(func() { h.refusal = refusal })
+			l.send(object{"type": "refused", "reason": refusal.Cause + "; " + refusal.Next + "."})
+			l.finish()
+			return nil, refusal
+		}
+		key := personalPrefix + hello.Name
+		if peer.Managed {
+			key = ManagedKey
+		} else if !isName(hello.Name) || h.isTwin(ctx, key, hello.Run) {
+			l.send(object{"type": "rename"})
+			continue
+		}
+		c := &connection{key: key, run: hello.Run, pid: peer.PID, link: l, relay: newRelay(l, hello), allowed: hello.Allowed}
+		l.send(object{"type": "welcome", "managed": peer.Managed, "version": h.version})
+		h.update(func() {
+			if replaced := h.connected[key]; replaced != nil {
+				replaced.link.conn.Close()
+			}
+			h.connected[key], h.refusal = c, nil
+			delete(h.departed, key)
+		})
+		return c, nil
+	}
+}
+
+func (h *Hub) mismatch(hello incoming) *fault.Error {
+	mismatch := fault.New(fault.VersionMismatch, "the extension is version %q (protocol %d) and webhelm %s (protocol %d)",
+		hello.Version, hello.Protocol, h.version, protocolVersion)
+	if hello.Protocol > protocolVersion {
+		return mismatch.Then("update webhelm, then run `webhelm daemon stop` and `webhelm install`")
+	}
+	return mismatch.Then("update the extension, or load %s on chrome://extensions", h.installation.Root())
+}
+
+func isName(name string) bool {
+	return name != "" && len(name) <= 40 && strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789-") == ""
+}
+
+// isTwin reports whether another running browser has this name, as a copy of a profile does.
+func (h *Hub) isTwin(ctx context.Context, key, run string) bool {
+	other := h.connection(key)
+	if other == nil || other.run == run {
+		return false
+	}
+	ctx, cancel := context.WithTimeout(ctx, twinWait)
+	defer cancel()
+	return !errors.Is(other.link.ping(ctx), errLinkLost)
+}
+
+// listen hands the extension's messages on. Whatever touches sessions runs
+// beside it, because they may wait for a reply that this goroutine must read.
+func (h *Hub) listen(ctx context.Context, c *connection) error {
+	var tasks sync.WaitGroup
+	inOrder := newMailbox[func()]()
+	tasks.Go(func() {
+		for task, ok := inOrder.take(); ok; task, ok = inOrder.take() {
+			task()
+		}
+	})
+	defer func() {
+		h.update(func() {
+			if h.connected[c.key] == c {
+				delete(h.connected, c.key)
+				h.departed[c.key] = c.pid
+			}
+		})
+		c.relay.close()
+		inOrder.close()
+		tasks.Wait()
+	}()
+
+	stopSessions := func() { h.sessions.StopBrowser(ctx, c.key) }
+	if c.key != ManagedKey && !c.allowed {
+		inOrder.put(stopSessions) // the switch may have been turned off while there was no daemon
+	}
+	for {
+		message, err := c.link.receive()
+		if err != nil {
+			return err
+		}
+		switch message.Type {
+		case "watching":
+			h.update(func() { c.watching = message.On })
+		case "allowed":
+			h.update(func() { c.allowed = message.On })
+			if c.key != ManagedKey && !message.On {
+				inOrder.put(stopSessions)
+			}
+		case "done":
+			h.answer(c.key, message.Ask)
+		case "popup":
+			inOrder.put(func() { h.sessions.AdoptPopup(c.key, message.Opener, message.Target) })
+		case "released":
+			inOrder.put(func() {
+				// In this order the session learns that the tab was taken, not that it closed.
+				h.sessions.ReleaseTab(c.key, message.Target)
+				c.relay.handle(incoming{Type: "destroyed", Target: message.Target})
+			})
+		case "control":
+			if message.Action == "pause" || message.Action == "resume" {
+				inOrder.put(func() { h.control(ctx, c.key, message) })
+			} else {
+				tasks.Go(func() { h.control(ctx, c.key, message) }) // a slow page must not delay another Pause
+			}
+		default:
+			c.relay.handle(message)
+		}
+	}
+}
+
+// control carries out a popup's button, on a session of that popup's browser.
+func (h *Hub) control(ctx context.Context, browserKey string, command incoming) {
+	if !h.runsIn(browserKey, command.Session) {
+		return
+	}
+	var err error
+	switch command.Action {
+	case "pause":
+		err = h.sessions.Pause(command.Session)
+	case "resume":
+		err = h.sessions.Resume(command.Session)
+	case "show":
+		err = h.sessions.Show(ctx, command.Session)
+	case "stop":
+		_, err = h.sessions.Stop(ctx, command.Session)
+	}
+	if err != nil {
+		slog.Warn("a popup's command failed", "action", command.Action, "session", command.Session, "error", err)
+	}
+}
+
+func (h *Hub) runsIn(browserKey, sessionID string) bool {
+	for _, workspace := range h.sessions.Overview() {
+		for _, s := range workspace.Sessions {
+			if s.ID == sessionID {
+				return s.Browser == browserKey
+			}
+		}
+	}
+	return false
+}

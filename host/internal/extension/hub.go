@@ -1,0 +1,244 @@
+// Package extension is the daemon's side of the Chrome extension: the hub that
+// every connected browser talks to, and the relay that makes the person's own
+// Chrome look like a DevTools endpoint holding only the agents' tabs.
+package extension
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/webhelm/webhelm/host/fault"
+	"github.com/webhelm/webhelm/host/internal/browser"
+	"github.com/webhelm/webhelm/host/internal/process"
+	"github.com/webhelm/webhelm/host/internal/session"
+	"github.com/webhelm/webhelm/installer"
+)
+
+// ManagedKey is the browser key of the Chrome that webhelm launches.
+const ManagedKey = "managed"
+
+const personalPrefix = "personal:"
+
+const (
+	// arrivalWait covers a native host that has yet to notice a new daemon.
+	arrivalWait = 3 * time.Second
+	// returnWait covers the heartbeat that restarts a stopped worker.
+	returnWait = 12 * time.Second
+)
+
+// Sessions is what the hub shows to the person, and lets them control.
+type Sessions interface {
+	Overview() []session.WorkspaceView
+	Changes() <-chan struct{}
+	Pause(id string) error
+	Resume(id string) error
+	Show(ctx context.Context, id string) error
+	Stop(ctx context.Context, id string) (closedTabs int, err error)
+	StopBrowser(ctx context.Context, browserKey string)
+	ReleaseTab(browserKey, targetID string)
+	AdoptPopup(browserKey, openerTargetID, targetID string)
+}
+
+// Hub knows every connected extension. It is safe for concurrent use.
+type Hub struct {
+	installation installer.Installation
+	version      string
+	sessions     Sessions
+	// stale wakes the publisher.
+	stale chan struct{}
+
+	mu        sync.Mutex
+	connected map[string]*connection
+	// departed holds the process id of each browser whose extension was connected and is not now.
+	departed map[string]int
+	asks     []*ask
+	refusal  error
+	// changed is closed and replaced when a browser comes, goes, or turns its switch.
+	changed chan struct{}
+}
+
+// New returns a hub, which takes connections once it has been started.
+func New(installation installer.Installation, version string) *Hub {
+	return &Hub{
+		installation: installation, version: version, stale: make(chan struct{}, 1),
+		connected: map[string]*connection{}, departed: map[string]int{}, changed: make(chan struct{}),
+	}
+}
+
+// Start publishes the sessions' state to the extensions until stop is called.
+func (h *Hub) Start(sessions Sessions) (stop func()) {
+	h.sessions = sessions
+	ctx, cancel := context.WithCancel(context.Background())
+	var publisher sync.WaitGroup
+	publisher.Go(func() { h.publish(ctx) })
+	return func() {
+		cancel()
+		publisher.Wait()
+	}
+}
+
+// update changes the hub under its lock, and tells whoever waits.
+func (h *Hub) update(change func()) {
+	h.mu.Lock()
+	change()
+	close(h.changed)
+	h.changed = make(chan struct{})
+	h.mu.Unlock()
+	select {
+	case h.stale <- struct{}{}:
+	default:
+	}
+}
+
+// until waits for a condition, which it checks under the lock.
+func (h *Hub) until(ctx context.Context, holds func() bool) bool {
+	for {
+		h.mu.Lock()
+		done, changed := holds(), h.changed
+		h.mu.Unlock()
+		if done {
+			return true
+		}
+		select {
+		case <-changed:
+		case <-ctx.Done():
+			return false
+		}
+	}
+}
+
+func (h *Hub) connection(browserKey string) *connection {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.connected[browserKey]
+}
+
+// Prepare readies a profile for the managed Chrome, and returns the extension to load in it.
+func (h *Hub) Prepare(userDataDir string) (extensionDir string, err error) {
+	if err := h.installation.Unpack(); err != nil {
+		return "", err
+	}
+	return h.installation.Root(), h.installation.RegisterManaged(userDataDir)
+}
+
+// Connected reports whether that browser's extension is connected now.
+func (h *Hub) Connected(browserKey string) bool { return h.connection(browserKey) != nil }
+
+// Await reports whether that browser's extension connected before ctx ended.
+func (h *Hub) Await(ctx context.Context, browserKey string) bool {
+	return h.until(ctx, func() bool { return h.connected[browserKey] != nil })
+}
+
+// Ping sends a message to that browser's extension and waits for the answer.
+func (h *Hub) Ping(ctx context.Context, browserKey string) error {
+	h.mu.Lock()
+	c, refusal := h.connected[browserKey], h.refusal
+	h.mu.Unlock()
+	switch {
+	case c == nil && refusal != nil:
+		return refusal
+	case c == nil && browserKey != ManagedKey:
+		return fault.New(fault.Unsupported, "a remote browser has no tab groups or popup").Then("for those, use the managed or a personal browser")
+	case c == nil:
+		return fault.New(fault.BrowserUnreachable, "the extension is not connected").
+			Then("load %s on chrome://extensions, with developer mode on", h.installation.Root())
+	}
+	if err := c.link.ping(ctx); err != nil {
+		return fault.New(fault.BrowserUnreachable, "the extension does not answer: %v", err).Then("reload it on chrome://extensions")
+	}
+	return nil
+}
+
+// PersonalBrowser is one of the person's browsers whose extension is connected.
+type PersonalBrowser struct {
+	Name, Key string
+	Allowed   bool
+}
+
+// PersonalBrowsers lists them by name.
+func (h *Hub) PersonalBrowsers() []PersonalBrowser {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.personalBrowsers()
+}
+
+func (h *Hub) personalBrowsers() []PersonalBrowser {
+	var all []PersonalBrowser
+	for key, c := range h.connected {
+		if name, ok := strings.CutPrefix(key, personalPrefix); ok {
+			all = append(all, PersonalBrowser{Name: name, Key: key, Allowed: c.allowed})
+		}
+	}
+	slices.SortFunc(all, func(a, b PersonalBrowser) int { return cmp.Compare(a.Name, b.Name) })
+	return all
+}
+
+// Personal opens a DevTools connection to the named personal browser, or to the
+// only one that allows agents. Any number may be open at once.
+func (h *Hub) Personal(ctx context.Context, name string) (browserKey string, transport browser.Transport, err error) {
+	patience, cancel := context.WithTimeout(ctx, h.patience(name))
+	defer cancel()
+	var c *connection
+	h.until(patience, func() (settled bool) {
+		c, settled, err = h.choose(name)
+		return settled
+	})
+	if c == nil {
+		return "", nil, cmp.Or(ctx.Err(), err)
+	}
+	return c.key, c.relay.open(), nil
+}
+
+// patience is longer when a browser that still runs is expected back.
+func (h *Hub) patience(name string) time.Duration {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	for key, pid := range h.departed {
+		if key != ManagedKey && (name == "" || key == personalPrefix+name) && !hasQuit(pid) {
+			return returnWait
+		}
+	}
+	return arrivalWait
+}
+
+func hasQuit(pid int) bool { return pid != 0 && !process.Alive(pid) }
+
+// choose is not settled while a browser that connects could change the answer.
+func (h *Hub) choose(name string) (c *connection, settled bool, err error) {
+	const turnOn = `turn on "Allow agents in this browser" in the webhelm extension's popup`
+	var all, wanted, allowed []string
+	for _, b := range h.personalBrowsers() {
+		all = append(all, b.Key)
+		if name == "" || name == b.Name {
+			wanted = append(wanted, b.Key)
+			if b.Allowed {
+				allowed = append(allowed, b.Key)
+			}
+		}
+	}
+	pid, departed := h.departed[personalPrefix+name]
+	switch {
+	case len(allowed) == 1:
+		return h.connected[allowed[0]], true, nil
+	case len(allowed) > 1:
+		return nil, true, fault.New(fault.InvalidArgument, "%d personal browsers allow agents", len(allowed)).
+			Then("choose one with --browser %s", strings.Join(allowed, " or "))
+	case len(wanted) > 0:
+		return nil, true, fault.New(fault.NotAllowed, "agents are not allowed in %s", strings.Join(wanted, " or ")).
+			Then("ask the person to %s", turnOn)
+	case departed && hasQuit(pid):
+		return nil, true, fault.New(fault.BrowserGone, "the personal browser %s has quit", name).
+			Then("open it again, and start a new session")
+	case h.refusal != nil:
+		return nil, false, h.refusal
+	case name == "":
+		return nil, false, fault.New(fault.NotAllowed, "no personal browser is connected, so none allows agents").
+			Then("run `webhelm install`, load the extension in a browser that is open, and %s", turnOn)
+	}
+	return nil, false, fault.New(fault.BrowserUnreachable, "the personal browser %s is not connected (connected: %s)",
+		name, cmp.Or(strings.Join(all, ", "), "none")).Then("open that browser, or see `webhelm status`")
+}

@@ -1,0 +1,94 @@
+package extension
+
+import (
+	"bytes"
+	"encoding/json"
+)
+
+// protocolVersion must equal PROTOCOL in extension/protocol.js, which describes the same messages.
+const protocolVersion = 1
+
+// Peer is what the native host knows of the browser that started it.
+type Peer struct {
+	// Managed is true for the Chrome that this installation launched.
+	Managed bool `json:"managed"`
+	// PID is the browser's process, or 0 where the host cannot tell.
+	PID int `json:"pid"`
+}
+
+// incoming is any message from the extension. Type says which fields are set.
+type incoming struct {
+	Type string `json:"type"`
+
+	// hello
+	Protocol int    `json:"protocol"`
+	Version  string `json:"version"`
+	Name     string `json:"name"`
+	Run      string `json:"run"`
+	Agent    string `json:"agent"`
+	Allowed  bool   `json:"allowed"`
+
+	// reply
+	ID     int64           `json:"id"`
+	Result json.RawMessage `json:"result"`
+	Error  string          `json:"error"`
+
+	// what happens in tabs
+	Target  string          `json:"target"`
+	Opener  string          `json:"opener"`
+	Session string          `json:"session"`
+	Method  string          `json:"method"`
+	Params  json.RawMessage `json:"params"`
+	Info    targetInfo      `json:"info"`
+
+	// what the person does
+	On     bool   `json:"on"`
+	Action string `json:"action"`
+	Ask    string `json:"ask"`
+}
+
+// call asks the extension to do one operation and reply.
+type call struct {
+	Type    string          `json:"type"`
+	ID      int64           `json:"id"`
+	Op      string          `json:"op"`
+	Target  string          `json:"target,omitempty"`
+	Session string          `json:"session,omitempty"`
+	Method  string          `json:"method,omitempty"`
+	Params  json.RawMessage `json:"params,omitempty"`
+	URL     string          `json:"url,omitempty"`
+}
+
+// state is all that one browser's extension needs to draw groups, badge and popup.
+type state struct {
+	Type       string           `json:"type"`
+	Workspaces []workspaceState `json:"workspaces"`
+	Asks       []*ask           `json:"asks"`
+}
+
+type workspaceState struct {
+	Name     string         `json:"name"`
+	Capacity int            `json:"capacity"`
+	Used     int            `json:"used"`
+	Sessions []sessionState `json:"sessions"`
+}
+
+type sessionState struct {
+	ID         string   `json:"id"`
+	Paused     bool     `json:"paused"`
+	Targets    []string `json:"targets"`
+	Current    string   `json:"current,omitempty"`
+	LastAction string   `json:"lastAction,omitempty"`
+}
+
+// object is a JSON object that is written once and needs no type of its own.
+type object = map[string]any
+
+// encode writes values that are known to be encodable.
+func encode(value any) []byte {
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(value)
+	return bytes.TrimSuffix(out.Bytes(), []byte("\n"))
+}

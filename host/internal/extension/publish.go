@@ -1,0 +1,87 @@
+package extension
+
+import (
+	"bytes"
+	"context"
+	"slices"
+	"time"
+
+	"github.com/webhelm/webhelm/host/internal/session"
+)
+
+// liveInterval is how often an open popup learns of the latest actions.
+const liveInterval = 250 * time.Millisecond
+
+// publish sends each extension its whole state whenever that differs from the last.
+func (h *Hub) publish(ctx context.Context) {
+	for {
+		var live <-chan time.Time
+		if watched := h.publishOnce(); watched {
+			live = time.After(liveInterval)
+		}
+		select {
+		case <-h.sessions.Changes():
+		case <-h.stale:
+		case <-live:
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+func (h *Hub) publishOnce() (watched bool) {
+	h.mu.Lock()
+	watching := make(map[*connection]bool, len(h.connected))
+	for _, c := range h.connected {
+		watching[c] = c.watching
+	}
+	asks := slices.Clone(h.asks)
+	h.mu.Unlock()
+	if len(watching) == 0 {
+		return false
+	}
+	overview := h.sessions.Overview()
+	for c, detailed := range watching {
+		watched = watched || detailed
+		if message := encode(stateFor(c.key, overview, asks, detailed)); !bytes.Equal(message, c.published) {
+			c.published = message
+			c.link.outbox.put(message)
+		}
+	}
+	return watched
+}
+
+// stateFor leaves out what only a popup shows unless one is open, so that an
+// agent's action costs the extension nothing.
+func stateFor(browserKey string, overview []session.WorkspaceView, asks []*ask, detailed bool) state {
+	all := state{Type: "state", Workspaces: []workspaceState{}, Asks: []*ask{}}
+	for _, workspace := range overview {
+		shown := workspaceState{Name: workspace.Name, Capacity: workspace.Capacity, Used: workspace.Tabs, Sessions: []sessionState{}}
+		for _, s := range workspace.Sessions {
+			if s.Browser == browserKey {
+				shown.Sessions = append(shown.Sessions, stateOf(s, detailed))
+			}
+		}
+		all.Workspaces = append(all.Workspaces, shown)
+	}
+	for _, a := range asks {
+		if a.browserKey == browserKey {
+			all.Asks = append(all.Asks, a)
+		}
+	}
+	return all
+}
+
+func stateOf(s session.SessionView, detailed bool) sessionState {
+	shown := sessionState{ID: s.ID, Paused: s.Paused, Targets: []string{}}
+	for _, tab := range s.Tabs {
+		shown.Targets = append(shown.Targets, tab.TargetID)
+		if detailed && tab.Current {
+			shown.Current = tab.TargetID
+		}
+	}
+	if detailed {
+		shown.LastAction = s.LastAction
+	}
+	return shown
+}
