@@ -52,6 +52,8 @@ type installation struct {
 	Program   string
 	// StartFlags are added to every `session start`.
 	StartFlags []string
+	// Personal is the browser of the mode of that name.
+	Personal *PersonalBrowser
 
 	base    string
 	env     []string

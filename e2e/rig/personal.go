@@ -1,0 +1,135 @@
+package rig
+
+import (
+	"bufio"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/webhelm/webhelm/host/client"
+)
+
+// Personal stands for the person's own Chrome: a browser that webhelm did not
+// launch, with no debugging port, in which the person has allowed agents.
+var Personal = Mode{Name: "personal", Display: true, Prepare: func(h *Home) {
+	h.Personal = h.LaunchPersonal(h.Status().Extension.Path)
+	h.Personal.Install(h)
+	h.Personal.Allow(h)
+	h.StartFlags = []string{"--browser", "personal"}
+}}
+
+// PersonalBrowser is a Chromium with a profile of its own, which the test reaches through a pipe.
+type PersonalBrowser struct {
+	*DevTools
+	// Key is its value for --browser, once Allow has run.
+	Key string
+
+	profile string
+	process *os.Process
+	exited  chan struct{}
+}
+
+// Chromium returns the path of the browser that tests launch themselves.
+func Chromium(t testing.TB) string {
+	for _, name := range []string{os.Getenv("WEBHELM_CHROME"), "chromium", "chromium-browser"} {
+		if path, err := exec.LookPath(name); err == nil {
+			return path
+		}
+	}
+	t.Fatal("no Chromium; run: apt-get install chromium")
+	return ""
+}
+
+// LaunchPersonal starts a browser as a desktop would, with none of webhelm's variables. It ends with the home.
+func (h *Home) LaunchPersonal(extensionDir string) *PersonalBrowser {
+	h.T.Helper()
+	b := &PersonalBrowser{exited: make(chan struct{})}
+	b.profile, _ = os.MkdirTemp(h.base, "personal")
+	cmd := exec.Command(Chromium(h.T), "--user-data-dir="+b.profile, "--load-extension="+extensionDir, "--remote-debugging-pipe",
+		"--no-first-run", "--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic",
+		"--password-store=basic", "--window-size=1280,900", "--window-position=0,0", "about:blank")
+	if os.Geteuid() == 0 {
+		cmd.Args = append(cmd.Args, "--no-sandbox", "--test-type")
+	}
+	cmd.Env = slices.DeleteFunc(h.Env(), func(entry string) bool { return entry == "WEBHELM_HOME="+h.Dir })
+	theirInput, commands, _ := os.Pipe()
+	replies, theirOutput, _ := os.Pipe()
+	cmd.ExtraFiles = []*os.File{theirInput, theirOutput}
+	if err := cmd.Start(); err != nil {
+		h.T.Fatal(err)
+	}
+	theirInput.Close()
+	theirOutput.Close()
+	b.process = cmd.Process
+	go func() {
+		_ = cmd.Wait()
+		commands.Close()
+		replies.Close()
+		close(b.exited)
+	}()
+	h.OnClose(b.Quit)
+	reader := bufio.NewReader(replies)
+	b.DevTools = newDevTools(
+		func(message []byte) error { _, err := commands.Write(append(message, 0)); return err },
+		func() ([]byte, error) {
+			message, err := reader.ReadBytes(0)
+			return message[:max(len(message)-1, 0)], err
+		},
+	)
+	return b
+}
+
+// Install runs `webhelm install` for the browser's profile.
+func (b *PersonalBrowser) Install(h *Home) {
+	h.T.Helper()
+	// From a link of its own, so that the legacy name is made beside that, and not beside the binary that tests share.
+	own := filepath.Join(h.base, "webhelm")
+	_ = os.Link(h.Program, own)
+	install := h.Command("install", "--user-data-dir", b.profile)
+	install.Path = own
+	if result := Finish(install); result.Exit != 0 {
+		h.T.Fatalf("install: %+v", result)
+	}
+}
+
+// Allow turns on the switch in the real popup.
+func (b *PersonalBrowser) Allow(h *Home) {
+	h.T.Helper()
+	popup := b.OpenPopup(h.T)
+	defer popup.Close()
+	popup.Shows("Connected")
+	b.Key = popup.Eval(`document.querySelector('#profile-name').textContent`)
+	popup.Press("", "Allow agents in this browser")
+	Eventually(h.T, "the daemon knows of the switch", func() bool {
+		return slices.ContainsFunc(h.Status().PersonalBrowsers, func(listed client.PersonalBrowser) bool {
+			return listed.Browser == b.Key && listed.Allowed
+		})
+	})
+}
+
+// TurnOnDeveloperMode does what everyone who loads an unpacked extension by hand has done.
+func (b *PersonalBrowser) TurnOnDeveloperMode(t testing.TB) {
+	t.Helper()
+	var page struct{ TargetID string }
+	err := b.Call("", "Target.createTarget", map[string]any{"url": "chrome://extensions/"}, &page)
+	if err == nil {
+		session := b.attach(t, "chrome://extensions/", "chrome.developerPrivate.getProfileConfiguration()")
+		_, err = b.evaluate(session, "chrome.developerPrivate.updateProfileConfiguration({ inDeveloperMode: true })")
+	}
+	if err == nil {
+		err = b.Call("", "Target.closeTarget", map[string]any{"targetId": page.TargetID}, nil)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// Quit returns once the browser has exited.
+func (b *PersonalBrowser) Quit() {
+	defer time.AfterFunc(Patience/4, func() { _ = b.process.Kill() }).Stop()
+	_ = b.Call("", "Browser.close", nil, nil) // it may hang up before it answers
+	<-b.exited
+}

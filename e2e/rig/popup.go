@@ -1,0 +1,92 @@
+package rig
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+	"testing"
+)
+
+// Popup is the extension's toolbar popup, open.
+type Popup struct {
+	t       testing.TB
+	browser *DevTools
+	session string
+	closed  bool
+}
+
+// OpenPopup opens the real popup, until Close or the end of the test.
+func (d *DevTools) OpenPopup(t testing.TB) *Popup {
+	t.Helper()
+	const page = extensionOrigin + "/extension/popup/popup.html"
+	Eventually(t, "the popup is open", func() bool {
+		return d.InWorker(t, `await chrome.action.openPopup().then(() => "open", String)`) == "open"
+	})
+	p := &Popup{t: t, browser: d, session: d.attach(t, page, "chrome.tabs.TAB_ID_NONE")}
+	t.Cleanup(p.Close)
+	Eventually(t, "the popup has drawn", func() bool { return p.Eval("Boolean(document.body?.dataset.phase)") == "true" })
+	return p
+}
+
+// Close closes the popup, if Chrome has not.
+func (p *Popup) Close() {
+	if p.closed {
+		return
+	}
+	p.closed = true
+	_, _ = p.browser.evaluate(p.session, "void setTimeout(close)")
+	Eventually(p.t, "the popup is closed", func() bool { return p.browser.Target("/popup.html") == "" })
+}
+
+// Eval evaluates an expression in the popup.
+func (p *Popup) Eval(format string, args ...any) string {
+	p.t.Helper()
+	value, err := p.browser.evaluate(p.session, fmt.Sprintf(format, args...))
+	if err != nil {
+		p.t.Fatal(err)
+	}
+	return value
+}
+
+// Call runs a DevTools command on the popup.
+func (p *Popup) Call(method string, params map[string]any) {
+	p.t.Helper()
+	if err := p.browser.Call(p.session, method, params, nil); err != nil {
+		p.t.Fatal(err)
+	}
+}
+
+// Shows waits until the popup's visible text holds each of texts.
+func (p *Popup) Shows(texts ...string) {
+	p.t.Helper()
+	for _, text := range texts {
+		Eventually(p.t, fmt.Sprintf("the popup shows %q", text), func() bool {
+			return strings.Contains(p.Eval("document.body.innerText"), text)
+		})
+	}
+}
+
+// Press clicks, with the mouse, the control with that label in a session's row, or with "" in the whole popup.
+func (p *Popup) Press(sessionID, label string) {
+	p.t.Helper()
+	var at struct{ X, Y float64 }
+	Eventually(p.t, "there is a control labelled "+label, func() bool {
+		// Chrome resizes the popup after it has drawn, so the control must stay in place for a frame.
+		found := p.Eval(`(async (row, label) => {
+			const scope = row ? document.querySelector('[data-id="' + row + '"]') : document;
+			const named = [...(scope?.querySelectorAll('button, label') ?? [])].find((e) => e.innerText.trim() === label);
+			const control = named?.control ?? named;
+			if (!control?.checkVisibility()) return '';
+			control.scrollIntoView({ block: 'nearest' });
+			const centre = (box) => ({ x: box.x + box.width / 2, y: box.y + box.height / 2 });
+			const at = centre(control.getBoundingClientRect());
+			await new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve)));
+			return document.elementFromPoint(at.x, at.y) === control ? at : '';
+		})(%q, %q)`, sessionID, label)
+		return json.Unmarshal([]byte(found), &at) == nil
+	})
+	p.Call("Input.dispatchMouseEvent", map[string]any{"type": "mousePressed", "x": at.X, "y": at.Y, "button": "left", "clickCount": 1})
+	// The click may close the popup before Chrome answers.
+	go p.browser.Call(p.session, "Input.dispatchMouseEvent", //nolint:errcheck // the caller checks the effect
+		map[string]any{"type": "mouseReleased", "x": at.X, "y": at.Y, "button": "left", "clickCount": 1}, nil)
+}
