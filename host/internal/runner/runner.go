@@ -112,9 +112,6 @@ func (r *Runner) Perform(ctx context.Context, visit *Visit, job Job) (report Rep
 
 func (r *Runner) runFile(ctx context.Context, s *session.Session, job Job, stdout, stderr io.Writer) (json.RawMessage, error) {
 	if job.pipeline {
-		if r.RunPipeline == nil {
-			return nil, fault.New(fault.Unsupported, "this runner has no pipeline engine")
-		}
 		config, err := json.Marshal(job.Config)
 		if err != nil {
 			return nil, err

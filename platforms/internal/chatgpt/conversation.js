@@ -190,6 +190,24 @@ export function selectComposer() {
   return composer.contains(document.activeElement);
 }
 
+/**
+ * Makes the lines the composer's content, and puts the caret at their end.
+ * @param {string} text
+ */
+export function layLines(text) {
+  const [composer] = composers();
+  if (composer instanceof HTMLTextAreaElement) {
+    composer.value = text;
+    return;
+  }
+  const blocks = document.createDocumentFragment();
+  for (const line of text.split('\n')) {
+    blocks.appendChild(document.createElement('p')).append(line || document.createElement('br'));
+  }
+  composer.replaceChildren(blocks);
+  getSelection()?.collapse(composer.lastChild, 0);
+}
+
 /** Names the Send button if it can be clicked, and otherwise says why not. */
 export function findSend() {
   const form = composers()[0]?.closest('form');

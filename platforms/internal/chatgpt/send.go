@@ -4,12 +4,14 @@ import (
 	"context"
 	"strings"
 	"time"
+	"unicode"
 
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/platforms/internal/site"
 )
 
 const (
+	maxTypedLines = 300
 	inputTimeout  = 5 * time.Second
 	buttonTimeout = 10 * time.Second
 	// afterClickLimit bounds the work that goes on although the caller has left.
@@ -69,25 +71,41 @@ func (t tab) send(ctx context.Context, to place, prompt string, patience Patienc
 	return t.confirm(ctx, to, prompt, state)
 }
 
-// insert types the prompt in one piece: a line break of its own would be an
-// Enter key to the editor, and send what is there.
+// insert types the prompt. Chrome takes quadratic time to type line breaks (10 s
+// for a thousand), so all but the last of very many lines are first laid into
+// the editor as blocks. An editor that will not have that gets them typed after all.
 func (t tab) insert(ctx context.Context, prompt string) error {
+	lastLine := strings.LastIndexByte(strings.TrimRightFunc(prompt, unicode.IsSpace), '\n') + 1
+	if head := prompt[:lastLine]; strings.Count(head, "\n") > maxTypedLines && !isBlank(head) {
+		if err := t.write(ctx, head, prompt[lastLine:]); fault.CodeOf(err) != fault.ComposerInputFailed {
+			return err
+		}
+	}
+	return t.write(ctx, "", prompt)
+}
+
+// write replaces the composer's text. What is typed goes in one piece: a line
+// break of its own would be an Enter key to the editor, and send what is there.
+func (t tab) write(ctx context.Context, laid, typed string) error {
 	focused, err := site.Poll(ctx, inputTimeout, func() (focused bool, err error) {
 		err = t.Eval(ctx, &focused, "selectComposer")
 		return focused, err
 	})
+	if err == nil && !focused {
+		err = fault.New(fault.SendNotReady, "the composer does not take the focus").Then("close whatever covers it")
+	}
+	if err == nil && laid != "" {
+		err = t.Eval(ctx, nil, "layLines", laid)
+	}
+	if err == nil {
+		err = t.CDP(ctx, "Input.insertText", map[string]any{"text": typed}, nil)
+	}
 	if err != nil {
-		return err
-	}
-	if !focused {
-		return fault.New(fault.SendNotReady, "the composer does not take the focus").Then("close whatever covers it")
-	}
-	if err := t.CDP(ctx, "Input.insertText", map[string]any{"text": prompt}, nil); err != nil {
 		return err
 	}
 	taken, err := site.Poll(ctx, inputTimeout, func() (bool, error) {
 		state, err := t.read(ctx)
-		return len(state.Drafts) == 1 && sameDraft(state.Drafts[0], prompt), err
+		return len(state.Drafts) == 1 && sameDraft(state.Drafts[0], laid+typed), err
 	})
 	if err == nil && !taken {
 		return fault.New(fault.ComposerInputFailed, "the composer's text differs from the message").Then("nothing was sent")
