@@ -103,7 +103,8 @@ export class PointerGuard {
 
   report() {
     const { dragstart, dragover, drop } = this.dragEvents;
-    const hovered = this.receivers.some((receiver) => receiver.matches(':hover'));
+    // In quirks mode a bare :hover matches only links.
+    const hovered = this.receivers.some((receiver) => receiver.matches(':scope:hover'));
     return {
       pressed: this.pressed,
       missed: this.missed,
