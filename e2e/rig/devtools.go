@@ -66,6 +66,10 @@ func DialDevTools(t testing.TB, endpoint string) *DevTools {
 
 // Call runs a DevTools command; session is "" for the browser.
 func (d *DevTools) Call(session, method string, params map[string]any, result any) error {
+	return d.callWithin(Patience, session, method, params, result)
+}
+
+func (d *DevTools) callWithin(limit time.Duration, session, method string, params map[string]any, result any) error {
 	request := map[string]any{"method": method}
 	if params != nil {
 		request["params"] = params
@@ -94,7 +98,7 @@ func (d *DevTools) Call(session, method string, params map[string]any, result an
 		return json.Unmarshal(reply.Result, result)
 	case <-d.gone:
 		return fmt.Errorf("%s: the browser has gone", method)
-	case <-time.After(30 * time.Second):
+	case <-time.After(limit):
 		return fmt.Errorf("%s: no answer", method)
 	}
 }
@@ -122,7 +126,10 @@ func (d *DevTools) attach(t testing.TB, suffix, probe string) (session string) {
 			return false
 		}
 		session = attached.SessionID
-		if _, err := d.evaluate(session, probe); err != nil {
+		// A worker that is still starting never answers on this session.
+		var probed struct{ ExceptionDetails any }
+		err := d.callWithin(time.Second, session, "Runtime.evaluate", map[string]any{"expression": probe}, &probed)
+		if err != nil || probed.ExceptionDetails != nil {
 			d.detach(session)
 			return false
 		}
