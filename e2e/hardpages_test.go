@@ -1,0 +1,11 @@
+package e2e
+
+import (
+	"testing"
+
+	"github.com/webhelm/webhelm/e2e/rig"
+)
+
+func TestHardPages(t *testing.T) {
+	inEachMode(t, func(t *testing.T, h *rig.Home) { rig.PlayHardPages(t, h) })
+}

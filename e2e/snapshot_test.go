@@ -1,0 +1,123 @@
+package e2e
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/webhelm/webhelm/e2e/rig"
+)
+
+const rows = `<table><tr><td>Kettle<td><button onclick="note('kettle')">Delete</button><tr><td>Radio<td><button onclick="note('radio')">Delete</button></table>`
+
+var snapshotScenes = []scene{
+	{name: "states and context", page: `<form aria-label=Login><label>Email <input value=ada required></label><input type=password aria-label=Pin value=1234>
+		<label><input type=checkbox checked> Remember   me</label><select aria-label=Plan><option>Free<option selected>Pro</select><button disabled>Send</button></form>
+		<details><summary>More</summary><a href=#x>Inside</a></details><span hidden><button>No</button></span><button style="visibility:hidden">No</button>` + rows,
+		script: `bare(snapshot())`, want: `- form "Login":
+  - textbox "Email" value="ada" required
+  - textbox "Pin" type=password filled
+  - checkbox "Remember me" checked
+  - combobox "Plan" value="Pro" options=["Free","Pro"]
+  - button "Send" disabled
+- button "More" collapsed
+- button "Delete" in="Kettle"
+- button "Delete" in="Radio"`},
+	{name: "inferred labels", page: `<table><tr><td>Post code:<td><input></table><p><input type=checkbox> Gift wrap<p><button><i class="fa fa-trash"></i></button><button>&#xe001;  Save
+		now</button>`, script: `bare(snapshot())`, want: `- textbox "Post code" inferred
+- checkbox "Gift wrap" inferred
+- button "trash" inferred
+- button "Save now"`},
+	{name: "clickables", page: `<div id=app><p>Intro</p><ul id=u><li>One<li>Two</ul><div style="cursor:pointer"><span>Card</span> <button>Buy</button></div>
+		<li style="cursor:pointer"><a href=#a>Only a link</a></div><script>u.onclick = () => {}; for (let i = 0; i < 50; i++) app.addEventListener('e' + i, () => {}); app.onclick = () => {}</script>`,
+		script: `bare(snapshot())`, want: `- listitem "One"
+- listitem "Two"
+- generic "Card Buy"
+- button "Buy"
+- link "Only a link"`},
+	{name: "with text", page: `<h2>Title</h2><p>Some <b>bold</b> text and <a href=#x>a link</a>.<img alt=Logo src=data:,><table><tr><td>A<td>B</table><p>&#27;[31m&#x2028;"`,
+		script: `bare(snapshot(interactive_only=False))`, want: `- heading "Title" level=2
+- text "Some bold text and"
+- link "a link"
+- text "."
+- img "Logo"
+- text "A | B"
+- text "\u001b[31m \""`},
+	{name: "within, find and max_chars", page: `<form aria-label=Pay><input aria-label=Card><button>Pay now</button></form><div id=many></div><script>many.innerHTML = '<p><button>Row</button>'.repeat(50)</script>`,
+		script: `
+print(bare(snapshot(find='card')), bare(snapshot(within='form')).count('\n'), snapshot(find='zzz'), sep='|')
+cut = snapshot(max_chars=200); whole = snapshot()
+len(cut) <= 200, f'max_chars={len(whole)}' in cut, whole.startswith(cut.rsplit('\n', 1)[0]), code(snapshot, within='a[')`,
+		want: "- form \"Pay\":\n  - textbox \"Card\"|2|(no line matches)\n[true,true,true,\"invalid_selector\"]"},
+	{name: "changes", page: `<input aria-label=A><button id=b>B</button><button>Same</button>`, script: `
+a = ref('A'); print(snapshot(changes=True)); fill_input(a, 'x'); js('b.outerHTML = "<a href=#>C</a>"'); re.sub(r' e\d+', '', bare(snapshot(changes=True)))`,
+		want: "(no changes)\n- textbox \"A\" value=\"x\"\n- link \"C\"\ngone: button \"B\""},
+	{name: "a ref stays with its element", page: `<button id=c onclick="textContent = 'Count ' + truth.push(1)">Count 0</button><button id=o>Old</button>`, script: `
+count, old = ref('Count 0'), ref('Old')
+click(count); click(count.replace('"', '')); js('o.textContent = "New"')
+print(code(click, old), ref('Count 2') == count, ref('New') != old, code(click, old))
+js(f'document.querySelector({count!r}).id'), get_text('role=button[name="Count 2"]')`, want: "stale_ref True True stale_ref\n[\"c\",\"Count 2\"]"},
+	{name: "a twin whose row is recycled", page: rows, script: `first = ref('Delete'); js('document.querySelector("td").textContent = "Lamp"'); code(click, first), truth()`, want: `["stale_ref",[]]`},
+	{name: "a password that is shown stays out", page: `<input id=p type=password value=hunter22 aria-label=Pin>`,
+		script: `snapshot(); js('p.type = "text"'); 'hunter22' in snapshot(False) + get_text('#p')`, want: `false`},
+}
+
+func TestSnapshot(t *testing.T) { playScenes(t, snapshotScenes) }
+
+// A browser that webhelm did not launch has no computedName, so its snapshots come from the CDP tree.
+func TestBothSnapshotPathsAgree(t *testing.T) {
+	plain := rig.NewHome(t, rig.Headless)
+	plain.Setenv("BU_CDP_URL", startPlainChrome(t, plain))
+	fast, tree := rig.Shared(t, rig.Headless).Start(""), plain.Start("")
+	fast.Expect(`js('"computedName" in Element.prototype')`, "true")
+	tree.Expect(`js('"computedName" in Element.prototype')`, "false")
+	if tree.WorkspaceSupported || tree.Warning == "" {
+		t.Errorf("a browser without the extension should start with a warning: %+v", tree.Started)
+	}
+
+	docs, hard := rig.PythonDocs(t), rig.Serve(t, rig.Files(rig.HardPages()))
+	urls := map[string]string{"docs": docs + "/", "docs/stdtypes": docs + "/library/stdtypes.html"}
+	folders, _ := os.ReadDir(rig.HardPages())
+	for _, folder := range folders {
+		urls[folder.Name()] = hard + "/" + folder.Name() + "/index.html"
+	}
+	for _, sc := range slices.Concat(clickScenes, frameScenes, dragScenes, fillScenes, choiceScenes, fileScenes, navigationScenes, snapshotScenes) {
+		urls[sc.name] = serve(t, sc.site())
+	}
+	for name, url := range urls {
+		script := prelude + "goto_url('" + url + "'); bare(snapshot(max_chars=10**7))"
+		if byName, byTree := fast.Exec(script), tree.Exec(script); byName != byTree {
+			t.Errorf("%s: the paths differ first at\n%s", name, firstDifference(byName, byTree))
+		}
+	}
+}
+
+func firstDifference(a, b string) string {
+	as, bs := append(strings.Split(a, "\n"), "(end)"), append(strings.Split(b, "\n"), "(end)")
+	for as[0] == bs[0] {
+		as, bs = as[1:], bs[1:]
+	}
+	return as[0] + "\n" + bs[0]
+}
+
+// startPlainChrome starts a Chromium as someone else would, and returns its http:// endpoint.
+func startPlainChrome(t *testing.T, h *rig.Home) string {
+	profile := filepath.Join(h.Work, "plain-profile")
+	cmd := h.Chromium("--headless=new", "--remote-debugging-port=0", "--user-data-dir="+profile, "about:blank")
+	if err := cmd.Start(); err != nil {
+		t.Fatal(err)
+	}
+	h.OnClose(func() {
+		_ = cmd.Process.Signal(os.Interrupt)
+		_ = cmd.Wait()
+	})
+	var port string
+	rig.Eventually(t, "Chromium has opened its port", func() (whole bool) {
+		announced, _ := os.ReadFile(filepath.Join(profile, "DevToolsActivePort"))
+		port, _, whole = strings.Cut(string(announced), "\n")
+		return whole
+	})
+	return "http://127.0.0.1:" + port
+}
