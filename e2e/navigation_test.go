@@ -32,7 +32,7 @@ print(wait_for_load(), wait_for_element('#late'), wait_for_element('#late', 0.1,
 js('void fetch("/slow.txt?delay=700").then(r => r.text()).then(() => late.hidden = false)')
 print(wait_for_network_idle(timeout=30, idle_ms=200), wait_for_element('#late', 30, True), [r['status'] for r in network_requests() if 'slow' in r['url']])
 js('void fetch("/slow.txt?delay=60000")'); wait_for_network_idle(timeout=1)`, want: "True True False timeout None\nTrue True [200]\nfalse"},
-	{name: "popups", more: next, page: `<a href=/next target=_blank>Blank</a><a href=/next?middle>Middle</a><button onclick="open('OTHER/next', '', 'noopener')">Open</button>`, script: `
+	{name: "popups", more: next, page: `<a href=/next target=_blank>Blank</a><a href=/next?middle>Middle</a><button onclick="window.open('OTHER/next', '', 'noopener')">Open</button>`, script: `
 first = current_tab()
 opened = [click(ref('Blank'))['new_tabs'], click(ref('Open'))['new_tabs'], click(ref('Middle'), 'middle')['new_tabs']]
 print([tab['target_id'] for tab in list_tabs()] == [first['targetId']] + sum(opened, []), current_tab() == first)
@@ -40,7 +40,7 @@ switch_tab(opened[1][0]); wait_for_text('Arrived'); close_tab()
 print(current_tab() == first, len(list_tabs()))
 blank = new_tab(); print(page_info()['url'], len(list_tabs(False)), ensure_real_tab() == first); js('document.title', target_id=opened[0][0])`,
 		want: "True True\nTrue 3\nabout:blank 3 True\nNext"},
-	{name: "the current tab closes itself", more: pages{"/p": `<button onclick="window.close()">Bye</button>`}, page: `<button onclick="open('/p')">Open</button>` + goButton, script: `
+	{name: "the current tab closes itself", more: pages{"/p": `<button onclick="window.close()">Bye</button>`}, page: `<button onclick="window.open('/p')">Open</button>` + goButton, script: `
 first = current_tab()['target_id']
 switch_tab(click(ref('Open'))['new_tabs'][0]); wait_for_text('Bye'); click(ref('Bye'))
 while len(list_tabs()) > 1: pass

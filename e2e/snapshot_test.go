@@ -73,6 +73,9 @@ func TestBothSnapshotPathsAgree(t *testing.T) {
 	fast, tree := rig.Shared(t, rig.Headless).Start(""), plain.Start("")
 	fast.Expect(`js('"computedName" in Element.prototype')`, "true")
 	tree.Expect(`js('"computedName" in Element.prototype')`, "false")
+	for _, s := range []*rig.Session{fast, tree} {
+		s.Exec(prelude + "set_viewport(1280, 800)")
+	}
 	if tree.WorkspaceSupported || tree.Warning == "" {
 		t.Errorf("a browser without the extension should start with a warning: %+v", tree.Started)
 	}
@@ -87,7 +90,7 @@ func TestBothSnapshotPathsAgree(t *testing.T) {
 		urls[sc.name] = serve(t, sc.site())
 	}
 	for name, url := range urls {
-		script := prelude + "goto_url('" + url + "'); bare(snapshot(max_chars=10**7))"
+		script := "goto_url('" + url + "'); bare(snapshot(max_chars=10**7))"
 		if byName, byTree := fast.Exec(script), tree.Exec(script); byName != byTree {
 			t.Errorf("%s: the paths differ first at\n%s", name, firstDifference(byName, byTree))
 		}

@@ -37,12 +37,14 @@ type Download struct {
 // aftermath gathers what happens from the start of one action to the next.
 type aftermath struct {
 	// sent is true once input has left, after which nothing is tried again.
-	sent         bool
-	popupsAsked  int
-	popups       []string
-	download     *Download
-	refusal      error
-	frameRefusal error
+	sent        bool
+	popupsAsked int
+	popups      []string
+	// downloadAsked is true when a link, or a response that was not shown, is about to become a download.
+	downloadAsked bool
+	download      *Download
+	refusal       error
+	frameRefusal  error
 	// framesAsked are the child frames that a link or a form is navigating.
 	framesAsked map[string]bool
 	chooser     *fileChooser
@@ -158,8 +160,8 @@ func (a *action) callAfterInput(ctx context.Context, doc *document, operation st
 
 // pointerReport is what the pointer guard saw.
 type pointerReport struct {
-	Pressed, Hovered, Unclicked, DragStarted, TakesDrop, Dropped bool
-	Missed                                                       string
+	Pressed, Hovered, Unclicked, Downloads, DragStarted, TakesDrop, Dropped bool
+	Missed                                                                  string
 	// replaced is true when the input made the document go away.
 	replaced bool
 }
@@ -187,6 +189,9 @@ func (t *Tab) follow(ctx context.Context, timeout time.Duration, before loadStat
 	})
 	wait(timeout, func() bool {
 		return !t.load.started && (t.load.commits == before.commits || t.load.stage >= parsed)
+	})
+	wait(announceTimeout, func() bool {
+		return !t.after.downloadAsked || t.after.download != nil || t.load.commits != before.commits
 	})
 	wait(min(timeout, frameTimeout), func() bool { return len(t.after.framesAsked) == 0 })
 

@@ -131,6 +131,9 @@ func (a *action) click(ctx context.Context, selector string, press Press) error 
 				Cause: fmt.Sprintf("the element moved from under the pointer, and the press on %s was withheld", report.Missed),
 			}
 		}
+		if report.Downloads {
+			a.update(func() { a.after.downloadAsked = true })
+		}
 		if report.Unclicked && press == leftClick {
 			a.change.Note = "the element was pressed, and changed before the release, so it got no click event; check the effect"
 		}

@@ -3,6 +3,7 @@ package page
 import (
 	"context"
 	"errors"
+	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -96,6 +97,9 @@ func (t *Tab) trackNetwork(event browser.Event) {
 				Method: about.Request.Method, URL: shorten(about.Request.URL), Type: about.Type, Pending: true,
 				id: about.RequestID, loader: about.LoaderID, frame: about.FrameID, channel: event.SessionID,
 			})
+		}
+		if status := about.Response.Status; about.Type == "Document" && about.FrameID == t.id && status != 0 {
+			t.after.downloadAsked = status != http.StatusNoContent && status != http.StatusResetContent // unless it commits
 		}
 		// Chrome before 133 does not announce that a navigation has started.
 		if about.Type == "Document" && about.FrameID == t.id && about.Request.URL != "" && t.load.asked != "" {

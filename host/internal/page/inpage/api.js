@@ -2,7 +2,7 @@
 
 import { aim, checkEnabled, checkVisible, covered, elementAt, outOfFrame, scrollTo } from './aim.js';
 import { chooseNative, confirmChoice, findOption, planChoice } from './choose.js';
-import { allRoots, closedRoots, focusedElement, frameIds, isSecret, isVisible, nextFrame, nextTask, Obstacle, queryDeep, quote, tidy } from './dom.js';
+import { after, allRoots, closedRoots, focusedElement, frameIds, isSecret, isVisible, nextFrame, nextTask, Obstacle, queryDeep, quote, tidy } from './dom.js';
 import { durableSelector } from './durable.js';
 import { beginFill, endFill, paste, setValue, takesText, watch } from './fill.js';
 import { describe, hasComputedNames, isControl } from './names.js';
@@ -23,16 +23,12 @@ let changed = Promise.resolve();
 
 /** @param {number} cost how long the failed look took; a busy page gets as long again for itself */
 function expectChange(cost) {
-  changed = new Promise((resolve) => {
-    const observer = new MutationObserver(() => finish(cost));
-    const timer = setTimeout(() => finish(0), Math.max(RECHECK_MS, cost));
-    const finish = (/** @type {number} */ delay) => {
-      observer.disconnect();
-      clearTimeout(timer);
-      setTimeout(resolve, delay);
-    };
-    observer.observe(document, { subtree: true, childList: true, attributes: true, characterData: true });
-  });
+  const observer = new MutationObserver(() => heard(after(cost)));
+  /** @type {(rest: Promise<unknown>) => void} */
+  let heard = () => {};
+  observer.observe(document, { subtree: true, childList: true, attributes: true, characterData: true });
+  const mutated = new Promise((resolve) => (heard = resolve));
+  changed = Promise.race([mutated, after(Math.max(RECHECK_MS, cost))]).then(() => observer.disconnect());
 }
 
 /** Counts nodes as DOM.performSearch does, which also sees into closed roots. @param {ParentNode[]} roots @returns {number} */

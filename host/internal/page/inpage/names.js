@@ -109,11 +109,18 @@ export function approximateName(element) {
   );
 }
 
+/** Chrome's name, less the chosen file that it appends for a file input. @param {Accessible} element */
+export function computedNameOf(element) {
+  const name = element.computedName;
+  const isFileInput = element instanceof HTMLInputElement && element.type === 'file';
+  return tidy(isFileInput ? name?.replace(/^(.*): .*$/s, '$1') : name);
+}
+
 /** What the element is called now. A ref goes stale when this changes.
  * @param {Accessible} element @param {string} [computed] its tidy computedName, if already known */
 export function nameOf(element, computed) {
   if (!hasComputedNames) return approximateName(element);
-  return (computed ?? tidy(element.computedName)) || (isField(element) ? '' : leadingText(element, 120));
+  return (computed ?? computedNameOf(element)) || (isField(element) ? '' : leadingText(element, 120));
 }
 
 /** A name for a control that has none, from what stands near it or in its markup. @param {Element} element */

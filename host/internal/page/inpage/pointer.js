@@ -33,6 +33,8 @@ export class PointerGuard {
     this.released = false;
     this.clicked = false;
     this.missed = '';
+    /** @type {Event | undefined} */
+    this.click = undefined;
     /** @type {Record<string, Event | undefined>} */
     this.dragEvents = {};
     this.listening = new AbortController();
@@ -64,6 +66,7 @@ export class PointerGuard {
       if (!this.dragging && !this.reaches(event) && this.slipped()) this.missed = describe(/** @type {Element} */ (event.target));
     } else if (event.type === 'click') {
       this.clicked ||= this.reaches(event);
+      this.click = event;
     }
   }
 
@@ -110,6 +113,7 @@ export class PointerGuard {
       missed: this.missed,
       hovered,
       unclicked: this.pressed && !this.clicked && !!this.element?.matches(ACTS_ON_CLICK) && this.element.ariaExpanded === this.expanded,
+      downloads: this.clicked && !this.click?.defaultPrevented && !!this.element?.closest('a[href][download]'),
       dragStarted: !!dragstart && !dragstart.defaultPrevented,
       takesDrop: !!dragover && (dragover.defaultPrevented || !!this.element?.matches(':read-write')),
       mutated: this.mutated,

@@ -1,0 +1,86 @@
+package e2e
+
+import (
+	"net"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+
+	"github.com/webhelm/webhelm/e2e/rig"
+)
+
+// flakyLine forwards TCP, and can drop its connections or swallow what they carry.
+type flakyLine struct {
+	net.Listener
+	stalled atomic.Bool
+	mu      sync.Mutex
+	conns   []net.Conn
+}
+
+func newFlakyLine(t *testing.T, to string) *flakyLine {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	line := &flakyLine{Listener: listener}
+	t.Cleanup(func() { listener.Close(); line.drop() })
+	go func() {
+		for near, err := listener.Accept(); err == nil; near, err = listener.Accept() {
+			if far, err := net.Dial("tcp", to); err == nil {
+				line.mu.Lock()
+				line.conns = append(line.conns, near, far)
+				line.mu.Unlock()
+				go line.carry(near, far)
+				go line.carry(far, near)
+			}
+		}
+	}()
+	return line
+}
+
+func (l *flakyLine) carry(from, to net.Conn) {
+	defer to.Close()
+	buffer := make([]byte, 64<<10)
+	for count, err := from.Read(buffer); err == nil; count, err = from.Read(buffer) {
+		if !l.stalled.Load() {
+			_, _ = to.Write(buffer[:count])
+		}
+	}
+}
+
+func (l *flakyLine) drop() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for _, conn := range l.conns {
+		conn.Close()
+	}
+}
+
+func TestARemoteBrowserDropsAndStalls(t *testing.T) {
+	h := rig.NewHome(t, rig.Headless)
+	line := newFlakyLine(t, strings.TrimPrefix(startPlainChrome(t, h), "http://"))
+	h.Setenv("BU_CDP_URL", "http://"+line.Addr().String()+"?key=hidden")
+	s := h.Start(serve(t, pages{"/": counter}))
+	if browser := h.Status().Browser; browser.Mode != "remote" || !browser.Running || strings.Contains(browser.Endpoint, "hidden") {
+		t.Errorf("status: %+v", browser)
+	}
+	s.Exec(prelude + "click(ref('Go'))")
+
+	cmd, _, stderr := running(t, s, "snapshot(); print('go'); js('new Promise(() => {})')")
+	rig.Eventually(t, "a drop has failed the running call", func() bool {
+		line.drop()
+		return sessionsOf(h).Sessions[0].State == "idle"
+	})
+	if cmd.Wait() == nil || !strings.Contains(stderr.String(), "webhelm: browser_unreachable") {
+		t.Errorf("the running call ended with: %s", stderr)
+	}
+	rig.Eventually(t, "it has reconnected", func() bool { return s.Try("click(ref('Go'))").Exit == 0 })
+
+	line.stalled.Store(true)
+	s.Fails("js('1')", "browser_unreachable")
+	line.stalled.Store(false)
+	rig.Eventually(t, "it has reconnected", func() bool { return s.Try("js('1')").Exit == 0 })
+	h.Must("daemon", "stop", "--browser")
+	s.Expect("js('truth')", "[1,1]")
+}

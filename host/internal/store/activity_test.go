@@ -1,0 +1,37 @@
+package store
+
+import (
+	"path/filepath"
+	"testing"
+	"time"
+)
+
+func TestHistoryIsPruned(t *testing.T) {
+	ctx, now := t.Context(), time.Now()
+	db, err := Open(ctx, filepath.Join(t.TempDir(), "odd ?#% name.db"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer db.Close()
+	long := now.Add(-HistoryAge - time.Hour)
+	steps := []Step{{SessionID: "old", Time: long}}
+	for i := range MaxStepsPerSession + 5 {
+		steps = append(steps, Step{SessionID: "busy", Time: now, Duration: time.Duration(i) * time.Microsecond})
+	}
+	for _, err := range []error{
+		db.PutSession(ctx, Session{ID: "old", State: SessionStopped, LastUsedAt: long}),
+		db.PutSession(ctx, Session{ID: "busy", State: SessionActive, LastUsedAt: long}),
+		db.AddActivity(ctx, steps),
+		db.PruneHistory(ctx, now),
+	} {
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	if kept, _ := db.Activity(ctx, "busy"); len(kept) != MaxStepsPerSession || kept[0].Duration != 5*time.Microsecond {
+		t.Errorf("kept %d steps, from %+v", len(kept), kept[0])
+	}
+	if _, known, _ := db.SessionReason(ctx, "old"); known {
+		t.Error("a session that ended long ago was kept")
+	}
+}
