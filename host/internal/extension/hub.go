@@ -28,6 +28,8 @@ const (
 	arrivalWait = 3 * time.Second
 	// returnWait covers the heartbeat that restarts a stopped worker.
 	returnWait = 12 * time.Second
+	// exitPoll is how often a browser that has dropped its extension is looked for. Nothing announces its exit.
+	exitPoll = 100 * time.Millisecond
 )
 
 // Sessions is what the hub shows to the person, and lets them control.
@@ -180,17 +182,25 @@ func (h *Hub) personalBrowsers() []PersonalBrowser {
 // Personal opens a DevTools connection to the named personal browser, or to the
 // only one that allows agents. Any number may be open at once.
 func (h *Hub) Personal(ctx context.Context, name string) (browserKey string, transport browser.Transport, err error) {
-	patience, cancel := context.WithTimeout(ctx, h.patience(name))
-	defer cancel()
-	var c *connection
-	h.until(patience, func() (settled bool) {
-		c, settled, err = h.choose(name)
-		return settled
-	})
-	if c == nil {
-		return "", nil, cmp.Or(ctx.Err(), err)
+	deadline := time.Now().Add(h.patience(name))
+	for {
+		h.mu.Lock()
+		c, settled, err := h.choose(name)
+		changed := h.changed
+		h.mu.Unlock()
+		if c != nil {
+			return c.key, c.relay.open(), nil
+		}
+		if settled || time.Now().After(deadline) {
+			return "", nil, err
+		}
+		select {
+		case <-changed:
+		case <-time.After(exitPoll):
+		case <-ctx.Done():
+			return "", nil, context.Cause(ctx)
+		}
 	}
-	return c.key, c.relay.open(), nil
 }
 
 // patience is longer when a browser that still runs is expected back.

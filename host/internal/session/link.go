@@ -43,6 +43,7 @@ type link struct {
 	process  *browser.Process
 	// extensionChecked is closed when this connection's wait for the extension has ended.
 	extensionChecked chan struct{}
+	hadExtension     bool
 	targets          map[string]*target
 	// condemned are the tabs of stopped sessions that have not been seen to close.
 	condemned []workspace.Tab

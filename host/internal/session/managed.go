@@ -112,7 +112,7 @@ func (m *Manager) checkExtension(conn *browser.Conn, checked chan<- struct{}) {
 // awaitExtension returns a warning if a new session has to do without the extension.
 func (m *Manager) awaitExtension(ctx context.Context, l *link) (warning string) {
 	m.mu.Lock()
-	checked := l.extensionChecked
+	checked, expected := l.extensionChecked, l.hadExtension
 	m.mu.Unlock()
 	if checked != nil {
 		select {
@@ -120,7 +120,16 @@ func (m *Manager) awaitExtension(ctx context.Context, l *link) (warning string) 
 		case <-ctx.Done():
 		}
 	}
-	if m.Extension != nil && m.Extension.Connected(l.key) {
+	connected := m.Extension != nil && m.Extension.Connected(l.key)
+	if expected && !connected { // Chrome has stopped its worker, and the new tab is starting it
+		patience, cancel := context.WithTimeout(ctx, extensionTimeout)
+		defer cancel()
+		connected = m.Extension.Await(patience, l.key)
+	}
+	m.mu.Lock()
+	l.hadExtension = connected
+	m.mu.Unlock()
+	if connected {
 		return ""
 	}
 	return "the webhelm extension is not connected in this browser, so there are no tab groups and no popup; ownership and capacity work as usual"
