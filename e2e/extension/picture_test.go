@@ -1,0 +1,64 @@
+package extension
+
+import (
+	"flag"
+	"net/http"
+	"os/exec"
+	"strings"
+	"testing"
+	"text/template"
+
+	"github.com/webhelm/webhelm/e2e/rig"
+)
+
+var picture = flag.String("picture", "", "write the README's screenshot to this file, with ImageMagick")
+
+// TestTheReadmesPicture stages the scene of docs/images/popup.png.
+func TestTheReadmesPicture(t *testing.T) {
+	pages := map[string]struct{ Site, Color, Title, Field, ID, Button string }{
+		"shop":    {"Shop", "seagreen", "Open orders", "Order", "order", "Export CSV"},
+		"billing": {"Billing", "darkslateblue", "Two-step sign-in", "Six-digit code", "code", "Verify"},
+		"wiki":    {"Wiki", "steelblue", "Shipping rates", "Search", "search", "Search"},
+		"papers":  {"Papers", "firebrick", "Search papers", "Topic", "topic", "Search"},
+	}
+	demo := template.Must(template.ParseFiles("testdata/demo.html"))
+	site := rig.Serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		name, _, _ := strings.Cut(r.Host, ".")
+		_ = demo.Execute(w, pages[name])
+	}))
+	at := func(name string) string { return strings.Replace(site, "127.0.0.1", name+".localhost", 1) }
+
+	d := newDesk(t, rig.Headed)
+	d.ensureWorkspace(t, "Back office", 4)
+	d.ensureWorkspace(t, "Research", 3)
+	d.Start(at("shop"), "--workspace", "Back office").Exec(`click('role=button[name="Export CSV"]')`)
+	billing := d.Start(at("billing"), "--workspace", "Back office")
+	billing.Exec(`click("#code")`)
+	d.Start(at("papers"), "--workspace", "Research").Exec(`fill_input("#topic", "cold chain")`)
+	wiki := d.Start(at("wiki"), "--workspace", "Research")
+	wiki.Exec(`snapshot()`)
+	wait := d.inBackground(t, billing, `request_human("Please enter the code from your authenticator app.")`)
+	d.sees(t, groups, "Back office: Open orders, Two-step sign-in; Research: Search papers, Shipping rates")
+	d.sees(t, inFront, "Two-step sign-in")
+	d.sees(t, notifications, "1")
+
+	d.browser.InWorker(t, `await Promise.all([
+		...Object.keys(await chrome.notifications.getAll()).map((id) => chrome.notifications.clear(id)),
+		chrome.windows.update(chrome.windows.WINDOW_ID_CURRENT, { left: 0, top: 0, width: 1280, height: 800 }),
+		chrome.tabs.remove((await chrome.tabs.query({ groupId: -1 })).map((tab) => tab.id)),
+	])`)
+	popup := d.browser.OpenPopup(t)
+	popup.Press(wiki.ID, "Pause")
+	popup.Shows("Paused", "Needs you", "2 of 4 tabs", "2 of 3 tabs")
+	if *picture != "" {
+		popup.Call("Input.dispatchMouseEvent", map[string]any{"type": "mouseMoved", "x": 1, "y": 1})
+		popup.Eval(`await new Promise((resolve) => setTimeout(resolve, 2000))`) // Chrome's own animations announce no end
+		grab := exec.Command("convert", "x:root", "-crop", "1280x800+0+0", "+repage", "-strip", *picture)
+		grab.Env = d.Env()
+		if output, err := grab.CombinedOutput(); err != nil {
+			t.Fatalf("%v: %s", err, output)
+		}
+	}
+	popup.Press(billing.ID, "Done")
+	equal(t, wait(), "")
+}
