@@ -100,3 +100,26 @@ func Controls(snapshot string) (controls []Control) {
 
 // Selector is the control's, as a Python literal.
 func (c Control) Selector() string { return `'[data-ref="` + c.Ref + `"]'` }
+
+// Prelude gives scripts what an agent does by reading: ref() finds a control in
+// a snapshot, and code() names the failure of a call.
+const Prelude = `
+import json, re, time
+def ref(name, nth=0, text=None):
+    found = re.findall(r'(?m)^ *- [\w-]+ ' + re.escape(json.dumps(name, ensure_ascii=False)) + r' \[ref=(e\d+)\]', text or snapshot())
+    assert len(found) > nth, f'no {name!r} in\n{snapshot()}'
+    return f'[data-ref="{found[nth]}"]'
+def code(helper, *args, **named):
+    try:
+        helper(*args, **named)
+    except WebhelmError as failure:
+        return failure.code
+    return 'ok'
+def truth(count=0):
+    for _ in range(600):
+        if len(seen := js('truth')) >= count:
+            return seen
+        time.sleep(0.05)
+def bare(text):
+    return re.sub(r' \[ref=e\d+\]', '', text)
+`

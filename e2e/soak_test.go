@@ -1,0 +1,123 @@
+//go:build soak
+
+package e2e
+
+import (
+	"fmt"
+	"os"
+	"strconv"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/webhelm/webhelm/e2e/rig"
+)
+
+const (
+	soakSessions = 32
+	soakActions  = 10_000
+	soakKills    = 20
+	// soakCalm is how many more actions the last daemon serves, twice, while its memory is watched.
+	soakCalm  = 3_000
+	soakLimit = 30 * time.Minute
+)
+
+// Each action types the session's own mark and presses a button that records it.
+// A page that holds another's mark, or too few or too many, shows a lie.
+const soakPage = `<input id=mark><button id=go onclick="note(mark.value)">Go</button>`
+
+type soaker struct {
+	*rig.Session
+	// confirmed clicks must have landed; unknown ones were cut off by a crash, and may have.
+	confirmed, unknown int
+}
+
+func (s *soaker) work(t *testing.T, done *atomic.Int64, until int64, deadline time.Time) {
+	for done.Load() < until && !t.Failed() {
+		if time.Now().After(deadline) {
+			t.Errorf("only %d actions in %s", done.Load(), soakLimit)
+		}
+		result := s.Try(fmt.Sprintf(`for _ in range(5):
+    fill_input('#mark', %[1]q, timeout=60); click('#go', timeout=60)
+    assert js('truth.at(-1)', timeout=60) == %[1]q
+    print('ok')`, s.ID))
+		verified := strings.Count(result.Stdout, "ok\n")
+		s.confirmed += verified
+		done.Add(2 * int64(verified))
+		if result.Code() == "daemon_unavailable" {
+			s.unknown += 5 - verified
+		} else if result.Exit != 0 {
+			t.Errorf("%s: %s", s.ID, result.Stderr)
+		}
+	}
+}
+
+func residentMB(pid int) int {
+	status, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/status")
+	_, rest, _ := strings.Cut(string(status), "RssAnon:")
+	kilobytes, _ := strconv.Atoi(strings.Fields(rest)[0])
+	return kilobytes >> 10
+}
+
+func TestSoak(t *testing.T) {
+	h := rig.NewHome(t, rig.Headless)
+	h.Resize(soakSessions)
+	origin, began := serve(t, pages{"/": soakPage}), time.Now()
+	h.Start("")
+	h.Must("session", "stop", "--all")
+	goroutines := h.Status().Daemon.Goroutines
+	soakers := make([]*soaker, soakSessions)
+	for i := range soakers {
+		soakers[i] = &soaker{Session: h.Start(origin)}
+	}
+	var done atomic.Int64
+	workUntil := func(until int64, meanwhile func()) {
+		var working sync.WaitGroup
+		for _, s := range soakers {
+			working.Go(func() { s.work(t, &done, until, began.Add(soakLimit)) })
+		}
+		meanwhile()
+		working.Wait()
+	}
+
+	workUntil(soakActions, func() {
+		for kill := int64(1); kill <= soakKills; kill++ {
+			for done.Load() < kill*soakActions/(soakKills+1) && !t.Failed() {
+				time.Sleep(10 * time.Millisecond)
+			}
+			h.KillDaemon()
+		}
+	})
+	pid := h.Status().Daemon.PID
+	workUntil(done.Load()+soakCalm, func() {})
+	warm := residentMB(pid)
+	workUntil(done.Load()+soakCalm, func() {})
+	later := residentMB(pid)
+	if later > warm+warm/4+4 {
+		t.Errorf("the daemon grew from %d MB to %d MB", warm, later)
+	}
+
+	for _, s := range soakers {
+		var marks []string
+		s.Decode("js('truth')", &marks)
+		if strings.Join(marks, "") != strings.Repeat(s.ID, len(marks)) || len(marks) < s.confirmed || len(marks) > s.confirmed+s.unknown {
+			t.Errorf("%s: %d confirmed and %d unknown clicks, and the page has %v", s.ID, s.confirmed, s.unknown, marks)
+		}
+	}
+	if tabs := browserTabs(t, h); len(tabs) != soakSessions+1 {
+		t.Errorf("%d tabs for %d sessions and the person", len(tabs), soakSessions)
+	}
+	h.Must("session", "stop", "--all")
+	rig.Eventually(t, "no tab, interpreter or goroutine is left over", func() bool {
+		interpreters := 0
+		for _, command := range h.Processes() {
+			if strings.Contains(command, "python") {
+				interpreters++
+			}
+		}
+		return len(browserTabs(t, h)) == 1 && interpreters <= 1 && h.Status().Daemon.Goroutines <= goroutines+4 // the spare's
+	})
+	t.Logf("%d actions and %d kills in %s; the daemon held %d MB, then %d MB", done.Load(), soakKills, time.Since(began).Round(time.Second), warm, later)
+}
