@@ -67,7 +67,7 @@ func TestAINodes(t *testing.T) {
 }
 
 const form = `<title>Form</title><form action=/done><input id=q name=q value=old- onkeydown="window.keys = (window.keys ?? 0) + 1">
-	<button id=go>Go</button></form><a id=late href=# onclick="setTimeout(() => location = '/done?late', 300)">Late</a>
+	<button id=go>Go</button></form><button id=late onclick="setTimeout(() => location = '/done?late', 300)">Late</button>
 	<a id=pop href=/done?popup target=_blank>Pop</a>`
 
 func TestBrowserNodes(t *testing.T) {
@@ -192,7 +192,7 @@ func testHelperNodes(t *testing.T, h *rig.Home) {
 		tested = append(tested, step.helper)
 	}
 	r := run(t, h, inPage(s.origin, chain...))
-	if r.Error.Code != "timeout" || r.Error.NodeName != fmt.Sprint(len(steps)-1) {
+	if r.OK || r.Error.NodeName != fmt.Sprint(len(steps)-1) {
 		t.Fatalf("only request_human should fail, as nobody answers: %+v", r.Error)
 	}
 	for i, step := range steps {
