@@ -46,15 +46,15 @@ func endpointOf(h *rig.Home, id string) string {
 }
 
 // driveSideBySide runs both clients at once, while a third session works through helpers.
-func driveSideBySide(t *testing.T, h *rig.Home, kind string) {
+func driveSideBySide(t *testing.T, h *rig.Home) {
 	origin := serveSite(t)
-	bystander := h.Start(origin+"/form?bystander", "--browser", kind)
+	bystander := h.Start(origin+"/form?bystander")
 	var clients sync.WaitGroup
 	sessions := map[string]string{}
 	for _, name := range []string{"Playwright", "Puppeteer"} {
-		id, webhelm := h.Start(origin+"/form?"+strings.ToLower(name), "--browser", kind).ID, h.Command()
+		id, webhelm := h.Start(origin+"/form?"+strings.ToLower(name)).ID, h.Command()
 		sessions[name] = id
-		script := exec.CommandContext(t.Context(), "node", "testdata/"+strings.ToLower(name)+".mjs", webhelm.Path, id, endpointOf(h, id), origin, kind)
+		script := exec.CommandContext(t.Context(), "node", "testdata/"+strings.ToLower(name)+".mjs", webhelm.Path, id, endpointOf(h, id), origin)
 		script.Env = webhelm.Env
 		clients.Go(func() {
 			if printed, err := script.CombinedOutput(); err != nil {
@@ -77,6 +77,7 @@ func driveSideBySide(t *testing.T, h *rig.Home, kind string) {
 }
 
 func TestPlaywrightAndPuppeteer(t *testing.T) {
-	t.Run("headless", func(t *testing.T) { driveSideBySide(t, rig.NewHome(t, rig.Headless), "managed") })
-	t.Run("headed", func(t *testing.T) { driveSideBySide(t, rig.NewHome(t, rig.Headed), "managed") })
+	for _, mode := range []rig.Mode{rig.Headless, rig.Headed, rig.Personal} {
+		t.Run(mode.Name, func(t *testing.T) { driveSideBySide(t, rig.NewHome(t, mode)) })
+	}
 }

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { chromium } from 'playwright-core';
-import { endpoint, origin, personal, webhelm } from './session.mjs';
+import { endpoint, origin, webhelm } from './session.mjs';
 
 const browser = await chromium.connectOverCDP(endpoint);
 const [context] = browser.contexts();
@@ -17,10 +17,8 @@ const [popup] = await Promise.all([page.waitForEvent('popup'), page.getByText('H
 await popup.getByText('Thanks').waitFor();
 await popup.close();
 
-if (!personal) {
-  const [download] = await Promise.all([page.waitForEvent('download'), page.getByText('Receipt').click()]);
-  assert.deepEqual([download.suggestedFilename(), readFileSync(await download.path(), 'utf8')], ['receipt.txt', 'paid']);
-}
+const [download] = await Promise.all([page.waitForEvent('download'), page.getByText('Receipt').click()]);
+assert.deepEqual([download.suggestedFilename(), readFileSync(await download.path(), 'utf8')], ['receipt.txt', 'paid']);
 
 await assert.rejects(context.newPage(), /new_tab\(\)/);
 await assert.rejects(browser.newContext(), /not_allowed/);

@@ -17,7 +17,8 @@ await popup.close();
 
 await assert.rejects(browser.newPage(), /new_tab\(\)/);
 await assert.rejects(browser.cookies(), /not_allowed/);
-assert.deepEqual((await page.cookies()).map((cookie) => cookie.name), ['login']);
+await page.setCookie({ name: 'theme', value: 'dark' });
+assert.deepEqual((await page.cookies()).map((cookie) => cookie.name).sort(), ['login', 'theme']);
 await webhelm('new_tab', `${origin}/done?tab`);
 const opened = await (await browser.waitForTarget((target) => target.url().endsWith('?tab'))).page();
 assert.equal(await opened.$eval('h1', (heading) => heading.textContent), 'Thanks');

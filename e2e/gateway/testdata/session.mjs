@@ -2,9 +2,8 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 
-const [, , binary, id, ws, site, kind] = process.argv;
+const [, , binary, id, ws, site] = process.argv;
 
 export const endpoint = ws;
 export const origin = site;
-export const personal = kind === 'personal';
 export const webhelm = (...words) => promisify(execFile)(binary, ['session', 'call', id, ...words]);

@@ -104,7 +104,7 @@ func (r *run) restorePage(ctx context.Context) error {
 }
 
 func (r *run) openPage(ctx context.Context) (err error) {
-	r.browsers.CloseAll()
+	r.browsers.CloseAll(ctx)
 	if r.browser, err = r.browsers.Create(ctx); err != nil {
 		return err
 	}

@@ -48,7 +48,7 @@ type run struct {
 func (r *run) work(ctx context.Context) error {
 	ctx = settings.With(ctx, r.caller(ctx))
 	r.browsers = tabs.New(r.open)
-	defer r.browsers.CloseAll()
+	defer r.browsers.CloseAll(ctx)
 	r.narrating = r.request.Listens.Status && !r.request.Options.NoNarration
 	r.emit("start", r.ID)
 	var err error

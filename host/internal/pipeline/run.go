@@ -99,7 +99,7 @@ func Run(ctx context.Context, open tabs.Opener, options Options) Report {
 	}
 	defer vm.Close()
 	r := &run{Env: nodes.Env{VM: vm, Browsers: tabs.New(open), Log: cmp.Or(options.Log, io.Discard)}, maxSteps: cmp.Or(options.MaxSteps, DefaultMaxSteps)}
-	defer r.Browsers.CloseAll()
+	defer r.Browsers.CloseAll(ctx)
 	if r.CheckURL = options.CheckURL; r.CheckURL == nil {
 		r.CheckURL = checkCallersHosts
 	}

@@ -3,6 +3,7 @@
 package tabs
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"slices"
@@ -47,7 +48,9 @@ type browser struct {
 type tabSet struct {
 	session Session
 	current string
-	// claimed are the tabs that have been given out as pages.
+	// spare is the tab that was current at first, until a page is made of it.
+	spare string
+	// claimed are the tabs that are no popups: those that were there at first, and the pages.
 	claimed []string
 }
 
@@ -61,10 +64,26 @@ func (b *Browsers) Create(ctx context.Context) (BrowserHandle, error) {
 		return BrowserHandle{}, err
 	}
 	if b.shared[session] == nil {
-		b.shared[session] = &tabSet{session: session}
+		set, err := survey(ctx, session)
+		if err != nil {
+			done()
+			return BrowserHandle{}, err
+		}
+		b.shared[session] = set
 	}
 	b.browsers = append(b.browsers, &browser{b.shared[session], done})
 	return BrowserHandle{"browser", len(b.browsers)}, nil
+}
+
+func survey(ctx context.Context, session Session) (*tabSet, error) {
+	var current tab
+	var open []tab
+	err := cmp.Or(into(ctx, session, &current, "current_tab", Args{}), into(ctx, session, &open, "list_tabs", Args{}))
+	set := &tabSet{session: session, current: current.ID, spare: current.ID}
+	for _, t := range open {
+		set.claimed = append(set.claimed, t.ID)
+	}
+	return set, err
 }
 
 func (b *Browsers) browser(handle BrowserHandle) (*browser, error) {
@@ -86,7 +105,11 @@ func (b *Browsers) Close(handle BrowserHandle) error {
 }
 
 // CloseAll ends the sessions that are left.
-func (b *Browsers) CloseAll() {
+func (b *Browsers) CloseAll(ctx context.Context) {
+	if b.blank != nil {
+		_ = b.blank.Close(context.WithoutCancel(ctx)) // or else it closes with its session
+		b.blank = nil
+	}
 	for i := range b.browsers {
 		_ = b.Close(BrowserHandle{ID: i + 1}) // fails only for one that is closed already
 	}
@@ -104,17 +127,18 @@ func (b *Browsers) CreatePage(ctx context.Context, handle BrowserHandle) (PageHa
 	if err != nil {
 		return PageHandle{}, err
 	}
-	var opened tab
-	if owner.claimed == nil {
-		err = into(ctx, owner.session, &opened, "current_tab", Args{})
-	} else {
-		err = into(ctx, owner.session, &opened.ID, "new_tab", Args{})
+	if spare := owner.spare; spare != "" {
+		owner.spare = ""
+		return b.claim(owner, spare), nil
 	}
-	if err != nil {
+	return b.newTab(ctx, owner)
+}
+
+func (b *Browsers) newTab(ctx context.Context, owner *browser) (PageHandle, error) {
+	if err := into(ctx, owner.session, &owner.current, "new_tab", Args{}); err != nil {
 		return PageHandle{}, err
 	}
-	owner.current = opened.ID
-	return b.claim(owner, opened.ID), nil
+	return b.claim(owner, owner.current), nil
 }
 
 func (b *Browsers) claim(owner *browser, id string) PageHandle {
@@ -164,7 +188,7 @@ func (b *Browsers) Blank(ctx context.Context) (*Page, error) {
 	if err != nil {
 		return nil, err
 	}
-	handle, err := b.CreatePage(ctx, owner)
+	handle, err := b.newTab(ctx, b.browsers[owner.ID-1]) // a lent session's own tab is for the pipeline
 	if err != nil {
 		return nil, err
 	}

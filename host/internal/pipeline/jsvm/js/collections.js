@@ -7,7 +7,10 @@ const list = nodesOf('list');
 list('create', 'A new, empty list.', {}, 'list', () => []);
 list('add', 'Appends an item in place.', { ...items, item: 'any' }, {}, (i) => i.list.push(i.item));
 list('set', 'Replaces an item in place.', { ...position, value: 'any' }, {}, (i) => {
-  if (!Number.isInteger(i.index) || i.index < 0) throw new RangeError(`${i.index} is not a position in a list`);
+  // Walking a longer gap could not be interrupted at the run's time limit.
+  if (!Number.isInteger(i.index) || i.index < 0 || i.index > i.list.length + 1e6) {
+    throw new RangeError(`${i.index} is not a position in the list`);
+  }
   i.list[i.index] = i.value;
 });
 list('get', 'The item at an index, counted from 0.', position, 'any', (i) => i.list[i.index]);
