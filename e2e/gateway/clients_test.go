@@ -48,7 +48,7 @@ func endpointOf(h *rig.Home, id string) string {
 // driveSideBySide runs both clients at once, while a third session works through helpers.
 func driveSideBySide(t *testing.T, h *rig.Home) {
 	origin := serveSite(t)
-	bystander := h.Start(origin+"/form?bystander")
+	bystander := h.Start(origin + "/form?bystander")
 	var clients sync.WaitGroup
 	sessions := map[string]string{}
 	for _, name := range []string{"Playwright", "Puppeteer"} {
