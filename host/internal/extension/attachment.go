@@ -80,6 +80,9 @@ func (a *attachment) onEvent(method string, params json.RawMessage) {
 	domain, _, _ := strings.Cut(method, ".")
 	selective := a.heldBesides(nil, domain)
 	for _, v := range a.views {
+		if v.owedContexts && strings.HasPrefix(method, "Runtime.executionContext") {
+			continue
+		}
 		if !selective || v.has(domain) {
 			v.transport.emit(v.id, method, params)
 		}

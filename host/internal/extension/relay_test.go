@@ -86,7 +86,10 @@ func TestALaterViewLearnsOfContextsAndFrames(t *testing.T) {
 		s.event("", "Runtime.executionContextDestroyed", `{"executionContextId":1}`)
 		s.event("", "Target.attachedToTarget", `{"sessionId":"F","targetInfo":{"targetId":"FRAME","type":"iframe"}}`)
 
-		s.send(s.second, "Runtime.enable", `{}`)
+		var enabling call
+		_ = json.Unmarshal([]byte(s.send(s.second, "Runtime.enable", `{}`)), &enabling)
+		contains(t, s.drain(), "!alive") // not before the replies to earlier commands
+		s.extension.say(object{"type": "reply", "id": enabling.ID, "result": object{}})
 		contains(t, s.send(s.second, "Target.setAutoAttach", `{"autoAttach":true}`), `"waitForDebuggerOnStart":true`, "!filter")
 		contains(t, s.drain(), "alive", "FRAME", "!gone", "!"+s.first)
 

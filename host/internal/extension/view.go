@@ -18,6 +18,8 @@ type view struct {
 	// holds maps each feature that this view has turned on to the command that turns it off.
 	holds      map[string]call
 	autoAttach autoAttach
+	// owedContexts is set until the view has been told of the contexts that exist already.
+	owedContexts bool
 }
 
 // autoAttach holds the parameters of Target.setAutoAttach.
@@ -82,7 +84,24 @@ func (v *view) command(cmd command) {
 	}
 	request := call{Op: "send", Target: v.on.tab, Session: v.on.session, Method: cmd.Method, Params: cmd.Params}
 	cmd.Params = nil
-	v.on.relay.call(request, func(result json.RawMessage, err error) { v.transport.reply(cmd, result, err) })
+	v.on.relay.call(request, func(result json.RawMessage, err error) {
+		if cmd.Method == "Runtime.enable" {
+			v.announceContexts()
+		}
+		v.transport.reply(cmd, result, err)
+	})
+}
+
+// announceContexts runs just before the reply to Runtime.enable, as in Chrome.
+// Any sooner, Puppeteer would not know their frames yet, and would drop them.
+func (v *view) announceContexts() {
+	if !v.owedContexts {
+		return
+	}
+	v.owedContexts = false
+	for _, context := range v.on.contexts {
+		v.transport.emit(v.id, "Runtime.executionContextCreated", context.created)
+	}
 }
 
 func (v *view) hold(feature string, off call) error {
@@ -92,9 +111,7 @@ func (v *view) hold(feature string, off call) error {
 		return errFetchTaken // the second one's patterns would replace the first's
 	case feature != "Runtime" || v.has(feature):
 	case shared:
-		for _, context := range v.on.contexts {
-			v.transport.emit(v.id, "Runtime.executionContextCreated", context.created)
-		}
+		v.owedContexts = true
 	default:
 		v.on.contexts = nil // Chrome is about to announce them
 	}
