@@ -39,7 +39,6 @@ func TestAPipelineAsAPlatformAction(t *testing.T) {
 	wantAll(t, h.Must("platform", "run", "board", "title", "--session-id", lent.ID), `"value": "Board"`, `"stderr": "mars\n"`)
 	lent.Expect("[tab['title'] for tab in list_tabs()]", `["Board"]`)
 
-	t.Setenv("WEBHELM_HEADLESS", "1")
 	confined, err := client.Connect(t.Context(), client.Options{Home: h.Dir, NoStart: true, Roots: []string{h.Work}, Allow: []string{strings.TrimPrefix(s.origin, "http://")}})
 	if err != nil {
 		t.Fatal(err)

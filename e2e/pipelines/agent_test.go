@@ -66,6 +66,17 @@ func TestAgentInABrowser(t *testing.T) {
 		}
 	})
 
+	t.Run("stays on the allowed hosts, also when resumed", func(t *testing.T) {
+		other := newSite(t, nil)
+		m.will(m.calls("goto", "url", other.origin))
+		h.Run("agent", "run", "Stay", "--allow", strings.TrimPrefix(s.origin, "http://"), "--max-steps", "1")
+		m.will(m.calls("runPipeline", "pipeline", string(inPage(other.origin))), says("Stayed."))
+		h.Must("agent", "run", "Stay", "--yes")
+		if results := strings.Join(m.last().results(), "\n"); strings.Count(results, "outside this session's hosts") != 2 || len(other.requests("")) > 0 {
+			t.Errorf("the other host got %v, and the model %s", other.requests(""), results)
+		}
+	})
+
 	for _, victim := range []string{"client", "daemon"} {
 		t.Run("the "+victim+" is killed during a click", func(t *testing.T) {
 			s, paying := newSite(t, map[string]string{"/shop": shop}), newGate()
@@ -244,12 +255,7 @@ func TestGoClient(t *testing.T) {
 	m := newModel(t, h)
 	t.Setenv("OPENAI_BASE_URL", m.url)
 	t.Setenv("OPENAI_API_KEY", apiKey)
-	h.Run("status")
-	daemon, err := client.Connect(t.Context(), client.Options{Home: h.Dir, NoStart: true})
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer daemon.Close()
+	daemon := h.Client()
 	var events []string
 	var history []json.RawMessage
 	options := client.AgentOptions{

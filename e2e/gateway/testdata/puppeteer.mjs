@@ -24,6 +24,10 @@ const opened = await (await browser.waitForTarget((target) => target.url().endsW
 assert.equal(await opened.$eval('h1', (heading) => heading.textContent), 'Thanks');
 await opened.close();
 
+await page.goto(`${origin.replace('127.0.0.1', 'localhost')}/done`);
+await page.goto(`${origin}/form`);
+await assert.rejects((await page.$('#file')).uploadFile(import.meta.filename), /not_allowed/);
+
 page.on('dialog', (dialog) => dialog.accept());
 await page.type('#name', 'Puppeteer');
 await page.click('#agree');

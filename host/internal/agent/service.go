@@ -4,6 +4,7 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/json"
@@ -78,11 +79,12 @@ func (s *Service) Run(ctx context.Context, request Request, emit func(kind strin
 	if err != nil {
 		return Outcome{}, err
 	}
-	r := &run{Service: s, request: request, model: model, emit: emit, open: s.openerFor(request.Options.Browser)}
+	r := &run{Service: s, request: request, model: model, emit: emit}
 	if r.record, r.mailbox, err = s.claim(ctx, request, model.Redact); err != nil {
 		return Outcome{}, err
 	}
 	defer s.release(r.ID)
+	r.open = s.openerFor(r.Browser)
 	err = r.work(ctx)
 	return Outcome{r.Conversation, fault.From(err)}, nil
 }
@@ -123,6 +125,7 @@ func (s *Service) claim(ctx context.Context, request Request, redact func(string
 	if allow := settings.From(ctx).Allow; len(allow) > 0 {
 		found.Allow = allow
 	}
+	found.Browser = cmp.Or(request.Options.Browser, found.Browser)
 	found.apply(client.Control{Type: client.ControlResume})
 	for _, control := range request.Controls {
 		found.apply(control)

@@ -88,7 +88,7 @@ func (e *exporter) add(name, nodeType string, inputs object) (output graph.Refer
 	return output
 }
 
-// name numbers a node as `session log` numbers its step.
+// name numbers a node by its step's place in `session log`.
 func (e *exporter) name(what string) string { return fmt.Sprintf("step%d_%s", e.step, what) }
 
 func (e *exporter) gap(description string, stop bool) {
