@@ -71,6 +71,7 @@ func TestTwentyFirstCallsGiveOneDaemonAndOneChrome(t *testing.T) {
 func TestEightSessionsClickInTheBackground(t *testing.T) {
 	h := rig.NewHome(t, rig.Headed)
 	origin := serve(t, pages{"/": `<button onclick="note(event.isTrusted)">Add</button>`})
+	h.Resize(9)
 	sessions := make([]*rig.Session, 8)
 	for i := range sessions {
 		sessions[i] = h.Start(origin)

@@ -173,14 +173,13 @@ func (t *Tab) prepareToLeave(ctx context.Context) error {
 		_ = browser.WaitAll(patience, t.setup...) // a stuck page never answers, and may still be left
 	}
 	if blocked == nil && idle {
-		probe := t.root.Send("Runtime.evaluate", map[string]string{"expression": "0"})
-		go func() {
-			patience, cancel := context.WithTimeout(context.WithoutCancel(ctx), frameTimeout)
-			defer cancel()
-			if errors.Is(probe.Wait(patience, nil), context.DeadlineExceeded) && t.openDialog() == nil {
-				t.root.Send("Runtime.terminateExecution", nil)
-			}
-		}()
+		patience, cancel := context.WithTimeout(ctx, frameTimeout)
+		defer cancel()
+		err := t.root.Call(patience, "Runtime.evaluate", map[string]string{"expression": "0"}, nil)
+		if errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil && t.openDialog() == nil && t.pendingURL() == "" {
+			t.root.Send("Runtime.terminateExecution", nil)
+			t.silentChannels(ctx)
+		}
 	}
 	return browser.Explain(blocked)
 }

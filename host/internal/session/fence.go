@@ -4,16 +4,30 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/browser"
-	"github.com/webhelm/webhelm/host/internal/page"
 	"github.com/webhelm/webhelm/workspace"
 )
 
 // A fence keeps a session with allowed hosts from loading documents elsewhere.
 // It is a CDP session of its own on each tab, which raw CDP cannot reach, and
-// which pauses every document request before it is sent.
+// which pauses every document request before it is sent. Chrome holds a new tab
+// until its fence is up, except one that a ctrl-click opens, so while any
+// session has a list, tabs' own documents are also checked at the browser.
+
+// openerGrace is how long a new tab's first request waits for a page to claim it.
+const openerGrace = 150 * time.Millisecond
+
+func documentRequests() map[string]any {
+	return map[string]any{"patterns": []map[string]string{{"resourceType": "Document"}}}
+}
+
+type pausedRequest struct {
+	RequestID, FrameID string
+	Request            struct{ URL string }
+}
 
 func autoAttach(on bool, targetType string) map[string]any {
 	params := map[string]any{"autoAttach": on, "waitForDebuggerOnStart": on, "flatten": true}
@@ -31,7 +45,7 @@ func (s *Session) fenceTab(ctx context.Context, conn *browser.Conn, tab *ownedTa
 	var calls []*browser.Pending
 	s.m.mu.Lock()
 	if !s.link.fencing {
-		calls = append(calls, conn.Browser().Send("Target.setAutoAttach", autoAttach(true, "page")))
+		calls = append(calls, conn.Browser().Send("Target.setAutoAttach", autoAttach(true, "page")), conn.Browser().Send("Fetch.enable", documentRequests()))
 	}
 	fenced := tab.fence != nil && tab.fence.Context().Err() == nil
 	s.m.mu.Unlock()
@@ -57,6 +71,7 @@ func (m *Manager) lowerFence(l *link) {
 	if l.fencing && !needed {
 		l.fencing = false
 		l.conn.Browser().Send("Target.setAutoAttach", autoAttach(false, ""))
+		l.conn.Browser().Send("Fetch.disable", nil)
 	}
 }
 
@@ -65,60 +80,55 @@ func (m *Manager) raiseFence(l *link, channel *browser.Channel, tabID string) *b
 	channel.Handle(func(event browser.Event) {
 		switch event.Method {
 		case "Fetch.requestPaused":
-			m.update(func() { m.judgeRequest(l, channel, tabID, event) })
+			m.update(func() { m.judgeRequest(l, channel, tabID, decode[pausedRequest](event.Params)) })
 		case "Target.attachedToTarget":
 			m.raiseFence(l, channel.Conn().Channel(decode[struct{ SessionID string }](event.Params).SessionID), tabID)
 		}
 	})
-	enabled := channel.Send("Fetch.enable", map[string]any{"patterns": []map[string]string{{"resourceType": "Document"}}})
+	enabled := channel.Send("Fetch.enable", documentRequests())
 	channel.Send("Target.setAutoAttach", autoAttach(true, "iframe"))
 	channel.Send("Runtime.runIfWaitingForDebugger", nil)
 	return enabled
 }
 
-// screenNewTab lets a tab that Chrome holds go on, fenced if it may be a fenced session's. The caller holds the lock.
+// screenNewTab lets a tab that Chrome holds go on, fenced if its session has a list. The caller holds the lock.
 func (m *Manager) screenNewTab(l *link, channel *browser.Channel, info targetInfo) {
 	l.noteTarget(info)
 	m.adoptByOpener(l, info)
-	owner := m.ownerOn(l, info.TargetID)
-	switch {
-	case owner != nil && len(owner.fixed.Allow) > 0:
+	if owner := m.ownerOn(l, info.TargetID); owner != nil && len(owner.fixed.Allow) > 0 {
 		owner.tabs[info.TargetID].fence = channel
 		m.raiseFence(l, channel, info.TargetID)
-	case owner == nil && info.OpenerID == "" && !isOurBlank(info.URL):
-		m.raiseFence(l, channel, info.TargetID) // a ctrl-click's tab is known only by its first request
-	default:
-		channel.Send("Runtime.runIfWaitingForDebugger", nil)
-		channel.Detach()
+		return
 	}
+	channel.Send("Runtime.runIfWaitingForDebugger", nil)
+	channel.Detach()
 }
 
-func (m *Manager) judgeRequest(l *link, channel *browser.Channel, tabID string, event browser.Event) {
-	paused := decode[struct {
-		RequestID, FrameID string
-		Request            struct{ URL, URLFragment string }
-	}](event.Params)
-	if known := l.targets[tabID]; known != nil && m.ownerOn(l, tabID) == nil {
-		known.firstURL = paused.Request.URL + paused.Request.URLFragment
-		m.adoptExpected(l)
+// screenAtBrowser judges a request that the browser paused. The caller holds the lock.
+func (m *Manager) screenAtBrowser(l *link, root *browser.Channel, paused pausedRequest) {
+	tabID := paused.FrameID // a frame's request names no tab, and is left to its tab's fence
+	if fresh := l.targets[tabID]; fresh != nil && m.ownerOn(l, tabID) == nil && time.Since(fresh.seen) < openerGrace {
+		time.AfterFunc(openerGrace, func() { m.update(func() { m.judgeRequest(l, root, tabID, paused) }) })
+		return
 	}
+	m.judgeRequest(l, root, tabID, paused)
+}
+
+func (m *Manager) judgeRequest(l *link, channel *browser.Channel, tabID string, paused pausedRequest) {
 	owner := m.ownerOn(l, tabID)
 	var refusal error
 	if owner != nil {
 		refusal = owner.fixed.Allow.Check(paused.Request.URL)
-	} else if l.condemns(tabID) {
-		channel.Send("Fetch.failRequest", map[string]string{"requestId": paused.RequestID, "errorReason": "Aborted"})
-		return
 	}
-	if refusal == nil {
+	if refusal == nil && !l.condemns(tabID) {
 		channel.Send("Fetch.continueRequest", map[string]string{"requestId": paused.RequestID})
-		if owner == nil || len(owner.fixed.Allow) == 0 {
-			channel.Detach()
-		}
 		return
 	}
 	// An aborted load leaves the page where it was.
 	channel.Send("Fetch.failRequest", map[string]string{"requestId": paused.RequestID, "errorReason": "Aborted"})
+	if owner == nil {
+		return
+	}
 	tab, inFrame := owner.tabs[tabID], paused.FrameID != tabID
 	if tab.page != nil {
 		tab.page.NoteRefusal(refusal, inFrame)
@@ -128,8 +138,6 @@ func (m *Manager) judgeRequest(l *link, channel *browser.Channel, tabID string, 
 		channel.Conn().Browser().Send("Target.closeTarget", map[string]string{"targetId": tabID})
 	}
 }
-
-func isOurBlank(url string) bool { return strings.HasPrefix(url, page.BlankPrefix) }
 
 func isLoaded(url string) bool { return strings.Contains(url, "://") }
 

@@ -34,8 +34,9 @@ type link struct {
 	connecting chan struct{}
 
 	// The manager's lock guards the rest.
-	users int
-	conn  *browser.Conn
+	users     int
+	conn      *browser.Conn
+	connected time.Time
 	// run names this run of the browser, if it can be told from the next.
 	run string
 	// endpoint is a remote browser's address, which may hold a key and so is not stored.
@@ -47,6 +48,7 @@ type link struct {
 	targets          map[string]*target
 	// condemned are the tabs of stopped sessions that have not been seen to close.
 	condemned []workspace.Tab
+	sweeping  bool
 	expected  []expectedTab
 	downloads map[string]*download
 	fencing   bool

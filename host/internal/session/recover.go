@@ -4,11 +4,9 @@ import (
 	"context"
 	"encoding/json"
 	"log/slog"
-	"strings"
 	"time"
 
 	"github.com/webhelm/webhelm/host/internal/browser"
-	"github.com/webhelm/webhelm/host/internal/page"
 	"github.com/webhelm/webhelm/host/internal/store"
 )
 
@@ -106,7 +104,7 @@ func (m *Manager) reconcile(l *link, conn *browser.Conn, run string, infos []tar
 		conn.Close(daemonStopping())
 		return
 	}
-	l.conn, l.run, l.fencing = conn, run, false
+	l.conn, l.run, l.fencing, l.connected = conn, run, false, time.Now()
 	m.background(func() { m.watch(l, conn) })
 	if l.key == managedKey && m.Extension != nil {
 		checked := make(chan struct{})
@@ -115,11 +113,6 @@ func (m *Manager) reconcile(l *link, conn *browser.Conn, run string, infos []tar
 	}
 	for _, info := range infos {
 		l.noteTarget(info)
-		for i, tab := range l.condemned {
-			if tab.TargetID == "" && strings.HasPrefix(info.URL, page.BlankPrefix+tab.Nonce) {
-				l.condemned[i].TargetID = info.TargetID
-			}
-		}
 	}
 	for _, s := range m.sessions {
 		if s.link == l {

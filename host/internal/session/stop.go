@@ -4,16 +4,22 @@ import (
 	"context"
 	"log/slog"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/browser"
+	"github.com/webhelm/webhelm/host/internal/page"
 	"github.com/webhelm/webhelm/host/internal/store"
 	"github.com/webhelm/webhelm/workspace"
 )
 
-// closeTimeout is how long a tab may take to close. Chrome gives a stuck page about a second.
-const closeTimeout = 5 * time.Second
+const (
+	// closeTimeout is how long a tab may take to close. Chrome gives a stuck page about a second.
+	closeTimeout = 10 * time.Second
+	// closeAgain is when to repeat a request to close, which Chrome drops if a navigation commits meanwhile.
+	closeAgain = 1500 * time.Millisecond
+)
 
 // Stop closes a session's tabs and their popups. Stopping twice is no error.
 func (m *Manager) Stop(ctx context.Context, id string) (closedTabs int, err error) {
@@ -41,7 +47,7 @@ func (m *Manager) stop(ctx context.Context, s *Session, reason string) (closed i
 		s.row.State, s.row.Reason, s.row.LastUsedAt = store.SessionStopped, reason, time.Now()
 		s.end(stopped(s.id, reason))
 		held = m.ledger.Leave(s.id)
-		s.link.condemned = append(s.link.condemned, held...)
+		s.link.condemned = append(slices.DeleteFunc(s.link.condemned, func(tab workspace.Tab) bool { return slices.Contains(held, tab) }), held...)
 		for _, tab := range s.tabs {
 			tab.detach(context.Cause(s.ctx))
 		}
@@ -73,7 +79,7 @@ func (m *Manager) stop(ctx context.Context, s *Session, reason string) (closed i
 func (m *Manager) closeCondemned(ctx context.Context, s *Session) int {
 	ofSession := func() (count int) {
 		for _, tab := range s.link.condemned {
-			if tab.Session == s.id {
+			if tab.Session == s.id && tab.TargetID != "" {
 				count++
 			}
 		}
@@ -95,15 +101,37 @@ func (m *Manager) closeCondemned(ctx context.Context, s *Session) int {
 	return max(before-left, 0)
 }
 
-// sweep closes the condemned tabs that exist, and forgets the others. The caller holds the lock.
+// sweep closes the condemned tabs that exist, forgets the others, and comes
+// back while any is left. The caller holds the lock.
 func (m *Manager) sweep(l *link, conn *browser.Conn) {
+	for id, known := range l.targets {
+		if nonce, blank := strings.CutPrefix(known.firstURL, page.BlankPrefix); blank {
+			if at := slices.IndexFunc(l.condemned, func(tab workspace.Tab) bool { return tab.Nonce == nonce }); at >= 0 {
+				l.condemned[at].TargetID = id
+			}
+		}
+	}
 	l.condemned = slices.DeleteFunc(l.condemned, func(tab workspace.Tab) bool {
-		if _, exists := l.targets[tab.TargetID]; exists {
+		if l.targets[tab.TargetID] != nil {
 			conn.Browser().Send("Target.closeTarget", map[string]string{"targetId": tab.TargetID})
 			return false
 		}
+		if tab.TargetID == "" && time.Since(l.connected) < browserTimeout {
+			return false // the last daemon asked for it, and it may be still to come
+		}
 		m.forgetTab(tab.Nonce)
 		return true
+	})
+	if len(l.condemned) == 0 || l.sweeping {
+		return
+	}
+	l.sweeping = true
+	time.AfterFunc(closeAgain, func() {
+		m.update(func() {
+			if l.sweeping = false; l.conn.Context().Err() == nil {
+				m.sweep(l, l.conn)
+			}
+		})
 	})
 }
 

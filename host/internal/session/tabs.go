@@ -223,10 +223,11 @@ func (s *Session) CloseTab(ctx context.Context, targetID string) error {
 	if err != nil {
 		return err
 	}
-	s.m.update(func() { s.noteDeparture(tab.TargetID, closedByCaller) })
-	if err := askBrowser(ctx, conn, "Target.closeTarget", map[string]string{"targetId": tab.TargetID}, nil); err != nil {
-		return err
-	}
+	s.m.update(func() {
+		s.noteDeparture(tab.TargetID, closedByCaller)
+		s.link.condemned = append(s.link.condemned, tab.Tab)
+		s.m.sweep(s.link, conn)
+	})
 	ctx, cancel := context.WithTimeout(ctx, closeTimeout)
 	defer cancel()
 	if err := s.m.await(ctx, func() bool { return s.tabs[tab.TargetID] == nil }); err != nil {

@@ -88,6 +88,9 @@ func (m *Manager) onBrowserEvent(l *link, conn *browser.Conn, event browser.Even
 			m.screenNewTab(l, conn.Channel(about.SessionID), about.TargetInfo)
 		}
 		return
+	case "Fetch.requestPaused":
+		m.screenAtBrowser(l, conn.Browser(), decode[pausedRequest](event.Params))
+		return
 	case "Target.detachedFromTarget":
 		m.tellOfDetachment(about.SessionID, event)
 		return
@@ -112,10 +115,8 @@ func (m *Manager) adoptByOpener(l *link, info targetInfo) bool {
 	if info.OpenerID == "" || l.targets[info.TargetID] == nil {
 		return false
 	}
-	holds := func(id string) int {
-		return slices.IndexFunc(l.condemned, func(tab workspace.Tab) bool { return tab.TargetID == id })
-	}
-	if at := holds(info.OpenerID); at >= 0 && holds(info.TargetID) < 0 {
+	at := slices.IndexFunc(l.condemned, func(tab workspace.Tab) bool { return tab.TargetID == info.OpenerID })
+	if at >= 0 && !l.condemns(info.TargetID) && m.ownerOn(l, info.OpenerID) == nil && m.ownerOn(l, info.TargetID) == nil {
 		l.condemned = append(l.condemned, workspace.Tab{TargetID: info.TargetID, Session: l.condemned[at].Session})
 		m.sweep(l, l.conn)
 		return true

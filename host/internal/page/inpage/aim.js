@@ -24,7 +24,8 @@ export function elementAt({ x, y }) {
 /** What is hit at a point, innermost first. Text in a slot counts as the slot's. @param {Point} point */
 export function lineageAt(point) {
   const hit = elementAt(point);
-  const covers = (/** @type {DOMRect} */ box) => point.x >= box.left && point.x < box.right && point.y >= box.top && point.y < box.bottom;
+  const covers = (/** @type {DOMRect} */ box) =>
+    point.x >= box.left && point.x < box.right && point.y >= box.top && point.y < box.bottom;
   const slots = (hit && shadowOf(hit)?.querySelectorAll('slot')) ?? [];
   return lineage([...slots].find((slot) => boxesOf(slot).some(covers)) ?? hit);
 }
@@ -34,14 +35,19 @@ export function lineageAt(point) {
 export function receiversOf(element) {
   const dead = getComputedStyle(element).pointerEvents === 'none' && !isControl(element);
   const control = dead && lineage(element).find(isControl);
-  const ticks = element.matches('input:is([type=checkbox],[type=radio],[type=file]),:is(input,select,textarea):not(:disabled)');
+  const ticks = element.matches(
+    'input:is([type=checkbox],[type=radio],[type=file]),:is(input,select,textarea):not(:disabled)',
+  );
   return [element, ...(control ? [control] : []), ...(ticks ? labelsOf(element) : [])];
 }
 
 /** @param {Element} receiver @param {Element} element @returns {Generator<{point: Point, line: Element[], reaches: boolean, clean: boolean}>} */
 function* probe(receiver, element) {
   const view = document.scrollingElement ?? document.documentElement;
-  const [width, height] = [Math.min(innerWidth, view.clientWidth || innerWidth), Math.min(innerHeight, view.clientHeight || innerHeight)];
+  const [width, height] = [
+    Math.min(innerWidth, view.clientWidth || innerWidth),
+    Math.min(innerHeight, view.clientHeight || innerHeight),
+  ];
   for (const box of boxesOf(receiver).slice(0, 8)) {
     const [left, top] = [Math.max(box.left, 0), Math.max(box.top, 0)];
     const [across, down] = [Math.min(box.right, width) - left, Math.min(box.bottom, height) - top];
@@ -52,7 +58,9 @@ function* probe(receiver, element) {
         const line = lineageAt(point);
         const depth = line.indexOf(receiver);
         // A control inside the target would take the click for itself.
-        const clean = !line.slice(0, depth).some((inner) => inner !== element && (isControl(inner) || inner.localName === 'iframe'));
+        const clean = !line
+          .slice(0, depth)
+          .some((inner) => inner !== element && (isControl(inner) || inner.localName === 'iframe'));
         yield { point, line, reaches: depth >= 0, clean };
       }
     }
@@ -75,12 +83,17 @@ function findPoint(element) {
 
 /** @param {Element} element @param {ScrollLogicalPosition} alignment @returns {boolean} whether it moved */
 export function scrollTo(element, alignment) {
-  const onPage = (/** @type {Element} */ receiver) => boxesOf(receiver).some((box) => box.width > 1 && box.right + scrollX > 0);
+  const onPage = (/** @type {Element} */ receiver) =>
+    boxesOf(receiver).some((box) => box.width > 1 && box.right + scrollX > 0);
   const shown = element instanceof HTMLAreaElement ? imageOf(element) : receiversOf(element).find(onPage);
   let subject = shown ?? element;
   while (!subject.getClientRects().length && subject.firstElementChild) subject = subject.firstElementChild;
   const before = subject.getBoundingClientRect();
-  subject.scrollIntoView({ block: alignment, inline: alignment === 'center' ? 'nearest' : alignment, behavior: 'instant' });
+  subject.scrollIntoView({
+    block: alignment,
+    inline: alignment === 'center' ? 'nearest' : alignment,
+    behavior: 'instant',
+  });
   return !sameBox(before, subject.getBoundingClientRect());
 }
 
@@ -98,7 +111,11 @@ export function checkVisible(element) {
 
 /** @param {Element} element */
 export function checkEnabled(element) {
-  const subjects = [lineage(element).find(isControl), element, element instanceof HTMLLabelElement ? element.control : null];
+  const subjects = [
+    lineage(element).find(isControl),
+    element,
+    element instanceof HTMLLabelElement ? element.control : null,
+  ];
   if (subjects.some((subject) => subject && isDisabled(subject))) {
     throw new Obstacle('disabled', `${describe(element)} is disabled`, 'do what the page needs before it enables it');
   }
@@ -142,7 +159,9 @@ export async function aim(find, { enabled, recentre }) {
     blocker = alignment === 'center' ? (found.blocker ?? blocker) : (blocker ?? found.blocker);
   }
   if (found.point) return { element, point: found.point, scrolled };
-  throw blocker ? covered(element, blocker) : new Obstacle('not_visible', `${describe(element)} lies outside the window`, 'open whatever brings it in');
+  throw blocker
+    ? covered(element, blocker)
+    : new Obstacle('not_visible', `${describe(element)} lies outside the window`, 'open whatever brings it in');
 }
 
 /** @param {Element} element @param {Element} blocker */
@@ -151,7 +170,8 @@ export function covered(element, blocker) {
     const cause = `${describe(element)} takes no pointer input: it is clipped, inert or has pointer-events: none`;
     return new Obstacle('covered', cause, 'open or enable what holds it first');
   }
-  const cover = lineage(blocker).find((outer) => outer.matches('dialog,[role*=dialog]') && !outer.contains(element)) ?? blocker;
+  const cover =
+    lineage(blocker).find((outer) => outer.matches('dialog,[role*=dialog]') && !outer.contains(element)) ?? blocker;
   return new Obstacle('covered', `${describe(element)} is under ${describe(cover)}`, 'dismiss that, then try again');
 }
 
@@ -162,12 +182,19 @@ export function outOfFrame(owner, inner) {
   let matrix = new DOMMatrix();
   for (const outer of lineage(owner)) {
     const { transform, rotate, scale } = getComputedStyle(outer);
-    const parts = [/^[-\d.]+deg$/.test(rotate) && `rotate(${rotate})`, scale !== 'none' && `scale(${scale.split(' ').slice(0, 2)})`, transform !== 'none' && transform];
+    const parts = [
+      /^[-\d.]+deg$/.test(rotate) && `rotate(${rotate})`,
+      scale !== 'none' && `scale(${scale.split(' ').slice(0, 2)})`,
+      transform !== 'none' && transform,
+    ];
     matrix = new DOMMatrix(parts.filter(Boolean).join(' ')).multiply(matrix);
   }
   const zoom = owner.currentCSSZoom ?? 1;
   const x = zoom * (owner.clientLeft + Number.parseFloat(style.paddingLeft) + inner.x - owner.offsetWidth / 2);
   const y = zoom * (owner.clientTop + Number.parseFloat(style.paddingTop) + inner.y - owner.offsetHeight / 2);
   const box = owner.getBoundingClientRect();
-  return { x: box.x + box.width / 2 + matrix.a * x + matrix.c * y, y: box.y + box.height / 2 + matrix.b * x + matrix.d * y };
+  return {
+    x: box.x + box.width / 2 + matrix.a * x + matrix.c * y,
+    y: box.y + box.height / 2 + matrix.b * x + matrix.d * y,
+  };
 }

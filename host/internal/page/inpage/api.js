@@ -2,7 +2,21 @@
 
 import { aim, checkEnabled, checkVisible, covered, elementAt, outOfFrame, scrollTo } from './aim.js';
 import { chooseNative, confirmChoice, findOption, planChoice } from './choose.js';
-import { after, allRoots, closedRoots, focusedElement, frameIds, isSecret, isVisible, nextFrame, nextTask, Obstacle, queryDeep, quote, tidy } from './dom.js';
+import {
+  after,
+  allRoots,
+  closedRoots,
+  focusedElement,
+  frameIds,
+  isSecret,
+  isVisible,
+  nextFrame,
+  nextTask,
+  Obstacle,
+  queryDeep,
+  quote,
+  tidy,
+} from './dom.js';
 import { durableSelector } from './durable.js';
 import { beginFill, endFill, paste, setValue, takesText, watch } from './fill.js';
 import { describe, hasComputedNames, isControl } from './names.js';
@@ -37,9 +51,16 @@ function countNodes(roots) {
   for (const root of roots) {
     const top = root instanceof ShadowRoot ? [...root.childNodes] : [/** @type {Document} */ (root).documentElement];
     for (const node of top) {
-      if (node) count += (node.ownerDocument ?? document).evaluate('count(descendant-or-self::node())', node, null, XPathResult.NUMBER_TYPE).numberValue;
+      if (node)
+        count += (node.ownerDocument ?? document).evaluate(
+          'count(descendant-or-self::node())',
+          node,
+          null,
+          XPathResult.NUMBER_TYPE,
+        ).numberValue;
     }
-    for (const frame of root.querySelectorAll('iframe')) if (frame.contentDocument) count += countNodes([frame.contentDocument]);
+    for (const frame of root.querySelectorAll('iframe'))
+      if (frame.contentDocument) count += countNodes([frame.contentDocument]);
   }
   return count;
 }
@@ -55,7 +76,12 @@ function tickable(element) {
   if (checkedState(direct) !== undefined) return direct;
   const inner = queryDeep('input,[role]', element).filter((candidate) => checkedState(candidate) !== undefined);
   if (inner.length === 1) return inner[0];
-  throw new Obstacle('not_editable', `${describe(element)} is no checkbox, radio button or switch`, 'use click()', true);
+  throw new Obstacle(
+    'not_editable',
+    `${describe(element)} is no checkbox, radio button or switch`,
+    'use click()',
+    true,
+  );
 }
 
 /** Operations on the element that a selector names. @type {Record<string, (element: Element, args: any) => unknown>} */
@@ -86,7 +112,12 @@ const onElement = {
     const box = tickable(element);
     const reached = checkedState(box) === wanted;
     if (!reached && !wanted && box.matches('[type=radio],[role=radio]')) {
-      throw new Obstacle('not_editable', `${describe(element)} is a radio button, which cannot be unticked`, 'tick another in its group', true);
+      throw new Obstacle(
+        'not_editable',
+        `${describe(element)} is a radio button, which cannot be unticked`,
+        'tick another in its group',
+        true,
+      );
     }
     return { reached, mixed: checkedState(box) === 'mixed', box: hold(box) };
   },
@@ -95,10 +126,16 @@ const onElement = {
     const input = element instanceof HTMLLabelElement ? element.control : inner.length === 1 ? inner[0] : element;
     if (!(input instanceof HTMLInputElement && input.type === 'file')) {
       if (!element.matches('input:not([type=button]),select,textarea')) return {};
-      throw new Obstacle('not_editable', `${describe(element)} takes no file`, 'pass the file input, or the button that opens it', true);
+      throw new Obstacle(
+        'not_editable',
+        `${describe(element)} takes no file`,
+        'pass the file input, or the button that opens it',
+        true,
+      );
     }
     checkEnabled(input);
-    if (count > 1 && !input.multiple) throw new Obstacle('input_rejected', `${describe(input)} takes one file`, 'pass one path', true);
+    if (count > 1 && !input.multiple)
+      throw new Obstacle('input_rejected', `${describe(input)} takes one file`, 'pass one path', true);
     return { input: hold(input) };
   },
   dispatchKey(element, { key, code, event, keyCode }) {
@@ -134,7 +171,12 @@ const onDocument = {
       const owner = frameOwners.get(id)?.deref();
       return !!owner && isVisible(owner);
     };
-    return { count: all.length, visible: visible.length, examples: visible.slice(0, 5).map(candidateLine), shownFrames: frames.filter(shown) };
+    return {
+      count: all.length,
+      visible: visible.length,
+      examples: visible.slice(0, 5).map(candidateLine),
+      shownFrames: frames.filter(shown),
+    };
   },
   pageText: () => ({ text: pageText() }),
   expectText({ text }) {
@@ -168,20 +210,28 @@ const onDocument = {
   },
   async throughFrame({ frame, x, y, guard, scrolled }) {
     const owner = frameOwners.get(frame)?.deref();
-    if (!owner?.isConnected) throw new Obstacle('not_found', "the element's frame left the page", 'take a new snapshot()');
+    if (!owner?.isConnected)
+      throw new Obstacle('not_found', "the element's frame left the page", 'take a new snapshot()');
     checkVisible(owner);
     // Chrome routes input between processes by what was last painted.
     if (scrolled) await nextFrame().then(nextFrame);
     const point = outOfFrame(owner, { x, y });
     const hit = elementAt(point);
-    if (hit !== owner) throw hit ? covered(owner, hit) : new Obstacle('not_visible', `${describe(owner)} lies outside the window`, 'open whatever brings it in');
+    if (hit !== owner)
+      throw hit
+        ? covered(owner, hit)
+        : new Obstacle('not_visible', `${describe(owner)} lies outside the window`, 'open whatever brings it in');
     if (guard) new PointerGuard(null, {});
     return point;
   },
   expectChecked({ box, wanted }) {
     const element = heldElement(box);
     if (!element?.isConnected || checkedState(element) === wanted) return {};
-    throw new Obstacle('input_rejected', `${describe(element)} was clicked and did not change`, 'see what the page asks for in snapshot()');
+    throw new Obstacle(
+      'input_rejected',
+      `${describe(element)} was clicked and did not change`,
+      'see what the page asks for in snapshot()',
+    );
   },
   findOption: ({ held, option }) => findOption(heldElement(held) ?? document.body, option),
   confirmChoice: ({ held, option, label }) => confirmChoice(heldElement(held), heldElement(option), label),
@@ -190,14 +240,34 @@ const onDocument = {
     const editable = takesText(element) && !element.matches('[readonly]');
     if (editable && typing) watch(element);
     const opaque = !!element && element !== document.body && !editable && !isControl(element);
-    return { frame: element && frameIds.get(element), editable, opaque, secret: !!element && isSecret(element), mac: navigator.platform.startsWith('Mac') };
+    return {
+      frame: element && frameIds.get(element),
+      editable,
+      opaque,
+      secret: !!element && isSecret(element),
+      mac: navigator.platform.startsWith('Mac'),
+    };
   },
   expectFocus() {
-    throw new Obstacle('not_editable', `the focus is on ${describe(focusedElement() ?? document.documentElement)}, which takes no text`, 'click a field first, or use fill_input()');
+    throw new Obstacle(
+      'not_editable',
+      `the focus is on ${describe(focusedElement() ?? document.documentElement)}, which takes no text`,
+      'click a field first, or use fill_input()',
+    );
   },
   pageInfo() {
     const { scrollWidth = 0, scrollHeight = 0 } = document.documentElement ?? {};
-    return { url: location.href, title: document.title, w: innerWidth, h: innerHeight, sx: scrollX, sy: scrollY, pw: scrollWidth, ph: scrollHeight, density: devicePixelRatio };
+    return {
+      url: location.href,
+      title: document.title,
+      w: innerWidth,
+      h: innerHeight,
+      sx: scrollX,
+      sy: scrollY,
+      pw: scrollWidth,
+      ph: scrollHeight,
+      density: devicePixelRatio,
+    };
   },
   /** Resolves when a wheel's scrolling has come to rest. */
   async scrollEnd() {

@@ -44,9 +44,16 @@ export function planChoice(element, { options }) {
   }
   checkVisible(element);
   checkEnabled(element);
-  const plainControl = element.matches('a[href],textarea,input:not([type=text],[type=search],:not([type])),button[type=submit]');
+  const plainControl = element.matches(
+    'a[href],textarea,input:not([type=text],[type=search],:not([type])),button[type=submit]',
+  );
   if (options.length !== 1 || (plainControl && !element.matches('[role=combobox],[aria-haspopup],[aria-expanded]'))) {
-    throw new Obstacle('not_editable', `${describe(element)} is not a <select>, or a dropdown that takes one option`, 'click the options that snapshot() lists', true);
+    throw new Obstacle(
+      'not_editable',
+      `${describe(element)} is not a <select>, or a dropdown that takes one option`,
+      'click the options that snapshot() lists',
+      true,
+    );
   }
   const open = element.ariaExpanded === 'true' || element.matches(LISTS);
   shownBefore = new Set(open ? [] : [...queryDeep(OPTIONS), ...withText(options[0])].filter(isVisible));
@@ -58,7 +65,8 @@ export function planChoice(element, { options }) {
 function nativeOptions(select, wanted) {
   checkVisible(select);
   checkEnabled(select);
-  if (wanted.length !== 1 && !select.multiple) throw new Obstacle('invalid_argument', `${describe(select)} takes one option`, 'pass one', true);
+  if (wanted.length !== 1 && !select.multiple)
+    throw new Obstacle('invalid_argument', `${describe(select)} takes one option`, 'pass one', true);
   const all = [...select.options];
   const chosen = wanted.map((text) => {
     const found = bestMatches(all, text, optionLabel, (option) => option.value);
@@ -85,7 +93,12 @@ export async function chooseNative(element, { options }) {
   }
   const [asked, now] = [chosen, [...select.selectedOptions]].map((list) => list.map(optionLabel));
   if (select.isConnected && !asked.every((label) => now.includes(label))) {
-    throw new Obstacle('input_rejected', `the page set ${describe(select)} back to ${quote(now.join(', '))}`, 'see what it asks for in snapshot()', true);
+    throw new Obstacle(
+      'input_rejected',
+      `the page set ${describe(select)} back to ${quote(now.join(', '))}`,
+      'see what it asks for in snapshot()',
+      true,
+    );
   }
   acceptLabel(select);
   return {};
@@ -93,15 +106,20 @@ export async function chooseNative(element, { options }) {
 
 /** The innermost elements that read as text. @param {string} text */
 function withText(text) {
-  const reads = (/** @type {Element} */ element) => tidy(element.textContent).toLowerCase() === tidy(text).toLowerCase();
-  return queryDeep('li,div,span,a,button,td,p,label').filter((element) => element.childElementCount < 4 && reads(element) && ![...element.children].some(reads));
+  const reads = (/** @type {Element} */ element) =>
+    tidy(element.textContent).toLowerCase() === tidy(text).toLowerCase();
+  return queryDeep('li,div,span,a,button,td,p,label').filter(
+    (element) => element.childElementCount < 4 && reads(element) && ![...element.children].some(reads),
+  );
 }
 
 /** Finds the option in an opened dropdown. @param {Element} element @param {string} option */
 export function findOption(element, option) {
   const root = /** @type {Document} */ (element.getRootNode());
   const named = `${element.getAttribute('aria-controls')} ${element.getAttribute('aria-owns')}`.split(/\s+/);
-  const own = [element, ...named.flatMap((id) => root.getElementById(id) ?? [])].flatMap((list) => queryDeep(OPTIONS, list));
+  const own = [element, ...named.flatMap((id) => root.getElementById(id) ?? [])].flatMap((list) =>
+    queryDeep(OPTIONS, list),
+  );
   const offered = (own.length ? own : queryDeep(OPTIONS).filter((other) => !shownBefore.has(other))).filter(isVisible);
   const found = offered.length
     ? bestMatches(offered, option, approximateName, (candidate) => candidate.getAttribute('data-value'))
@@ -114,7 +132,9 @@ export function findOption(element, option) {
 function shownAround(element) {
   const inList = (/** @type {Element} */ inner) => inner.matches(`${LISTS},${OPTIONS},ul`);
   const wrappers = lineage(element).slice(0, takesText(element) ? 4 : 1);
-  const values = [element, ...element.querySelectorAll('input')].map((field) => (field instanceof HTMLInputElement ? field.value : ''));
+  const values = [element, ...element.querySelectorAll('input')].map((field) =>
+    field instanceof HTMLInputElement ? field.value : '',
+  );
   return [...values, ...wrappers.map((wrapper) => leadingText(wrapper, 300, inList))].join('\n').toLowerCase();
 }
 
@@ -122,8 +142,17 @@ function shownAround(element) {
 export function confirmChoice(element, option, label) {
   if (option?.isConnected && (option.ariaSelected === 'true' || option.ariaChecked === 'true')) return;
   const stillOffered = !!option?.isConnected && isVisible(option);
-  const shown = element?.isConnected ? [shownAround(element)] : withText(label).filter((other) => isVisible(other) && !shownBefore.has(other)).map(shownAround);
-  const shows = (/** @type {string} */ text) => text.includes(label.toLowerCase()) && (!stillOffered || text !== surroundingsBefore);
+  const shown = element?.isConnected
+    ? [shownAround(element)]
+    : withText(label)
+        .filter((other) => isVisible(other) && !shownBefore.has(other))
+        .map(shownAround);
+  const shows = (/** @type {string} */ text) =>
+    text.includes(label.toLowerCase()) && (!stillOffered || text !== surroundingsBefore);
   if (shown.some(shows)) return;
-  throw new Obstacle('outcome_unknown', `${quote(label)} was clicked, and the dropdown does not show it`, 'look with snapshot() before you repeat it');
+  throw new Obstacle(
+    'outcome_unknown',
+    `${quote(label)} was clicked, and the dropdown does not show it`,
+    'look with snapshot() before you repeat it',
+  );
 }

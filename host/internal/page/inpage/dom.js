@@ -126,7 +126,8 @@ export function isDisabled(element) {
 /** @param {Element} element */
 export function isSecret(element) {
   if (!(element instanceof HTMLInputElement)) return false;
-  const masked = element.type === 'text' && getComputedStyle(element).getPropertyValue('-webkit-text-security') !== 'none';
+  const masked =
+    element.type === 'text' && getComputedStyle(element).getPropertyValue('-webkit-text-security') !== 'none';
   if (element.type === 'password' || element.autocomplete.includes('password') || masked) oncePasswords.add(element);
   return oncePasswords.has(element);
 }

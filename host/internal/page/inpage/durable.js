@@ -7,7 +7,9 @@ const TEST_IDS = ['data-testid', 'data-test-id', 'data-test', 'data-cy', 'data-q
 
 /** Ids that a framework or a counter made differ between loads. @param {string} id */
 function looksGenerated(id) {
-  return /\d{3}|[:«»]|^_r_|[0-9a-f]{8}|^(?:ember|react|radix|mui|headlessui|rc_|el-id|mat-|ng-|ext-|yui|_aria).*\d|(?=.*\d)(?=.*[A-Z])\w{8}$/.test(id);
+  return /\d{3}|[:«»]|^_r_|[0-9a-f]{8}|^(?:ember|react|radix|mui|headlessui|rc_|el-id|mat-|ng-|ext-|yui|_aria).*\d|(?=.*\d)(?=.*[A-Z])\w{8}$/.test(
+    id,
+  );
 }
 
 /** @param {string} name @param {string} value */
@@ -38,7 +40,9 @@ export function durableSelector(element) {
     // Asking Chrome for every name is slow, and a rival must have the words somewhere.
     const word = name.split(' ').reduce((a, b) => (b.length > a.length ? b : a));
     const mayBear = (/** @type {Element} */ other) =>
-      !other.matches('a,button') || other.matches('[aria-label],[aria-labelledby],[title],:has([alt],[aria-label],slot)') || tidy(other.textContent, 1e4).toLowerCase().includes(word.toLowerCase());
+      !other.matches('a,button') ||
+      other.matches('[aria-label],[aria-labelledby],[title],:has([alt],[aria-label],slot)') ||
+      tidy(other.textContent, 1e4).toLowerCase().includes(word.toLowerCase());
     const kin = role === 'link' ? 'a[href],[role]' : 'button,input,select,textarea,summary,[role],[contenteditable]';
     const rivals = query(kin).filter(
       (other) => other === element || (mayBear(other) && roleOf(other) === role && nameOf(other) === name),
@@ -46,7 +50,9 @@ export function durableSelector(element) {
     if (alone(rivals)) return `role=${role}[name=${JSON.stringify(name)}]`;
   }
   const described = ['name', 'href', 'value']
-    .filter((key) => element.hasAttribute(key) && (key !== 'value' || element.matches('[type=radio],[type=checkbox],button')))
+    .filter(
+      (key) => element.hasAttribute(key) && (key !== 'value' || element.matches('[type=radio],[type=checkbox],button')),
+    )
     .map((key) => attribute(key, element.getAttribute(key) ?? ''))
     .join('');
   const candidates = [...(described ? [CSS.escape(element.localName) + described] : []), positionOf(element, query)];

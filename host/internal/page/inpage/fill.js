@@ -1,7 +1,19 @@
 // Filling fields, and judging whether they took the text.
 
 import { checkEnabled, checkVisible } from './aim.js';
-import { cut, focusedElement, isRendered, isSecret, isVisible, lineage, nextFrame, nextTask, Obstacle, queryDeep, quote } from './dom.js';
+import {
+  cut,
+  focusedElement,
+  isRendered,
+  isSecret,
+  isVisible,
+  lineage,
+  nextFrame,
+  nextTask,
+  Obstacle,
+  queryDeep,
+  quote,
+} from './dom.js';
 import { describe, isEditingHost } from './names.js';
 
 /** @typedef {HTMLInputElement | HTMLTextAreaElement} TextField */
@@ -17,14 +29,18 @@ const VALUE_FORMATS = {
   week: '2031-W34',
 };
 
-const TEXT_FIELDS = 'textarea,input:not([type=button],[type=checkbox],[type=file],[type=hidden],[type=image],[type=radio],[type=reset],[type=submit])';
+const TEXT_FIELDS =
+  'textarea,input:not([type=button],[type=checkbox],[type=file],[type=hidden],[type=image],[type=radio],[type=reset],[type=submit])';
 
 /** @type {{field: HTMLElement, before: string, strayed: boolean, heard: boolean, listening: AbortController} | undefined} */
 let filling;
 
 /** @param {Element | null} element @returns {element is HTMLElement} */
 export function takesText(element) {
-  return element instanceof HTMLElement && (element.matches(TEXT_FIELDS) || element.isContentEditable || isEditingHost(element));
+  return (
+    element instanceof HTMLElement &&
+    (element.matches(TEXT_FIELDS) || element.isContentEditable || isEditingHost(element))
+  );
 }
 
 /** @param {Element} element @returns {element is TextField} */
@@ -40,18 +56,36 @@ function fieldOf(element) {
     (candidate) => takesText(candidate) && isRendered(candidate) && !candidate.matches('[readonly][aria-hidden=true]'),
   );
   if (inner.length === 1) return /** @type {HTMLElement} */ (inner[0]);
-  const helpers = { 'select,[role=combobox],[role=listbox]': 'select_option()', '[type=file]': 'upload_file()', '[type=checkbox],[type=radio]': 'set_checked()', '[role=slider],[role=spinbutton]': 'click() and press_key()' };
+  const helpers = {
+    'select,[role=combobox],[role=listbox]': 'select_option()',
+    '[type=file]': 'upload_file()',
+    '[type=checkbox],[type=radio]': 'set_checked()',
+    '[role=slider],[role=spinbutton]': 'click() and press_key()',
+  };
   const helper = Object.entries(helpers).find(([css]) => element.matches(css))?.[1];
   const locked = element.matches('[contenteditable],[role=textbox]');
-  throw new Obstacle('not_editable', `${describe(element)} takes no text`, helper ? `use ${helper}` : 'pick a textbox from snapshot()', !locked);
+  throw new Obstacle(
+    'not_editable',
+    `${describe(element)} takes no text`,
+    helper ? `use ${helper}` : 'pick a textbox from snapshot()',
+    !locked,
+  );
 }
 
 /** Code editors draw their text themselves, and take input through a speck of a field. @param {HTMLElement} field */
 function editorAround(field) {
   const box = field.getBoundingClientRect();
-  const speck = field.localName === 'textarea' && (box.width < 4 || box.height < 4 || (field.parentElement?.clientHeight === 0 && getComputedStyle(field.parentElement).overflow === 'hidden'));
+  const speck =
+    field.localName === 'textarea' &&
+    (box.width < 4 ||
+      box.height < 4 ||
+      (field.parentElement?.clientHeight === 0 && getComputedStyle(field.parentElement).overflow === 'hidden'));
   if (!speck && !('editContext' in field && field.editContext)) return undefined;
-  return /** @type {HTMLElement | undefined} */ (lineage(field).find((outer) => outer.clientHeight > 10 && outer.clientWidth > 40 && outer.querySelector('div,span,pre')));
+  return /** @type {HTMLElement | undefined} */ (
+    lineage(field).find(
+      (outer) => outer.clientHeight > 10 && outer.clientWidth > 40 && outer.querySelector('div,span,pre'),
+    )
+  );
 }
 
 /** @param {HTMLElement} field */
@@ -72,14 +106,22 @@ export async function beginFill(element, { text, clear }) {
   checkVisible(editor ?? field);
   checkEnabled(field);
   if (field.matches('[readonly],[aria-readonly=true]')) {
-    throw new Obstacle('not_editable', `${describe(field)} is read-only`, 'do what the page needs before it unlocks it, or click it to use its picker');
+    throw new Obstacle(
+      'not_editable',
+      `${describe(field)} is read-only`,
+      'do what the page needs before it unlocks it, or click it to use its picker',
+    );
   }
   if (field instanceof HTMLInputElement) checkFits(field, text, clear);
   field.focus();
   if (!lineage(field).includes(/** @type {Element} */ (focusedElement()))) {
     const modal = document.querySelector(':modal') ?? focusedElement();
     const holder = modal && modal !== document.body ? `, which ${describe(modal)} keeps` : '';
-    throw new Obstacle('covered', `${describe(field)} does not take the focus${holder}`, 'dismiss what blocks it, then try again');
+    throw new Obstacle(
+      'covered',
+      `${describe(field)} does not take the focus${holder}`,
+      'dismiss what blocks it, then try again',
+    );
   }
   watch(field);
   const plan = { secret: isSecret(field), mac: navigator.platform.startsWith('Mac'), empty: !contentOf(field) };
@@ -99,7 +141,11 @@ export async function beginFill(element, { text, clear }) {
 /** Refuses, before anything changes, a text that the input cannot hold.
  * @param {HTMLInputElement} field @param {string} text @param {boolean} clear */
 function checkFits(field, text, clear) {
-  if (/[\r\n]/.test(text)) throw rejected(`${describe(field)} holds one line, and the text has a line break`, "leave it out; press_key('Enter') submits");
+  if (/[\r\n]/.test(text))
+    throw rejected(
+      `${describe(field)} holds one line, and the text has a line break`,
+      "leave it out; press_key('Enter') submits",
+    );
   const format = VALUE_FORMATS[field.type] ?? (field.type === 'number' && clear ? '12.5' : undefined);
   if (!format || !text) return;
   const trial = document.createElement('input');
@@ -164,30 +210,50 @@ export async function endFill({ text, clear, typed }) {
   if (!filling) throw rejected('the page was replaced while the text went in', 'take a new snapshot()');
   const { before, strayed, listening } = filling;
   listening.abort();
-  if (strayed) throw new Obstacle('covered', `the page moved the focus from ${describe(filling.field)}`, 'dismiss what takes it, then try again');
+  if (strayed)
+    throw new Obstacle(
+      'covered',
+      `the page moved the focus from ${describe(filling.field)}`,
+      'dismiss what takes it, then try again',
+    );
   await nextTask(); // a controlled field puts its old value back by now
   const focused = focusedElement();
   const field = !filling.field.isConnected && takesText(focused) ? focused : filling.field;
   const wanted = clear ? text : before + text;
-  const judge = () => (typed ? contentOf(field) !== before || (!!filling?.heard && before.includes(text)) : took(field, wanted, before));
+  const judge = () =>
+    typed ? contentOf(field) !== before || (!!filling?.heard && before.includes(text)) : took(field, wanted, before);
   // Editors draw a frame later.
   for (let frames = 0; frames < 3 && !judge(); frames++) await nextFrame();
   const value = contentOf(field);
-  if (judge()) return !typed && isTextField(field) && !editorAround(field) && value !== wanted && !isSecret(field) ? { value } : {};
+  if (judge())
+    return !typed && isTextField(field) && !editorAround(field) && value !== wanted && !isSecret(field)
+      ? { value }
+      : {};
   const holds = isSecret(field) ? `${value.length} characters` : quote(cut(value, 80));
   const limit = isTextField(field) && field.maxLength >= 0 && wanted.length > field.maxLength;
-  throw rejected(`${describe(field)} did not take the text, and holds ${holds}`, limit ? `it takes at most ${field.maxLength} characters` : 'check the format that the page asks for');
+  throw rejected(
+    `${describe(field)} did not take the text, and holds ${holds}`,
+    limit ? `it takes at most ${field.maxLength} characters` : 'check the format that the page asks for',
+  );
 }
 
 /** @param {HTMLElement} field @param {string} wanted @param {string} before */
 function took(field, wanted, before) {
   const value = contentOf(field);
   const dense = (/** @type {string} */ text) => text.replace(/[\s\u200b\ufeff]/g, '');
-  if (value === wanted || (field instanceof HTMLInputElement && VALUE_FORMATS[field.type] && !!value && value.startsWith(wanted.replace(' ', 'T')))) return true;
+  if (
+    value === wanted ||
+    (field instanceof HTMLInputElement &&
+      VALUE_FORMATS[field.type] &&
+      !!value &&
+      value.startsWith(wanted.replace(' ', 'T')))
+  )
+    return true;
   if (editorAround(field)) return showsEnd(dense(value), wanted, dense(before));
   // A placeholder that an empty editor draws as an element is not content.
   const hint = isTextField(field) ? null : field.querySelector('[contenteditable=false]');
-  if (!dense(wanted)) return !letters(value) || (!!hint && isVisible(hint) && dense(hint.textContent ?? '') === dense(value));
+  if (!dense(wanted))
+    return !letters(value) || (!!hint && isVisible(hint) && dense(hint.textContent ?? '') === dense(value));
   return dense(value) === dense(wanted) || isReformatted(value, wanted, before);
 }
 
@@ -200,7 +266,10 @@ function showsEnd(shown, wanted, before) {
 
 /** @param {string} text */
 function letters(text) {
-  return text.normalize('NFKD').replace(/[^\p{L}\p{N}]/gu, '').toLowerCase();
+  return text
+    .normalize('NFKD')
+    .replace(/[^\p{L}\p{N}]/gu, '')
+    .toLowerCase();
 }
 
 /** Case, punctuation, a short prefix or unit, and rounding are formatting. Lost or leftover text is not.

@@ -78,7 +78,8 @@ export function settleRole(element, computed) {
 function approximateRole(element) {
   const explicit = element.role?.trim().split(/\s+/)[0];
   if (explicit && CONTROL_ROLES.has(explicit)) return explicit;
-  if (element instanceof HTMLInputElement) return IMPLICIT_ROLES[element.type] ?? UNMAPPED_INPUTS[element.type] ?? 'textbox';
+  if (element instanceof HTMLInputElement)
+    return IMPLICIT_ROLES[element.type] ?? UNMAPPED_INPUTS[element.type] ?? 'textbox';
   return explicit ?? 'generic';
 }
 
@@ -89,7 +90,9 @@ export function roleOf(element) {
 
 /** @param {Element} element @returns {HTMLLabelElement[]} */
 export function labelsOf(element) {
-  return 'labels' in element && element.labels instanceof NodeList ? /** @type {HTMLLabelElement[]} */ ([...element.labels]) : [];
+  return 'labels' in element && element.labels instanceof NodeList
+    ? /** @type {HTMLLabelElement[]} */ ([...element.labels])
+    : [];
 }
 
 /** The name from the usual sources, in the order of the standard. @param {Element} element */
@@ -102,7 +105,9 @@ export function approximateName(element) {
     texts(labelledBy.map((id) => root.getElementById(id))) ||
     tidy(element.ariaLabel) ||
     (element.localName === 'button' ? '' : texts(labelsOf(element))) ||
-    (element.matches('input:is([type=button],[type=submit],[type=reset])') ? tidy(element.getAttribute('value')) : '') ||
+    (element.matches('input:is([type=button],[type=submit],[type=reset])')
+      ? tidy(element.getAttribute('value'))
+      : '') ||
     (isField(element) ? '' : leadingText(element, 120)) ||
     tidy((element.querySelector('img[alt]') ?? element).getAttribute('alt')) ||
     tidy(element.getAttribute('title') ?? element.getAttribute('placeholder'))
@@ -156,8 +161,11 @@ function textBeside(element, side) {
 function iconName(element) {
   for (const part of [element, ...element.querySelectorAll('i,svg,use,img,span')].slice(0, 6)) {
     const marks = `${part.getAttribute('class')} ${part.getAttribute('href')?.match(/#.*/)?.[0].slice(1)}`;
-    const named = marks.match(/(?:^|\s)(?:[a-z]*icon|fa|bi|mdi|lucide)-(?!solid|regular|light|brands|fw|only|button|btn)([a-z][\w-]+)/);
-    const found = part.getAttribute('data-icon') ?? named?.[1] ?? part.getAttribute('src')?.match(/([\w-]+)\.\w+(?:\?|$)/)?.[1];
+    const named = marks.match(
+      /(?:^|\s)(?:[a-z]*icon|fa|bi|mdi|lucide)-(?!solid|regular|light|brands|fw|only|button|btn)([a-z][\w-]+)/,
+    );
+    const found =
+      part.getAttribute('data-icon') ?? named?.[1] ?? part.getAttribute('src')?.match(/([\w-]+)\.\w+(?:\?|$)/)?.[1];
     if (found) return tidy(found, 40);
   }
   return '';

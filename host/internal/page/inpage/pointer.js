@@ -5,14 +5,24 @@ import { lineage } from './dom.js';
 import { describe } from './names.js';
 import { checkLabel } from './refs.js';
 
-const PRESS_EVENTS = ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click', 'auxclick', 'dblclick', 'contextmenu'];
+const PRESS_EVENTS = [
+  'pointerdown',
+  'mousedown',
+  'pointerup',
+  'mouseup',
+  'click',
+  'auxclick',
+  'dblclick',
+  'contextmenu',
+];
 const DRAG_EVENTS = ['dragstart', 'dragover', 'drop'];
 
 /** If the host never comes back, the person must get the page back. */
 const GUARD_MS = 10_000;
 
 /** These act on the click event, so a press whose release missed them has done nothing. */
-const ACTS_ON_CLICK = 'a[href],button,input:is([type=checkbox],[type=radio],[type=submit],[type=button]),label,summary,[role=button],[role=link],[role=checkbox]';
+const ACTS_ON_CLICK =
+  'a[href],button,input:is([type=checkbox],[type=radio],[type=submit],[type=button]),label,summary,[role=button],[role=link],[role=checkbox]';
 
 /** @type {PointerGuard | undefined} */
 let armed;
@@ -42,7 +52,8 @@ export class PointerGuard {
     this.mutated = false;
     this.observer = dropping ? new MutationObserver(() => (this.mutated = true)) : undefined;
     this.observer?.observe(document, { subtree: true, childList: true, attributes: true, characterData: true });
-    for (const type of dropping ? [] : PRESS_EVENTS) addEventListener(type, (event) => this.see(/** @type {MouseEvent} */ (event)), options);
+    for (const type of dropping ? [] : PRESS_EVENTS)
+      addEventListener(type, (event) => this.see(/** @type {MouseEvent} */ (event)), options);
     for (const type of DRAG_EVENTS) addEventListener(type, (event) => (this.dragEvents[type] = event), options);
     this.timer = setTimeout(() => this.disarm(), GUARD_MS);
   }
@@ -63,7 +74,8 @@ export class PointerGuard {
       if (!this.pressed) this.missed = describe(/** @type {Element} */ (event.composedPath()[0]));
     } else if (event.type === 'pointerup' && this.pressed && !this.released) {
       this.released = true;
-      if (!this.dragging && !this.reaches(event) && this.slipped()) this.missed = describe(/** @type {Element} */ (event.target));
+      if (!this.dragging && !this.reaches(event) && this.slipped())
+        this.missed = describe(/** @type {Element} */ (event.target));
     } else if (event.type === 'click') {
       this.clicked ||= this.reaches(event);
       this.click = event;
@@ -76,7 +88,9 @@ export class PointerGuard {
     return this.receivers.some((receiver) => {
       if (path.includes(receiver)) return true;
       // From the window, a path ends at the host of a closed root.
-      const sealed = lineage(receiver).some((outer) => /** @type {ShadowRoot} */ (outer.getRootNode()).mode === 'closed');
+      const sealed = lineage(receiver).some(
+        (outer) => /** @type {ShadowRoot} */ (outer.getRootNode()).mode === 'closed',
+      );
       return sealed && lineageAt({ x: event.clientX, y: event.clientY }).includes(receiver);
     });
   }
@@ -112,7 +126,11 @@ export class PointerGuard {
       pressed: this.pressed,
       missed: this.missed,
       hovered,
-      unclicked: this.pressed && !this.clicked && !!this.element?.matches(ACTS_ON_CLICK) && this.element.ariaExpanded === this.expanded,
+      unclicked:
+        this.pressed &&
+        !this.clicked &&
+        !!this.element?.matches(ACTS_ON_CLICK) &&
+        this.element.ariaExpanded === this.expanded,
       downloads: this.clicked && !this.click?.defaultPrevented && !!this.element?.closest('a[href][download]'),
       dragStarted: !!dragstart && !dragstart.defaultPrevented,
       takesDrop: !!dragover && (dragover.defaultPrevented || !!this.element?.matches(':read-write')),

@@ -78,7 +78,8 @@ export function issueRef(element, name, row, fresh) {
  * @param {Element[]} elements @param {ParentNode[]} roots */
 export function writeRefs(elements, roots) {
   for (const element of roots.flatMap((root) => [...root.querySelectorAll('[data-ref]')])) {
-    if (!proofs.has(element) && written.has(element.getAttribute('data-ref') ?? '')) element.removeAttribute('data-ref');
+    if (!proofs.has(element) && written.has(element.getAttribute('data-ref') ?? ''))
+      element.removeAttribute('data-ref');
   }
   for (const element of elements) {
     const value = `e${proofs.get(element)?.number}`;
@@ -111,7 +112,12 @@ function isNamed(element) {
   const modal = document.querySelector(':modal');
   const line = lineage(element);
   const hidden = line.some((outer) => outer.ariaHidden === 'true' || outer.hasAttribute('inert'));
-  return isRendered(element) && getComputedStyle(element).visibility === 'visible' && !hidden && (!modal || line.some((outer) => outer.matches(':modal')));
+  return (
+    isRendered(element) &&
+    getComputedStyle(element).visibility === 'visible' &&
+    !hidden &&
+    (!modal || line.some((outer) => outer.matches(':modal')))
+  );
 }
 
 /** Throws if the element no longer is what its ref was given for. @param {Element} element */

@@ -69,14 +69,20 @@ function nameItem(item, fromTree) {
   if (item.kind === 'text') return { item, role: 'text', name: item.text ?? '', label: '' };
   const element = /** @type {import('./names.js').Accessible} */ (item.element);
   const computed = fromTree ? tidy(fromTree[1]) : computedNameOf(element);
-  const line = { item, role: settleRole(element, fromTree ? fromTree[0] : element.computedRole), name: computed, label: '' };
+  const line = {
+    item,
+    role: settleRole(element, fromTree ? fromTree[0] : element.computedRole),
+    name: computed,
+    label: '',
+  };
   if (item.kind === 'frame') return { ...line, role: 'iframe', name: approximateName(element) };
   if (item.kind === 'group') return { ...line, role: groupRole(element), name: computed || groupHeading(element) };
   if (!isTarget(item)) return line;
 
   line.label = nameOf(element, hasComputedNames && !fromTree ? computed : undefined);
   if (item.kind === 'stand-in') line.role = settleRole(subjectOf(item), null);
-  if (item.kind === 'clickable' && !/^(cell|gridcell|columnheader|heading|img|listitem|row)$/.test(line.role)) line.role = 'generic';
+  if (item.kind === 'clickable' && !/^(cell|gridcell|columnheader|heading|img|listitem|row)$/.test(line.role))
+    line.role = 'generic';
   if (!line.name && !isField(element)) line.name = leadingText(element, 120);
   if (line.name) return line;
   const name = inferName(subjectOf(item));
@@ -115,7 +121,8 @@ function tellTwinsApart(controls) {
     if (twins.length < 2 || leadToOnePlace(twins)) continue;
     /** @type {Map<Element, number>} */
     const held = new Map();
-    for (const outer of twins.flatMap((twin) => lineage(twin.item.element))) held.set(outer, (held.get(outer) ?? 0) + 1);
+    for (const outer of twins.flatMap((twin) => lineage(twin.item.element)))
+      held.set(outer, (held.get(outer) ?? 0) + 1);
     for (const twin of twins) addContext(twin, held);
   }
 }
@@ -133,7 +140,9 @@ function addContext(twin, held) {
   let row = element;
   for (let outer = renderedParent(row); outer && held.get(outer) === 1; outer = renderedParent(outer)) row = outer;
   const aside = (/** @type {Element} */ inner) =>
-    inner === element || inner.matches('button,[role=button]') || (inner instanceof HTMLLabelElement && inner.control === element);
+    inner === element ||
+    inner.matches('button,[role=button]') ||
+    (inner instanceof HTMLLabelElement && inner.control === element);
   const text = row === element || aside(row) ? '' : leadingText(row, 48, aside);
   if (text) twin.row = row;
   twin.context = text || textBefore(row) || (heading ? leadingText(heading, 48) : '');
@@ -155,7 +164,8 @@ function render(lines, refFor) {
   /** @type {Set<Item>} */
   const occupied = new Set();
   for (const { item } of lines) {
-    for (let group = item.kind === 'group' ? null : item.group; group && !occupied.has(group); group = group.group) occupied.add(group);
+    for (let group = item.kind === 'group' ? null : item.group; group && !occupied.has(group); group = group.group)
+      occupied.add(group);
   }
   /** @type {Map<Item | null, string>} */
   const indents = new Map();
@@ -163,7 +173,8 @@ function render(lines, refFor) {
   for (const line of lines) {
     const { item, role, name } = line;
     const indent = indents.get(item.group) ?? '';
-    const silent = item.kind === 'group' && (!occupied.has(item) || (!name && /^(group|navigation|toolbar)$/.test(role)));
+    const silent =
+      item.kind === 'group' && (!occupied.has(item) || (!name && /^(group|navigation|toolbar)$/.test(role)));
     if (occupied.has(item)) indents.set(item, silent ? indent : `${indent}  `);
     if (silent || (item.kind === 'heading' && !name)) continue;
     text += `${indent}- ${role}${name && ` ${quote(name)}`}`;

@@ -15,7 +15,9 @@ import { CONTROL_ROLES, isEditingHost } from './names.js';
 /** @typedef {{group: Item | null, pointer: boolean, named: boolean, inControl: boolean, delegated: boolean}} Surroundings */
 
 const GROUP_TAGS = new Set(['dialog', 'form', 'fieldset', 'nav']);
-const GROUP_ROLES = new Set('alertdialog dialog form group menu menubar navigation radiogroup search tablist toolbar tree'.split(' '));
+const GROUP_ROLES = new Set(
+  'alertdialog dialog form group menu menubar navigation radiogroup search tablist toolbar tree'.split(' '),
+);
 const LIST_TAGS = new Set(['ul', 'ol', 'table', 'tbody']);
 const CONTROL_TAGS = new Set(['button', 'input', 'select', 'textarea']);
 const OPAQUE_TAGS = new Set(['select', 'textarea', 'input', 'iframe', 'frame', 'video', 'audio', 'canvas']);
@@ -86,7 +88,8 @@ export class Walk {
       this.visitChildren(element, shown, this.inside(element, item, pointer, around));
     }
     if (block) this.endRun(element);
-    if (item?.kind === 'clickable' && !this.earnsLine(element, pointer, controlsBefore, textBefore)) this.items[at] = null;
+    if (item?.kind === 'clickable' && !this.earnsLine(element, pointer, controlsBefore, textBefore))
+      this.items[at] = null;
     else if (item?.kind === 'control' || item?.kind === 'clickable' || item?.kind === 'stand-in') {
       this.controls++;
       this.looseText = textBefore;
@@ -106,7 +109,8 @@ export class Walk {
     return {
       group: kind === 'group' || (holdsOptions && element.role === 'listbox') ? item : around.group,
       pointer,
-      named: around.named || (spoken && !holdsOptions) || (kind === 'clickable' && (element.textContent?.length ?? 0) < 100),
+      named:
+        around.named || (spoken && !holdsOptions) || (kind === 'clickable' && (element.textContent?.length ?? 0) < 100),
       inControl: around.inControl || (kind === 'control' && !holdsOptions) || labels,
       delegated,
     };
