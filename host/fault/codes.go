@@ -16,7 +16,7 @@ const (
 	TooLarge Code = "too_large"
 	// FileError means that a named file cannot be read or written.
 	FileError Code = "file_error"
-	// Internal means a fault in webhelm itself.
+	// Internal means that webhelm itself is at fault.
 	Internal Code = "internal"
 )
 

@@ -91,7 +91,8 @@ class Daemon:
             text = json.dumps({"id": number, "helper": helper, "args": arguments}, default=os.fspath, allow_nan=False)
         except (TypeError, ValueError) as problem:
             raise WebhelmError("invalid_argument", f"{helper}() takes JSON values and paths: {problem}") from None
-        self.replies[number] = waiting = queue.SimpleQueue()
+        waiting: queue.SimpleQueue[dict[str, Any]] = queue.SimpleQueue()
+        self.replies[number] = waiting
         try:
             self.send(text)
             reply = waiting.get()

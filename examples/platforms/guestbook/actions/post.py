@@ -1,4 +1,5 @@
 # ruff: noqa: F821, B018
+# mypy: disable-error-code="name-defined"
 # The helpers and `config` are preloaded, and the last expression is the result's value.
 text: str = config["text"] + "".join(f" #{tag}" for tag in config.get("tags", []))
 

@@ -222,8 +222,9 @@ export async function endFill({ text, clear, typed }) {
   const wanted = clear ? text : before + text;
   const judge = () =>
     typed ? contentOf(field) !== before || (!!filling?.heard && before.includes(text)) : took(field, wanted, before);
-  // Editors draw a frame later.
-  for (let frames = 0; frames < 3 && !judge(); frames++) await nextFrame();
+  // A field may be put right a frame later, and an editor may first consult its plug-ins.
+  const frames = isTextField(field) && !editorAround(field) ? 3 : 45;
+  for (let frame = 0; frame < frames && !judge(); frame++) await nextFrame();
   const value = contentOf(field);
   if (judge())
     return !typed && isTextField(field) && !editorAround(field) && value !== wanted && !isSecret(field)

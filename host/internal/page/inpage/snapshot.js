@@ -81,7 +81,7 @@ function nameItem(item, fromTree) {
 
   line.label = nameOf(element, hasComputedNames && !fromTree ? computed : undefined);
   if (item.kind === 'stand-in') line.role = settleRole(subjectOf(item), null);
-  if (item.kind === 'clickable' && !/^(cell|gridcell|columnheader|heading|img|listitem|row)$/.test(line.role))
+  if (item.kind === 'clickable' && !/^(cell|gridcell|columnheader|heading|img|listitem|menu|row)$/.test(line.role))
     line.role = 'generic';
   if (!line.name && !isField(element)) line.name = leadingText(element, 120);
   if (line.name) return line;

@@ -88,6 +88,9 @@ export class Walk {
       this.visitChildren(element, shown, this.inside(element, item, pointer, around));
     }
     if (block) this.endRun(element);
+    // A menu that is shut is its own button.
+    const shut = item?.kind === 'group' && element.role === 'menu' && this.controls === controlsBefore;
+    if (shut && this.invitesClicks(element, tag, pointer, around)) item.kind = 'clickable';
     if (item?.kind === 'clickable' && !this.earnsLine(element, pointer, controlsBefore, textBefore))
       this.items[at] = null;
     else if (item?.kind === 'control' || item?.kind === 'clickable' || item?.kind === 'stand-in') {
