@@ -1,11 +1,14 @@
 // Remembers what the person was looking at, because a page's popup takes the focus even from a background tab.
 
 const REMEMBERED = 8;
+// A window that came to the front this soon before a popup was seen is taken to have been raised by it.
+const RAISED_WITHIN_MS = 1000;
 
 /** @type {{tabId: number, windowId: number}[]} The latest first. */
 let activations = [];
 /** @type {number[]} The latest first. WINDOW_ID_NONE stands for another application. */
 let windows = [];
+let windowChangedAt = 0;
 
 export async function load() {
   const [tabs, window] = await Promise.all([
@@ -26,6 +29,7 @@ export function onTabActivated(activation) {
 /** @param {number} windowId */
 export function onWindowFocused(windowId) {
   windows = [windowId, ...windows].slice(0, REMEMBERED);
+  windowChangedAt = Date.now();
 }
 
 /** @param {number} closed */
@@ -38,18 +42,16 @@ export function onTabRemoved(closed) {
  * @param {number} popupId
  */
 export async function giveBack(popupId) {
-  onTabRemoved(popupId); // so that a second popup does not return the focus to this one
   const popup = await chrome.tabs.get(popupId);
   if (!popup.active) return;
   const before = activations.find(({ tabId, windowId }) => windowId === popup.windowId && tabId !== popupId);
   if (before) await chrome.tabs.update(before.tabId, { active: true });
+  onTabRemoved(popupId); // so that a second popup does not return the focus to this one
 
   const [now, ...earlier] = windows;
   const previous = earlier.find((id) => id !== popup.windowId && id !== chrome.windows.WINDOW_ID_NONE);
-  const hasOwnWindow = !before;
-  if (hasOwnWindow && now === popup.windowId && previous !== undefined) {
-    await chrome.windows.update(previous, { focused: true });
-  }
+  const raised = now === popup.windowId && Date.now() - windowChangedAt < RAISED_WITHIN_MS;
+  if (raised && previous !== undefined) await chrome.windows.update(previous, { focused: true });
 }
 
 /**

@@ -25,18 +25,38 @@ export async function groupAll() {
 async function group(entry, workspace) {
   const { tabId } = entry;
   const existing = await groupOf(workspace);
-  let { windowId } = await chrome.tabs.update(tabId, { autoDiscardable: false }).then(() => chrome.tabs.get(tabId));
-  if (windowId !== existing?.windowId && (await chrome.windows.get(windowId)).type !== 'normal') {
-    // A popup with a size gets a window of its own, which cannot hold a group.
-    windowId = existing?.windowId ?? (await chrome.windows.getLastFocused({ windowTypes: ['normal'] })).id ?? windowId;
-    await chrome.tabs.move(tabId, { windowId, index: -1 });
-  }
+  const tab = await chrome.tabs.update(tabId, { autoDiscardable: false });
+  if (!tab) return;
+  const windowId = existing?.windowId ?? (await windowForGroup(tab));
+  if (tab.active && tab.windowId !== windowId) await moveShown(tabId, windowId);
   if (existing) {
     entry.groupId = await chrome.tabs.group({ tabIds: tabId, groupId: existing.id });
     return;
   }
   entry.groupId = await chrome.tabs.group({ tabIds: tabId, createProperties: { windowId } });
   await chrome.tabGroups.update(entry.groupId, { title: workspace, color: colorOf(workspace) });
+}
+
+/**
+ * A popup with a size gets a window of its own, which cannot hold a group.
+ * @param {chrome.tabs.Tab} tab
+ */
+async function windowForGroup({ windowId }) {
+  if ((await chrome.windows.get(windowId)).type === 'normal') return windowId;
+  return (await chrome.windows.getLastFocused({ windowTypes: ['normal'] })).id ?? windowId;
+}
+
+/**
+ * Moves a tab that is on show to the background of another window. It is shown there for an instant, because
+ * otherwise it never paints again, and drops all input.
+ * @param {number} tabId
+ * @param {number} windowId
+ */
+async function moveShown(tabId, windowId) {
+  const [front] = await chrome.tabs.query({ active: true, windowId });
+  await chrome.tabs.move(tabId, { windowId, index: -1 });
+  await chrome.tabs.update(tabId, { active: true });
+  if (front?.id !== undefined) await chrome.tabs.update(front.id, { active: true });
 }
 
 /** @param {string} workspace */

@@ -119,10 +119,9 @@ export function onPopup({ sourceTabId, tabId, url }) {
     const opener = ledger.ofTab(sourceTabId);
     if (!opener || opener.released) return;
     if (opener.relayed) downloads.expectFromPopup(tabId, opener.target, url);
-    const [target] = await Promise.all([
-      ledger.targetOf(tabId),
-      personIsDriving(opener) || focus.giveBack(tabId).catch(() => {}), // it may have closed already
-    ]);
+    const wanted = personIsDriving(opener);
+    // It may close at any moment, which fails these calls.
+    const [target] = await Promise.all([ledger.targetOf(tabId), wanted || focus.giveBack(tabId).catch(() => {})]);
     if (!target) return;
     const entry = ledger.ofTarget(target) ?? ledger.add({ target, tabId, relayed: opener.relayed });
     entry.opener = opener.target;
@@ -131,7 +130,7 @@ export function onPopup({ sourceTabId, tabId, url }) {
     relay.onTabOpened(entry, url);
     link.send({ type: 'popup', opener: opener.target, target });
     await groups.groupAll();
-    await ledger.save();
+    await Promise.all([ledger.save(), wanted && focus.raise(tabId).catch(() => {})]);
   });
 }
 

@@ -54,6 +54,8 @@ for kind in ("mousePressed", "mouseReleased"):
 	d.sees(t, groups, "Harness: a, from-control-click, from-link, sized")
 	d.sees(t, inFront, "mine")
 	rig.Eventually(t, "the session owns its popups", func() bool { return s.Exec(`len(list_tabs())`) == "4" })
+	s.Expect(`switch_tab(next(tab for tab in list_tabs() if tab["title"] == "sized"))
+click("#count"); capture_screenshot(); get_text("#count")`, "1")
 	d.stop(s)
 	d.sees(t, groups, "")
 }
@@ -86,7 +88,9 @@ func aGroupMovesWithItsTabs(t *testing.T, d *desk) {
 	window := d.browser.InWorker(t, `(await chrome.windows.create({ url: 'about:blank' })).id`)
 	defer d.browser.InWorker(t, `await chrome.windows.remove(%s)`, window)
 	d.browser.InWorker(t, `await chrome.tabGroups.move((await chrome.tabs.get(%s)).groupId, { windowId: %s, index: -1 })`, tab("a"), window)
-	d.Start(d.site + "/b")
+	d.browser.InWorker(t, `await chrome.windows.update((await chrome.windows.getAll()).find(({ id }) => id !== %s).id, { focused: true })`, window)
+	later := d.Start(d.site + "/b")
 	d.sees(t, groups, "Harness: a, b")
+	later.Expect(`click("#count"); capture_screenshot(); get_text("#count")`, "1")
 	s.Expect(`click("#count"); get_text("#count")`, "1")
 }
