@@ -37,7 +37,7 @@ var (
 )
 
 // Modes are those in which browser behaviour is tested.
-var Modes = []Mode{Headless, Headed}
+var Modes = []Mode{Headless, Headed, Personal}
 
 // Home is one installation, with its own state folder, user folder and display.
 type Home struct {
