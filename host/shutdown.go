@@ -18,6 +18,7 @@ func (d *daemon) stopDaemon(ctx context.Context, params stopParams) (struct{}, e
 	_ = os.WriteFile(filepath.Join(d.home, home.StopMarker), nil, 0o600)
 	defer d.stop()
 	if params.Browser {
+		d.queue.Close() // or its next delivery would launch the browser again
 		return struct{}{}, d.sessions.CloseBrowser(context.WithoutCancel(ctx))
 	}
 	return struct{}{}, nil

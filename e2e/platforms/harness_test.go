@@ -1,10 +1,8 @@
 package platforms_test
 
 import (
-	"bytes"
 	"fmt"
 	"net/http"
-	"os"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -62,11 +60,8 @@ func (s *shop) await(t *testing.T, path string, visits int) {
 
 // browserRuns reports whether a browser's main process has the profile's folder open.
 func browserRuns(h *rig.Home, profile string) bool {
-	lines, _ := filepath.Glob("/proc/[0-9]*/cmdline")
-	for _, path := range lines {
-		line, _ := os.ReadFile(path)
-		if bytes.Contains(line, []byte(filepath.Join(h.Dir, "profiles", profile, "browser-profile"))) &&
-			!bytes.Contains(line, []byte("--type=")) && !bytes.Contains(line, []byte("crashpad")) {
+	for _, line := range h.Processes() {
+		if strings.Contains(line, filepath.Join("profiles", profile, "browser-profile")) && !strings.Contains(line, "--type=") && !strings.Contains(line, "crashpad") {
 			return true
 		}
 	}
@@ -108,6 +103,7 @@ func TestLoginOutlastsTheBrowser(t *testing.T) {
 	u.run("harness", "run", "shop").ok().has(object{"result.title": "ada headed"})
 	u.init(object{"name": "guest", "adapter": "generic", "browser": object{"connection": "cdp", "cdpUrl": fmt.Sprint("http://127.0.0.1:", port)}}).ok()
 	u.run("harness", "run", "guest", "open", "--args", `{"url": "`+s.origin+`/agent"}`).ok().has(object{"result.title": "ada headed"})
+	equal(t, "a browser during the bootstrap", browserRuns(h, "shop"), true)
 	u.run("harness", "bootstrap", "guest").fails("unsupported")
 	u.run("harness", "bootstrap", "shop", "--close").ok().has(object{"closed": true})
 	equal(t, "a browser after the bootstrap", browserRuns(h, "shop"), false)

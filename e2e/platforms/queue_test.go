@@ -102,18 +102,24 @@ func TestQueue(t *testing.T) {
 	})
 }
 
+func TestStoppingWithWorkQueuedLeavesNoBrowser(t *testing.T) {
+	h, site := newHome(t, rig.Headless), newChatSite(t, quirks{PageStatus: 503})
+	u := as(t, h, site.env(), "WEBHELM_QUEUE_PAUSE_SECONDS=0.001")
+	for range 4 {
+		u.enqueue(site.addThread(), "never")
+	}
+	until(t, "a second attempt", func() bool { return u.queueItems()[0].number("attempts") > 1 })
+	u.run("daemon", "stop", "--browser").ok()
+	rig.Eventually(t, "every process to end", func() bool { return len(h.Processes()) == 0 })
+}
+
 func TestQueueSurvivesKills(t *testing.T) {
 	t.Parallel()
 	const threads, perThread = 5, 20
 	h, site := newHome(t, rig.Headless), newChatSite(t, quirks{})
 	u, random := as(t, h, site.env(), shortPause), rand.New(rand.NewPCG(6, 100))
-	justSent := make(chan struct{}, 1)
-	site.onSend = func() {
-		select {
-		case justSent <- struct{}{}:
-		default:
-		}
-	}
+	arrivals := make(chan struct{}, 2*threads*perThread)
+	site.onSend = func() { arrivals <- struct{}{} }
 	want := map[string][]string{}
 	for range threads {
 		want[site.addThread()] = nil
@@ -129,7 +135,7 @@ func TestQueueSurvivesKills(t *testing.T) {
 	}
 
 	kills, uncertain := 0, 0
-	for limit := time.Now().Add(8 * time.Minute); ; {
+	for limit := time.Now().Add(9 * time.Minute); ; {
 		items := u.queueItems() // which starts the next daemon
 		if len(items) == 0 {
 			break
@@ -143,24 +149,28 @@ func TestQueueSurvivesKills(t *testing.T) {
 				if slices.Contains(site.sends(), sent{Chat: item.text("thread_id"), Text: item.text("preview")}) {
 					resolution = "--sent"
 				}
+				t.Log("resolving", item.text("thread_id"), item.text("preview"), resolution)
 				u.run("platform", "queue", "resolve", item.text("id"), resolution).ok()
 			}
 		}
-		time.Sleep(time.Duration(random.IntN(4000)) * time.Millisecond)
-		if kills%2 == 0 { // every other kill comes at the worst moment
+		// Kills follow progress and not the clock, so that a slow machine gets through too.
+		for len(arrivals) > 0 {
+			<-arrivals
+		}
+		for range min(1+random.IntN(14), threads*perThread-len(site.sends())) {
 			select {
-			case <-justSent:
-			default:
+			case <-arrivals:
+			case <-time.After(10 * time.Second): // every thread may be waiting to be resolved
 			}
-			select {
-			case <-justSent:
-			case <-time.After(5 * time.Second):
-			}
+		}
+		if kills%2 == 1 { // the others come at the worst moment, just after a click
+			time.Sleep(time.Duration(random.IntN(4000)) * time.Millisecond)
 		}
 		h.KillDaemon()
 		kills++
 	}
 
+	t.Logf("%d kills made %d items uncertain", kills, uncertain)
 	got := map[string][]string{}
 	for _, received := range site.sends() {
 		got[received.Chat] = append(got[received.Chat], received.Text)

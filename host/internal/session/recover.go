@@ -72,6 +72,9 @@ func (m *Manager) Recover(ctx context.Context) {
 		defer cancel()
 		if _, err := m.connect(ctx, managed, false); err != nil {
 			slog.Info("the managed browser was not adopted", "error", err)
+		} else {
+			// An abandoned tab may still be acting on its last click, whose outcome someone is about to look up.
+			_ = m.await(ctx, func() bool { return len(managed.condemned) == 0 })
 		}
 	}
 	m.update(func() {
