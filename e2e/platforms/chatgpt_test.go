@@ -131,6 +131,23 @@ func syncTurnCases(c *cases, h *rig.Home) {
 		})
 	}
 
+	for name, tc := range map[string]struct {
+		quirks quirks
+		left   string
+	}{
+		"its own text": {quirks{SendDisabled: true}, ""},
+		"no draft":     {quirks{Draft: "my own words"}, "my own words"},
+	} {
+		c.run("a sync that fails takes out "+name, func(t *testing.T) {
+			site := newChatSite(t, tc.quirks)
+			u := as(t, h, site.env())
+			id := u.session()
+			u.platform("chatgpt", "new-turn", object{"thread_id": site.addThread(), "message": "two\nlines", "mode": "sync"}, "--session-id", id).fails("send_not_ready")
+			left := u.run("session", "call", id, "js", "document.querySelector('#prompt-textarea').textContent").ok().stdout
+			equal(t, "the composer", strings.TrimSpace(left), tc.left)
+		})
+	}
+
 	c.run("sync needs a session that runs", func(t *testing.T) {
 		config := object{"thread_id": uuid.NewString(), "message": "hi", "mode": "sync"}
 		as(t, h).platform("chatgpt", "new-turn", config, "--session-id", "nobody").fails("session_unavailable")

@@ -180,10 +180,13 @@ export function findShowMore(key) {
   return mark(turn && showMoreOf(turn.element));
 }
 
-/** Gives the only composer the focus, with its content selected, and reports whether it took it. */
-export function selectComposer() {
+/**
+ * Gives the only composer the focus, with its content selected, and reports whether it took it.
+ * @param {boolean} replacing whether it may hold text
+ */
+export function selectComposer(replacing) {
   const [composer, other] = composers();
-  if (!composer || other) return false;
+  if (!composer || other || (!replacing && draftOf(composer).trim() !== '')) return false;
   composer.focus();
   if (composer instanceof HTMLTextAreaElement) composer.select();
   else if (draftOf(composer) !== '') getSelection()?.selectAllChildren(composer);

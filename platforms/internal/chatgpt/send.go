@@ -58,7 +58,7 @@ func (t tab) send(ctx context.Context, to place, prompt string, patience Patienc
 	defer cancel()
 	if err != nil {
 		if typing {
-			t.withdraw(ctx, prompt, fault.CodeOf(err) == fault.ComposerInputFailed)
+			t.withdraw(ctx, prompt)
 		}
 		return delivery{}, err
 	}
@@ -76,23 +76,26 @@ func (t tab) send(ctx context.Context, to place, prompt string, patience Patienc
 // the editor as blocks. An editor that will not have that gets them typed after all.
 func (t tab) insert(ctx context.Context, prompt string) error {
 	lastLine := strings.LastIndexByte(strings.TrimRightFunc(prompt, unicode.IsSpace), '\n') + 1
-	if head := prompt[:lastLine]; strings.Count(head, "\n") > maxTypedLines && !isBlank(head) {
-		if err := t.write(ctx, head, prompt[lastLine:]); fault.CodeOf(err) != fault.ComposerInputFailed {
+	head := prompt[:lastLine]
+	laying := strings.Count(head, "\n") > maxTypedLines && !isBlank(head)
+	if laying {
+		if err := t.write(ctx, head, prompt[lastLine:], false); fault.CodeOf(err) != fault.ComposerInputFailed {
 			return err
 		}
 	}
-	return t.write(ctx, "", prompt)
+	return t.write(ctx, "", prompt, laying)
 }
 
-// write replaces the composer's text. What is typed goes in one piece: a line
-// break of its own would be an Enter key to the editor, and send what is there.
-func (t tab) write(ctx context.Context, laid, typed string) error {
+// write fills the composer, which must be blank unless replacing. What is typed
+// goes in one piece: a line break of its own would be an Enter key to the
+// editor, and send what is there.
+func (t tab) write(ctx context.Context, laid, typed string, replacing bool) error {
 	focused, err := site.Poll(ctx, inputTimeout, func() (focused bool, err error) {
-		err = t.Eval(ctx, &focused, "selectComposer")
+		err = t.Eval(ctx, &focused, "selectComposer", replacing)
 		return focused, err
 	})
 	if err == nil && !focused {
-		err = fault.New(fault.SendNotReady, "the composer does not take the focus").Then("close whatever covers it")
+		err = fault.New(fault.SendNotReady, "the composer does not take the focus, or has just got a draft").Then("nothing was sent")
 	}
 	if err == nil && laid != "" {
 		err = t.Eval(ctx, nil, "layLines", laid)
@@ -108,7 +111,7 @@ func (t tab) write(ctx context.Context, laid, typed string) error {
 		return len(state.Drafts) == 1 && sameDraft(state.Drafts[0], laid+typed), err
 	})
 	if err == nil && !taken {
-		return fault.New(fault.ComposerInputFailed, "the composer's text differs from the message").Then("nothing was sent")
+		return fault.New(fault.ComposerInputFailed, "the composer's text differs from the message").Then("nothing was sent; clear the composer")
 	}
 	return err
 }
@@ -146,17 +149,17 @@ func (t tab) awaitSend(ctx context.Context, to place, prompt string) (selector s
 }
 
 // withdraw takes an unsent prompt out of the composer, where the site would
-// keep it as a draft that stops later messages. Garbled says that the text
-// there is ours although it differs.
-func (t tab) withdraw(ctx context.Context, prompt string, garbled bool) {
+// keep it as a draft that stops later messages. Any other text stays: it may
+// be the person's, restored late.
+func (t tab) withdraw(ctx context.Context, prompt string) {
 	ctx, cancel := context.WithTimeout(ctx, inputTimeout)
 	defer cancel()
 	state, err := t.read(ctx)
-	if err != nil || len(state.Drafts) != 1 || !garbled && !sameDraft(state.Drafts[0], prompt) {
+	if err != nil || len(state.Drafts) != 1 || !sameDraft(state.Drafts[0], prompt) {
 		return
 	}
 	var focused bool
-	if t.Eval(ctx, &focused, "selectComposer") == nil && focused {
+	if t.Eval(ctx, &focused, "selectComposer", true) == nil && focused {
 		_ = t.Do(ctx, "press_key", map[string]any{"key": "Backspace"}) // the failure that led here is the one to report
 	}
 }
