@@ -34,7 +34,7 @@ await page.route('**/mocked', (route) => route.fulfill({ body: 'routed' }));
 assert.equal(await page.evaluate(() => fetch('/mocked').then((reply) => reply.text())), 'routed');
 
 await page.goto(`${origin.replace('127.0.0.1', 'localhost')}/done`);
-await page.goBack();
+await page.goto(`${origin}/form`);
 await page.locator('#file').setInputFiles({ name: 'a.txt', mimeType: 'text/plain', buffer: Buffer.from('a') });
 assert.equal(await page.locator('#file').evaluate((input) => input.files[0].name), 'a.txt');
 
