@@ -137,15 +137,20 @@ function leadToOnePlace(twins) {
 /** @param {Line} twin @param {Map<Element, number>} held how many of the twins each element holds */
 function addContext(twin, held) {
   const { element, heading } = twin.item;
-  let row = element;
-  for (let outer = renderedParent(row); outer && held.get(outer) === 1; outer = renderedParent(outer)) row = outer;
   const aside = (/** @type {Element} */ inner) =>
     inner === element ||
     inner.matches('button,[role=button]') ||
     (inner instanceof HTMLLabelElement && inner.control === element);
-  const text = row === element || aside(row) ? '' : leadingText(row, 48, aside);
+  const textOf = (/** @type {Element} */ row) => (aside(row) ? '' : leadingText(row, 48, aside));
+  let row = element;
+  for (let outer = renderedParent(row); outer && held.get(outer) === 1; outer = renderedParent(outer)) {
+    if (row.matches('tr,li,article,[role=row],[role=listitem]') && textOf(row)) break;
+    row = outer;
+  }
+  const text = textOf(row);
   if (text) twin.row = row;
-  twin.context = text || textBefore(row) || (heading ? leadingText(heading, 48) : '');
+  const own = text || isField(element) ? '' : leadingText(element, 48);
+  twin.context = text || (own !== twin.name && own) || textBefore(row) || (heading ? leadingText(heading, 48) : '');
 }
 
 /** In a flat list, a row's text stands before its control. @param {Element} element */
