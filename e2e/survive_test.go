@@ -201,7 +201,7 @@ func TestLeftoversThatAreNotOurs(t *testing.T) {
 }
 
 func TestANewerBinaryMeetsAnOlderDaemon(t *testing.T) {
-	newer, err := rig.Build("webhelm-newer", "-ldflags", "-X github.com/webhelm/webhelm/host.version=99.0.0")
+	newer, err := rig.Build("webhelm-newer", "-ldflags", "-X github.com/webhelm/webhelm/internal/version.Number=99.0.0")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/webhelm/webhelm/host/internal/rpc"
+	"github.com/webhelm/webhelm/internal/express"
 )
 
 // methods is the one table of RPC methods.
@@ -18,6 +19,8 @@ func (d *daemon) methods() map[string]rpc.Handler {
 
 		"ensureWorkspace": rpc.Method(d.ensureWorkspace),
 		"deleteWorkspace": rpc.Method(d.deleteWorkspace),
+
+		express.Method: rpc.Hijack(d.serveExpress),
 
 		"session.start":   rpc.Method(d.startSession),
 		"session.list":    rpc.Method(d.listSessions),

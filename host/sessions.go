@@ -137,10 +137,12 @@ func (e emitter) Write(chunk []byte) (int, error) {
 	return len(chunk), nil
 }
 
-func (d *daemon) execScript(ctx context.Context, params struct {
+type execParams struct {
 	client.Script
 	Stream bool `json:"stream"`
-}) (client.Executed, error) {
+}
+
+func (d *daemon) execScript(ctx context.Context, params execParams) (client.Executed, error) {
 	if settings.From(ctx).Confined() {
 		return client.Executed{}, fault.New(fault.NotAllowed, "this client may not run Python").Then("call helpers one by one")
 	}
@@ -150,7 +152,9 @@ func (d *daemon) execScript(ctx context.Context, params struct {
 	}
 	var stdout, stderr bytes.Buffer
 	script := session.Script{Source: params.Code, Filename: params.Filename, Timeout: duration(params.TimeoutSeconds), Stdout: &stdout, Stderr: &stderr}
-	if params.Stream {
+	if params.Stdout != nil {
+		script.Stdout, script.Stderr = params.Stdout, params.Stderr
+	} else if params.Stream {
 		script.Stdout, script.Stderr = emitter{ctx, "stdout"}, emitter{ctx, "stderr"}
 	}
 	outcome, err := s.Exec(ctx, script)

@@ -6,22 +6,20 @@ import (
 	"strings"
 
 	"github.com/webhelm/webhelm/host/fault"
+	"github.com/webhelm/webhelm/internal/version"
 )
 
-// version is a variable so that a build can set it with -ldflags -X.
-var version = "0.1.0"
-
 // Version returns this build's version.
-func Version() string { return version }
+func Version() string { return version.Number }
 
 // admitVersion turns away a newer client, which then asks this daemon to
 // retire. Whatever helps the user to make way for the new one stays open.
 func admitVersion(method, clientVersion string) error {
-	if clientVersion == "" || clientVersion == version || !isNewer(clientVersion, version) ||
+	if clientVersion == "" || clientVersion == Version() || !isNewer(clientVersion, Version()) ||
 		slices.Contains([]string{"daemon.retire", "daemon.stop", "session.list", "session.stop"}, method) {
 		return nil
 	}
-	return fault.New(fault.VersionMismatch, "the daemon is version %s and the client %s", version, clientVersion).
+	return fault.New(fault.VersionMismatch, "the daemon is version %s and the client %s", Version(), clientVersion).
 		Then("run `webhelm daemon stop`")
 }
 

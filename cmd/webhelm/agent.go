@@ -12,6 +12,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/webhelm/webhelm/host/client"
+	"github.com/webhelm/webhelm/internal/printing"
 )
 
 func agentCommand() *cli.Command {
@@ -104,7 +105,7 @@ func steer(c *cli.Context, leastArgs, mostArgs int, control *client.Control) err
 	case conversation.State.Phase == client.PhaseActing:
 		fmt.Println("Sent. The agent takes it before its next tool call.")
 	default:
-		fmt.Println(oneLine(conversation.Status))
+		fmt.Println(printing.OneLine(conversation.Status))
 		fmt.Println(conversationSummary(conversation))
 	}
 	return nil
@@ -114,7 +115,7 @@ func describeConversation(conversation client.Conversation) {
 	state := conversation.State
 	show := func(label, text string) {
 		if text != "" {
-			fmt.Printf("%-13s%s\n", label+":", oneLine(text))
+			fmt.Printf("%-13s%s\n", label+":", printing.OneLine(text))
 		}
 	}
 	show("Prompt", state.Prompt)
@@ -163,7 +164,7 @@ func listConversations(c *cli.Context) error {
 	fmt.Fprintln(table, "ID\tPHASE\tUPDATED\tREVISIONS\tPROMPT")
 	for _, one := range conversations {
 		fmt.Fprintf(table, "%s\t%s\t%s\t%d\t%.70s\n",
-			one.ID, one.State.Phase, one.UpdatedAt.Local().Format(time.DateTime), len(one.Revisions), oneLine(one.State.Prompt))
+			one.ID, one.State.Phase, one.UpdatedAt.Local().Format(time.DateTime), len(one.Revisions), printing.OneLine(one.State.Prompt))
 	}
 	return table.Flush()
 }

@@ -19,6 +19,7 @@ import (
 
 	"github.com/webhelm/webhelm/host/client"
 	"github.com/webhelm/webhelm/host/fault"
+	"github.com/webhelm/webhelm/internal/printing"
 	"github.com/webhelm/webhelm/internal/textfile"
 )
 
@@ -114,7 +115,7 @@ func attend(c *cli.Context, user *console, converse func(context.Context, *clien
 	return cmp.Or(a.finish(conversation, c.Bool("json"), err == nil), err)
 }
 
-func (a attendance) print(line string) { fmt.Fprintln(a.status, oneLine(line)) }
+func (a attendance) print(line string) { fmt.Fprintln(a.status, printing.OneLine(line)) }
 
 func (a attendance) send(ctx context.Context, id string, control client.Control) {
 	if _, err := a.daemon.Control(ctx, id, control); err != nil {
@@ -141,7 +142,7 @@ func (a attendance) pauseOnInterrupt(ctx context.Context, id string, signals <-c
 
 func (a attendance) approve(ctx context.Context, pipeline json.RawMessage) bool {
 	a.print("The agent wants to run this pipeline, with its real effects:")
-	fmt.Fprint(a.status, printable(string(indented(pipeline))))
+	fmt.Fprint(a.status, printing.Printable(string(indented(pipeline))))
 	answer, _ := a.user.ask(ctx, "Run it? [y/N] ")
 	if answer != "" && !isYesOrNo(answer) {
 		a.user.hear(answer) // a no, with an instruction
@@ -194,9 +195,9 @@ func (a attendance) finish(conversation client.Conversation, asJSON, ended bool)
 	}
 	if conversation.IsComplete {
 		if pipeline != nil && a.out == "" {
-			fmt.Print(printable(string(indented(pipeline))))
+			fmt.Print(printing.Printable(string(indented(pipeline))))
 		}
-		fmt.Println(printable(conversation.State.Agent.LastMessage))
+		fmt.Println(printing.Printable(conversation.State.Agent.LastMessage))
 	}
 	if ended {
 		a.print(conversationSummary(conversation))

@@ -11,6 +11,7 @@ import (
 	"github.com/webhelm/webhelm/host"
 	"github.com/webhelm/webhelm/host/client"
 	"github.com/webhelm/webhelm/host/fault"
+	"github.com/webhelm/webhelm/internal/printing"
 )
 
 func statusCommand() *cli.Command {
@@ -121,9 +122,9 @@ func printChecks(checks []client.Check) {
 				verdict = "warn"
 			}
 		}
-		fmt.Printf("%-5s %-10s %s\n", verdict, check.Name, oneLine(detail))
+		fmt.Printf("%-5s %-10s %s\n", verdict, check.Name, printing.OneLine(detail))
 		if check.Fix != "" {
-			fmt.Printf("%-5s %-10s %s\n", "", "fix:", oneLine(check.Fix))
+			fmt.Printf("%-5s %-10s %s\n", "", "fix:", printing.OneLine(check.Fix))
 		}
 	}
 }

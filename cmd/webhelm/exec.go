@@ -1,12 +1,15 @@
 package main
 
 import (
+	"bytes"
 	"encoding/json"
+	"io"
 	"os"
 	"slices"
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/webhelm/webhelm/cmd/webhelm/internal/early"
 	"github.com/webhelm/webhelm/host/client"
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/internal/textfile"
@@ -44,13 +47,20 @@ func execScript(c *cli.Context) (err error) {
 		script.Stdout, script.Stderr = guarded(os.Stdout), guarded(os.Stderr)
 	}
 	var executed client.Executed
-	if script.Code, err = textfile.Read(source); err == nil {
+	if script.Code, err = readScript(source); err == nil {
 		executed, err = sendScript(c, script)
 	}
 	if err != nil {
 		executed = client.Executed{SessionID: script.SessionID, Error: fault.From(err)}
 	}
 	return report(asJSON, executed, executed.Value, executed.Error)
+}
+
+func readScript(path string) (string, error) {
+	if path != "-" {
+		return textfile.Read(path)
+	}
+	return textfile.ReadFrom("standard input", io.MultiReader(bytes.NewReader(early.Input), os.Stdin))
 }
 
 func sendScript(c *cli.Context, script client.Script) (client.Executed, error) {

@@ -8,6 +8,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/webhelm/webhelm/host/fault"
+	"github.com/webhelm/webhelm/internal/printing"
 )
 
 func sessionExportCommand() *cli.Command {
@@ -37,7 +38,7 @@ func exportSession(c *cli.Context) error {
 		return err
 	}
 	for _, warning := range exported.Warnings {
-		fmt.Fprintln(os.Stderr, "webhelm: cannot replay:", oneLine(warning))
+		fmt.Fprintln(os.Stderr, "webhelm: cannot replay:", printing.OneLine(warning))
 	}
 	out := c.String("out")
 	if out == "" {

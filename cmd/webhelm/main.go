@@ -12,12 +12,30 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/webhelm/webhelm/cmd/webhelm/internal/early"
 	"github.com/webhelm/webhelm/host"
 	"github.com/webhelm/webhelm/host/fault"
+	"github.com/webhelm/webhelm/internal/printing"
 )
 
 func main() {
+	if early.Pending != nil {
+		finishEarlyCall(early.Pending)
+	}
 	os.Exit(run(os.Args))
+}
+
+// finishEarlyCall returns only if the daemon declined the command.
+func finishEarlyCall(call early.Call) {
+	ctx, stop := interruptible(context.Background())
+	defer stop()
+	context.AfterFunc(ctx, call.Interrupt)
+	if status, ok, lost := call.Finish(); ok {
+		os.Exit(status)
+	} else if lost {
+		os.Exit(exitCode(fault.New(fault.DaemonUnavailable, "the daemon ended during the call, which may or may not have taken effect").
+			Then("look at the page before you repeat it; the next command starts a new daemon")))
+	}
 }
 
 func commands() []*cli.Command {
@@ -80,9 +98,9 @@ func exitCode(err error) int {
 	case errors.Is(err, errReported):
 		return 1
 	case errors.As(err, &misuse), errors.As(err, &fromCLI):
-		fmt.Fprintln(os.Stderr, "webhelm: usage:", oneLine(err.Error()))
+		fmt.Fprintln(os.Stderr, "webhelm: usage:", printing.OneLine(err.Error()))
 		return 2
 	}
-	fmt.Fprintln(os.Stderr, "webhelm:", oneLine(fault.From(err).Error()))
+	fmt.Fprint(os.Stderr, printing.Failure(err))
 	return 1
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/webhelm/webhelm/host/fault"
+	"github.com/webhelm/webhelm/internal/printing"
 	"github.com/webhelm/webhelm/internal/textfile"
 )
 
@@ -50,7 +51,7 @@ func listPlatforms(c *cli.Context) error {
 		return err
 	}
 	for _, warning := range list.Warnings {
-		fmt.Fprintln(os.Stderr, "webhelm: warning:", oneLine(warning))
+		fmt.Fprintln(os.Stderr, "webhelm: warning:", printing.OneLine(warning))
 	}
 	return printJSON(list.Platforms)
 }

@@ -3,11 +3,10 @@ package main
 import (
 	"bytes"
 	"encoding/json"
-	"fmt"
 	"io"
 	"os"
-	"strings"
-	"unicode"
+
+	"github.com/webhelm/webhelm/internal/printing"
 )
 
 // printJSON prints value indented.
@@ -19,46 +18,13 @@ func printJSON(value any) error {
 	if err := encoder.Encode(value); err != nil {
 		return err
 	}
-	_, err := io.WriteString(os.Stdout, printable(out.String()))
+	_, err := io.WriteString(os.Stdout, printing.Printable(out.String()))
 	return err
 }
 
-// printValue prints a helper's or a script's result: a string as it is, null
-// not at all, and anything else as JSON.
 func printValue(value json.RawMessage) error {
-	text := string(value)
-	if text == "" || text == "null" {
-		return nil
-	}
-	if value[0] == '"' {
-		if err := json.Unmarshal(value, &text); err != nil {
-			return err
-		}
-	}
-	_, err := io.WriteString(guarded(os.Stdout), strings.TrimSuffix(text, "\n")+"\n")
+	_, err := io.WriteString(guarded(os.Stdout), printing.Value(value))
 	return err
-}
-
-// printable escapes the control characters with which a page's text could
-// command a terminal. In JSON the escapes mean the same characters.
-func printable(text string) string {
-	commands := func(char rune) bool { return unicode.IsControl(char) && char != '\n' && char != '\t' }
-	if !strings.ContainsFunc(text, commands) {
-		return text
-	}
-	var out strings.Builder
-	for _, char := range strings.ReplaceAll(text, "\r\n", "\n") {
-		if commands(char) {
-			fmt.Fprintf(&out, `\u%04x`, char)
-		} else {
-			out.WriteRune(char)
-		}
-	}
-	return out.String()
-}
-
-func oneLine(text string) string {
-	return printable(strings.ReplaceAll(text, "\n", " "))
 }
 
 // guarded passes bytes to a pipe or a file as they are, and to a terminal as printable text.
@@ -77,6 +43,6 @@ func isTerminal(file *os.File) bool {
 type terminal struct{ file *os.File }
 
 func (t terminal) Write(text []byte) (int, error) {
-	_, err := t.file.WriteString(printable(string(text)))
+	_, err := t.file.WriteString(printing.Printable(string(text)))
 	return len(text), err
 }

@@ -5,6 +5,8 @@ import (
 	"testing"
 
 	"github.com/urfave/cli/v2"
+
+	"github.com/webhelm/webhelm/internal/printing"
 )
 
 func TestEveryCommandHasAnExample(t *testing.T) {
@@ -34,7 +36,7 @@ func TestFlagsGoAnywhere(t *testing.T) {
 }
 
 func TestPageTextCannotCommandATerminal(t *testing.T) {
-	if got := printable("a\x1b[2J\u009b\r\n\tb\r"); got != "a\\u001b[2J\\u009b\n\tb\\u000d" {
+	if got := printing.Printable("a\x1b[2J\u009b\r\n\tb\r"); got != "a\\u001b[2J\\u009b\n\tb\\u000d" {
 		t.Errorf("got %q", got)
 	}
 }

@@ -21,15 +21,19 @@ const MaxBytes = 16 << 20
 
 // Read returns the text of a file, or of standard input for "-".
 func Read(path string) (string, error) {
-	source, name := os.Stdin, "standard input"
-	if path != "-" {
-		file, err := os.Open(path)
-		if err != nil {
-			return "", unreadable(path, err)
-		}
-		defer file.Close()
-		source, name = file, path
+	if path == "-" {
+		return ReadFrom("standard input", os.Stdin)
 	}
+	file, err := os.Open(path)
+	if err != nil {
+		return "", unreadable(path, err)
+	}
+	defer file.Close()
+	return ReadFrom(path, file)
+}
+
+// ReadFrom returns the text of a stream. Name is used in errors.
+func ReadFrom(name string, source io.Reader) (string, error) {
 	data, err := io.ReadAll(io.LimitReader(source, MaxBytes+1))
 	if err != nil {
 		return "", unreadable(name, err)

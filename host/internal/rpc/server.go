@@ -73,6 +73,11 @@ type peer struct {
 // ServeConn answers one client, and closes conn when either side is done.
 func (s *Server) ServeConn(ctx context.Context, conn net.Conn) {
 	defer conn.Close()
+	defer func() {
+		if cause := recover(); cause != nil {
+			slog.Error("a connection panicked", "panic", cause, "stack", string(debug.Stack()))
+		}
+	}()
 	p := &peer{server: s, conn: conn, slots: make(chan struct{}, maxCallsPerConnection), cancels: map[string]context.CancelFunc{}}
 	p.ctx, p.hangUp = context.WithCancel(ctx)
 	defer p.calls.Wait()

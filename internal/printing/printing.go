@@ -1,0 +1,47 @@
+// Package printing words results and errors as the command line prints them.
+package printing
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+	"unicode"
+
+	"github.com/webhelm/webhelm/host/fault"
+)
+
+// Value is a helper's or a script's result: a string as it is, null as nothing, and anything else as JSON.
+func Value(value json.RawMessage) string {
+	text := string(value)
+	if text == "" || text == "null" {
+		return ""
+	}
+	if value[0] == '"' {
+		_ = json.Unmarshal(value, &text) // it came as JSON
+	}
+	return strings.TrimSuffix(text, "\n") + "\n"
+}
+
+// Failure is the line that reports an error.
+func Failure(err error) string { return "webhelm: " + OneLine(fault.From(err).Error()) + "\n" }
+
+// Printable escapes the control characters with which a page's text could
+// command a terminal. In JSON the escapes mean the same characters.
+func Printable(text string) string {
+	commands := func(char rune) bool { return unicode.IsControl(char) && char != '\n' && char != '\t' }
+	if !strings.ContainsFunc(text, commands) {
+		return text
+	}
+	var out strings.Builder
+	for _, char := range strings.ReplaceAll(text, "\r\n", "\n") {
+		if commands(char) {
+			fmt.Fprintf(&out, `\u%04x`, char)
+		} else {
+			out.WriteRune(char)
+		}
+	}
+	return out.String()
+}
+
+// OneLine is Printable without line ends.
+func OneLine(text string) string { return Printable(strings.ReplaceAll(text, "\n", " ")) }
