@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"go.yaml.in/yaml/v4"
 
@@ -24,6 +25,9 @@ func Parse(source, text string) (*Platform, error) {
 		return nil, fault.New(fault.InvalidManifest, "%s is not YAML%s", source, whereYAMLFailed(err)).
 			Then("correct it there; YAML is indented with spaces, not tabs")
 	}
+	if value == nil {
+		return nil, fault.New(fault.InvalidManifest, "%s is empty", source).Then("give platform, status, last_verified, actions and verification")
+	}
 	p := &Platform{}
 	p.manifest, _ = value.(map[string]any)
 	manifest := shape.Lenient("", value)
@@ -31,7 +35,9 @@ func Parse(source, text string) (*Platform, error) {
 	if _, given := p.manifest["last_verified"]; !given && p.manifest != nil {
 		manifest.Fail("last_verified", "is required; it may be null")
 	}
-	p.Name = manifest.Text("platform", 64)
+	p.Name = manifest.Match("platform", "a name of 1 to 64 characters, without a slash or a colon", func(name string) bool {
+		return name != "" && utf8.RuneCountInString(name) <= 64 && !strings.ContainsAny(name, `/\:`) // it becomes part of a folder's name
+	})
 	p.Aliases = manifest.Strings("aliases")
 	p.actions = readActions(manifest.Object("actions"))
 	p.fields = readFields(manifest.Object("fields"))

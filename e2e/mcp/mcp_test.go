@@ -75,7 +75,7 @@ func listsTools(t *testing.T, h *rig.Home, _ string) {
 			}
 		}
 	}
-	if len(raw) > 22_000 {
+	if len(raw) > 21_000 {
 		t.Errorf("the list of %d tools takes %d bytes", len(list.Tools), len(raw))
 	}
 }

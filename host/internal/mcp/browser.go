@@ -44,10 +44,15 @@ func (s *server) browserTools() (tools []tool) {
 	return tools
 }
 
-// compact drops what the server's instructions say once for every tool.
+// compact drops what a name, the tool's description or the server's instructions say already.
 func compact(param helper.Param, property schema) schema {
-	if param.Name == "selector" || param.Name == "timeout" {
+	switch param.Name {
+	case "selector", "timeout", "text", "url", "x", "y", "width", "height", "seconds", "message", "checked", "accept", "target", "source",
+		"visible", "url_substr", "idle_ms":
 		delete(property, "description")
+	}
+	if param.Name == "timeout" || property["default"] == false {
+		delete(property, "default")
 	}
 	return property
 }

@@ -42,7 +42,10 @@ func (t tool) describe() *sdk.Tool {
 	if len(t.required) > 0 {
 		input["required"] = t.required
 	}
-	hints := &sdk.ToolAnnotations{ReadOnlyHint: t.effect == reads, DestructiveHint: new(t.effect == destroys)}
+	hints := &sdk.ToolAnnotations{ReadOnlyHint: t.effect == reads}
+	if !hints.ReadOnlyHint { // the hint means nothing otherwise, and is true if left out
+		hints.DestructiveHint = new(t.effect == destroys)
+	}
 	return &sdk.Tool{Name: t.name, Description: t.description, InputSchema: input, Annotations: hints}
 }
 
