@@ -24,7 +24,7 @@ func shell(t *testing.T, dir, script string, args ...string) {
 func TestInstalledBinariesNeedNoCheckout(t *testing.T) {
 	dir := t.TempDir()
 	shell(t, dir, `git clone -q "file://$1" checkout
-		(cd checkout; go run ./internal/release -only "$2" -out ../archive; GOBIN="$PWD/../installed" go install -trimpath ./cmd/webhelm)
+		(cd checkout; go run ./internal/release -only "$2" -out ../archive; CGO_ENABLED=0 GOBIN="$PWD/../installed" go install -trimpath ./cmd/webhelm)
 		cd archive; sha256sum --check SHA256SUMS; tar -xzf webhelm-*.tar.gz`, rig.Root(), runtime.GOOS+"/"+runtime.GOARCH)
 	if err := os.RemoveAll(filepath.Join(dir, "checkout")); err != nil {
 		t.Fatal(err)
