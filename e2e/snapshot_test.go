@@ -25,6 +25,10 @@ var snapshotScenes = []scene{
 - button "More" collapsed
 - button "Delete" in="Kettle"
 - button "Delete" in="Radio"`},
+	{name: "labels of every make", page: `<style>.need::after {content: " *"}</style><label>A<input>B</label><label><b>Bo</b>ld <input></label>
+		<label class=need for=n>Need</label><input id=n><label for=t>One</label><label for=t>Two</label><input id=t>
+		<label>Seen <span hidden>not</span><input></label><label><span style="display:block">Up</span>down<select></select></label><label>File <input type=file></label>`,
+		script: `re.findall('"(.*?)"', snapshot())`, want: `["A B","Bold","Need *","One Two","Seen","Up down","File"]`},
 	{name: "inferred labels", page: `<table><tr><td>Post code:<td><input></table><p><input type=checkbox> Gift wrap<p><button><i class="fa fa-trash"></i></button><button>&#xe001;  Save
 		now</button>`, script: `bare(snapshot())`, want: `- textbox "Post code" inferred
 - checkbox "Gift wrap" inferred

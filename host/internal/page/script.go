@@ -11,7 +11,7 @@ var modules embed.FS
 
 // moduleOrder lists each module after those whose values it needs at load.
 var moduleOrder = []string{
-	"dom", "text", "names", "refs", "selectors", "durable", "walk", "states", "snapshot", "aim", "pointer", "fill", "choose", "api",
+	"dom", "text", "labels", "names", "refs", "selectors", "durable", "walk", "states", "snapshot", "aim", "pointer", "fill", "choose", "api",
 }
 
 // worldScript joins the modules into one expression that yields their api.

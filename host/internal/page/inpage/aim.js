@@ -1,7 +1,8 @@
 // Finds the point at which the pointer would reach an element, scrolling if it must.
 
 import { boxesOf, imageOf, isDisabled, isVisible, lineage, nextFrame, Obstacle, shadowOf } from './dom.js';
-import { describe, isControl, labelsOf } from './names.js';
+import { labelsOf } from './labels.js';
+import { describe, isControl } from './names.js';
 
 /** @typedef {{x: number, y: number}} Point */
 

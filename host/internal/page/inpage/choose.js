@@ -120,7 +120,9 @@ export function findOption(element, option) {
   const own = [element, ...named.flatMap((id) => root.getElementById(id) ?? [])].flatMap((list) =>
     queryDeep(OPTIONS, list),
   );
-  const offered = (own.length ? [...new Set(own)] : queryDeep(OPTIONS).filter((other) => !shownBefore.has(other))).filter(isVisible);
+  const offered = (
+    own.length ? [...new Set(own)] : queryDeep(OPTIONS).filter((other) => !shownBefore.has(other))
+  ).filter(isVisible);
   const found = offered.length
     ? bestMatches(offered, option, approximateName, (candidate) => candidate.getAttribute('data-value'))
     : withText(option).filter((other) => isVisible(other) && !shownBefore.has(other));

@@ -1,6 +1,7 @@
 // Roles and names: Chrome's own where a script can ask for them, and close ones where it cannot.
 
 import { isSecret, NATIVE_CONTROLS, quote, renderedParent, tidy } from './dom.js';
+import { labelsOf, plainLabelText } from './labels.js';
 import { leadingText } from './text.js';
 
 /** @typedef {Element & {computedRole?: string | null, computedName?: string | null}} Accessible */
@@ -88,13 +89,6 @@ export function roleOf(element) {
   return settleRole(element, hasComputedNames ? element.computedRole : approximateRole(element));
 }
 
-/** @param {Element} element @returns {HTMLLabelElement[]} */
-export function labelsOf(element) {
-  return 'labels' in element && element.labels instanceof NodeList
-    ? /** @type {HTMLLabelElement[]} */ ([...element.labels])
-    : [];
-}
-
 /** The name from the usual sources, in the order of the standard. @param {Element} element */
 export function approximateName(element) {
   const root = /** @type {Document} */ (element.getRootNode());
@@ -116,6 +110,8 @@ export function approximateName(element) {
 
 /** Chrome's name, less the chosen file that it appends for a file input. @param {Accessible} element */
 export function computedNameOf(element) {
+  const labelled = plainLabelText(element);
+  if (labelled) return tidy(labelled);
   const name = element.computedName;
   const isFileInput = element instanceof HTMLInputElement && element.type === 'file';
   return tidy(isFileInput ? name?.replace(/^(.*): .*$/s, '$1') : name);
