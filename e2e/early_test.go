@@ -23,7 +23,7 @@ func TestPlainCommandsRunBeforeTheLibrariesStart(t *testing.T) {
 
 func TestBothPathsPrintAlike(t *testing.T) {
 	s := rig.Shared(t, rig.Headless).Start("")
-	for _, script := range []string{"print('a'); [1]", "'\\x1b'", "import sys; sys.exit(2)", "wait(0.3); 'late'", "\xff", "#" + strings.Repeat("x", 2<<20) + "\n'long'"} {
+	for _, script := range []string{"print('a'); [1, {'é<': '\\ud800'}]", "'\\x1b'", "import sys; sys.exit(2)", "wait(0.3); 'late'", "\xff", "#" + strings.Repeat("x", 2<<20) + "\n'long'"} {
 		// Any flag takes the ordinary path.
 		if plain, flagged := s.Try(script), s.Try(script, "--timeout", "5m"); plain != flagged || plain.Stdout+plain.Stderr == "" {
 			t.Errorf("%.40q:\n%+v\n%+v", script, plain, flagged)

@@ -20,6 +20,10 @@ js('[...document.querySelectorAll("input")].map(e => e.value)') == list(wanted.v
 		script: `[code(fill_input, '#' + id, 'abc123') for id in 'mbflp']`, want: `["input_rejected","input_rejected","input_rejected","input_rejected","input_rejected"]`},
 	{name: "append, empty and keep the focus", page: `<input id=e type=email value=a@b onkeyup="note(value)"><textarea id=t>x</textarea>`,
 		script: `fill_input('#t', ''); fill_input('#e', '.test', clear_first=False); js('[e.value, t.value, document.activeElement.id]'), truth()`, want: `[["a@b.test","","e"],["a@b.test"]]`},
+	{name: "under a veil, and under a label", page: `<input id=a><select id=s><option>A<option>B</select><div id=v style="position:fixed;inset:0"></div>
+		<p style="position:absolute;inset:0 auto auto 0;margin:0;width:300px;height:50px">Name</p>`,
+		script: `js('document.querySelector("p").hidden = true'); print(code(fill_input, '#a', 'x', timeout=0.2), code(select_option, '#s', 'B', timeout=0.2))
+js('v.remove(); document.querySelector("p").hidden = false'); fill_input('#a', 'y'); js('[a.value, s.value]')`, want: "covered covered\n[\"y\",\"A\"]"},
 	{name: "focus is stolen", page: `<input id=a onfocus="b.focus()"><input id=b>`, script: `code(fill_input, '#a', 'x', timeout=0.2), js('b.value')`, want: `["covered",""]`},
 	{name: "field is replaced as it takes the text", page: `<div id=w><input oninput="const v = value; w.innerHTML = '<input>'; w.firstChild.value = v; w.firstChild.focus()"></div>`,
 		script: `fill_input('#w', 'new'), get_text('input')`, want: `[{},"new"]`},
@@ -44,6 +48,8 @@ js('[[...m.selectedOptions].map(o => o.text), l.value]')`, want: `[["A","C"],"La
 	{name: "set back by the page", page: `<select id=s onchange="selectedIndex = 0"><option>A<option>B</select>`, script: `code(select_option, '#s', 'B')`, want: `input_rejected`},
 	{name: "scripted", page: dropdown + `<script>l.onclick = e => { b.textContent = e.target.textContent; l.hidden = true }</script>`,
 		script: `select_option(ref('Size'), 'Large'), get_text('#b'), code(select_option, '#b', 'Huge', timeout=0.3)`, want: `[{},"Large","not_found"]`},
+	{name: "what is no dropdown is not clicked", page: `<form onsubmit="note(1); return false"><button id=b>Send</button><input id=i list=l></form>`,
+		script: `code(select_option, '#b', 'x'), code(select_option, '#i', 'x'), truth()`, want: `["not_editable","not_editable",[]]`},
 	{name: "scripted, and ignores the click", page: dropdown, script: `code(select_option, '#b', 'Large')`, want: `outcome_unknown`},
 	{name: "scripted, without roles", page: `<div id=b onclick="l.hidden = false">Pick</div><div id=l hidden onclick="b.textContent = event.target.textContent; hidden = true"><div>Red</div><div>Blue</div></div>`,
 		script: `select_option('#b', 'Blue'), get_text('#b')`, want: `[{},"Blue"]`},

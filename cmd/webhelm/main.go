@@ -14,7 +14,6 @@ import (
 
 	"github.com/webhelm/webhelm/cmd/webhelm/internal/early"
 	"github.com/webhelm/webhelm/host"
-	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/internal/printing"
 )
 
@@ -33,8 +32,7 @@ func finishEarlyCall(call early.Call) {
 	if status, ok, lost := call.Finish(); ok {
 		os.Exit(status)
 	} else if lost {
-		os.Exit(exitCode(fault.New(fault.DaemonUnavailable, "the daemon ended during the call, which may or may not have taken effect").
-			Then("look at the page before you repeat it; the next command starts a new daemon")))
+		os.Exit(exitCode(printing.LostDaemon()))
 	}
 }
 

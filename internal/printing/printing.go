@@ -45,3 +45,9 @@ func Printable(text string) string {
 
 // OneLine is Printable without line ends.
 func OneLine(text string) string { return Printable(strings.ReplaceAll(text, "\n", " ")) }
+
+// LostDaemon is the failure of a call whose daemon ended before it answered.
+func LostDaemon() error {
+	return fault.New(fault.DaemonUnavailable, "the daemon ended during the call, which may or may not have taken effect").
+		Then("look at the page before you repeat it; the next command starts a new daemon")
+}

@@ -101,8 +101,9 @@ func (t *Tab) breakLoops(ctx context.Context, waited time.Duration) error {
 		channel.Send("Runtime.terminateExecution", nil)
 	}
 	if len(t.silentChannels(ctx)) > 0 {
-		return fault.New(fault.PageUnresponsive, "the page did not answer for %s, and stays busy after its script was terminated", waited).
-			Then("leave it with goto_url(), or close the tab")
+		// Chrome tells a new connection nothing of a dialog that is open already.
+		return fault.New(fault.PageUnresponsive, "the page did not answer for %s, even after its script was terminated; "+
+			"a dialog from before the daemon started has that effect", waited).Then("reload() it, or leave it with goto_url()")
 	}
 	return fault.New(fault.PageUnresponsive, "a script kept the page busy for over %s, as an endless loop does, and was terminated", waited).
 		Then("the tab works again; look at it before you repeat an action, or reload()")

@@ -80,7 +80,7 @@ class Daemon:
             raise WebhelmError("too_large", "the data is over 63 MiB", "pass it as a file")
         with self.sending:
             # The first line end closes a message that an interrupt cut short.
-            self.outgoing.write(f"\n{text}\n".encode())
+            self.outgoing.write(f"\n{text}\n".encode(errors="backslashreplace"))
             self.outgoing.flush()
 
     def call(self, helper: str, arguments: dict[str, Any]) -> Any:
@@ -120,12 +120,13 @@ def as_json(value: object) -> str:
             return list(other)
         return os.fspath(other) if isinstance(other, os.PathLike) else repr(other)
 
+    encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), default=fallback).encode
     try:
-        text = json.dumps(value, default=fallback)
+        text = encode(value)
     except (TypeError, ValueError, RecursionError):
-        return json.dumps(repr(value))
+        return encode(repr(value))
     if "NaN" in text or "Infinity" in text:  # JSON has neither
-        text = json.dumps(json.loads(text, parse_constant=str))
+        text = encode(json.loads(text, parse_constant=str))
     return text
 
 

@@ -12,6 +12,7 @@ import (
 
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/settings"
+	"github.com/webhelm/webhelm/internal/printing"
 )
 
 // cancelGrace is how long a cancelled call may take to clean up and say what it kept.
@@ -138,7 +139,7 @@ func (c *Client) Call(ctx context.Context, request Request) (json.RawMessage, er
 		case received = <-call.inbox:
 		case <-c.gone:
 			if len(call.inbox) == 0 {
-				return nil, lostDaemon()
+				return nil, printing.LostDaemon()
 			}
 			continue
 		case <-cancelled:
@@ -175,11 +176,6 @@ func (m *message) outcome() (json.RawMessage, error) {
 	return nil, m.Error.Data
 }
 
-func lostDaemon() error {
-	return fault.New(fault.DaemonUnavailable, "the daemon ended during the call, which may or may not have taken effect").
-		Then("look at the page before you repeat it; the next command starts a new daemon")
-}
-
 // TakeOver calls a Hijack method on a fresh connection and returns the raw stream.
 func TakeOver(conn net.Conn, request Request) (io.ReadWriteCloser, error) {
 	line, err := request.encode("1")
@@ -191,7 +187,7 @@ func TakeOver(conn net.Conn, request Request) (io.ReadWriteCloser, error) {
 		line, err = ReadLine(reader, MaxMessageBytes)
 	}
 	if err != nil || json.Unmarshal(line, reply) != nil {
-		return nil, lostDaemon()
+		return nil, printing.LostDaemon()
 	}
 	if _, err := reply.outcome(); err != nil {
 		return nil, err

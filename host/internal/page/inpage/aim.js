@@ -165,6 +165,21 @@ export async function aim(find, { enabled, recentre }) {
     : new Obstacle('not_visible', `${describe(element)} lies outside the window`, 'open whatever brings it in');
 }
 
+/** Keys reach a field under a floating label, and should not reach one under a veil over the whole window.
+ * @param {Element} field */
+export function checkUnveiled(field) {
+  const middle = lineage(elementAt({ x: innerWidth / 2, y: innerHeight / 2 }));
+  const fillsWindow = (/** @type {Element} */ layer) => {
+    const { width, height } = layer.getBoundingClientRect();
+    return width * height > 0.8 * innerWidth * innerHeight && getComputedStyle(layer).position === 'fixed';
+  };
+  const veil = middle.find(fillsWindow);
+  if (!veil || lineage(field).includes(veil)) return;
+  scrollTo(field, 'nearest');
+  const { point, blocker } = findPoint(field);
+  if (!point && blocker && lineage(blocker).includes(veil)) throw covered(field, blocker);
+}
+
 /** @param {Element} element @param {Element} blocker */
 export function covered(element, blocker) {
   if (lineage(element).includes(blocker)) {

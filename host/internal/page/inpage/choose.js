@@ -1,6 +1,6 @@
 // Choosing options, in native selects and in scripted dropdowns.
 
-import { checkEnabled, checkVisible } from './aim.js';
+import { checkEnabled, checkUnveiled, checkVisible } from './aim.js';
 import { isVisible, lineage, nextTask, Obstacle, queryDeep, quote, tidy } from './dom.js';
 import { announceChange, takesText } from './fill.js';
 import { approximateName, describe } from './names.js';
@@ -45,13 +45,13 @@ export function planChoice(element, { options }) {
   checkVisible(element);
   checkEnabled(element);
   const plainControl = element.matches(
-    'a[href],textarea,input:not([type=text],[type=search],:not([type])),button[type=submit]',
+    'a[href],textarea,input:not([type=text],[type=search],:not([type])),input[list],form button:not([type=button])',
   );
   if (options.length !== 1 || (plainControl && !element.matches('[role=combobox],[aria-haspopup],[aria-expanded]'))) {
     throw new Obstacle(
       'not_editable',
       `${describe(element)} is not a <select>, or a dropdown that takes one option`,
-      'click the options that snapshot() lists',
+      takesText(element) ? 'use fill_input()' : 'click the options that snapshot() lists',
       true,
     );
   }
@@ -65,6 +65,7 @@ export function planChoice(element, { options }) {
 function nativeOptions(select, wanted) {
   checkVisible(select);
   checkEnabled(select);
+  checkUnveiled(select);
   if (wanted.length !== 1 && !select.multiple)
     throw new Obstacle('invalid_argument', `${describe(select)} takes one option`, 'pass one', true);
   const all = [...select.options];

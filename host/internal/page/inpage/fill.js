@@ -1,6 +1,6 @@
 // Filling fields, and judging whether they took the text.
 
-import { checkEnabled, checkVisible } from './aim.js';
+import { checkEnabled, checkUnveiled, checkVisible } from './aim.js';
 import {
   cut,
   focusedElement,
@@ -113,6 +113,7 @@ export async function beginFill(element, { text, clear }) {
     );
   }
   if (field instanceof HTMLInputElement) checkFits(field, text, clear);
+  checkUnveiled(editor ?? field);
   field.focus();
   if (!lineage(field).includes(/** @type {Element} */ (focusedElement()))) {
     const modal = document.querySelector(':modal') ?? focusedElement();

@@ -20,7 +20,8 @@ export function labelsOf(element) {
       labelIndex = undefined;
     });
   }
-  if (lookUps <= DIRECT_LOOK_UPS) return [.../** @type {HTMLInputElement} */ ((element).labels ?? [])];
+  const field = /** @type {HTMLInputElement} */ (element);
+  if (lookUps <= DIRECT_LOOK_UPS) return [...(field.labels ?? [])];
   if (!labelIndex) {
     labelIndex = new Map();
     for (const label of allRoots().flatMap((root) => [...root.querySelectorAll('label')])) {

@@ -22,7 +22,7 @@ const LIST_TAGS = new Set(['ul', 'ol', 'table', 'tbody']);
 const CONTROL_TAGS = new Set(['button', 'input', 'select', 'textarea']);
 const OPAQUE_TAGS = new Set(['select', 'textarea', 'input', 'iframe', 'frame', 'video', 'audio', 'canvas']);
 
-/** Past this much text, an element that only has a listener is taken to delegate for its content. */
+/** Past this much text, an element that has a listener and holds controls is taken to delegate for its content. */
 const MAX_CLICKABLE_TEXT = 300;
 
 export class Walk {
@@ -176,7 +176,9 @@ export class Walk {
     const text = this.looseText - textBefore;
     const holds = this.controls - controlsBefore;
     if (holds && !text) return element.getAttribute('draggable') === 'true' || dropZones.has(element);
-    return (pointer || dropZones.has(element) || (text <= MAX_CLICKABLE_TEXT && holds <= 8)) && isVisible(element);
+    return (
+      (pointer || dropZones.has(element) || !holds || (text <= MAX_CLICKABLE_TEXT && holds <= 8)) && isVisible(element)
+    );
   }
 }
 
