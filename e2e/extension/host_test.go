@@ -42,7 +42,7 @@ func TestTheHostEndsCleanly(t *testing.T) {
 			ready := []byte(frame(`{"type":"ready"}`))
 			_, _ = io.ReadFull(out, ready)
 			equal(t, string(ready[4:]), `{"type":"ready"}`)
-			io.WriteString(in, tc.input)
+			_, _ = io.WriteString(in, tc.input)
 			if !tc.keepOpen {
 				in.Close()
 			}

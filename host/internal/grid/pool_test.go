@@ -27,14 +27,14 @@ func stagedGrid(t *testing.T) (address string, queued chan chan string, deleted 
 		if strings.Contains(value, `"error"`) {
 			w.WriteHeader(http.StatusInternalServerError)
 		}
-		io.WriteString(w, `{"value":`+value+`}`)
+		_, _ = io.WriteString(w, `{"value":`+value+`}`)
 	})
 	mux.HandleFunc("DELETE /session/{id}", func(w http.ResponseWriter, r *http.Request) {
 		deleted <- r.PathValue("id")
-		io.WriteString(w, `{"value":null}`)
+		_, _ = io.WriteString(w, `{"value":null}`)
 	})
 	mux.HandleFunc("GET /status", func(w http.ResponseWriter, _ *http.Request) {
-		io.WriteString(w, `{"value":{"nodes":[{"slots":[{"session":null},
+		_, _ = io.WriteString(w, `{"value":{"nodes":[{"slots":[{"session":null},
 			{"session":{"sessionId":"theirs","capabilities":{}}},
 			{"session":{"sessionId":"unheard","capabilities":{"se:name":"webhelm-b"}}}]}]}}`)
 	})
