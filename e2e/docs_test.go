@@ -15,7 +15,7 @@ import (
 var shop = pages{
 	"/": `<form action=/results><input name=q aria-label=Search><button>Search</button></form><a href=/invoice.txt?attachment>Invoice</a>
 		<button id=empty-basket onclick="confirm('Empty it?')">Empty</button><iframe src=OTHER/pay></iframe>
-		<button onclick="f.click()">Attach receipt</button><input id=f type=file hidden onchange="after(files[0].name)">`,
+		<button onclick="f.click()">Attach receipt</button><input id=f type=file hidden onchange="this.after(files[0].name)">`,
 	"/results":     `<h1>One result</h1><a href=/>Steel kettle</a>`,
 	"/pay":         `<title>Pay</title><input aria-label="Card number">`,
 	"/invoice.txt": "paid",

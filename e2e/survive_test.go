@@ -71,7 +71,6 @@ func TestKillsDuringStartsAndStopsOrphanNoTab(t *testing.T) {
 		rig.Kill(t, pid)
 		calls.Wait()
 	}
-	defer func() { t.Logf("tabs: %v, sessions: %v", browserTabs(t, h), sessionsOf(h)) }()
 	rig.Eventually(t, "each tab but the person's has a session", func() bool { return len(browserTabs(t, h)) == sessionsOf(h).SessionCount+1 })
 	h.Must("session", "stop", "--all")
 	rig.Eventually(t, "only the person's tab is left", func() bool { return len(browserTabs(t, h)) == 1 })
