@@ -201,6 +201,8 @@ export function watch(field) {
 export function paste({ text }) {
   const clipboardData = new DataTransfer();
   clipboardData.setData('text/plain', text);
+  // An editor that finds no list of files here asks the real clipboard for one, and waits for the person's permission.
+  clipboardData.setData('text/uri-list', '# none');
   const event = new ClipboardEvent('paste', { clipboardData, bubbles: true, cancelable: true, composed: true });
   return !filling?.field.dispatchEvent(event);
 }
