@@ -74,6 +74,7 @@ func (t *Tab) Goto(ctx context.Context, address string, timeout time.Duration) (
 			t.awaitErrorPage(ctx)
 			return false, loadFailed(address, reply.ErrorText)
 		}
+		t.update(func() { t.after.refusal = nil }) // this load passed, so any refusal was the last page's
 		return reply.LoaderID == "", nil
 	})
 }
