@@ -160,8 +160,8 @@ func (a *action) callAfterInput(ctx context.Context, doc *document, operation st
 
 // pointerReport is what the pointer guard saw.
 type pointerReport struct {
-	Pressed, Hovered, Unclicked, Downloads, DragStarted, TakesDrop, Dropped bool
-	Missed                                                                  string
+	Pressed, PressedUnseen, Hovered, Unclicked, Downloads, DragStarted, TakesDrop, Dropped bool
+	Missed                                                                                 string
 	// replaced is true when the input made the document go away.
 	replaced bool
 }

@@ -152,7 +152,7 @@ func (a *action) judgePress(ctx context.Context, target aimed) (pointerReport, e
 			return outer, err
 		}
 	}
-	if report.Hovered { // the page keeps its events to itself, but the pointer is on the element
+	if report.PressedUnseen {
 		return report, nil
 	}
 	return report, fault.New(fault.OutcomeUnknown, "the press was sent, and the element did not see it").

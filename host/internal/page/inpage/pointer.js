@@ -27,6 +27,11 @@ const ACTS_ON_CLICK =
 /** @type {PointerGuard | undefined} */
 let armed;
 
+/** Chrome counts the presses that reach this window, also those that the page keeps from every later listener. */
+function pressCount() {
+  return performance.eventCounts.get('pointerdown') ?? 0;
+}
+
 export class PointerGuard {
   /** @param {Element | null} element null in a frame that the press should only pass through
    * @param {{byRef?: boolean, dragging?: boolean, dropping?: boolean}} options */
@@ -39,6 +44,7 @@ export class PointerGuard {
     this.receivers = element ? receiversOf(element) : [];
     this.box = element?.getBoundingClientRect();
     this.expanded = element?.ariaExpanded;
+    this.pressesBefore = pressCount();
     this.pressed = false;
     this.released = false;
     this.clicked = false;
@@ -126,6 +132,7 @@ export class PointerGuard {
       pressed: this.pressed,
       missed: this.missed,
       hovered,
+      pressedUnseen: hovered && pressCount() > this.pressesBefore,
       unclicked:
         this.pressed &&
         !this.clicked &&
