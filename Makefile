@@ -38,7 +38,7 @@ lint:
 	@scripts/setup lint
 	go vet -tags gitea,grid,soak ./...
 	golangci-lint run --build-tags gitea,grid,soak ./...
-	npx biome ci .
+	npx biome ci --error-on-warnings .
 	npx tsc -p tsconfig.json
 	ruff check .
 	ruff format --check .

@@ -32,7 +32,6 @@ function Tasks() {
       </form>
       <ul>
         {tasks.map((task, index) => (
-          // biome-ignore lint/suspicious/noArrayIndexKey: rows that are reused for other tasks are the point
           <li key={index}>
             <input type="checkbox" checked={task.done} onChange={() => toggle(task)} /> {task.title}
             <button type="button" onClick={() => setDoomed(task)}>

@@ -28,7 +28,6 @@ export const isEnabled = (element) => !element.matches(':disabled, [disabled], [
 export const collapse = (text) => (text ?? '').replace(/\s+/g, ' ').trim();
 
 /** @param {HTMLElement} element */
-// biome-ignore lint/performance/useDomNodeTextContent: the rendered lines are what is wanted
 export const linesOf = (element) => (element.innerText ?? '').split('\n').map(collapse).filter(Boolean);
 
 /**

@@ -24,7 +24,6 @@ function editor() {
     await fetch('/api/post', { method: 'POST', body: JSON.stringify({ ...post, Operation }) });
     location.assign('/platform/post/list');
   };
-  // biome-ignore lint/performance/useDomNodeTextContent: the line breaks are part of the text
   root.querySelector('.input-editor').oninput = ({ target }) => Object.assign(post, { Desc: target.innerText });
   root.querySelector('.weui-desktop-form__input').oninput = ({ target }) =>
     Object.assign(post, { Title: target.value });
