@@ -34,6 +34,14 @@ const (
 	pollInterval = 10 * time.Millisecond
 )
 
+// Chrome ignores a feature name that it does not know.
+const disabledFeatures = "" +
+	// Tabs that shared a process would share each other's endless loops and dialogs.
+	"ProcessPerSiteUpToMainFrameThreshold," +
+	// These put a paint between an input and the check of its effect.
+	"DeferRendererTasksAfterInput,UrgentMainFrameForInput,UrgentMainFrameForMouseMove," +
+	"BackForwardCache,DisableLoadExtensionCommandLineSwitch,PasswordLeakDetection,Translate,MediaRouter,OptimizationHints"
+
 // Spec says how to launch a browser.
 type Spec struct {
 	Executable  string
@@ -66,9 +74,7 @@ func (s Spec) arguments(port int) []string {
 		"--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic",
 		"--disable-hang-monitor", "--log-level=3",
 		"--enable-blink-features=ComputedAccessibilityInfo",
-		// Tabs that shared a process would share each other's endless loops and dialogs.
-		"--disable-features=ProcessPerSiteUpToMainFrameThreshold,BackForwardCache,DisableLoadExtensionCommandLineSwitch," +
-			"PasswordLeakDetection,Translate,MediaRouter,OptimizationHints",
+		"--disable-features=" + disabledFeatures,
 		"--window-size=1280,900",
 	}
 	if os.Geteuid() == 0 {
