@@ -40,6 +40,8 @@ const disabledFeatures = "" +
 	"ProcessPerSiteUpToMainFrameThreshold," +
 	// These put a paint between an input and the check of its effect.
 	"DeferRendererTasksAfterInput,UrgentMainFrameForInput,UrgentMainFrameForMouseMove," +
+	// It rebuilds the tab's compositor for each document.
+	"RenderDocument," +
 	"BackForwardCache,DisableLoadExtensionCommandLineSwitch,PasswordLeakDetection,Translate,MediaRouter,OptimizationHints"
 
 // Spec says how to launch a browser.

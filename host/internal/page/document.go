@@ -23,6 +23,7 @@ type document struct {
 	installing chan struct{}
 	context    int
 	api        string
+	enableDOM  sync.Once
 
 	mu sync.Mutex
 	// told holds the frames (by id) and listening nodes (by backend id) that the world knows of.
@@ -30,6 +31,8 @@ type document struct {
 	// uncounted is how many nodes Chrome's count had over the world's, after the last search for closed roots.
 	uncounted  int
 	accessible bool
+	// mainDocument is the page's own `document`, as an object of the context mainWorld.
+	mainDocument, mainWorld string
 }
 
 func newDocument(frameID string, channel *browser.Channel) *document {
@@ -101,7 +104,9 @@ func (t *Tab) world(ctx context.Context, doc *document) error {
 	err := doc.channel.Call(ctx, "Page.createIsolatedWorld", map[string]string{"frameId": doc.frameID, "worldName": "webhelm"}, &world)
 	var installed evaluation
 	if err == nil {
-		err = doc.channel.Call(ctx, "Runtime.evaluate", map[string]any{"expression": worldScript(), "contextId": world.ExecutionContextID}, &installed)
+		// V8 keeps a called function's code for the next document, which it does not do for an evaluated one.
+		install := map[string]any{"functionDeclaration": worldScript(), "executionContextId": world.ExecutionContextID}
+		err = doc.channel.Call(ctx, "Runtime.callFunctionOn", install, &installed)
 	}
 	if err == nil {
 		err = installed.failure()

@@ -14,6 +14,9 @@ import (
 // frameTimeout is how long a frame may keep the rest of its page waiting.
 const frameTimeout = 3 * time.Second
 
+// tidyDelay keeps a clean-up out of the way of the calls that someone waits for.
+const tidyDelay = 500 * time.Millisecond
+
 const scratchGroup = "webhelm-scratch"
 
 // resolve turns backend node ids into objects of the world. A node that is gone gives "".
@@ -130,7 +133,7 @@ func (t *Tab) takeCensus(ctx context.Context, doc *document) (counted census, fo
 }
 
 func (t *Tab) compareCounts(ctx context.Context, doc *document) (counted census, uncounted int, err error) {
-	doc.channel.Send("DOM.enable", nil)
+	doc.enableDOM.Do(func() { doc.channel.Send("DOM.enable", nil) })
 	search := doc.channel.Send("DOM.performSearch", map[string]string{"query": ""})
 	own := t.send(doc, "census", nil)
 	var found struct {
@@ -140,7 +143,11 @@ func (t *Tab) compareCounts(ctx context.Context, doc *document) (counted census,
 	if err := search.Wait(ctx, &found); err != nil {
 		return counted, 0, t.noticeGone(doc, err)
 	}
-	doc.channel.Send("DOM.discardSearchResults", map[string]string{"searchId": found.SearchID})
+	time.AfterFunc(tidyDelay, func() {
+		if t.documentOf(doc.frameID) == doc {
+			doc.channel.Send("DOM.discardSearchResults", map[string]string{"searchId": found.SearchID})
+		}
+	})
 	_, err = own.wait(ctx, &counted)
 	return counted, found.ResultCount - counted.Nodes, err
 }
@@ -251,24 +258,36 @@ type listener struct {
 	BackendNodeID int
 }
 
-// listListeners must ask about the main world's document: on an isolated world's, the renderer crashes.
 func (t *Tab) listListeners(ctx context.Context, doc *document) ([]listener, error) {
-	mainWorld := t.mainWorldOf(doc.frameID)
-	if mainWorld == "" {
-		return nil, nil // a frame without scripts has no listeners
-	}
-	const group = "webhelm-listeners"
-	defer doc.channel.Send("Runtime.releaseObjectGroup", map[string]string{"objectGroup": group})
-	var root evaluation
 	var found struct{ Listeners []listener }
-	err := doc.channel.Call(ctx, "Runtime.evaluate", map[string]any{"expression": "document", "uniqueContextId": mainWorld, "objectGroup": group}, &root)
-	if err == nil {
-		err = doc.channel.Call(ctx, "DOMDebugger.getEventListeners", map[string]any{"objectId": root.Result.ObjectID, "depth": -1, "pierce": true}, &found)
+	root, err := t.mainDocumentOf(ctx, doc)
+	if root != "" {
+		err = doc.channel.Call(ctx, "DOMDebugger.getEventListeners", map[string]any{"objectId": root, "depth": -1, "pierce": true}, &found)
 	}
 	if browser.AsRefusal(err) != nil {
 		return nil, nil // if the document has gone, the walk that follows says so
 	}
 	return found.Listeners, t.noticeGone(doc, err)
+}
+
+// mainDocumentOf returns the object to ask about listeners: on an isolated world's, the
+// renderer crashes. A frame without scripts has none, and no listeners.
+func (t *Tab) mainDocumentOf(ctx context.Context, doc *document) (objectID string, err error) {
+	mainWorld := t.mainWorldOf(doc.frameID)
+	doc.mu.Lock()
+	objectID, known := doc.mainDocument, doc.mainWorld == mainWorld
+	doc.mu.Unlock()
+	if known {
+		return objectID, nil
+	}
+	var root evaluation
+	if err := doc.channel.Call(ctx, "Runtime.evaluate", map[string]any{"expression": "document", "uniqueContextId": mainWorld}, &root); err != nil {
+		return "", err
+	}
+	doc.mu.Lock()
+	defer doc.mu.Unlock()
+	doc.mainDocument, doc.mainWorld = root.Result.ObjectID, mainWorld
+	return doc.mainDocument, nil
 }
 
 func (t *Tab) mainWorldOf(frameID string) string {

@@ -2,6 +2,7 @@ package page
 
 import (
 	"embed"
+	"regexp"
 	"strings"
 	"sync"
 )
@@ -14,18 +15,19 @@ var moduleOrder = []string{
 	"dom", "text", "labels", "names", "refs", "selectors", "durable", "walk", "states", "snapshot", "aim", "pointer", "fill", "choose", "api",
 }
 
-// worldScript joins the modules into one expression that yields their api.
+// worldScript joins the modules into one function that returns their api.
 // An isolated world cannot import, so they share one scope.
 var worldScript = sync.OnceValue(func() string {
 	var script strings.Builder
-	script.WriteString("(() => {'use strict';\n")
+	script.WriteString("function() {'use strict';\n")
+	typeComment := regexp.MustCompile(`(?s)/\*\*.*?\*/`)
 	for _, name := range moduleOrder {
 		source, err := modules.ReadFile("inpage/" + name + ".js")
 		if err != nil {
 			panic(err) // moduleOrder names a file that is not there
 		}
 		importing := false
-		for line := range strings.Lines(string(source)) {
+		for line := range strings.Lines(typeComment.ReplaceAllString(string(source), "")) {
 			line = strings.TrimSpace(line)
 			if importing || strings.HasPrefix(line, "import ") {
 				importing = !strings.HasSuffix(line, ";")
@@ -34,6 +36,6 @@ var worldScript = sync.OnceValue(func() string {
 			}
 		}
 	}
-	script.WriteString("return api;})()")
+	script.WriteString("return api;}")
 	return script.String()
 })
