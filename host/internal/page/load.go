@@ -117,6 +117,9 @@ func (t *Tab) noteCommit(frame wireFrame, complete bool) {
 	t.after.framesAsked = nil
 	t.network.leavePage(frame.LoaderID)
 	t.unblock()
+	if t.waking.users > 0 {
+		t.setAwake(true) // it was refused if the call began between two documents
+	}
 }
 
 // describeLoad adds to change where the tab has gone since before.
