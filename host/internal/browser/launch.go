@@ -88,7 +88,7 @@ func (s Spec) arguments(port int) []string {
 	}
 	switch {
 	case s.Headless:
-		args = append(args, "--headless=new", "--disable-gpu")
+		args = append(args, "--headless=new", "--disable-gpu", "--animation-duration-scale=0") // the last is for the tab strip, not for pages
 	case s.Minimized:
 		args = append(args, "--start-minimized")
 	}
