@@ -25,6 +25,11 @@ js('[...document.querySelectorAll("input")].map(e => e.value)') == list(wanted.v
 		script: `js('document.querySelector("p").hidden = true'); print(code(fill_input, '#a', 'x', timeout=0.2), code(select_option, '#s', 'B', timeout=0.2))
 js('v.remove(); document.querySelector("p").hidden = false'); fill_input('#a', 'y'); js('[a.value, s.value]')`, want: "covered covered\n[\"y\",\"A\"]"},
 	{name: "focus is stolen", page: `<input id=a onfocus="b.focus()"><input id=b>`, script: `code(fill_input, '#a', 'x', timeout=0.2), js('b.value')`, want: `["covered",""]`},
+	{name: "the last key event goes elsewhere", page: `<input id=a oninput="f.contentWindow.focus()"><input id=b maxlength=1><iframe id=f></iframe>
+		<script>addEventListener('keyup', e => e.stopImmediatePropagation(), true)</script>`,
+		script: `fill_input('#a', 'one'), code(fill_input, '#b', 'two'), js('a.value')`, want: `[{},"input_rejected","one"]`},
+	{name: "text sets off a dialog or a load", page: `<input id=a oninput="alert(value)"><input id=b oninput="location = '/next'">`, more: pages{"/next": "Next"},
+		script: `print(fill_input('#a', 'one')['dialog']['message']); handle_dialog(True); fill_input('#b', 'x')['url'][-5:]`, want: "one\n/next"},
 	{name: "field is replaced as it takes the text", page: `<div id=w><input oninput="const v = value; w.innerHTML = '<input>'; w.firstChild.value = v; w.firstChild.focus()"></div>`,
 		script: `fill_input('#w', 'new'), get_text('input')`, want: `[{},"new"]`},
 	{name: "plain contenteditable", page: `<div id=e contenteditable aria-label=Body><p>old</p><p>text</p></div>`,

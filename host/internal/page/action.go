@@ -145,17 +145,22 @@ type inputEvent struct {
 	params map[string]any
 }
 
-// callAfterInput is call for a document that the input may be replacing. Chrome
-// holds calls back during a navigation, so one that has begun counts as the answer.
+// callAfterInput is call for a document that the input may be replacing.
 func (a *action) callAfterInput(ctx context.Context, doc *document, operation string, given args, value any) error {
+	ctx, done := a.untilReplaced(ctx, doc)
+	defer done()
+	return a.call(ctx, doc, operation, given, value)
+}
+
+// untilReplaced ends with errDocumentGone as soon as a navigation has begun, since Chrome holds calls back during one.
+func (a *action) untilReplaced(ctx context.Context, doc *document) (context.Context, func()) {
 	racing, cancel := context.WithCancelCause(ctx)
-	defer cancel(nil)
 	go func() {
 		if a.await(racing, func() bool { return a.load.started || a.frames[doc.frameID] == nil || a.frames[doc.frameID].doc != doc }) == nil {
 			cancel(errDocumentGone)
 		}
 	}()
-	return a.call(racing, doc, operation, given, value)
+	return racing, func() { cancel(nil) }
 }
 
 // pointerReport is what the pointer guard saw.

@@ -161,18 +161,39 @@ func (a *action) fill(ctx context.Context, selector, text string, clear bool) er
 			return err
 		}
 		traceOf(ctx).Public = !plan.Secret
-		if err := a.enter(ctx, plan, text, clear); err != nil {
-			return ignoreGone(err)
-		}
 		var reformatted struct{ Value *string }
 		request["held"] = plan.Held
-		err = a.callAfterInput(ctx, plan.doc, "endFill", request, &reformatted)
+		if plan.Method == "field" && text != "" {
+			err = a.insertAndJudge(ctx, plan.doc, text, request, &reformatted)
+		} else if err = a.enter(ctx, plan, text, clear); err == nil {
+			err = a.callAfterInput(ctx, plan.doc, "endFill", request, &reformatted)
+		}
 		if blocked := (*obstacle)(nil); errors.As(err, &blocked) && !blocked.Final {
 			a.unsend()
 		}
 		a.change.Value = reformatted.Value
 		return ignoreGone(err)
 	})
+}
+
+// keyUpPatience is how long after Chrome's acknowledgement the page may take to see the last key event.
+const keyUpPatience = 20 * time.Millisecond
+
+// insertAndJudge saves a round trip: the check goes out with the text, and waits in the page for its last key event.
+func (a *action) insertAndJudge(ctx context.Context, doc *document, text string, request args, value any) error {
+	request["awaitKeyUp"] = true
+	verdict := a.send(doc, "endFill", request)
+	err := a.input(ctx, insertion(text)...)
+	// The page may keep that event to itself, or have moved the focus to another frame.
+	nudge := time.AfterFunc(keyUpPatience, func() { a.send(doc, "skipKeyUp", nil) })
+	if err != nil {
+		return err
+	}
+	defer nudge.Stop()
+	ctx, done := a.untilReplaced(ctx, doc)
+	defer done()
+	_, err = verdict.wait(ctx, value)
+	return err
 }
 
 func (a *action) enter(ctx context.Context, plan fillPlan, text string, clear bool) error {

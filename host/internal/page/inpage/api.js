@@ -18,7 +18,7 @@ import {
   tidy,
 } from './dom.js';
 import { durableSelector } from './durable.js';
-import { beginFill, endFill, paste, setValue, takesText, watch } from './fill.js';
+import { beginFill, endFill, paste, setValue, skipKeyUp, takesText, watch } from './fill.js';
 import { describe, hasComputedNames, isControl } from './names.js';
 import { armedGuard, PointerGuard } from './pointer.js';
 import { acceptLabel, pageNumbers, takeOverRefs } from './refs.js';
@@ -157,6 +157,7 @@ const onDocument = {
       if (element) acceptLabel(element);
     }
   },
+  skipKeyUp,
   paste,
   nextFrame,
   awaitChange: () => changed,

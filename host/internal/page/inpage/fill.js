@@ -32,7 +32,11 @@ const VALUE_FORMATS = {
 const TEXT_FIELDS =
   'textarea,input:not([type=button],[type=checkbox],[type=file],[type=hidden],[type=image],[type=radio],[type=reset],[type=submit])';
 
-/** @type {{field: HTMLElement, before: string, strayed: boolean, heard: boolean, listening: AbortController} | undefined} */
+/** If the host never comes back, the person must get the keyboard back. */
+const WATCH_MS = 10_000;
+
+/** @type {{field: HTMLElement, before: string, strayed: boolean, heard: boolean, keyUp: Promise<unknown>,
+ * skipKeyUp: () => void, stop: () => void} | undefined} */
 let filling;
 
 /** @param {Element | null} element @returns {element is HTMLElement} */
@@ -180,10 +184,9 @@ export function announceChange(field) {
 /** Notes whether input arrives, and keeps it out of any field to which the page has moved the focus.
  * @param {HTMLElement} field */
 export function watch(field) {
-  filling?.listening.abort();
-  const state = { field, before: contentOf(field), strayed: false, heard: false, listening: new AbortController() };
-  filling = state;
-  const signal = AbortSignal.any([state.listening.signal, AbortSignal.timeout(10_000)]);
+  filling?.stop();
+  let skipKeyUp = () => {};
+  const keyUp = new Promise((resolve) => (skipKeyUp = () => resolve(undefined)));
   const see = (/** @type {Event} */ event) => {
     if (state.heard || !field.isConnected || lineage(field).includes(/** @type {Element} */ (focusedElement()))) {
       state.heard = true;
@@ -193,7 +196,21 @@ export function watch(field) {
     event.preventDefault();
     event.stopImmediatePropagation();
   };
-  addEventListener('beforeinput', see, { capture: true, signal });
+  const seeKeyUp = (/** @type {Event} */ event) => event.isTrusted && skipKeyUp();
+  const stop = () => {
+    clearTimeout(timer);
+    removeEventListener('beforeinput', see, true);
+    removeEventListener('keyup', seeKeyUp, true);
+  };
+  const timer = setTimeout(stop, WATCH_MS);
+  const state = { field, before: contentOf(field), strayed: false, heard: false, keyUp, skipKeyUp, stop };
+  filling = state;
+  addEventListener('beforeinput', see, true);
+  addEventListener('keyup', seeKeyUp, true);
+}
+
+export function skipKeyUp() {
+  filling?.skipKeyUp();
 }
 
 /** Code editors indent and close brackets as one types, and take pasted text as it is.
@@ -207,12 +224,14 @@ export function paste({ text }) {
   return !filling?.field.dispatchEvent(event);
 }
 
-/** @param {{text: string, clear: boolean, typed?: boolean}} request `typed` text went in at the caret
+/** @param {{text: string, clear: boolean, typed?: boolean, awaitKeyUp?: boolean}} request
+ * `typed` text went in at the caret; with `awaitKeyUp` it may still be on its way
  * @returns {Promise<{value?: string}>} the value, if the page reformatted it */
-export async function endFill({ text, clear, typed }) {
+export async function endFill({ text, clear, typed, awaitKeyUp }) {
   if (!filling) throw rejected('the page was replaced while the text went in', 'take a new snapshot()');
-  const { before, strayed, listening } = filling;
-  listening.abort();
+  if (awaitKeyUp) await filling.keyUp;
+  const { before, strayed } = filling;
+  filling.stop();
   if (strayed)
     throw new Obstacle(
       'covered',
