@@ -32,6 +32,9 @@ print(wait_for_load(), wait_for_element('#late'), wait_for_element('#late', 0.1,
 js('void fetch("/slow.txt?delay=700").then(r => r.text()).then(() => late.hidden = false)')
 print(wait_for_network_idle(timeout=30, idle_ms=200), wait_for_element('#late', 30, True), [r['status'] for r in network_requests() if 'slow' in r['url']])
 js('void fetch("/slow.txt?delay=60000")'); wait_for_network_idle(timeout=1)`, want: "True True False timeout None\nTrue True [200]\nfalse"},
+	{name: "an opener stays busy while its popup changes site", more: next,
+		page:   `<button onclick="window.open('OTHER/next', '', 'width=420,height=320'); for (const t = Date.now(); Date.now() - t < 200;); note(1)">Open</button>`,
+		script: "for _ in range(4): close_tab(click('button')['new_tabs'][0])\ntruth()", want: `[1,1,1,1]`},
 	{name: "popups", more: next, page: `<a href=/next target=_blank>Blank</a><a href=/next?middle>Middle</a><button onclick="window.open('OTHER/next', '', 'noopener')">Open</button>`, script: `
 first = current_tab()
 opened = [click(ref('Blank'))['new_tabs'], click(ref('Open'))['new_tabs'], click(ref('Middle'), 'middle')['new_tabs']]

@@ -16,6 +16,7 @@ func TestMain(m *testing.M) { rig.Main(m) }
 const form = `<form action=/done onsubmit="return confirm('Send?')"><label>Name <input id=name name=name></label>
 	<label>Agree <input id=agree name=agree type=checkbox></label><label>Size <select id=size name=size><option>small<option>large</select></label>
 	<input id=file type=file><button id=send>Send</button></form>
+	<a href=# onclick="window.open('//localhost:' + location.port + '/done?sign-in'); for (const t = Date.now(); Date.now() - t < 200;); return false">Sign in</a>
 	<a id=help href=/done?help target=_blank>Help</a> <a href=/receipt>Receipt</a> <iframe src="%s/frame"></iframe>`
 
 // serveSite has the form's frame come from another site, and so from another process.

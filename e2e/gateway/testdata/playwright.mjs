@@ -17,6 +17,12 @@ const [popup] = await Promise.all([page.waitForEvent('popup'), page.getByText('H
 await popup.getByText('Thanks').waitFor();
 await popup.close();
 
+for (let round = 0; round < 3; round++) {
+  const [signIn] = await Promise.all([page.waitForEvent('popup'), page.getByText('Sign in').click()]);
+  await signIn.getByText('Thanks').waitFor();
+  await signIn.close();
+}
+
 const [download] = await Promise.all([page.waitForEvent('download'), page.getByText('Receipt').click()]);
 assert.deepEqual([download.suggestedFilename(), readFileSync(await download.path(), 'utf8')], ['receipt.txt', 'paid']);
 

@@ -32,7 +32,8 @@ func (c *client) handle(cmd command) {
 		if c.emulateBrowser(cmd, given) || c.emulateTargets(cmd, from, given) {
 			return
 		}
-	} else if from != nil && cmd.Method == "Runtime.runIfWaitingForDebugger" {
+	} else if from != nil && cmd.Method == "Runtime.runIfWaitingForDebugger" ||
+		cmd.Method == "Emulation.setFocusEmulationEnabled" { // every tab has it, and it can crash the opener of a new popup
 		c.answer(cmd, object{})
 		return
 	}

@@ -5,6 +5,7 @@ package page
 
 import (
 	"context"
+	"encoding/json"
 	"sync"
 
 	"github.com/webhelm/webhelm/host/fault"
@@ -72,8 +73,6 @@ func Attach(ctx context.Context, conn *browser.Conn, targetID string, config Con
 		attached: map[string]attachment{},
 	}
 	t.usable, t.block = context.WithCancelCause(root.Context())
-	// Without this a background tab acknowledges clicks that never land.
-	root.Send("Emulation.setFocusEmulationEnabled", map[string]bool{"enabled": true})
 	t.setup = t.listen(root)
 	return t, nil
 }
@@ -83,7 +82,7 @@ func (t *Tab) listen(channel *browser.Channel) []*browser.Pending {
 	channel.Handle(func(event browser.Event) { t.handle(channel, event) })
 	channel.Send("Network.enable", map[string]int{"maxTotalBufferSize": 32 << 20, "maxResourceBufferSize": 16 << 20})
 	return []*browser.Pending{
-		channel.Send("Page.enable", nil),
+		channel.SendThen("Page.enable", nil, func(json.RawMessage, *browser.Refusal) { t.emulateFocus(channel) }),
 		channel.SendThen("Page.getFrameTree", nil, t.frameTreeReader(channel)),
 		channel.Send("Runtime.enable", nil),
 		channel.Send("Target.setAutoAttach", map[string]any{
@@ -91,6 +90,14 @@ func (t *Tab) listen(channel *browser.Channel) []*browser.Pending {
 			// Shared and service workers belong to no one tab.
 			"filter": []map[string]string{{"type": "iframe"}, {"type": "worker"}},
 		}),
+	}
+}
+
+// emulateFocus is what makes a background tab's clicks land. It waits for the renderer's first
+// answer, because it crashes one that a new popup has left in the meantime, and the opener with it.
+func (t *Tab) emulateFocus(channel *browser.Channel) {
+	if channel == t.root {
+		channel.Send("Emulation.setFocusEmulationEnabled", map[string]bool{"enabled": true})
 	}
 }
 

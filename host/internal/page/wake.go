@@ -89,7 +89,8 @@ func (t *Tab) Yield(method string) (needed bool) {
 		t.waking.callerCasts, t.waking.awake = false, false
 	case "Page.setInterceptFileChooserDialog":
 		t.waking.callerIntercepts = true
-	case "Page.disable", "Runtime.disable", "Network.disable", "DOM.disable", "Accessibility.disable", "Target.setAutoAttach":
+	case "Page.disable", "Runtime.disable", "Network.disable", "DOM.disable", "Accessibility.disable", "Target.setAutoAttach",
+		"Emulation.setFocusEmulationEnabled":
 		return true
 	}
 	return false
