@@ -98,7 +98,13 @@ func PythonDocs(t testing.TB) string {
 // Eventually fails the test unless holds becomes true.
 func Eventually(t testing.TB, what string, holds func() bool) {
 	t.Helper()
-	if !within(Patience, holds) {
+	Within(t, Patience, what, holds)
+}
+
+// Within is Eventually for a condition that would come true by itself after the limit.
+func Within(t testing.TB, limit time.Duration, what string, holds func() bool) {
+	t.Helper()
+	if !within(limit, holds) {
 		t.Fatalf("gave up waiting until %s", what)
 	}
 }
