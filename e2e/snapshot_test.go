@@ -29,6 +29,14 @@ var snapshotScenes = []scene{
 		<label class=need for=n>Need</label><input id=n><label for=t>One</label><label for=t>Two</label><input id=t>
 		<label>Seen <span hidden>not</span><input></label><label><span style="display:block">Up</span>down<select></select></label><label>File <input type=file></label>`,
 		script: `re.findall('"(.*?)"', snapshot())`, want: `["A B","Bold","Need *","One Two","Seen","Up down","File"]`},
+	{name: "content that is skipped off the screen", page: `<div style="height:9000px"></div><section style="content-visibility:auto"><input aria-label=Far><button title=Send></button></section>`,
+		script: `seen = snapshot(); far = ref('Far', text=seen); click(far); fill_input(far, 'x'); bare(seen)`, want: "- textbox \"Far\"\n- button \"Send\""},
+	{name: "fields named like a form's own members", page: `<form id=f aria-label=All onclick="note(event.target.localName)"><p>Text <button type=button>Go</button><button type=button>Go</button><input aria-label=Word></form>
+		<script>const fields = ['labels', 'control']; for (const name in f) fields.push(name)
+		f.insertAdjacentHTML('beforeend', fields.map(name => '<input type=hidden name=' + name + '>').join(''))</script>`,
+		script: `click(ref('Go', 1)); fill_input(ref('Word'), 'x'); click('#f'); scroll_into_view('#f'); print(bare(snapshot(interactive_only=False, within='#f')).split('\n')[0])
+len(truth()), get_text('#f').split(), code(fill_input, 'form p button', 'x'), code(set_checked, '#f', True)`,
+		want: "- form \"All\":\n" + `[2,["Text","GoGo"],"ambiguous_selector","not_editable"]`},
 	{name: "inferred labels", page: `<table><tr><td>Post code:<td><input></table><p><input type=checkbox> Gift wrap<p><button><i class="fa fa-trash"></i></button><button>&#xe001;  Save
 		now</button>`, script: `bare(snapshot())`, want: `- textbox "Post code" inferred
 - checkbox "Gift wrap" inferred

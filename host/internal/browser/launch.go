@@ -74,6 +74,7 @@ func (s Spec) arguments(port int) []string {
 		"--remote-debugging-port=" + strconv.Itoa(port),
 		"--no-first-run", "--no-default-browser-check", "--hide-crash-restore-bubble",
 		"--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic",
+		"--allow-pre-commit-input", // otherwise a new document drops input until its first paint
 		"--disable-hang-monitor", "--log-level=3",
 		"--enable-blink-features=ComputedAccessibilityInfo",
 		"--disable-features=" + disabledFeatures,

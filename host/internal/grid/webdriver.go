@@ -109,7 +109,9 @@ func capabilities(caller settings.Caller, s server, name string) (map[string]any
 	if options == nil {
 		options = map[string]any{}
 	}
-	args := []any{"--enable-blink-features=ComputedAccessibilityInfo", "--disable-features=BackForwardCache", "--window-size=1280,900"}
+	args := []any{
+		"--enable-blink-features=ComputedAccessibilityInfo", "--allow-pre-commit-input", "--disable-features=BackForwardCache", "--window-size=1280,900",
+	}
 	if caller.Get("WEBHELM_HEADLESS") != "0" {
 		args = append(args, "--headless=new") // a node may have no display
 	}

@@ -166,7 +166,7 @@ func (a *action) untilReplaced(ctx context.Context, doc *document) (context.Cont
 // pointerReport is what the pointer guard saw.
 type pointerReport struct {
 	Pressed, PressedUnseen, Hovered, Unclicked, Downloads, DragStarted, TakesDrop, Dropped bool
-	Missed                                                                                 string
+	Missed, Application                                                                    string
 	// replaced is true when the input made the document go away.
 	replaced bool
 }

@@ -1,6 +1,7 @@
 package page
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strings"
@@ -14,6 +15,9 @@ type focus struct {
 	doc                   *document
 	Frame                 string
 	Editable, Secret, Mac bool
+	// Room is how many more characters a field with a limit takes, and Full that it takes none.
+	Room int
+	Full bool
 	// Opaque is true when the focus may really be inside a closed shadow root.
 	Opaque bool
 }
@@ -120,23 +124,43 @@ func insertion(text string) []inputEvent {
 	return []inputEvent{keys[0], {"Input.insertText", map[string]any{"text": text}}, keys[1]}
 }
 
-// TypeText inserts text at the caret.
+// TypeText inserts text at the caret. Where the page moves on from a full field, as a row of
+// boxes for a code does, the rest follows the focus.
 func (t *Tab) TypeText(ctx context.Context, text string, timeout time.Duration) (Change, error) {
 	return t.act(ctx, timeout, func(ctx context.Context, a *action) error {
 		var at focus
-		if err := a.retry(ctx, timeout, func() (err error) {
+		err := a.retry(ctx, timeout, func() (err error) {
 			if at, err = a.findFocus(ctx, true); err != nil || at.Editable {
 				return err
 			}
 			return a.call(ctx, at.doc, "expectFocus", nil, nil)
-		}); err != nil || text == "" {
-			return err
+		})
+		for rest := []rune(text); err == nil && len(rest) > 0; {
+			fitting := min(cmp.Or(at.Room, len(rest)), len(rest))
+			piece := string(rest[:fitting])
+			err = asFault(a.insertAndJudge(ctx, at.doc, piece, args{"text": piece, "typed": true}, nil))
+			if rest = rest[fitting:]; len(rest) == 0 {
+				return ignoreGone(err)
+			}
+			if err == nil {
+				at, err = a.awaitRoom(ctx, len(rest))
+			}
 		}
-		if err := a.input(ctx, insertion(text)...); err != nil {
-			return err
-		}
-		return ignoreGone(asFault(a.callAfterInput(ctx, at.doc, "endFill", args{"text": text, "typed": true}, nil)))
+		return err
 	})
+}
+
+func (a *action) awaitRoom(ctx context.Context, left int) (at focus, err error) {
+	trace := traceOf(ctx)
+	public := trace.Public
+	defer func() { trace.Public = trace.Public && public }()
+	err = a.retry(ctx, min(a.timeout, confirmTimeout), func() (err error) {
+		if at, err = a.findFocus(ctx, true); err != nil || at.Editable && !at.Full {
+			return err
+		}
+		return a.call(ctx, at.doc, "expectRoom", args{"left": left}, nil)
+	})
+	return at, err
 }
 
 type fillPlan struct {

@@ -137,6 +137,9 @@ func (a *action) click(ctx context.Context, selector string, press Press) error 
 		if report.Unclicked && press == leftClick {
 			a.change.Note = "the element was pressed, and changed before the release, so it got no click event; check the effect"
 		}
+		if report.Application != "" {
+			a.change.Note = fmt.Sprintf("the page asked to open %.200q in another application, which was not done", report.Application)
+		}
 		return err
 	})
 }
@@ -156,7 +159,7 @@ func (a *action) judgePress(ctx context.Context, target aimed) (pointerReport, e
 		return report, nil
 	}
 	return report, fault.New(fault.OutcomeUnknown, "the press was sent, and the element did not see it").
-		Then("look with snapshot() before you repeat it")
+		Then("look with snapshot() before you repeat it; if a prompt of Chrome's own blocks the tab, go on in a new_tab()")
 }
 
 // ClickAt presses at a point of the window.

@@ -2,6 +2,7 @@ package page
 
 import (
 	"embed"
+	"fmt"
 	"regexp"
 	"strings"
 	"sync"
@@ -12,14 +13,21 @@ var modules embed.FS
 
 // moduleOrder lists each module after those whose values it needs at load.
 var moduleOrder = []string{
-	"dom", "text", "labels", "names", "refs", "selectors", "durable", "walk", "states", "snapshot", "aim", "pointer", "fill", "choose", "api",
+	"forms", "dom", "text", "labels", "names", "refs", "selectors", "durable", "walk", "states", "snapshot", "aim", "pointer", "fill", "choose", "census", "api",
 }
+
+// hideable are the members of an element that the modules use and a form's fields can hide; see forms.js.
+const hideable = `ariaChecked ariaCurrent ariaExpanded ariaHidden ariaLabel ariaLevel ariaPressed ariaSelected checkVisibility
+	childElementCount childNodes children classList clientHeight clientWidth closest computedName computedRole contains currentCSSZoom
+	editContext firstChild firstElementChild focus getAnimations getAttribute getAttributeNames getBoundingClientRect getClientRects
+	getRootNode hasAttribute hidden id innerText isConnected isContentEditable localName matches nextSibling nodeType ownerDocument
+	parentElement parentNode previousSibling querySelector querySelectorAll removeAttribute role scrollIntoView setAttribute
+	shadowRoot textContent title`
 
 // worldScript joins the modules into one function that returns their api.
 // An isolated world cannot import, so they share one scope.
 var worldScript = sync.OnceValue(func() string {
 	var script strings.Builder
-	script.WriteString("function() {'use strict';\n")
 	typeComment := regexp.MustCompile(`(?s)/\*\*.*?\*/`)
 	for _, name := range moduleOrder {
 		source, err := modules.ReadFile("inpage/" + name + ".js")
@@ -36,6 +44,9 @@ var worldScript = sync.OnceValue(func() string {
 			}
 		}
 	}
-	script.WriteString("return api;}")
-	return script.String()
+	members := strings.Fields(hideable)
+	use := regexp.MustCompile(`([^.]\.)(` + strings.Join(members, "|") + `)\b`)
+	// Twice, since a match takes the character before its dot, which may be the last of the match before.
+	aliased := use.ReplaceAllString(use.ReplaceAllString(script.String(), "$1$$$2"), "$1$$$2")
+	return fmt.Sprintf("function() {'use strict';\naliasMembers(['%s']);\n%sreturn api;}", strings.Join(members, "','"), aliased)
 })

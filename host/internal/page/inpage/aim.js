@@ -1,6 +1,16 @@
 // Finds the point at which the pointer would reach an element, scrolling if it must.
 
-import { boxesOf, imageOf, isDisabled, isVisible, lineage, nextFrame, Obstacle, shadowOf } from './dom.js';
+import {
+  boxesOf,
+  focusedElement,
+  imageOf,
+  isDisabled,
+  isVisible,
+  lineage,
+  nextFrame,
+  Obstacle,
+  shadowOf,
+} from './dom.js';
 import { labelsOf } from './labels.js';
 import { describe, isControl } from './names.js';
 
@@ -42,29 +52,40 @@ export function receiversOf(element) {
   return [element, ...(control ? [control] : []), ...(ticks ? labelsOf(element) : [])];
 }
 
-/** @param {Element} receiver @param {Element} element @returns {Generator<{point: Point, line: Element[], reaches: boolean, clean: boolean}>} */
-function* probe(receiver, element) {
+/** Points of the element that lie in the window. @param {Element} element @returns {Generator<Point>} */
+function* pointsOf(element) {
   const view = document.scrollingElement ?? document.documentElement;
   const [width, height] = [
     Math.min(innerWidth, view.clientWidth || innerWidth),
     Math.min(innerHeight, view.clientHeight || innerHeight),
   ];
-  for (const box of boxesOf(receiver).slice(0, 8)) {
+  for (const box of boxesOf(element).slice(0, 8)) {
     const [left, top] = [Math.max(box.left, 0), Math.max(box.top, 0)];
     const [across, down] = [Math.min(box.right, width) - left, Math.min(box.bottom, height) - top];
     if (across < 1 || down < 1) continue;
-    for (const y of SAMPLES) {
-      for (const x of SAMPLES) {
-        const point = { x: left + across * x, y: top + down * y };
-        const line = lineageAt(point);
-        const depth = line.indexOf(receiver);
-        // A control inside the target would take the click for itself.
-        const clean = !line
-          .slice(0, depth)
-          .some((inner) => inner !== element && (isControl(inner) || inner.localName === 'iframe'));
-        yield { point, line, reaches: depth >= 0, clean };
-      }
+    for (const y of SAMPLES) for (const x of SAMPLES) yield { x: left + across * x, y: top + down * y };
+  }
+  // A ring or a line is hit only on its stroke.
+  const shapes = element instanceof SVGElement ? [element, ...element.querySelectorAll('*')] : [];
+  for (const shape of shapes.filter((part) => part instanceof SVGGeometryElement).slice(0, 8)) {
+    const length = shape.checkVisibility() ? shape.getTotalLength() : 0;
+    for (const along of length ? SAMPLES : []) {
+      const { x, y } = shape.getPointAtLength(along * length).matrixTransform(shape.getScreenCTM() ?? undefined);
+      if (x >= 0 && y >= 0 && x < width && y < height) yield { x, y };
     }
+  }
+}
+
+/** @param {Element} receiver @param {Element} element @returns {Generator<{point: Point, line: Element[], reaches: boolean, clean: boolean}>} */
+function* probe(receiver, element) {
+  for (const point of pointsOf(receiver)) {
+    const line = lineageAt(point);
+    const depth = line.indexOf(receiver);
+    // A control inside the target would take the click for itself.
+    const clean = !line
+      .slice(0, depth)
+      .some((inner) => inner !== element && (isControl(inner) || inner.localName === 'iframe'));
+    yield { point, line, reaches: depth >= 0, clean };
   }
 }
 
@@ -163,6 +184,25 @@ export async function aim(find, { enabled, recentre }) {
   throw blocker
     ? covered(element, blocker)
     : new Obstacle('not_visible', `${describe(element)} lies outside the window`, 'open whatever brings it in');
+}
+
+/** Chrome holds a new document's first paint back until it has content, or for this long. */
+const PAINT_HOLDING_MS = 500;
+
+/** Until then, a browser that webhelm did not launch drops input. */
+export async function awaitFirstPaint() {
+  const [load] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType('navigation'));
+  const held = () =>
+    performance.now() < (load?.domInteractive ?? 0) + PAINT_HOLDING_MS + 100 &&
+    !performance.getEntriesByName('first-contentful-paint').length;
+  while (window === top && location.protocol.startsWith('http') && held()) await nextFrame();
+}
+
+/** Chrome spends the next press on shutting a list or a calendar of its own. @param {Element} target */
+export function shutPicker(target) {
+  const focused = focusedElement();
+  if (focused instanceof HTMLElement && focused.matches(':is(select,input):is(:open)') && !focused.contains(target))
+    focused.blur();
 }
 
 /** Keys reach a field under a floating label, and should not reach one under a veil over the whole window.

@@ -1,6 +1,17 @@
 // What the host calls in each document's isolated world.
 
-import { aim, checkEnabled, checkVisible, covered, elementAt, outOfFrame, scrollTo } from './aim.js';
+import {
+  aim,
+  awaitFirstPaint,
+  checkEnabled,
+  checkVisible,
+  covered,
+  elementAt,
+  outOfFrame,
+  scrollTo,
+  shutPicker,
+} from './aim.js';
+import { countNodes } from './census.js';
 import { chooseNative, confirmChoice, findOption, planChoice } from './choose.js';
 import {
   after,
@@ -18,7 +29,7 @@ import {
   tidy,
 } from './dom.js';
 import { durableSelector } from './durable.js';
-import { beginFill, endFill, paste, setValue, skipKeyUp, takesText, watch } from './fill.js';
+import { beginFill, endFill, paste, roomIn, setValue, skipKeyUp, takesText, watch } from './fill.js';
 import { describe, hasComputedNames, isControl } from './names.js';
 import { armedGuard, PointerGuard } from './pointer.js';
 import { acceptLabel, pageNumbers, takeOverRefs } from './refs.js';
@@ -45,25 +56,7 @@ function expectChange(cost) {
   changed = Promise.race([mutated, after(Math.max(RECHECK_MS, cost))]).then(() => observer.disconnect());
 }
 
-/** Counts nodes as DOM.performSearch does, which also sees into closed roots. @param {ParentNode[]} roots @returns {number} */
-function countNodes(roots) {
-  let count = 0;
-  for (const root of roots) {
-    const top = root instanceof ShadowRoot ? [...root.childNodes] : [/** @type {Document} */ (root).documentElement];
-    for (const node of top) {
-      if (node)
-        count += (node.ownerDocument ?? document).evaluate(
-          'count(descendant-or-self::node())',
-          node,
-          null,
-          XPathResult.NUMBER_TYPE,
-        ).numberValue;
-    }
-    for (const frame of root.querySelectorAll('iframe'))
-      if (frame.contentDocument) count += countNodes([frame.contentDocument]);
-  }
-  return count;
-}
+const INPUT_OPERATIONS = new Set(['aim', 'beginFill', 'focus']);
 
 function pageText() {
   const root = document.body ?? document.documentElement;
@@ -100,6 +93,7 @@ const onElement = {
       return found;
     };
     const aimed = await aim(find, { enabled, recentre });
+    if (guard) shutPicker(aimed.element);
     if (guard) new PointerGuard(aimed.element, { byRef: isRef(selector), dragging });
     return { ...aimed.point, scrolled: aimed.scrolled, held: hold(aimed.element) };
   },
@@ -240,10 +234,13 @@ const onDocument = {
     const element = focusedElement();
     const editable = takesText(element) && !element.matches('[readonly]');
     if (editable && typing) watch(element);
+    const room = roomIn(element);
     const opaque = !!element && element !== document.body && !editable && !isControl(element);
     return {
       frame: element && frameIds.get(element),
       editable,
+      room,
+      full: room === 0,
       opaque,
       secret: !!element && isSecret(element),
       mac: navigator.platform.startsWith('Mac'),
@@ -255,6 +252,10 @@ const onDocument = {
       `the focus is on ${describe(focusedElement() ?? document.documentElement)}, which takes no text`,
       'click a field first, or use fill_input()',
     );
+  },
+  expectRoom({ left }) {
+    const cause = `the field is full, and the last ${left} character(s) were not typed`;
+    throw new Obstacle('input_rejected', cause, 'see what it holds with snapshot()');
   },
   pageInfo() {
     const { scrollWidth = 0, scrollHeight = 0 } = document.documentElement ?? {};
@@ -286,6 +287,7 @@ const onDocument = {
 export const api = {
   /** @param {string} name @param {any} args */
   async run(name, args) {
+    if (!hasComputedNames && INPUT_OPERATIONS.has(name)) await awaitFirstPaint();
     const began = performance.now();
     try {
       if (name in onDocument) return { value: await onDocument[name](args) };

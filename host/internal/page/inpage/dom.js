@@ -86,6 +86,10 @@ export function boxesOf(element) {
   const own = solid(element.getClientRects());
   if (own.length) return own;
   if (element instanceof HTMLAreaElement) return boxesOfImage(element);
+  if (element instanceof SVGGeometryElement && getComputedStyle(element).stroke !== 'none') {
+    const { x, y, width, height } = element.getBoundingClientRect(); // a level line has no height without its stroke
+    return width || height ? [new DOMRect(x - 0.5, y - 0.5, width + 1, height + 1)] : [];
+  }
   if (getComputedStyle(element).overflow !== 'visible') return [];
   return [...renderedChildren(element)].flatMap((child) => {
     if (child instanceof Element) return boxesOf(child);

@@ -52,6 +52,13 @@ function isTextField(element) {
   return element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement;
 }
 
+/** @param {Element | null} element @returns {number | undefined} how many characters its maxlength has left */
+export function roomIn(element) {
+  if (!element || !isTextField(element) || element.maxLength < 0 || element.type === 'number') return undefined;
+  const selected = (element.selectionEnd ?? 0) - (element.selectionStart ?? 0);
+  return Math.max(0, element.maxLength - element.value.length + selected);
+}
+
 /** The field itself, a label's field, or the only field in a wrapper. @param {Element} element @returns {HTMLElement} */
 function fieldOf(element) {
   const direct = element instanceof HTMLLabelElement && element.control ? element.control : element;
@@ -242,8 +249,7 @@ export async function endFill({ text, clear, typed, awaitKeyUp }) {
   const focused = focusedElement();
   const field = !filling.field.isConnected && takesText(focused) ? focused : filling.field;
   const wanted = clear ? text : before + text;
-  const judge = () =>
-    typed ? contentOf(field) !== before || (!!filling?.heard && before.includes(text)) : took(field, wanted, before);
+  const judge = () => (typed ? tookTyped(field, text, before) : took(field, wanted, before));
   // A field may be put right a frame later, and an editor may first consult its plug-ins.
   const frames = isTextField(field) && !editorAround(field) ? 3 : 45;
   for (let frame = 0; frame < frames && !judge(); frame++) await nextFrame();
@@ -278,6 +284,15 @@ function took(field, wanted, before) {
   if (!dense(wanted))
     return !letters(value) || (!!hint && isVisible(hint) && dense(hint.textContent ?? '') === dense(value));
   return dense(value) === dense(wanted) || isReformatted(value, wanted, before);
+}
+
+/** @param {HTMLElement} field @param {string} text @param {string} before */
+function tookTyped(field, text, before) {
+  const value = contentOf(field);
+  if (value === before) return !!filling?.heard && before.includes(text);
+  // An editor may turn text into formatting, and a page that moves the focus on may have spread it over fields.
+  if (!isTextField(field) || editorAround(field) || focusedElement() !== field) return true;
+  return letters(value).includes(letters(text));
 }
 
 /** An editor draws only the lines near the caret, between its line numbers.

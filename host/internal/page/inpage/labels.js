@@ -13,7 +13,7 @@ let labelIndex;
 
 /** @param {Element} element @returns {HTMLLabelElement[]} */
 export function labelsOf(element) {
-  if (!('labels' in element)) return [];
+  if (!('labels' in element) || element instanceof HTMLFormElement) return [];
   if (lookUps++ === 0) {
     queueMicrotask(() => {
       lookUps = 0;

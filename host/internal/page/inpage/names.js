@@ -108,13 +108,19 @@ export function approximateName(element) {
   );
 }
 
+/** Chrome names nothing in a `content-visibility: auto` part that is off the screen. @param {Element} element */
+export function nameIfSkipped(element) {
+  const skipped = !element.checkVisibility({ contentVisibilityAuto: true }) && element.checkVisibility();
+  return skipped ? approximateName(element) : '';
+}
+
 /** Chrome's name, less the chosen file that it appends for a file input. @param {Accessible} element */
 export function computedNameOf(element) {
   const labelled = plainLabelText(element);
   if (labelled) return tidy(labelled);
   const name = element.computedName;
   const isFileInput = element instanceof HTMLInputElement && element.type === 'file';
-  return tidy(isFileInput ? name?.replace(/^(.*): .*$/s, '$1') : name);
+  return tidy(isFileInput ? name?.replace(/^(.*): .*$/s, '$1') : name) || nameIfSkipped(element);
 }
 
 /** What the element is called now. A ref goes stale when this changes.

@@ -17,6 +17,8 @@ const PRESS_EVENTS = [
 ];
 const DRAG_EVENTS = ['dragstart', 'dragover', 'drop'];
 
+const BROWSER_SCHEMES = /^(https?|file|blob|data|about|javascript|filesystem|view-source|chrome[\w-]*|edge|brave):/;
+
 /** If the host never comes back, the person must get the page back. */
 const GUARD_MS = 10_000;
 
@@ -61,6 +63,16 @@ export class PointerGuard {
     for (const type of dropping ? [] : PRESS_EVENTS)
       addEventListener(type, (event) => this.see(/** @type {MouseEvent} */ (event)), options);
     for (const type of DRAG_EVENTS) addEventListener(type, (event) => (this.dragEvents[type] = event), options);
+    this.application = '';
+    if ('navigation' in window) {
+      const keepInBrowser = (/** @type {any} */ event) => {
+        if (BROWSER_SCHEMES.test(event.destination.url) || !event.cancelable) return;
+        // Chrome's question whether to open it would block the tab, and only a person can answer it.
+        event.preventDefault();
+        this.application = event.destination.url;
+      };
+      /** @type {EventTarget} */ (window.navigation).addEventListener('navigate', keepInBrowser, options);
+    }
     this.timer = setTimeout(() => this.disarm(), GUARD_MS);
   }
 
@@ -131,6 +143,7 @@ export class PointerGuard {
     return {
       pressed: this.pressed,
       missed: this.missed,
+      application: this.application,
       hovered,
       pressedUnseen: hovered && pressCount() > this.pressesBefore,
       unclicked:

@@ -1,7 +1,16 @@
 // The second half of a snapshot: names, context, refs and lines.
 
 import { allRoots, frameIds, lineage, quote, renderedParent, tidy } from './dom.js';
-import { approximateName, computedNameOf, hasComputedNames, inferName, isField, nameOf, settleRole } from './names.js';
+import {
+  approximateName,
+  computedNameOf,
+  hasComputedNames,
+  inferName,
+  isField,
+  nameIfSkipped,
+  nameOf,
+  settleRole,
+} from './names.js';
 import { issueRef, writeRefs } from './refs.js';
 import { locate } from './selectors.js';
 import { statesOf } from './states.js';
@@ -68,7 +77,7 @@ function isTarget(item) {
 function nameItem(item, fromTree) {
   if (item.kind === 'text') return { item, role: 'text', name: item.text ?? '', label: '' };
   const element = /** @type {import('./names.js').Accessible} */ (item.element);
-  const computed = fromTree ? tidy(fromTree[1]) : computedNameOf(element);
+  const computed = fromTree ? tidy(fromTree[1]) || nameIfSkipped(element) : computedNameOf(element);
   const line = {
     item,
     role: settleRole(element, fromTree ? fromTree[0] : element.computedRole),
