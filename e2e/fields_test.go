@@ -15,6 +15,10 @@ js('[...document.querySelectorAll("input")].map(e => e.value)') == list(wanted.v
 		want:   `[["input_rejected","input_rejected","input_rejected","input_rejected","not_editable"],["2030-01-01","3","4","old"]]`},
 	{name: "reformatting is accepted", page: `<input id=p oninput="value = value.replace(/(\d{3})(\d{3})(\d+)/, '($1) $2-$3')"><input id=u oninput="value = value.toUpperCase()">`,
 		script: `fill_input('#p', '5551234567'), fill_input('#u', 'abc')`, want: `[{"value":"(555) 123-4567"},{"value":"ABC"}]`},
+	{name: "an amount keeps its worth", page: `<input id=d oninput="value = value.replace(/\D/g, '')"><input id=e oninput="value = (+value).toLocaleString('de', {style: 'currency', currency: 'EUR'})">
+		<input id=u oninput="value = (+value).toLocaleString('en', {style: 'currency', currency: 'USD'})">`,
+		script: `[code(fill_input, '#d', text) for text in ['-12', '1.5', '12,50', '1,250']], [code(fill_input, id, text) for id in ['#e', '#u'] for text in ['-1234.5', '1234']]`,
+		want:   `[["input_rejected","input_rejected","input_rejected","ok"],["ok","ok","ok","ok"]]`},
 	{name: "lost text is not", page: `<input id=m maxlength=3><input id=b value=keep oninput="value = 'keep'"><input id=f oninput="value = value.replace(/\D/g, '')">
 		<input id=l oninput="setTimeout(() => value = '')"><input id=p onbeforeinput="return false">`,
 		script: `[code(fill_input, '#' + id, 'abc123') for id in 'mbflp']`, want: `["input_rejected","input_rejected","input_rejected","input_rejected","input_rejected"]`},

@@ -310,11 +310,21 @@ function letters(text) {
     .toLowerCase();
 }
 
-/** Case, punctuation, a short prefix or unit, and rounding are formatting. Lost or leftover text is not.
+/** What a text is worth with a decimal point and with a decimal comma; nothing if it is no amount. @param {string} text */
+function amountsIn(text) {
+  const digits = /^\D{0,5}?(\d[\d.,'\s]*)\D{0,4}$/.exec(text)?.[1];
+  const sign = /^\D*[-−]/.test(text) ? -1 : 1;
+  const spellings = digits ? [digits.replace(/[^\d.]/g, ''), digits.replace(/[^\d,]/g, '').replace(',', '.')] : [];
+  return spellings.map((spelling) => sign * Number(spelling));
+}
+
+/** Case, punctuation, a short prefix or unit, and rounding are formatting. Lost or leftover text is not,
+ * nor is an amount's lost sign or decimal mark.
  * @param {string} value @param {string} wanted @param {string} before */
 function isReformatted(value, wanted, before) {
-  const numeric = /^\s*-?\d+(\.\d+)?\s*$/.test(wanted) && /^[^\d]{0,4}\d[\d,\s]*(\.\d+)?[^\d]{0,4}$/.test(value);
-  if (numeric && Math.abs(Number(value.replace(/[^\d.-]/g, '')) - Number(wanted)) < 0.01) return true;
+  const amounts = /^\s*-?\d+(\.\d+|,\d\d?)?\s*$/.test(wanted) ? amountsIn(value) : [];
+  if (amounts.some((amount) => Math.abs(amount - Number(wanted.replace(',', '.'))) < 0.01)) return true;
+  if (amounts.length && /[-.,]/.test(wanted)) return false;
   const [got, asked, old] = [value, wanted, before].map(letters);
   if (!asked || got === asked) return !!asked;
   const leftover = got === old || got === old + asked || got === asked + old;
