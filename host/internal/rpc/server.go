@@ -39,13 +39,18 @@ func (s *Server) Running() int { return int(s.running.Load()) }
 
 // Serve accepts connections until ctx ends, and returns when every call has.
 func (s *Server) Serve(ctx context.Context, listener net.Listener) {
-	defer context.AfterFunc(ctx, func() { listener.Close() })()
+	// Connections end only after the listener, so that a client who dials again cannot reach this server.
+	serving, stop := context.WithCancelCause(context.WithoutCancel(ctx))
+	context.AfterFunc(ctx, func() {
+		listener.Close()
+		stop(context.Cause(ctx))
+	})
 	var connections sync.WaitGroup
 	defer connections.Wait()
 	for {
 		conn, err := listener.Accept()
 		if err == nil {
-			connections.Go(func() { s.ServeConn(ctx, conn) })
+			connections.Go(func() { s.ServeConn(serving, conn) })
 			continue
 		}
 		select {
