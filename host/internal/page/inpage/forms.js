@@ -6,6 +6,7 @@ export function aliasMembers(members) {
   for (const name of members) {
     // Nothing hides the members of any other object.
     Object.defineProperty(Object.prototype, `$${name}`, {
+      configurable: true, // a later daemon installs into the same world
       get() {
         return this[name];
       },
