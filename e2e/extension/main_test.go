@@ -114,7 +114,10 @@ func (d *desk) sees(t *testing.T, expression, want string) {
 		}
 	}()
 	rig.Eventually(t, "the browser shows "+want, func() bool {
-		got = d.browser.InWorker(t, "%s", expression)
+		var err error
+		if got, err = d.browser.PeekInWorker(t, expression); err != nil {
+			got = err.Error()
+		}
 		return got == want
 	})
 }

@@ -144,6 +144,10 @@ func (d *DevTools) detach(session string) {
 
 // evaluate returns a string as it is, and any other value as JSON.
 func (d *DevTools) evaluate(session, expression string) (string, error) {
+	return d.evaluateWithin(Patience, session, expression)
+}
+
+func (d *DevTools) evaluateWithin(limit time.Duration, session, expression string) (string, error) {
 	var evaluated struct {
 		Result struct {
 			Value       json.RawMessage
@@ -152,7 +156,7 @@ func (d *DevTools) evaluate(session, expression string) (string, error) {
 		ExceptionDetails any
 	}
 	params := map[string]any{"expression": "(async () => (" + expression + "))()", "awaitPromise": true, "returnByValue": true}
-	if err := d.Call(session, "Runtime.evaluate", params, &evaluated); err != nil {
+	if err := d.callWithin(limit, session, "Runtime.evaluate", params, &evaluated); err != nil {
 		return "", err
 	}
 	if evaluated.ExceptionDetails != nil {
@@ -173,6 +177,14 @@ func (d *DevTools) InWorker(t testing.TB, format string, args ...any) string {
 		t.Fatal(err)
 	}
 	return value
+}
+
+// PeekInWorker is InWorker for a caller that asks again: a worker that ends meanwhile never answers.
+func (d *DevTools) PeekInWorker(t testing.TB, expression string) (string, error) {
+	t.Helper()
+	session := d.attach(t, extensionOrigin+"/extension/worker.js", "chrome.tabs.TAB_ID_NONE")
+	defer d.detach(session)
+	return d.evaluateWithin(3*time.Second, session, expression)
 }
 
 // StopWorker stops the extension's worker, as Chrome may at any time.
