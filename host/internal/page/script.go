@@ -45,8 +45,7 @@ var worldScript = sync.OnceValue(func() string {
 		}
 	}
 	members := strings.Fields(hideable)
-	use := regexp.MustCompile(`([^.]\.)(` + strings.Join(members, "|") + `)\b`)
-	// Twice, since a match takes the character before its dot, which may be the last of the match before.
-	aliased := use.ReplaceAllString(use.ReplaceAllString(script.String(), "$1$$$2"), "$1$$$2")
+	use := regexp.MustCompile(`(\b|[^\w.])\.(` + strings.Join(members, "|") + `)\b`) // not the dots of a spread
+	aliased := use.ReplaceAllString(script.String(), "$1.$$$2")
 	return fmt.Sprintf("function() {'use strict';\naliasMembers(['%s']);\n%sreturn api;}", strings.Join(members, "','"), aliased)
 })
