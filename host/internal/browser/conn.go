@@ -5,8 +5,11 @@ package browser
 import (
 	"context"
 	"encoding/json"
+	"log/slog"
 	"strconv"
 	"sync"
+
+	"github.com/mafredri/cdp/protocol/target"
 )
 
 // Transport carries browser-level, flat-session CDP messages. Send and Receive
@@ -17,31 +20,9 @@ type Transport interface {
 	Close() error
 }
 
-// Event is a CDP notification. SessionID is "" for the browser's own.
-type Event struct {
-	SessionID string          `json:"session_id"`
-	Method    string          `json:"method"`
-	Params    json.RawMessage `json:"params"`
-}
-
-// Refusal is Chrome's error reply to a call.
-type Refusal struct {
-	Method  string `json:"-"`
-	Code    int    `json:"code"`
-	Message string `json:"message"`
-	Data    any    `json:"data,omitempty"`
-}
-
-func (r *Refusal) Error() string {
-	if detail, ok := r.Data.(string); ok {
-		return r.Method + ": " + r.Message + " (" + detail + ")"
-	}
-	return r.Method + ": " + r.Message
-}
-
 // Conn is one connection to a browser. Calls leave in the order of their Send.
 // Events and replies are delivered in Chrome's order on one goroutine, so a
-// handler must not block. When the connection ends, every call fails with the reason.
+// listener must not block. When the connection ends, every call fails with the reason.
 type Conn struct {
 	transport Transport
 	explain   func(error) error
@@ -139,13 +120,15 @@ func (c *Conn) read() {
 		var message struct {
 			ID        int64           `json:"id"`
 			Result    json.RawMessage `json:"result"`
-			Error     *Refusal        `json:"error"`
+			Error     *CDPError       `json:"error"`
 			SessionID string          `json:"sessionId"`
 			Method    string          `json:"method"`
 			Params    json.RawMessage `json:"params"`
 		}
+		err = json.Unmarshal(data, &message)
 		switch {
-		case json.Unmarshal(data, &message) != nil:
+		case err != nil:
+			slog.Warn("the browser sent what is not a CDP message", "error", err)
 		case message.Method != "":
 			c.deliver(Event{message.SessionID, message.Method, message.Params})
 		default:
@@ -164,13 +147,10 @@ func (c *Conn) deliver(event Event) {
 	if channel == nil {
 		return
 	}
-	if handler := channel.handler.Load(); handler != nil {
-		(*handler)(event)
-	}
-	if event.Method == "Target.detachedFromTarget" {
-		var detached struct{ SessionID string }
-		if json.Unmarshal(event.Params, &detached) == nil && detached.SessionID != "" {
-			c.Channel(detached.SessionID).Forget()
+	channel.listeners.deliver(event)
+	if event.Method == MethodOf((*target.DetachedFromTargetReply)(nil)) {
+		if id := Decode[target.DetachedFromTargetReply](event).SessionID; id != "" {
+			c.Channel(string(id)).Forget()
 		}
 	}
 }

@@ -3,16 +3,14 @@ package browser
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"io"
 
 	"github.com/mafredri/cdp"
 	"github.com/mafredri/cdp/rpcc"
 )
 
-// Typed returns mafredri/cdp's client for this channel. Its calls from several
-// goroutines may be reordered and it carries no events, so pipelined input uses
-// Send and events use Handle.
+// Typed returns mafredri/cdp's client for this channel. It is for calls that stand alone:
+// calls from several goroutines may be reordered, so pipelined ones use Send. It carries no events; see On.
 func (ch *Channel) Typed() *cdp.Client { return ch.typed() }
 
 func (ch *Channel) newTypedClient() *cdp.Client {
@@ -35,16 +33,20 @@ func (c *channelCodec) Close() error { return nil }
 
 func (c *channelCodec) WriteRequest(request *rpcc.Request) error {
 	id := request.ID
-	c.channel.SendThen(request.Method, request.Args, func(result json.RawMessage, refusal *Refusal) {
+	call := c.channel.SendRaw(request.Method, request.Args, func(result json.RawMessage, refused *CDPError) {
 		reply := rpcc.Response{ID: id, Result: result}
-		if refusal != nil {
-			reply.Error = &rpcc.ResponseError{Code: int64(refusal.Code), Message: refusal.Error()}
+		if refused != nil {
+			// Data carries the method to AsCDPError.
+			reply.Error = &rpcc.ResponseError{Code: int64(refused.Code), Message: refused.Message, Data: refused.Method}
 		}
 		select {
 		case c.replies <- reply:
 		case <-c.channel.ctx.Done():
 		}
 	})
+	if call.id == 0 { // it was never queued
+		return call.err
+	}
 	return nil
 }
 
@@ -55,17 +57,4 @@ func (c *channelCodec) ReadResponse(reply *rpcc.Response) error {
 	case <-c.channel.ctx.Done():
 		return context.Cause(c.channel.ctx)
 	}
-}
-
-// AsRefusal returns Chrome's refusal in err's chain, from a plain or a typed call, or nil.
-func AsRefusal(err error) *Refusal {
-	var plain *Refusal
-	var typed *rpcc.ResponseError
-	switch {
-	case errors.As(err, &plain):
-		return plain
-	case errors.As(err, &typed):
-		return &Refusal{Method: "Chrome refused", Code: int(typed.Code), Message: typed.Message}
-	}
-	return nil
 }

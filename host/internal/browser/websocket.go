@@ -161,7 +161,7 @@ func (s *Socket) WatchForStall(conn *Conn, reason error) {
 		case !waiting || time.Since(heard) < quietTime:
 		case heard.After(asked):
 			asked = time.Now()
-			conn.Browser().Send("Browser.getVersion", nil)
+			conn.Browser().Send(BrowserGetVersion)
 		case time.Since(asked) > stallTime-2*quietTime && time.Since(time.Unix(0, s.sent.Load())) > quietTime:
 			conn.Close(reason)
 		}

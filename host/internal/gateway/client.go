@@ -149,7 +149,7 @@ func (c *client) answer(cmd command, result any) {
 
 func (c *client) refuse(cmd command, err error) {
 	reply := message{ID: cmd.ID, SessionID: cmd.SessionID}
-	if refusal := (*browser.Refusal)(nil); errors.As(err, &refusal) {
+	if refusal := (*browser.CDPError)(nil); errors.As(err, &refusal) {
 		reply.Error = refusal // clients match on Chrome's own words
 	} else {
 		reply.Error = object{"code": -32000, "message": fault.From(browser.Explain(err)).Error()}

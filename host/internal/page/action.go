@@ -64,14 +64,21 @@ func (t *Tab) NoteDownload(filename string) {
 	})
 }
 
-// NoteRefusal records a document that the session was not allowed to load.
-// One in a frame does not fail its page.
-func (t *Tab) NoteRefusal(refusal error, inFrame bool) {
+// BlockedLoad is a document that the session was not allowed to load.
+type BlockedLoad struct {
+	Err error
+	// LoaderID names the load if it was this tab's own, and is "" for a popup's.
+	LoaderID string
+	InFrame  bool
+}
+
+// NoteBlocked records a blocked load. One in a frame does not fail its page.
+func (t *Tab) NoteBlocked(load BlockedLoad) {
 	t.update(func() {
-		if inFrame {
-			t.after.frameRefusal = refusal
+		if load.InFrame {
+			t.after.frameRefusal = load.Err
 		} else {
-			t.after.refusal = refusal
+			t.after.refusal = load.Err
 		}
 	})
 }
@@ -132,7 +139,7 @@ func (a *action) input(ctx context.Context, events ...inputEvent) error {
 	a.update(func() { a.after.sent = true })
 	calls := make([]*browser.Pending, len(events))
 	for i, event := range events {
-		calls[i] = a.root.Send(event.method, event.params)
+		calls[i] = a.root.SendNamed(event.method, event.params)
 	}
 	return browser.WaitAll(ctx, calls...)
 }

@@ -25,16 +25,16 @@ func (t *Tab) namesFromTree(ctx context.Context, doc *document, request args, no
 	}
 	var calls []*browser.Pending
 	if len(nodes)*sparseRatio > nodeCount {
-		calls = append(calls, doc.channel.Send("Accessibility.getFullAXTree", map[string]string{"frameId": doc.frameID}))
+		calls = append(calls, doc.channel.SendNamed("Accessibility.getFullAXTree", map[string]string{"frameId": doc.frameID}))
 	} else {
 		for _, node := range nodes {
-			calls = append(calls, doc.channel.Send("Accessibility.getPartialAXTree", map[string]any{"backendNodeId": node, "fetchRelatives": false}))
+			calls = append(calls, doc.channel.SendNamed("Accessibility.getPartialAXTree", map[string]any{"backendNodeId": node, "fetchRelatives": false}))
 		}
 	}
 	known := map[int][2]string{}
 	for _, call := range calls {
 		var raw json.RawMessage
-		if err := call.Wait(ctx, &raw); err != nil && browser.AsRefusal(err) == nil {
+		if err := call.Wait(ctx, &raw); err != nil && browser.AsCDPError(err) == nil {
 			return nil, t.noticeGone(doc, err)
 		}
 		for _, node := range decode[struct{ Nodes []axNode }](raw).Nodes {
@@ -58,7 +58,7 @@ func (t *Tab) walkedNodes(ctx context.Context, doc *document, request args) ([]i
 	if err := doc.channel.Call(ctx, "Runtime.callFunctionOn", call, &walked); err != nil {
 		return nil, t.noticeGone(doc, err)
 	}
-	doc.channel.Send("Runtime.releaseObject", map[string]string{"objectId": walked.Result.ObjectID})
+	doc.channel.SendNamed("Runtime.releaseObject", map[string]string{"objectId": walked.Result.ObjectID})
 	var nodes []int
 	for _, node := range decode[struct {
 		Value []struct{ Value struct{ BackendNodeID int } }

@@ -127,7 +127,7 @@ func (e evaluation) failure() error {
 
 // noticeGone recognises the many ways in which Chrome says that a document is no more.
 func (t *Tab) noticeGone(doc *document, err error) error {
-	refusal := browser.AsRefusal(err)
+	refusal := browser.AsCDPError(err)
 	gone := errors.Is(err, browser.ErrDetached) && doc.channel != t.root || refusal != nil && slices.ContainsFunc([]string{
 		"Cannot find context", "context was destroyed", "navigated or closed", "No frame", "Frame with the given", "Could not find object",
 		"Promise was collected", "Cannot find default execution context", "uniqueContextId not found", "Not attached to an active page",
@@ -184,7 +184,7 @@ func (t *Tab) send(doc *document, operation string, given args) pendingCall {
 	}
 	call := doc.invocation("run", argument{Value: operation}, argument{Value: given})
 	call.ReturnByValue, call.AwaitPromise = true, true
-	return pendingCall{t, doc, doc.channel.Send("Runtime.callFunctionOn", call)}
+	return pendingCall{t, doc, doc.channel.SendNamed("Runtime.callFunctionOn", call)}
 }
 
 // wait decodes the operation's value, and returns the durable selector if one was asked for.

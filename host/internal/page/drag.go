@@ -39,8 +39,8 @@ func (t *Tab) Drag(ctx context.Context, source, target string, timeout time.Dura
 		}); err != nil {
 			return err
 		}
-		a.root.Send("Input.setInterceptDrags", map[string]bool{"enabled": true})
-		defer a.root.Send("Input.setInterceptDrags", map[string]bool{"enabled": false})
+		a.root.SendNamed("Input.setInterceptDrags", map[string]bool{"enabled": true})
+		defer a.root.SendNamed("Input.setInterceptDrags", map[string]bool{"enabled": false})
 		from, native, err := a.pickUp(ctx, source, towards.point)
 		if err != nil {
 			return err
@@ -50,7 +50,7 @@ func (t *Tab) Drag(ctx context.Context, source, target string, timeout time.Dura
 			to, err = a.aimDrop(ctx, target, towards, from)
 			return err
 		}); err != nil {
-			a.root.Send("Input.cancelDragging", nil)
+			a.root.SendNamed("Input.cancelDragging", nil)
 			_ = a.input(ctx, held("mouseReleased", from.point)) // putting it back is all that can be done
 			return err
 		}
@@ -106,7 +106,7 @@ func (a *action) drop(ctx context.Context, selector string, to aimed, data json.
 	event := func(kind string) inputEvent {
 		return inputEvent{"Input.dispatchDragEvent", map[string]any{"type": kind, "x": to.X, "y": to.Y, "data": data}}
 	}
-	defer a.root.Send("Input.dispatchMouseEvent", held("mouseReleased", to.point).params)
+	defer a.root.SendNamed("Input.dispatchMouseEvent", held("mouseReleased", to.point).params)
 	defer a.disarm(to)
 	if err := a.call(ctx, to.doc, "watchDrop", args{"held": to.Held}, nil); err != nil {
 		return err

@@ -40,9 +40,9 @@ func (t *Tab) Evaluate(ctx context.Context, expression, targetID string, timeout
 		}
 		result, err := t.evaluateLeniently(ctx, channel, expression, params, timeout == 0)
 		if result.Result.ObjectID != "" || result.ExceptionDetails != nil {
-			channel.Send("Runtime.releaseObjectGroup", map[string]any{"objectGroup": params["objectGroup"]})
+			channel.SendNamed("Runtime.releaseObjectGroup", map[string]any{"objectGroup": params["objectGroup"]})
 		}
-		switch refusal := browser.AsRefusal(err); {
+		switch refusal := browser.AsCDPError(err); {
 		case refusal != nil:
 			return fault.New(fault.JSError, "the script did not finish: %s", refusal.Message).Then("if it navigates, wait_for_load() and run the rest")
 		case err != nil:
@@ -61,7 +61,7 @@ func (t *Tab) Evaluate(ctx context.Context, expression, targetID string, timeout
 func (t *Tab) evaluateLeniently(ctx context.Context, channel *browser.Channel, source string, params map[string]any, watchful bool) (evaluation, error) {
 	try := func(form string) (result evaluation, err error) {
 		params["expression"] = form
-		err = t.awaitScript(ctx, channel.Send("Runtime.evaluate", params), watchful, &result)
+		err = t.awaitScript(ctx, channel.SendNamed("Runtime.evaluate", params), watchful, &result)
 		return result, err
 	}
 	first, err := try(source)

@@ -62,7 +62,7 @@ func (t *Tab) handle(channel *browser.Channel, event browser.Event) {
 	t.config.OnEvent(event)
 }
 
-func (t *Tab) frameTreeReader(channel *browser.Channel) func(json.RawMessage, *browser.Refusal) {
+func (t *Tab) frameTreeReader(channel *browser.Channel) func(json.RawMessage, *browser.CDPError) {
 	var add func(tree frameTree)
 	add = func(tree frameTree) {
 		if known := t.frames[tree.Frame.ID]; known == nil || known.doc.channel == channel {
@@ -75,7 +75,7 @@ func (t *Tab) frameTreeReader(channel *browser.Channel) func(json.RawMessage, *b
 			add(child)
 		}
 	}
-	return func(result json.RawMessage, refusal *browser.Refusal) {
+	return func(result json.RawMessage, refusal *browser.CDPError) {
 		if refusal == nil {
 			t.update(func() { add(decode[struct{ FrameTree frameTree }](result).FrameTree) })
 		}
@@ -125,7 +125,7 @@ func (t *Tab) trackFrames(channel *browser.Channel, event browser.Event) {
 		navigated.url, navigated.doc = wire.address(), newDocument(wire.ID, channel)
 		t.dropChildFrames(wire.ID)
 		if decode[struct{ Type string }](event.Params).Type == "BackForwardCacheRestore" {
-			channel.SendThen("Page.getFrameTree", nil, t.frameTreeReader(channel)) // its frames come back unannounced
+			channel.SendRaw("Page.getFrameTree", nil, t.frameTreeReader(channel)) // its frames come back unannounced
 		}
 	case "Page.navigatedWithinDocument":
 		moved := decode[struct{ FrameID, URL string }](event.Params)
@@ -170,7 +170,7 @@ func (t *Tab) trackChildren(parent *browser.Channel, event browser.Event) {
 		t.attached[child.SessionID] = attachment{info.TargetID, channel, parent}
 		t.network.handOver(info.TargetID)
 		if info.Type != "iframe" {
-			channel.Handle(t.config.OnEvent)
+			channel.Listen(t.config.OnEvent)
 			return
 		}
 		t.frameOn(channel, info.TargetID, info.ParentFrameID).url = info.URL

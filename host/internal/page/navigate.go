@@ -64,7 +64,7 @@ func (t *Tab) Goto(ctx context.Context, address string, timeout time.Duration) (
 		}
 		err = t.root.Call(ctx, "Page.navigate", map[string]string{"url": address}, &reply)
 		switch {
-		case browser.AsRefusal(err) != nil && strings.Contains(err.Error(), "invalid URL"):
+		case browser.AsCDPError(err) != nil && strings.Contains(err.Error(), "invalid URL"):
 			return false, fault.New(fault.InvalidURL, "Chrome cannot load %.200q", address).Then("check the address")
 		case err != nil:
 			return false, err
@@ -178,7 +178,7 @@ func (t *Tab) prepareToLeave(ctx context.Context) error {
 		defer cancel()
 		err := t.root.Call(patience, "Runtime.evaluate", map[string]string{"expression": "0"}, nil)
 		if errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil && t.openDialog() == nil && t.pendingURL() == "" {
-			t.root.Send("Runtime.terminateExecution", nil)
+			t.root.SendNamed("Runtime.terminateExecution", nil)
 			t.silentChannels(ctx)
 		}
 	}

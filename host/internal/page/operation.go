@@ -66,7 +66,7 @@ func (t *Tab) run(ctx context.Context, timeout time.Duration, work func(context.
 // read is run for work that needs the frames to be known.
 func (t *Tab) read(ctx context.Context, timeout time.Duration, work func(context.Context) error) error {
 	return t.run(ctx, timeout, func(ctx context.Context) error {
-		if err := browser.WaitAll(ctx, t.setup...); err != nil && browser.AsRefusal(err) == nil {
+		if err := browser.WaitAll(ctx, t.setup...); err != nil && browser.AsCDPError(err) == nil {
 			return err
 		}
 		return work(ctx)
@@ -98,7 +98,7 @@ func (t *Tab) breakLoops(ctx context.Context, waited time.Duration) error {
 		return nil
 	}
 	for _, channel := range stuck {
-		channel.Send("Runtime.terminateExecution", nil)
+		channel.SendNamed("Runtime.terminateExecution", nil)
 	}
 	if len(t.silentChannels(ctx)) > 0 {
 		// Chrome tells a new connection nothing of a dialog that is open already.
@@ -114,7 +114,7 @@ func (t *Tab) silentChannels(ctx context.Context) (silent []*browser.Channel) {
 	defer cancel()
 	probes := map[*browser.Channel]*browser.Pending{}
 	for _, channel := range t.renderers() {
-		probes[channel] = channel.Send("Runtime.evaluate", map[string]string{"expression": "0"})
+		probes[channel] = channel.SendNamed("Runtime.evaluate", map[string]string{"expression": "0"})
 	}
 	for channel, probe := range probes {
 		if errors.Is(probe.Wait(ctx, nil), context.DeadlineExceeded) {

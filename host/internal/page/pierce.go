@@ -23,14 +23,14 @@ const scratchGroup = "webhelm-scratch"
 func (t *Tab) resolve(ctx context.Context, doc *document, nodes []int) ([]argument, error) {
 	calls := make([]*browser.Pending, len(nodes))
 	for i, node := range nodes {
-		calls[i] = doc.channel.Send("DOM.resolveNode", map[string]any{
+		calls[i] = doc.channel.SendNamed("DOM.resolveNode", map[string]any{
 			"backendNodeId": node, "executionContextId": doc.context, "objectGroup": doc.group(),
 		})
 	}
 	objects := make([]argument, len(nodes))
 	for i, call := range calls {
 		var resolved struct{ Object remoteObject }
-		if err := call.Wait(ctx, &resolved); err != nil && browser.AsRefusal(err) == nil {
+		if err := call.Wait(ctx, &resolved); err != nil && browser.AsCDPError(err) == nil {
 			return nil, t.noticeGone(doc, err)
 		}
 		objects[i].ObjectID = resolved.Object.ObjectID
@@ -65,9 +65,9 @@ func tell[K comparable](ctx context.Context, t *Tab, doc *document, method strin
 			}
 		}
 		arguments[0].Value = found
-		doc.channel.Send("Runtime.callFunctionOn", doc.invocation(method, arguments...))
+		doc.channel.SendNamed("Runtime.callFunctionOn", doc.invocation(method, arguments...))
 	}
-	doc.channel.Send("Runtime.releaseObjectGroup", map[string]string{"objectGroup": doc.group()})
+	doc.channel.SendNamed("Runtime.releaseObjectGroup", map[string]string{"objectGroup": doc.group()})
 	return nil
 }
 
@@ -83,7 +83,7 @@ func (t *Tab) tellFrames(ctx context.Context, doc *document) ([]string, error) {
 	owners := map[string]*browser.Pending{}
 	for _, id := range children {
 		if !doc.knows(id) {
-			owners[id] = doc.channel.Send("DOM.getFrameOwner", map[string]string{"frameId": id})
+			owners[id] = doc.channel.SendNamed("DOM.getFrameOwner", map[string]string{"frameId": id})
 		}
 	}
 	var ids []string
@@ -92,7 +92,7 @@ func (t *Tab) tellFrames(ctx context.Context, doc *document) ([]string, error) {
 		var owner struct{ BackendNodeID int }
 		if err := call.Wait(ctx, &owner); err == nil {
 			ids, nodes = append(ids, id), append(nodes, owner.BackendNodeID)
-		} else if browser.AsRefusal(err) == nil {
+		} else if browser.AsCDPError(err) == nil {
 			return nil, t.noticeGone(doc, err)
 		}
 	}
@@ -133,8 +133,8 @@ func (t *Tab) takeCensus(ctx context.Context, doc *document) (counted census, fo
 }
 
 func (t *Tab) compareCounts(ctx context.Context, doc *document) (counted census, uncounted int, err error) {
-	doc.enableDOM.Do(func() { doc.channel.Send("DOM.enable", nil) })
-	search := doc.channel.Send("DOM.performSearch", map[string]string{"query": ""})
+	doc.enableDOM.Do(func() { doc.channel.SendNamed("DOM.enable", nil) })
+	search := doc.channel.SendNamed("DOM.performSearch", map[string]string{"query": ""})
 	own := t.send(doc, "census", nil)
 	var found struct {
 		SearchID    string
@@ -145,7 +145,7 @@ func (t *Tab) compareCounts(ctx context.Context, doc *document) (counted census,
 	}
 	time.AfterFunc(tidyDelay, func() {
 		if t.documentOf(doc.frameID) == doc {
-			doc.channel.Send("DOM.discardSearchResults", map[string]string{"searchId": found.SearchID})
+			doc.channel.SendNamed("DOM.discardSearchResults", map[string]string{"searchId": found.SearchID})
 		}
 	})
 	_, err = own.wait(ctx, &counted)
@@ -168,7 +168,7 @@ func (t *Tab) tellClosedRoots(ctx context.Context, doc *document) error {
 	if err := doc.channel.Call(ctx, "Runtime.evaluate", map[string]any{"expression": "document", "contextId": doc.context}, &root); err != nil {
 		return t.noticeGone(doc, err)
 	}
-	defer doc.channel.Send("Runtime.releaseObject", map[string]string{"objectId": root.Result.ObjectID})
+	defer doc.channel.SendNamed("Runtime.releaseObject", map[string]string{"objectId": root.Result.ObjectID})
 	closed := map[string][]int{}
 	if err := findClosedRoots(ctx, doc.channel, map[string]any{"objectId": root.Result.ObjectID}, doc.frameID, closed); err != nil {
 		return t.noticeGone(doc, err)
@@ -199,7 +199,7 @@ func findClosedRoots(ctx context.Context, channel *browser.Channel, from map[str
 		}
 		if node != described.Node && node.ChildNodeCount > 0 && node.Children == nil {
 			err := findClosedRoots(ctx, channel, map[string]any{"backendNodeId": node.BackendNodeID}, frameID, closed)
-			if browser.AsRefusal(err) != nil {
+			if browser.AsCDPError(err) != nil {
 				return nil // the node has left the page since
 			}
 			return err
@@ -264,7 +264,7 @@ func (t *Tab) listListeners(ctx context.Context, doc *document) ([]listener, err
 	if root != "" {
 		err = doc.channel.Call(ctx, "DOMDebugger.getEventListeners", map[string]any{"objectId": root, "depth": -1, "pierce": true}, &found)
 	}
-	if browser.AsRefusal(err) != nil {
+	if browser.AsCDPError(err) != nil {
 		return nil, nil // if the document has gone, the walk that follows says so
 	}
 	return found.Listeners, t.noticeGone(doc, err)

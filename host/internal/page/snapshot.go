@@ -198,8 +198,8 @@ func (doc *document) enableAccessibility() {
 	defer doc.mu.Unlock()
 	if !doc.accessible {
 		doc.accessible = true
-		doc.channel.Send("Accessibility.enable", nil)
-		doc.channel.Send("Accessibility.getRootAXNode", map[string]string{"frameId": doc.frameID})
+		doc.channel.SendNamed("Accessibility.enable", nil)
+		doc.channel.SendNamed("Accessibility.getRootAXNode", map[string]string{"frameId": doc.frameID})
 	}
 }
 

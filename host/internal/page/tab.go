@@ -17,6 +17,8 @@ type Config struct {
 	Refs *Refs
 	// OnEvent sees each event of the tab and its frames, in order. It must not block.
 	OnEvent func(browser.Event)
+	// OnAttach, if set, gets the CDP session of the tab and of each out-of-process frame. It must not block.
+	OnAttach func(*browser.Channel)
 }
 
 // Tab is safe for concurrent use. Its actions take turns; reads and waits do not.
@@ -79,13 +81,16 @@ func Attach(ctx context.Context, conn *browser.Conn, targetID string, config Con
 
 // listen turns on what the tab needs from one renderer.
 func (t *Tab) listen(channel *browser.Channel) []*browser.Pending {
-	channel.Handle(func(event browser.Event) { t.handle(channel, event) })
-	channel.Send("Network.enable", map[string]int{"maxTotalBufferSize": 32 << 20, "maxResourceBufferSize": 16 << 20})
+	channel.Listen(func(event browser.Event) { t.handle(channel, event) })
+	if t.config.OnAttach != nil {
+		t.config.OnAttach(channel)
+	}
+	channel.SendNamed("Network.enable", map[string]int{"maxTotalBufferSize": 32 << 20, "maxResourceBufferSize": 16 << 20})
 	return []*browser.Pending{
-		channel.SendThen("Page.enable", nil, func(json.RawMessage, *browser.Refusal) { t.emulateFocus(channel) }),
-		channel.SendThen("Page.getFrameTree", nil, t.frameTreeReader(channel)),
-		channel.Send("Runtime.enable", nil),
-		channel.Send("Target.setAutoAttach", map[string]any{
+		channel.SendRaw("Page.enable", nil, func(json.RawMessage, *browser.CDPError) { t.emulateFocus(channel) }),
+		channel.SendRaw("Page.getFrameTree", nil, t.frameTreeReader(channel)),
+		channel.SendNamed("Runtime.enable", nil),
+		channel.SendNamed("Target.setAutoAttach", map[string]any{
 			"autoAttach": true, "waitForDebuggerOnStart": false, "flatten": true,
 			// Shared and service workers belong to no one tab.
 			"filter": []map[string]string{{"type": "iframe"}, {"type": "worker"}},
@@ -97,7 +102,7 @@ func (t *Tab) listen(channel *browser.Channel) []*browser.Pending {
 // answer, because it crashes one that a new popup has left in the meantime, and the opener with it.
 func (t *Tab) emulateFocus(channel *browser.Channel) {
 	if channel == t.root {
-		channel.Send("Emulation.setFocusEmulationEnabled", map[string]bool{"enabled": true})
+		channel.SendNamed("Emulation.setFocusEmulationEnabled", map[string]bool{"enabled": true})
 	}
 }
 

@@ -70,14 +70,14 @@ func (a *action) setFilesOn(ctx context.Context, input element, files []string) 
 	if err := input.doc.channel.Call(ctx, "Runtime.callFunctionOn", input.doc.invocation("element", argument{Value: input.Held}), &object); err != nil {
 		return a.noticeGone(input.doc, err)
 	}
-	defer input.doc.channel.Send("Runtime.releaseObject", map[string]string{"objectId": object.Result.ObjectID})
+	defer input.doc.channel.SendNamed("Runtime.releaseObject", map[string]string{"objectId": object.Result.ObjectID})
 	return a.setFiles(ctx, input, input.doc.channel, map[string]any{"objectId": object.Result.ObjectID, "files": files})
 }
 
 func (a *action) setFiles(ctx context.Context, target element, channel *browser.Channel, params map[string]any) error {
 	a.update(func() { a.after.sent = true })
 	err := channel.Call(ctx, "DOM.setFileInputFiles", params, nil)
-	if refusal := browser.AsRefusal(err); refusal != nil && refusal.Message == "Not allowed" {
+	if refusal := browser.AsCDPError(err); refusal != nil && refusal.Message == "Not allowed" {
 		return fault.New(fault.Unsupported, "this browser keeps local files from the extension").
 			Then(`turn on "Allow access to file URLs" in the extension's details at chrome://extensions`)
 	}

@@ -55,10 +55,10 @@ func (t *Tab) setAwake(awake bool) {
 	switch {
 	case t.waking.callerCasts:
 	case awake:
-		t.root.SendThen("Page.startScreencast",
+		t.root.SendRaw("Page.startScreencast",
 			map[string]any{"format": "jpeg", "quality": 1, "maxWidth": 16, "maxHeight": 16, "everyNthFrame": 1000}, t.wakeAgainIfRefused)
 	default:
-		t.root.Send("Page.stopScreencast", nil)
+		t.root.SendNamed("Page.stopScreencast", nil)
 	}
 	for _, channel := range t.renderersLocked() {
 		interceptChooser(channel, awake || t.waking.callerIntercepts)
@@ -67,7 +67,7 @@ func (t *Tab) setAwake(awake bool) {
 
 // interceptChooser keeps an agent's click from opening a file dialog on the person's screen.
 func interceptChooser(channel *browser.Channel, enabled bool) {
-	channel.Send("Page.setInterceptFileChooserDialog", map[string]bool{"enabled": enabled})
+	channel.SendNamed("Page.setInterceptFileChooserDialog", map[string]bool{"enabled": enabled})
 }
 
 func (t *Tab) callerCasts() bool {
@@ -78,12 +78,12 @@ func (t *Tab) callerCasts() bool {
 
 // Yield hands over what a raw CDP call on the tab's own session is about to
 // take. It reports whether the call would turn off something that the tab needs.
-func (t *Tab) Yield(method string) (needed bool) {
+func (t *Tab) Yield(method string, _ json.RawMessage) (needed bool) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	switch method {
 	case "Page.startScreencast":
-		t.root.Send("Page.stopScreencast", nil)
+		t.root.SendNamed("Page.stopScreencast", nil)
 		t.waking.callerCasts = true
 	case "Page.stopScreencast":
 		t.waking.callerCasts, t.waking.awake = false, false
@@ -97,7 +97,7 @@ func (t *Tab) Yield(method string) (needed bool) {
 }
 
 // wakeAgainIfRefused has the next call try again: a tab between two documents has nothing to cast.
-func (t *Tab) wakeAgainIfRefused(_ json.RawMessage, refusal *browser.Refusal) {
+func (t *Tab) wakeAgainIfRefused(_ json.RawMessage, refusal *browser.CDPError) {
 	if refusal != nil {
 		t.update(func() { t.setAwake(false) })
 	}

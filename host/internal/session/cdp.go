@@ -31,7 +31,7 @@ func (s *Session) CDP(ctx context.Context, sessionID, method string, params json
 	if sessionID == "" {
 		sessionID, ours = tab.Channel().ID(), true
 	}
-	if ours && tab.Yield(method) {
+	if ours && tab.Yield(method, params) {
 		return json.RawMessage("{}"), nil
 	}
 	send := func(ctx context.Context) (err error) {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/browser"
+	"github.com/webhelm/webhelm/host/internal/page"
 	"github.com/webhelm/webhelm/workspace"
 )
 
@@ -25,8 +26,8 @@ func documentRequests() map[string]any {
 }
 
 type pausedRequest struct {
-	RequestID, FrameID string
-	Request            struct{ URL string }
+	RequestID, FrameID, NetworkID string
+	Request                       struct{ URL string }
 }
 
 func autoAttach(on bool, targetType string) map[string]any {
@@ -45,7 +46,7 @@ func (s *Session) fenceTab(ctx context.Context, conn *browser.Conn, tab *ownedTa
 	var calls []*browser.Pending
 	s.m.mu.Lock()
 	if !s.link.fencing {
-		calls = append(calls, conn.Browser().Send("Target.setAutoAttach", autoAttach(true, "page")), conn.Browser().Send("Fetch.enable", documentRequests()))
+		calls = append(calls, conn.Browser().SendNamed("Target.setAutoAttach", autoAttach(true, "page")), conn.Browser().SendNamed("Fetch.enable", documentRequests()))
 	}
 	fenced := tab.fence != nil && tab.fence.Context().Err() == nil
 	s.m.mu.Unlock()
@@ -58,7 +59,7 @@ func (s *Session) fenceTab(ctx context.Context, conn *browser.Conn, tab *ownedTa
 		calls = append(calls, s.m.raiseFence(s.link, channel, tab.TargetID))
 	}
 	err := browser.WaitAll(ctx, calls...)
-	if refusal := browser.AsRefusal(err); refusal != nil {
+	if refusal := browser.AsCDPError(err); refusal != nil {
 		return fault.New(fault.Unsupported, "this browser cannot enforce allowed hosts: %v", refusal).Then("use the managed browser")
 	}
 	s.m.update(func() { s.link.fencing = s.link.fencing || err == nil })
@@ -70,14 +71,14 @@ func (m *Manager) lowerFence(l *link) {
 	needed := slices.ContainsFunc(m.sorted(), func(s *Session) bool { return s.link == l && len(s.fixed.Allow) > 0 })
 	if l.fencing && !needed {
 		l.fencing = false
-		l.conn.Browser().Send("Target.setAutoAttach", autoAttach(false, ""))
-		l.conn.Browser().Send("Fetch.disable", nil)
+		l.conn.Browser().SendNamed("Target.setAutoAttach", autoAttach(false, ""))
+		l.conn.Browser().SendNamed("Fetch.disable", nil)
 	}
 }
 
 // raiseFence pauses the document requests of a tab, or of one of its out-of-process frames.
 func (m *Manager) raiseFence(l *link, channel *browser.Channel, tabID string) *browser.Pending {
-	channel.Handle(func(event browser.Event) {
+	channel.Listen(func(event browser.Event) {
 		switch event.Method {
 		case "Fetch.requestPaused":
 			m.update(func() { m.judgeRequest(l, channel, tabID, decode[pausedRequest](event.Params)) })
@@ -85,9 +86,9 @@ func (m *Manager) raiseFence(l *link, channel *browser.Channel, tabID string) *b
 			m.raiseFence(l, channel.Conn().Channel(decode[struct{ SessionID string }](event.Params).SessionID), tabID)
 		}
 	})
-	enabled := channel.Send("Fetch.enable", documentRequests())
-	channel.Send("Target.setAutoAttach", autoAttach(true, "iframe"))
-	channel.Send("Runtime.runIfWaitingForDebugger", nil)
+	enabled := channel.SendNamed("Fetch.enable", documentRequests())
+	channel.SendNamed("Target.setAutoAttach", autoAttach(true, "iframe"))
+	channel.SendNamed("Runtime.runIfWaitingForDebugger", nil)
 	return enabled
 }
 
@@ -100,7 +101,7 @@ func (m *Manager) screenNewTab(l *link, channel *browser.Channel, info targetInf
 		m.raiseFence(l, channel, info.TargetID)
 		return
 	}
-	channel.Send("Runtime.runIfWaitingForDebugger", nil)
+	channel.SendNamed("Runtime.runIfWaitingForDebugger", nil)
 	channel.Detach()
 }
 
@@ -121,21 +122,21 @@ func (m *Manager) judgeRequest(l *link, channel *browser.Channel, tabID string, 
 		refusal = owner.fixed.Allow.Check(paused.Request.URL)
 	}
 	if refusal == nil && !l.condemns(tabID) {
-		channel.Send("Fetch.continueRequest", map[string]string{"requestId": paused.RequestID})
+		channel.SendNamed("Fetch.continueRequest", map[string]string{"requestId": paused.RequestID})
 		return
 	}
 	// An aborted load leaves the page where it was.
-	channel.Send("Fetch.failRequest", map[string]string{"requestId": paused.RequestID, "errorReason": "Aborted"})
+	channel.SendNamed("Fetch.failRequest", map[string]string{"requestId": paused.RequestID, "errorReason": "Aborted"})
 	if owner == nil {
 		return
 	}
 	tab, inFrame := owner.tabs[tabID], paused.FrameID != tabID
 	if tab.page != nil {
-		tab.page.NoteRefusal(refusal, inFrame)
+		tab.page.NoteBlocked(page.BlockedLoad{Err: refusal, LoaderID: paused.NetworkID, InFrame: inFrame})
 	}
 	if neverLoaded := tab.opener != nil && !inFrame && (tab.page == nil || !isLoaded(tab.page.URL())); neverLoaded {
-		tab.opener.NoteRefusal(refusal, false)
-		channel.Conn().Browser().Send("Target.closeTarget", map[string]string{"targetId": tabID})
+		tab.opener.NoteBlocked(page.BlockedLoad{Err: refusal})
+		channel.Conn().Browser().SendNamed("Target.closeTarget", map[string]string{"targetId": tabID})
 	}
 }
 

@@ -83,7 +83,7 @@ func (s *Session) attach(ctx context.Context, tab *ownedTab) (*page.Tab, error) 
 		tab.detach(gone)
 		return nil, gone
 	}
-	if browser.AsRefusal(err) != nil && strings.Contains(err.Error(), "No target") {
+	if browser.AsCDPError(err) != nil && strings.Contains(err.Error(), "No target") {
 		return nil, s.tabGone(tab.TargetID, closedByOthers)
 	}
 	return attached, browser.Explain(err)

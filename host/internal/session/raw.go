@@ -129,7 +129,7 @@ func (r *Raw) hold(channel rawChannel) {
 	}
 	channel.awake = new(atomic.Bool)
 	r.channels[channel.ID()] = channel
-	channel.Handle(func(event browser.Event) {
+	channel.Listen(func(event browser.Event) {
 		r.s.m.mu.Lock()
 		defer r.s.m.mu.Unlock()
 		if strings.HasPrefix(event.Method, "Target.") {
@@ -193,7 +193,7 @@ func (r *Raw) check(ctx context.Context, sessionID, method string, params json.R
 
 // Send passes a call through the guard and sends it, in order. An empty sessionID means the browser.
 func (r *Raw) Send(ctx context.Context, sessionID, method string, params json.RawMessage) (wait func() (json.RawMessage, error)) {
-	call, err := r.send(ctx, sessionID, method, params, func(json.RawMessage, *browser.Refusal) {})
+	call, err := r.send(ctx, sessionID, method, params, func(json.RawMessage, *browser.CDPError) {})
 	return func() (result json.RawMessage, _ error) {
 		if err == nil {
 			err = call.Wait(ctx, &result)
@@ -206,7 +206,7 @@ func (r *Raw) Send(ctx context.Context, sessionID, method string, params json.Ra
 }
 
 // send gives then Chrome's reply in order with the events around it.
-func (r *Raw) send(ctx context.Context, sessionID, method string, params json.RawMessage, then func(json.RawMessage, *browser.Refusal)) (*browser.Pending, error) {
+func (r *Raw) send(ctx context.Context, sessionID, method string, params json.RawMessage, then func(json.RawMessage, *browser.CDPError)) (*browser.Pending, error) {
 	params, err := r.check(ctx, sessionID, method, params)
 	if err == nil {
 		err = r.s.awaitResume(ctx, pausePatience)
@@ -223,7 +223,7 @@ func (r *Raw) send(ctx context.Context, sessionID, method string, params json.Ra
 	switch {
 	case method == "Target.attachToTarget":
 		tabID := r.tabOf(named.TargetID)
-		return conn.Browser().SendThen(method, params, func(result json.RawMessage, refusal *browser.Refusal) {
+		return conn.Browser().SendRaw(method, params, func(result json.RawMessage, refusal *browser.CDPError) {
 			if refusal == nil {
 				attached := conn.Channel(decode[struct{ SessionID string }](result).SessionID)
 				r.s.m.update(func() { r.hold(rawChannel{Channel: attached, targetID: named.TargetID, tabID: tabID}) })
@@ -238,9 +238,9 @@ func (r *Raw) send(ctx context.Context, sessionID, method string, params json.Ra
 		return nil, fault.New(fault.NotAllowed, "%s would act on the whole browser here", method).Then("send it on a tab's CDP session")
 	}
 	if via.Channel == nil {
-		return conn.Browser().SendThen(method, params, then), nil
+		return conn.Browser().SendRaw(method, params, then), nil
 	}
-	return via.SendThen(method, params, then), nil
+	return via.SendRaw(method, params, then), nil
 }
 
 func (r *Raw) ownTargets(listed json.RawMessage) (json.RawMessage, error) {

@@ -88,10 +88,10 @@ func (m *Manager) Recover(ctx context.Context) {
 func (m *Manager) takeOver(ctx context.Context, l *link, conn *browser.Conn, run string) error {
 	m.update(func() { clear(l.targets) })
 	root := conn.Browser()
-	root.Handle(func(event browser.Event) { m.onBrowserEvent(l, conn, event) })
-	root.Send("Target.setDiscoverTargets", map[string]any{"discover": true, "filter": []map[string]string{{"type": "page"}}})
-	root.Send("Browser.setDownloadBehavior", m.downloadBehavior(l))
-	listed := root.SendThen("Target.getTargets", nil, func(result json.RawMessage, refusal *browser.Refusal) {
+	root.Listen(func(event browser.Event) { m.onBrowserEvent(l, conn, event) })
+	root.SendNamed("Target.setDiscoverTargets", map[string]any{"discover": true, "filter": []map[string]string{{"type": "page"}}})
+	root.SendNamed("Browser.setDownloadBehavior", m.downloadBehavior(l))
+	listed := root.SendRaw("Target.getTargets", nil, func(result json.RawMessage, refusal *browser.CDPError) {
 		if refusal == nil {
 			m.update(func() { m.reconcile(l, conn, run, decode[struct{ TargetInfos []targetInfo }](result).TargetInfos) })
 		}

@@ -52,7 +52,7 @@ func (r *Relay) TabIDs() []string { return r.raw.s.TabIDs() }
 func (r *Relay) Send(sessionID, method string, params json.RawMessage, reply func(json.RawMessage, error)) {
 	via, _ := r.raw.channel(sessionID)
 	r.wake(via)
-	_, err := r.raw.send(r.ctx, sessionID, method, params, func(result json.RawMessage, refusal *browser.Refusal) {
+	_, err := r.raw.send(r.ctx, sessionID, method, params, func(result json.RawMessage, refusal *browser.CDPError) {
 		switch {
 		case refusal != nil:
 			reply(nil, refusal)

@@ -113,7 +113,7 @@ func (m *Manager) sweep(l *link, conn *browser.Conn) {
 	}
 	l.condemned = slices.DeleteFunc(l.condemned, func(tab workspace.Tab) bool {
 		if l.targets[tab.TargetID] != nil {
-			conn.Browser().Send("Target.closeTarget", map[string]string{"targetId": tab.TargetID})
+			conn.Browser().SendNamed("Target.closeTarget", map[string]string{"targetId": tab.TargetID})
 			return false
 		}
 		if tab.TargetID == "" && time.Since(l.connected) < browserTimeout {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/webhelm/webhelm/host/internal/browser"
+	"github.com/webhelm/webhelm/host/internal/page"
 	"github.com/webhelm/webhelm/workspace"
 )
 
@@ -173,7 +174,7 @@ func (s *Session) onPageEvent(tab *ownedTab, event browser.Event) {
 	}
 	s.m.update(func() {
 		if refusal := s.fixed.Allow.Check(asked.URL); refusal != nil && asked.URL != "" && tab.page != nil {
-			tab.page.NoteRefusal(refusal, false)
+			tab.page.NoteBlocked(page.BlockedLoad{Err: refusal})
 		}
 		if asked.Disposition != "" && s.link.conn != nil {
 			s.link.expected = append(s.link.expected, expectedTab{tab.TargetID, asked.URL, time.Now()})
