@@ -13,7 +13,7 @@ type conversationParams struct {
 	Control client.Control `json:"control"`
 }
 
-func (d *daemon) runAgent(ctx context.Context, request agent.Request) (agent.Outcome, error) {
+func (d *daemon) runAgent(ctx context.Context, request agent.Request) (agent.RunResult, error) {
 	return d.agent.Run(ctx, request, func(kind string, data any) { rpc.Emit(ctx, kind, data) })
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/webhelm/webhelm/host/internal/rpc"
 	"github.com/webhelm/webhelm/host/internal/settings"
 	"github.com/webhelm/webhelm/internal/express"
+	"github.com/webhelm/webhelm/internal/plainjson"
 	"github.com/webhelm/webhelm/internal/printing"
 	"github.com/webhelm/webhelm/internal/textfile"
 	"github.com/webhelm/webhelm/internal/version"
@@ -109,7 +110,7 @@ func (d *daemon) runCommand(ctx context.Context, c command, stdout, stderr io.Wr
 		if err != nil {
 			return nil, err
 		}
-		return rpc.Marshal(result)
+		return plainjson.Marshal(result)
 	}
 	code, err := textfile.Decode("standard input", c.input)
 	if err != nil {

@@ -56,15 +56,15 @@ func (d *daemon) bootstrapProfile(ctx context.Context, params harnessParams) (ha
 	return d.harness.Bootstrap(ctx, params.Name, params.Operation)
 }
 
-func (d *daemon) runProfile(ctx context.Context, params harnessParams) (harness.Outcome, error) {
+func (d *daemon) runProfile(ctx context.Context, params harnessParams) (harness.RunResult, error) {
 	args, err := runner.DecodeObject("args", params.Args)
 	if err != nil {
-		return harness.Outcome{}, err
+		return harness.RunResult{}, err
 	}
 	return d.harness.Run(ctx, params.Name, harness.Order{Action: params.Action, Args: args, Force: params.Force})
 }
 
-func (d *daemon) startSupervisor(ctx context.Context, params harnessParams) (harness.Outcome, error) {
+func (d *daemon) startSupervisor(ctx context.Context, params harnessParams) (harness.RunResult, error) {
 	return d.harness.Start(ctx, params.Name)
 }
 

@@ -7,8 +7,8 @@ import (
 	"github.com/webhelm/webhelm/host/internal/pipeline"
 	"github.com/webhelm/webhelm/host/internal/pipeline/graph"
 	"github.com/webhelm/webhelm/host/internal/pipeline/nodes"
-	"github.com/webhelm/webhelm/host/internal/pipeline/tabs"
 	"github.com/webhelm/webhelm/host/internal/rpc"
+	"github.com/webhelm/webhelm/internal/durations"
 )
 
 type pipelineParams struct {
@@ -33,7 +33,7 @@ func checkPipeline(_ context.Context, params pipelineParams) (pipelineVerdict, e
 func (d *daemon) runPipeline(ctx context.Context, params pipelineParams) (pipeline.Report, error) {
 	return pipeline.Run(ctx, d.pipelines.Opener(params.Browser), pipeline.Options{
 		Source: params.Pipeline, Args: params.Args, Functions: params.Functions, MaxSteps: params.MaxSteps,
-		Timeout: tabs.Milliseconds(params.TimeoutSeconds * 1000), Log: pipelineLog{ctx},
+		Timeout: durations.Seconds(params.TimeoutSeconds), Log: pipelineLog{ctx},
 	}), nil
 }
 

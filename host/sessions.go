@@ -14,17 +14,13 @@ import (
 	"github.com/webhelm/webhelm/host/internal/rpc"
 	"github.com/webhelm/webhelm/host/internal/session"
 	"github.com/webhelm/webhelm/host/internal/settings"
+	"github.com/webhelm/webhelm/internal/durations"
 )
-
-func duration(seconds float64) time.Duration {
-	const longest = 1e9 // seconds that still fit a Duration
-	return time.Duration(min(max(seconds, 0), longest) * float64(time.Second))
-}
 
 func (d *daemon) startSession(ctx context.Context, params client.StartOptions) (client.Started, error) {
 	s, err := d.sessions.Start(ctx, session.Options{
 		Workspace: params.Workspace, URL: params.URL, Browser: params.Browser,
-		Wait: duration(params.WaitSeconds), Allow: params.Allow, Transient: params.Bound,
+		Wait: durations.Seconds(params.WaitSeconds), Allow: params.Allow, Transient: params.Bound,
 	})
 	if err != nil {
 		return client.Started{}, err
@@ -151,7 +147,7 @@ func (d *daemon) execScript(ctx context.Context, params execParams) (client.Exec
 		return client.Executed{}, err
 	}
 	var stdout, stderr bytes.Buffer
-	script := session.Script{Source: params.Code, Filename: params.Filename, Timeout: duration(params.TimeoutSeconds), Stdout: &stdout, Stderr: &stderr}
+	script := session.Script{Source: params.Code, Filename: params.Filename, Timeout: durations.Seconds(params.TimeoutSeconds), Stdout: &stdout, Stderr: &stderr}
 	if params.Stdout != nil {
 		script.Stdout, script.Stderr = params.Stdout, params.Stderr
 	} else if params.Stream {

@@ -6,19 +6,21 @@ import (
 	"io"
 	"os"
 
+	"github.com/webhelm/webhelm/internal/plainjson"
 	"github.com/webhelm/webhelm/internal/printing"
 )
 
 // printJSON prints value indented.
 func printJSON(value any) error {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	if err := encoder.Encode(value); err != nil {
+	encoded, err := plainjson.Marshal(value)
+	if err != nil {
 		return err
 	}
-	_, err := io.WriteString(os.Stdout, printing.Printable(out.String()))
+	var out bytes.Buffer
+	if err := json.Indent(&out, encoded, "", "  "); err != nil {
+		return err
+	}
+	_, err = io.WriteString(os.Stdout, printing.Printable(out.String()+"\n"))
 	return err
 }
 

@@ -9,8 +9,9 @@ import (
 	"strings"
 
 	"github.com/webhelm/webhelm/host/fault"
-	"github.com/webhelm/webhelm/host/internal/pipeline/jsvm"
 	"github.com/webhelm/webhelm/host/internal/pipeline/tabs"
+	"github.com/webhelm/webhelm/internal/durations"
+	"github.com/webhelm/webhelm/internal/plainjson"
 )
 
 //go:embed query.js
@@ -54,7 +55,7 @@ func browserTools() []tool {
 	query := func(most int) func(*run, context.Context, *tabs.Page, selectorArgs) (string, error) {
 		return func(_ *run, ctx context.Context, page *tabs.Page, args selectorArgs) (string, error) {
 			_, function, _ := strings.Cut(queryModule, "export ")
-			expression := fmt.Sprintf("(%s)(%s, %d, %d)", function, jsvm.JSON(args.Selector), most, queryBudget)
+			expression := fmt.Sprintf("(%s)(%s, %d, %d)", function, plainjson.Must(args.Selector), most, queryBudget)
 			found, err := page.Call(ctx, "js", tabs.Args{"expression": expression})
 			return string(found), err
 		}
@@ -154,7 +155,7 @@ func (r *run) click(ctx context.Context, page *tabs.Page, args clickArgs) (strin
 	if err != nil {
 		return "", err
 	}
-	result := "Clicked. What followed: " + string(jsvm.JSON(effects))
+	result := "Clicked. What followed: " + string(plainjson.Must(effects))
 	if effects.Dialog != nil {
 		if _, err := page.Call(ctx, "handle_dialog", tabs.Args{"accept": args.AcceptDialog}); err != nil {
 			return "", err
@@ -180,7 +181,7 @@ func (r *run) typeText(ctx context.Context, page *tabs.Page, args typeArgs) (str
 			return "", err
 		}
 	}
-	return "Typed.", page.Type(ctx, args.Selector, args.Text, tabs.Milliseconds(args.DelayMs))
+	return "Typed.", page.Type(ctx, args.Selector, args.Text, durations.Milliseconds(args.DelayMs))
 }
 
 func (r *run) snapshot(ctx context.Context, page *tabs.Page, args snapshotArgs) (string, error) {

@@ -11,8 +11,8 @@ import (
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/pipeline"
 	"github.com/webhelm/webhelm/host/internal/pipeline/graph"
-	"github.com/webhelm/webhelm/host/internal/pipeline/jsvm"
 	"github.com/webhelm/webhelm/host/internal/pipeline/nodes"
+	"github.com/webhelm/webhelm/internal/plainjson"
 	"github.com/webhelm/webhelm/internal/textfile"
 )
 
@@ -65,10 +65,10 @@ func pipelineTools() []tool {
 			if node == nil {
 				return "", fault.New(fault.NotFound, "there is no node type %.80q; %s", args.Node, nodes.Suggest(args.Node))
 			}
-			return string(jsvm.JSON(map[string]any{"signature": node.Signature(), "schema": node.Schema()})), nil
+			return string(plainjson.Must(map[string]any{"signature": node.Signature(), "schema": node.Schema()})), nil
 		}),
 		newTool("getPreviousPipeline", "The pipeline last emitted or given by the user, or null.", func(r *run, _ context.Context, _ struct{}) (string, error) {
-			return string(jsvm.JSON(r.latestPipeline())), nil
+			return string(plainjson.Must(r.latestPipeline())), nil
 		}),
 		newTool("compilePipeline", "Check a pipeline without running it.", func(r *run, _ context.Context, args pipelineArgs) (string, error) {
 			_, checked := check(args.Pipeline)
@@ -89,8 +89,8 @@ func check(text pipelineText) (json.RawMessage, verdict) {
 }
 
 func (r *run) conclude(v verdict) string {
-	r.State.Agent.LastVerification = jsvm.JSON(verdict{Success: v.Success, Errors: v.Errors})
-	return string(jsvm.JSON(v))
+	r.State.Agent.LastVerification = plainjson.Must(verdict{Success: v.Success, Errors: v.Errors})
+	return string(plainjson.Must(v))
 }
 
 func (r *run) tryPipeline(ctx context.Context, args trialArgs) (string, error) {
@@ -117,7 +117,7 @@ func (r *run) tryPipeline(ctx context.Context, args trialArgs) (string, error) {
 	}
 	r.say("Progress: running the pipeline")
 	var log boundedLog
-	report := pipeline.Run(ctx, r.open, pipeline.Options{Source: source, Args: jsvm.JSON(args.Args), Timeout: trialTimeout, Log: &log})
+	report := pipeline.Run(ctx, r.open, pipeline.Options{Source: source, Args: plainjson.Must(args.Args), Timeout: trialTimeout, Log: &log})
 	if err := ctx.Err(); err != nil {
 		return "", err
 	}
@@ -128,7 +128,7 @@ func (r *run) tryPipeline(ctx context.Context, args trialArgs) (string, error) {
 	if failure := report.Error; failure != nil {
 		ran.Errors = []graph.Error{{Type: string(failure.Code), NodeName: failure.NodeName, Message: clip(failure.Cause, maxOutputBytes)}}
 	}
-	if whole := jsvm.JSON(ran.Outputs); len(whole) > maxResultBytes {
+	if whole := plainjson.Must(ran.Outputs); len(whole) > maxResultBytes {
 		ran.Outputs = clip(string(whole), maxResultBytes)
 	}
 	return r.conclude(ran), nil

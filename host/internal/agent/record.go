@@ -11,8 +11,8 @@ import (
 	"github.com/webhelm/webhelm/host/client"
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/llm"
-	"github.com/webhelm/webhelm/host/internal/pipeline/jsvm"
 	"github.com/webhelm/webhelm/host/internal/store"
+	"github.com/webhelm/webhelm/internal/plainjson"
 )
 
 const maxDeeds = 40
@@ -54,7 +54,7 @@ func (r *record) save(ctx context.Context, db *store.DB, redact func(string) str
 	r.IsPaused, r.IsComplete = r.State.Phase == client.PhasePaused, r.State.Phase == client.PhaseComplete
 	r.UpdatedAt = time.Now().UTC()
 	return db.SaveConversation(context.WithoutCancel(ctx), store.Conversation{
-		ID: r.ID, Prompt: redact(r.State.Prompt), Complete: r.IsComplete, UpdatedAt: r.UpdatedAt, Record: redact(string(jsvm.JSON(r))),
+		ID: r.ID, Prompt: redact(r.State.Prompt), Complete: r.IsComplete, UpdatedAt: r.UpdatedAt, Record: redact(string(plainjson.Must(r))),
 	}, r.applied)
 }
 

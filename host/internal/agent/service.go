@@ -15,10 +15,10 @@ import (
 	"github.com/webhelm/webhelm/host/client"
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/llm"
-	"github.com/webhelm/webhelm/host/internal/pipeline/jsvm"
 	"github.com/webhelm/webhelm/host/internal/pipeline/tabs"
 	"github.com/webhelm/webhelm/host/internal/settings"
 	"github.com/webhelm/webhelm/host/internal/store"
+	"github.com/webhelm/webhelm/internal/plainjson"
 )
 
 // Service is safe for concurrent use.
@@ -56,8 +56,8 @@ type Request struct {
 	Listens struct{ Status, Messages, Question, Approval bool } `json:"listens"`
 }
 
-// Outcome is a conversation after a run, with the error that ended the run.
-type Outcome struct {
+// RunResult is a conversation after a run, with the error that ended the run.
+type RunResult struct {
 	Conversation client.Conversation `json:"conversation"`
 	Error        *fault.Error        `json:"error,omitempty"`
 }
@@ -71,22 +71,22 @@ type Reply struct {
 }
 
 // Run works on a conversation until it is complete, paused or left with a question.
-func (s *Service) Run(ctx context.Context, request Request, emit func(kind string, data any)) (Outcome, error) {
+func (s *Service) Run(ctx context.Context, request Request, emit func(kind string, data any)) (RunResult, error) {
 	if err := request.check(); err != nil {
-		return Outcome{}, err
+		return RunResult{}, err
 	}
 	model, err := llm.New(settings.From(ctx))
 	if err != nil {
-		return Outcome{}, err
+		return RunResult{}, err
 	}
 	r := &run{Service: s, request: request, model: model, emit: emit}
 	if r.record, r.mailbox, err = s.claim(ctx, request, model.Redact); err != nil {
-		return Outcome{}, err
+		return RunResult{}, err
 	}
 	defer s.release(r.ID)
 	r.open = s.openerFor(r.Browser)
 	err = r.work(ctx)
-	return Outcome{r.Conversation, fault.From(err)}, nil
+	return RunResult{r.Conversation, fault.From(err)}, nil
 }
 
 func (r Request) check() error {
@@ -244,7 +244,7 @@ func (s *Service) Control(ctx context.Context, id string, control client.Control
 	if _, err := s.Show(ctx, id); err != nil {
 		return client.Conversation{}, err
 	}
-	if err := s.db.AddControl(ctx, id, string(jsvm.JSON(control))); err != nil {
+	if err := s.db.AddControl(ctx, id, string(plainjson.Must(control))); err != nil {
 		return client.Conversation{}, err
 	}
 	if box := s.mailboxOf(id); box != nil {

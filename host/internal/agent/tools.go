@@ -15,8 +15,8 @@ import (
 	"github.com/webhelm/webhelm/host/client"
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/llm"
-	"github.com/webhelm/webhelm/host/internal/pipeline/jsvm"
 	"github.com/webhelm/webhelm/host/internal/rpc"
+	"github.com/webhelm/webhelm/internal/plainjson"
 )
 
 // tool is something that the model can call.
@@ -35,7 +35,7 @@ func newTool[Args any](name, description string, call func(*run, context.Context
 	}})
 	parameters := map[string]any{"properties": map[string]any{}}
 	if err == nil {
-		err = json.Unmarshal(jsvm.JSON(schema), &parameters)
+		err = json.Unmarshal(plainjson.Must(schema), &parameters)
 	}
 	if err != nil {
 		panic(fmt.Sprintf("the arguments of tool %s have no schema: %v", name, err))
@@ -47,7 +47,7 @@ func newTool[Args any](name, description string, call func(*run, context.Context
 			var given map[string]json.RawMessage
 			raw := []byte(cmp.Or(strings.TrimSpace(arguments), "{}"))
 			if err := cmp.Or(json.Unmarshal(raw, &given), json.Unmarshal(raw, &args)); err != nil {
-				return "", rpc.Misshapen(err)
+				return "", rpc.DecodeError(err)
 			}
 			for _, required := range schema.Required {
 				if given[required] == nil {
@@ -182,7 +182,7 @@ func (r *run) provideOutput(_ context.Context, args outputArgs) (string, error) 
 		prefix = "Output: "
 	}
 	if json.Unmarshal(args.Data, &shown) != nil {
-		shown = string(jsvm.JSON(args.Data))
+		shown = string(plainjson.Must(args.Data))
 	}
 	if args.Description != "" {
 		shown = args.Description + ": " + shown

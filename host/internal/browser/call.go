@@ -5,7 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 
-	"github.com/webhelm/webhelm/host/internal/rpc"
+	"github.com/webhelm/webhelm/internal/plainjson"
 )
 
 // Pending is a call that has been sent. Nobody has to wait for it.
@@ -45,7 +45,7 @@ func (ch *Channel) send(args any, then func(json.RawMessage, *CDPError)) *Pendin
 // SendRaw is Then for a command that a client named. Then may be nil.
 func (ch *Channel) SendRaw(method string, params any, then func(json.RawMessage, *CDPError)) *Pending {
 	call := &Pending{channel: ch, method: method, then: then, done: make(chan struct{})}
-	encoded, err := rpc.Marshal(params)
+	encoded, err := plainjson.Marshal(params)
 	if err == nil {
 		err = context.Cause(ch.ctx)
 	}

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+
+	"github.com/webhelm/webhelm/internal/plainjson"
 )
 
 // inlineArguments moves those arguments of Runtime.callFunctionOn that hold a
@@ -31,8 +33,8 @@ func inlineArguments(raw json.RawMessage) json.RawMessage {
 		return raw
 	}
 	// The function is evaluated outside the scope of these names, and may end in a comment.
-	params["functionDeclaration"] = encode(
+	params["functionDeclaration"] = plainjson.Must(
 		"((run) => function (...given) { " + assignments.String() + "return run.apply(this, given); })(" + function + "\n)")
-	params["arguments"] = encode(arguments)
-	return encode(params)
+	params["arguments"] = plainjson.Must(arguments)
+	return plainjson.Must(params)
 }

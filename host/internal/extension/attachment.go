@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
+
+	"github.com/webhelm/webhelm/internal/plainjson"
 )
 
 // address names a tab, or with session a frame or worker in it, as chrome.debugger does.
@@ -169,5 +171,5 @@ func (a *attachment) autoAttachForAll() json.RawMessage {
 			all.On, all.Wait = true, all.Wait || v.autoAttach.Wait
 		}
 	}
-	return encode(all)
+	return plainjson.Must(all)
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/webhelm/webhelm/host/internal/nativemsg"
 	"github.com/webhelm/webhelm/host/internal/session"
 	"github.com/webhelm/webhelm/installer"
+	"github.com/webhelm/webhelm/internal/plainjson"
 )
 
 // These tests script the extension's side of the protocol. The real one is tested in e2e/extension.
@@ -86,7 +87,7 @@ func dial(t *testing.T, hub *Hub, peer Peer) *fakeExtension {
 			if err != nil {
 				return
 			} else if json.Unmarshal(frame, &asked) == nil && asked.Op == "ping" {
-				_ = nativemsg.WriteFrame(ours, encode(object{"type": "reply", "id": asked.ID, "result": object{}}))
+				_ = nativemsg.WriteFrame(ours, plainjson.Must(object{"type": "reply", "id": asked.ID, "result": object{}}))
 			} else {
 				e.heard <- string(frame)
 			}
@@ -103,7 +104,7 @@ func connect(t *testing.T, hub *Hub, name string, allowed bool) *fakeExtension {
 }
 
 func (e *fakeExtension) say(message object) {
-	_ = nativemsg.WriteFrame(e.conn, encode(message))
+	_ = nativemsg.WriteFrame(e.conn, plainjson.Must(message))
 	synctest.Wait()
 }
 

@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/webhelm/webhelm/host/internal/nativemsg"
+	"github.com/webhelm/webhelm/internal/plainjson"
 )
 
 var errLinkLost = errors.New("the connection to the extension was lost")
@@ -47,7 +48,7 @@ func (l *link) write() {
 	}
 }
 
-func (l *link) send(message any) { l.outbox.put(encode(message)) }
+func (l *link) send(message any) { l.outbox.put(plainjson.Must(message)) }
 
 // finish ends the connection once what has been sent is written.
 func (l *link) finish() {

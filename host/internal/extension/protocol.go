@@ -1,7 +1,6 @@
 package extension
 
 import (
-	"bytes"
 	"encoding/json"
 )
 
@@ -83,12 +82,3 @@ type sessionState struct {
 
 // object is a JSON object that is written once and needs no type of its own.
 type object = map[string]any
-
-// encode writes values that are known to be encodable.
-func encode(value any) []byte {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value)
-	return bytes.TrimSuffix(out.Bytes(), []byte("\n"))
-}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/webhelm/webhelm/host/internal/session"
+	"github.com/webhelm/webhelm/internal/plainjson"
 )
 
 // liveInterval is how often an open popup learns of the latest actions.
@@ -43,7 +44,7 @@ func (h *Hub) publishOnce() (watched bool) {
 	overview := h.sessions.Overview()
 	for c, detailed := range watching {
 		watched = watched || detailed
-		if message := encode(stateFor(c.key, overview, asks, detailed)); !bytes.Equal(message, c.published) {
+		if message := plainjson.Must(stateFor(c.key, overview, asks, detailed)); !bytes.Equal(message, c.published) {
 			c.published = message
 			c.link.outbox.put(message)
 		}

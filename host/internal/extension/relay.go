@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"strings"
 	"sync"
+
+	"github.com/webhelm/webhelm/internal/plainjson"
 )
 
 // relay presents one personal browser as a browser-level DevTools endpoint with
@@ -97,7 +99,7 @@ func (r *relay) handle(message incoming) {
 func (r *relay) announce(method string, params object) {
 	for t := range r.transports {
 		if t.discovers {
-			t.emit("", method, encode(params))
+			t.emit("", method, plainjson.Must(params))
 		}
 	}
 }
@@ -129,7 +131,7 @@ func (r *relay) browserCommand(t *transport, from *view, cmd command) {
 	pass := func(result json.RawMessage, err error) { t.reply(cmd, result, err) }
 	switch cmd.Method {
 	case "Browser.getVersion":
-		pass(encode(r.version()), nil)
+		pass(plainjson.Must(r.version()), nil)
 	case "Browser.setDownloadBehavior":
 		pass(nil, nil) // the person's own settings decide where files go
 	case "Target.createTarget":
@@ -138,7 +140,7 @@ func (r *relay) browserCommand(t *transport, from *view, cmd command) {
 		r.call(call{Op: "activate", Target: params.TargetID}, pass)
 	case "Target.closeTarget":
 		r.call(call{Op: "close", Target: params.TargetID}, func(_ json.RawMessage, err error) {
-			pass(encode(object{"success": true}), err)
+			pass(plainjson.Must(object{"success": true}), err)
 		})
 	case "Target.attachToTarget":
 		r.attach(t, from, cmd, params.TargetID)
@@ -160,7 +162,7 @@ func (r *relay) browserCommand(t *transport, from *view, cmd command) {
 		r.list(t, cmd, func(all []targetInfo) (object, error) {
 			for _, info := range all {
 				if params.Discover && !t.discovers && info.Type == "page" {
-					t.emit("", "Target.targetCreated", encode(object{"targetInfo": info}))
+					t.emit("", "Target.targetCreated", plainjson.Must(object{"targetInfo": info}))
 				}
 			}
 			t.discovers = params.Discover
@@ -201,7 +203,7 @@ func (r *relay) list(t *transport, cmd command, answer func([]targetInfo) (objec
 			}
 		}
 		reply, err := answer(all)
-		t.reply(cmd, encode(reply), err)
+		t.reply(cmd, plainjson.Must(reply), err)
 	})
 }
 
@@ -218,7 +220,7 @@ func describe(all []targetInfo, targetID string) (object, error) {
 }
 
 func (r *relay) attach(t *transport, from *view, cmd command, targetID string) {
-	open := func(a *attachment) { t.reply(cmd, encode(object{"sessionId": a.open(t, from, false).id}), nil) }
+	open := func(a *attachment) { t.reply(cmd, plainjson.Must(object{"sessionId": a.open(t, from, false).id}), nil) }
 	for at, a := range r.attachments {
 		if at.session != "" && a.info.TargetID == targetID {
 			open(a)

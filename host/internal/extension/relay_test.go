@@ -8,6 +8,7 @@ import (
 	"testing/synctest"
 
 	"github.com/webhelm/webhelm/host/internal/browser"
+	"github.com/webhelm/webhelm/internal/plainjson"
 )
 
 // sharedTab is one tab, T, with two views on it.
@@ -40,7 +41,7 @@ func withSharedTab(t *testing.T, test func(*testing.T, *sharedTab)) {
 
 // send returns what reached the extension.
 func (s *sharedTab) send(sessionID, method, params string) string {
-	_ = s.transport.Send(encode(command{ID: 1, SessionID: sessionID, Method: method, Params: json.RawMessage(params)}))
+	_ = s.transport.Send(plainjson.Must(command{ID: 1, SessionID: sessionID, Method: method, Params: json.RawMessage(params)}))
 	return s.extension.drain()
 }
 

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
+
+	"github.com/webhelm/webhelm/internal/plainjson"
 )
 
 // transport is one DevTools connection to a relay. It is a browser.Transport.
@@ -104,7 +106,7 @@ func (t *transport) reply(cmd command, result json.RawMessage, err error) {
 }
 
 func (t *transport) emit(sessionID, method string, params json.RawMessage) {
-	t.deliver(`{"method":`+string(encode(method))+`,"params":`, params, sessionID)
+	t.deliver(`{"method":`+string(plainjson.Must(method))+`,"params":`, params, sessionID)
 }
 
 // deliver splices body in as it is: encoding it again would read all of a screenshot twice more.
@@ -130,5 +132,5 @@ func protocolError(method string, err error) json.RawMessage {
 	if failure.Message == "Not allowed" && method != "DOM.setFileInputFiles" { // for that one the person can change a setting
 		failure.Message = "Chrome does not let an extension do this in a personal browser; use the managed one"
 	}
-	return encode(failure)
+	return plainjson.Must(failure)
 }

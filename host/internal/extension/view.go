@@ -5,6 +5,8 @@ import (
 	"errors"
 	"slices"
 	"strings"
+
+	"github.com/webhelm/webhelm/internal/plainjson"
 )
 
 // view is what a client takes for a DevTools session of its own. Views of one
@@ -176,5 +178,5 @@ func (v *view) tellParent(method string, params object) {
 	if v.parent != nil {
 		sessionID = v.parent.id
 	}
-	v.transport.emit(sessionID, method, encode(params))
+	v.transport.emit(sessionID, method, plainjson.Must(params))
 }

@@ -11,9 +11,9 @@ import (
 
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/browser"
-	"github.com/webhelm/webhelm/host/internal/rpc"
 	"github.com/webhelm/webhelm/host/internal/session"
 	"github.com/webhelm/webhelm/host/internal/settings"
+	"github.com/webhelm/webhelm/internal/plainjson"
 )
 
 const (
@@ -133,7 +133,7 @@ func (c *client) read() {
 }
 
 func (c *client) write(m message) {
-	data, err := rpc.Marshal(m)
+	data, err := plainjson.Marshal(m)
 	if err != nil || c.socket.WriteMessage(websocket.TextMessage, data) != nil {
 		c.leave()
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/runner"
+	"github.com/webhelm/webhelm/internal/durations"
 	"github.com/webhelm/webhelm/platforms"
 )
 
@@ -59,7 +60,7 @@ type schedule struct {
 
 type minutes float64
 
-func (m minutes) duration() time.Duration { return time.Duration(float64(m) * float64(time.Minute)) }
+func (m minutes) duration() time.Duration { return durations.Minutes(float64(m)) }
 
 // parseConfig checks a config, and returns it with the paths of the keys that it dropped.
 func parseConfig(value any, catalog runner.Catalog) (config Config, dropped []string, err error) {

@@ -18,8 +18,8 @@ const trigger = "trigger"
 // roomPatience is how long a run queues for a tab in a full workspace.
 const roomPatience = time.Minute
 
-// Outcome is the result of Run, Start and an accepted script.
-type Outcome struct {
+// RunResult is the result of Run, Start and an accepted script.
+type RunResult struct {
 	Status       string          `json:"status"`
 	Action       string          `json:"action,omitempty"`
 	Result       json.RawMessage `json:"result,omitempty"`
@@ -42,24 +42,24 @@ type Order struct {
 }
 
 // Run runs an action in a profile, once the runs before it have ended.
-func (h *Harness) Run(ctx context.Context, name string, order Order) (Outcome, error) {
+func (h *Harness) Run(ctx context.Context, name string, order Order) (RunResult, error) {
 	if _, err := h.load(ctx, name); err != nil {
-		return Outcome{}, err
+		return RunResult{}, err
 	}
 	release, err := h.runs.take(ctx, name)
 	if err != nil {
-		return Outcome{}, err
+		return RunResult{}, err
 	}
 	defer release()
 	p, err := h.load(ctx, name)
 	if err != nil {
-		return Outcome{}, err
+		return RunResult{}, err
 	}
 	return h.run(ctx, p, order)
 }
 
 // run is Run for a caller who has the profile's turn.
-func (h *Harness) run(ctx context.Context, p profile, order Order) (Outcome, error) {
+func (h *Harness) run(ctx context.Context, p profile, order Order) (RunResult, error) {
 	action := cmp.Or(order.Action, p.config.DefaultAction)
 	if action == trigger {
 		if refusal := h.gate(ctx, p, order); refusal != nil {
@@ -74,14 +74,14 @@ func (h *Harness) run(ctx context.Context, p profile, order Order) (Outcome, err
 		ending["status"], ending["lastError"] = "ERROR", fault.From(err).Error()
 	}
 	h.note(ctx, p.Name, ending)
-	return Outcome{Status: "ok", Action: action, Result: result}, err
+	return RunResult{Status: "ok", Action: action, Result: result}, err
 }
 
 // gate returns the answer to a trigger that may not run yet.
-func (h *Harness) gate(ctx context.Context, p profile, order Order) *Outcome {
+func (h *Harness) gate(ctx context.Context, p profile, order Order) *RunResult {
 	if p.state.UnreconciledTrigger {
 		if order.Args["acknowledgeAmbiguous"] != true {
-			return &Outcome{
+			return &RunResult{
 				Status: "blocked", Reason: "UNRECONCILED_AMBIGUOUS_TRIGGER",
 				Next: `see whether the last trigger arrived, then run profile ` + p.Name + ` with the args {"acknowledgeAmbiguous": true}`,
 			}
@@ -90,7 +90,7 @@ func (h *Harness) gate(ctx context.Context, p profile, order Order) *Outcome {
 	}
 	if last := p.state.LastTriggerAtMs; last != nil && !order.Force {
 		if left := time.Until(time.UnixMilli(*last).Add(p.config.RunPolicy.LeaseMinutes.duration())); left > 0 {
-			return &Outcome{Status: "busy", RetryAfterMs: max(left.Milliseconds(), 1)}
+			return &RunResult{Status: "busy", RetryAfterMs: max(left.Milliseconds(), 1)}
 		}
 	}
 	return nil
@@ -145,7 +145,7 @@ func settleTrigger(p profile, report runner.Report, interrupted bool, ending upd
 	}
 }
 
-// Execute runs or schedules a script. Its result is an Outcome, or a *Rejection that changed nothing.
+// Execute runs or schedules a script. Its result is a RunResult, or a *Rejection that changed nothing.
 func (h *Harness) Execute(ctx context.Context, raw json.RawMessage) (any, error) {
 	catalog := h.catalog(ctx)
 	s, rejection := parseScript(runner.Decode(raw), catalog)
@@ -164,7 +164,7 @@ func (h *Harness) Execute(ctx context.Context, raw json.RawMessage) (any, error)
 		return nil, err
 	}
 	config.Name, config.Schedule = cmp.Or(s.id, "script-"+s.platform.Name+"-default"), s.schedule
-	var outcome Outcome
+	var outcome RunResult
 	if s.mode == "interval" {
 		outcome, err = h.replaceSupervisor(ctx, config)
 	} else {
@@ -174,17 +174,17 @@ func (h *Harness) Execute(ctx context.Context, raw json.RawMessage) (any, error)
 	return outcome, err
 }
 
-func (h *Harness) runOnce(ctx context.Context, config Config, order Order) (Outcome, error) {
+func (h *Harness) runOnce(ctx context.Context, config Config, order Order) (RunResult, error) {
 	release, err := h.runs.take(ctx, config.Name)
 	if err != nil {
-		return Outcome{}, err
+		return RunResult{}, err
 	}
 	defer release()
 	h.mu.Lock()
 	p, err := h.saveTask(ctx, config)
 	h.mu.Unlock()
 	if err != nil {
-		return Outcome{}, err
+		return RunResult{}, err
 	}
 	return h.run(ctx, p, order)
 }

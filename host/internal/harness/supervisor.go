@@ -27,36 +27,36 @@ type supervisor struct {
 }
 
 // Start begins to run a profile at its interval.
-func (h *Harness) Start(ctx context.Context, name string) (Outcome, error) {
+func (h *Harness) Start(ctx context.Context, name string) (RunResult, error) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	p, err := h.load(ctx, name)
 	if err != nil {
-		return Outcome{}, err
+		return RunResult{}, err
 	}
 	if p.config.Schedule.Type != "interval" {
-		return Outcome{}, fault.New(fault.InvalidConfig, "%s has no interval schedule", name).
+		return RunResult{}, fault.New(fault.InvalidConfig, "%s has no interval schedule", name).
 			Then("set schedule.type and schedule.intervalMinutes with `webhelm harness init`")
 	}
 	if s := h.supervisors[name]; s != nil && s.dismissed.Err() == nil {
-		return Outcome{Status: "already-running", PID: os.Getpid()}, nil
+		return RunResult{Status: "already-running", PID: os.Getpid()}, nil
 	}
 	if err := h.checkSchedulable(ctx, p.config); err != nil {
-		return Outcome{}, err
+		return RunResult{}, err
 	}
 	return h.start(ctx, p.config)
 }
 
 // replaceSupervisor schedules a script. A run under way ends with the config that it began with.
-func (h *Harness) replaceSupervisor(ctx context.Context, config Config) (Outcome, error) {
+func (h *Harness) replaceSupervisor(ctx context.Context, config Config) (RunResult, error) {
 	if err := h.checkSchedulable(ctx, config); err != nil {
-		return Outcome{}, err
+		return RunResult{}, err
 	}
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	p, err := h.saveTask(ctx, config)
 	if err != nil {
-		return Outcome{}, err
+		return RunResult{}, err
 	}
 	return h.start(ctx, p.config)
 }
@@ -72,21 +72,21 @@ func (h *Harness) checkSchedulable(ctx context.Context, config Config) error {
 }
 
 // start stores the wish for a supervisor and begins one. The caller holds mu.
-func (h *Harness) start(ctx context.Context, config Config) (Outcome, error) {
+func (h *Harness) start(ctx context.Context, config Config) (RunResult, error) {
 	caller := settings.From(ctx)
 	stored, err := json.Marshal(caller.Storable())
 	if err == nil {
 		err = h.db.SetHarnessSupervisor(ctx, config.Name, stored)
 	}
 	if err != nil {
-		return Outcome{}, err
+		return RunResult{}, err
 	}
 	first := time.Now()
 	if !config.Schedule.RunOnStart {
 		first = first.Add(config.Schedule.IntervalMinutes.duration())
 	}
 	h.begin(caller, config.Name, first)
-	return Outcome{Status: "started", PID: os.Getpid()}, nil
+	return RunResult{Status: "started", PID: os.Getpid()}, nil
 }
 
 // begin starts a loop that follows the profile's present one. The caller holds mu.
@@ -133,7 +133,7 @@ func (h *Harness) supervise(ctx context.Context, s *supervisor, name string, nex
 		if err != nil {
 			return
 		}
-		var outcome Outcome
+		var outcome RunResult
 		p, err := h.load(ctx, name)
 		if s.dismissed.Err() != nil {
 			release()
@@ -151,7 +151,7 @@ func (h *Harness) supervise(ctx context.Context, s *supervisor, name string, nex
 			return // nextRunAt stays in the past, so the next daemon makes up for this run
 		}
 		if err != nil {
-			outcome = Outcome{Status: "failed", Error: fault.From(err).Error()}
+			outcome = RunResult{Status: "failed", Error: fault.From(err).Error()}
 		} else if outcome.Status == "busy" {
 			pause = p.config.RunPolicy.BusyRetryMinutes.duration()
 		}
@@ -161,7 +161,7 @@ func (h *Harness) supervise(ctx context.Context, s *supervisor, name string, nex
 }
 
 // noteTick leaves the schedule's keys alone once they are a successor's.
-func (h *Harness) noteTick(ctx context.Context, s *supervisor, name string, outcome Outcome, next time.Time) {
+func (h *Harness) noteTick(ctx context.Context, s *supervisor, name string, outcome RunResult, next time.Time) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	changes := update{}

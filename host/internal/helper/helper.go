@@ -15,6 +15,7 @@ import (
 	"github.com/webhelm/webhelm/host/internal/browser"
 	"github.com/webhelm/webhelm/host/internal/page"
 	"github.com/webhelm/webhelm/host/internal/rpc"
+	"github.com/webhelm/webhelm/internal/plainjson"
 )
 
 // Session is what helpers need of the session that they run in.
@@ -71,7 +72,7 @@ type Param struct {
 var Table = sync.OnceValue(func() []*Helper {
 	return slices.Concat(
 		group("Reading", reading()), group("Acting", acting()), group("Navigating", navigating()),
-		group("Waiting", waiting()), group("Tabs", tabs()), group("Files", files()), group("Escape hatches", hatches()),
+		group("Waiting", waiting()), group("Tabs", tabs()), group("Files", files()), group("Escape hatches", scripting()),
 	)
 })
 
@@ -123,12 +124,12 @@ func define[A, R any](name, doc string, run func(context.Context, Session, A) (R
 	}
 	h.run = func(ctx context.Context, session Session, given Args) (any, error) {
 		var typed A
-		encoded, err := rpc.Marshal(h.withDefaults(given))
+		encoded, err := plainjson.Marshal(h.withDefaults(given))
 		if err == nil {
 			err = json.Unmarshal(encoded, &typed)
 		}
 		if err != nil {
-			return nil, fault.From(rpc.Misshapen(err)).Then("call %s", h.Signature())
+			return nil, fault.From(rpc.DecodeError(err)).Then("call %s", h.Signature())
 		}
 		return run(ctx, session, typed)
 	}

@@ -4,7 +4,7 @@ import (
 	"encoding/json"
 
 	"github.com/webhelm/webhelm/host/internal/page"
-	"github.com/webhelm/webhelm/host/internal/rpc"
+	"github.com/webhelm/webhelm/internal/plainjson"
 )
 
 // maxReplayBytes bounds one stored step.
@@ -46,7 +46,7 @@ func (h *Helper) Record(given Args, trace *page.Trace) (record Record) {
 		}
 	}
 	if record.Unreplayable == "" {
-		record.Replay, _ = rpc.Marshal(replay) // each value is JSON already
+		record.Replay, _ = plainjson.Marshal(replay) // each value is JSON already
 	}
 	if len(record.Replay) > maxReplayBytes {
 		record.Replay, record.Unreplayable = nil, "its arguments are too large to store"

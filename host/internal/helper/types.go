@@ -6,10 +6,8 @@ import (
 	"time"
 
 	"github.com/webhelm/webhelm/host/fault"
+	"github.com/webhelm/webhelm/internal/durations"
 )
-
-// maxSeconds keeps a duration far from overflow.
-const maxSeconds = 7 * 24 * 3600
 
 // Seconds is a duration, written as a number of seconds or as "90s" or "2m".
 type Seconds time.Duration
@@ -26,7 +24,7 @@ func (s *Seconds) UnmarshalJSON(data []byte) error {
 	if err != nil || number < 0 {
 		return fault.New(fault.InvalidArgument, "%.40s is not a number of seconds", data)
 	}
-	*s = Seconds(min(number, maxSeconds) * float64(time.Second))
+	*s = Seconds(durations.Seconds(number))
 	return nil
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/page"
+	"github.com/webhelm/webhelm/internal/durations"
 )
 
 // inTime is for the waits that scripts from browser-harness expect to return False.
@@ -69,7 +70,7 @@ func waiting() []*Helper {
 				waitTimeout
 				IdleMS float64 `json:"idle_ms" default:"500" help:"milliseconds of quiet"`
 			}) (bool, error) {
-				return inTime(tab.WaitForNetworkIdle(ctx, time.Duration(a.IdleMS*float64(time.Millisecond)), a.Timeout.Duration()))
+				return inTime(tab.WaitForNetworkIdle(ctx, durations.Milliseconds(a.IdleMS), a.Timeout.Duration()))
 			}).readOnly(),
 
 		define("wait", "Let time pass. A wait for a condition is faster and surer.", pause).readOnly(),

@@ -11,9 +11,9 @@ import (
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/helper"
 	"github.com/webhelm/webhelm/host/internal/pipeline/graph"
-	"github.com/webhelm/webhelm/host/internal/pipeline/jsvm"
 	"github.com/webhelm/webhelm/host/internal/pipeline/nodes"
 	"github.com/webhelm/webhelm/host/internal/store"
+	"github.com/webhelm/webhelm/internal/plainjson"
 )
 
 // Exported is a session as a pipeline, or as a function if it needs passwords.
@@ -62,7 +62,7 @@ func export(sessionID string, steps []store.Step) Exported {
 	source := json.RawMessage("{" + strings.Join(e.entries, ",") + "}")
 	if e.secrets != nil {
 		source = fmt.Appendf(nil, `{"namespace":"session","name":%s,"metadata":{},"outputType":"function","inputs":%s,"outputs":[],"pipeline":%s}`,
-			jsvm.JSON(sessionID), jsvm.JSON(e.secrets), source)
+			plainjson.Must(sessionID), plainjson.Must(e.secrets), source)
 	}
 	return Exported{source, e.warnings}
 }
@@ -84,7 +84,7 @@ func (e *exporter) add(name, nodeType string, inputs object) (output graph.Refer
 	}
 	e.last = name
 	e.entries = append(e.entries, fmt.Sprintf(`%s:{"node":%s,"inputs":%s,"outputs":%s,"dependsOn":%s}`,
-		jsvm.JSON(name), jsvm.JSON(nodeType), jsvm.JSON(inputs), jsvm.JSON(outputs), jsvm.JSON(dependsOn)))
+		plainjson.Must(name), plainjson.Must(nodeType), plainjson.Must(inputs), plainjson.Must(outputs), plainjson.Must(dependsOn)))
 	return output
 }
 

@@ -17,6 +17,7 @@ import (
 	"github.com/webhelm/webhelm/host/internal/pipeline/nodes"
 	"github.com/webhelm/webhelm/host/internal/pipeline/tabs"
 	"github.com/webhelm/webhelm/host/internal/settings"
+	"github.com/webhelm/webhelm/internal/plainjson"
 	"github.com/webhelm/webhelm/workspace"
 )
 
@@ -138,7 +139,7 @@ func (r *run) bindArguments(ctx context.Context, program *graph.Program, args js
 	if json.Unmarshal(args, &map[string]json.RawMessage{}) != nil {
 		return fault.New(fault.InvalidArgument, "the arguments must be a JSON object").Then(`write them as {"name": "value"}`)
 	}
-	err := r.VM.Call(ctx, "open", nil, jsvm.JSON(program.Signature), args)
+	err := r.VM.Call(ctx, "open", nil, plainjson.Must(program.Signature), args)
 	if fault.CodeOf(err) == fault.NodeFailed {
 		return fault.New(fault.InvalidArgument, "%s", fault.From(err).Cause).Then("give it in the arguments (--args)")
 	}
@@ -150,7 +151,7 @@ func (r *run) fillIn(ctx context.Context, program *graph.Program, report *Report
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), reportTimeout)
 	defer cancel()
 	var values struct{ Outputs, Result json.RawMessage }
-	if err := r.VM.Call(ctx, "report", &values, jsvm.JSON(append([]graph.Reference{}, program.Slots...))); err != nil {
+	if err := r.VM.Call(ctx, "report", &values, plainjson.Must(append([]graph.Reference{}, program.Slots...))); err != nil {
 		return err
 	}
 	if len(values.Outputs)+len(values.Result) > maxReportBytes {

@@ -7,8 +7,8 @@ import (
 
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/pipeline/graph"
-	"github.com/webhelm/webhelm/host/internal/pipeline/jsvm"
 	"github.com/webhelm/webhelm/host/internal/pipeline/nodes"
+	"github.com/webhelm/webhelm/internal/plainjson"
 )
 
 // routine is a program with what running it again can reuse.
@@ -38,7 +38,7 @@ func (r *routine) prepare(ctx context.Context) (err error) {
 				inputs[i].Slot, inputs[i].From = &binding.Slot, r.Slots[binding.Slot].String()
 			}
 		}
-		r.wiring = append(r.wiring, jsvm.JSON(map[string]any{
+		r.wiring = append(r.wiring, plainjson.Must(map[string]any{
 			"node": step.Node.Name, "unchecked": step.Node.Unchecked, "inputs": inputs, "outputs": append([]graph.Output{}, step.Outputs...),
 		}))
 	}
@@ -60,7 +60,7 @@ type frame struct {
 }
 
 func (f frame) IsTrue(ctx context.Context, slot int) (holds bool, err error) {
-	err = f.VM.Call(ctx, "isTrue", &holds, jsvm.JSON(slot))
+	err = f.VM.Call(ctx, "isTrue", &holds, plainjson.Must(slot))
 	return holds, err
 }
 
@@ -125,7 +125,7 @@ func (f frame) call(ctx context.Context, step *graph.Step, wiring json.RawMessag
 	if f.depth >= maxCallDepth {
 		return fault.New(fault.StepLimit, "calls reached their depth limit of %d", maxCallDepth).Then("look for an endless recursion")
 	}
-	if err := f.VM.Call(ctx, "enter", nil, wiring, jsvm.JSON(callee.Signature)); err != nil {
+	if err := f.VM.Call(ctx, "enter", nil, wiring, plainjson.Must(callee.Signature)); err != nil {
 		return err
 	}
 	f.depth++

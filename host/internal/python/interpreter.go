@@ -17,6 +17,7 @@ import (
 	"github.com/webhelm/webhelm/host/internal/process"
 	"github.com/webhelm/webhelm/host/internal/rpc"
 	"github.com/webhelm/webhelm/host/internal/settings"
+	"github.com/webhelm/webhelm/internal/plainjson"
 )
 
 //go:embed runner.py
@@ -34,7 +35,7 @@ type Interpreter struct {
 	stdout, stderr *output
 	mark           string
 	ready          chan string
-	done           chan Outcome
+	done           chan Result
 	// exited is closed when the process has ended, and status then says how.
 	exited chan struct{}
 	status string
@@ -48,8 +49,8 @@ type Interpreter struct {
 	caller      settings.Caller
 }
 
-// Outcome is how a script ended.
-type Outcome struct {
+// Result is how a script ended.
+type Result struct {
 	// Value is its final expression, or null.
 	Value json.RawMessage
 	Error *fault.Error
@@ -95,7 +96,7 @@ func start(program string, caller settings.Caller, bindings string) (*Interprete
 
 	p := &Interpreter{
 		process: cmd.Process, orders: ours[0], mark: "\x00" + rand.Text(),
-		ready: make(chan string, 1), done: make(chan Outcome, 1), exited: make(chan struct{}),
+		ready: make(chan string, 1), done: make(chan Result, 1), exited: make(chan struct{}),
 	}
 	p.calls, p.cancelCalls = context.WithCancel(context.Background())
 	p.stdout, p.stderr = newOutput(ours[2], p.mark), newOutput(ours[3], p.mark)
@@ -156,7 +157,7 @@ func (p *Interpreter) Close() {
 }
 
 func (p *Interpreter) send(message any) {
-	line, err := rpc.Marshal(message)
+	line, err := plainjson.Marshal(message)
 	if err == nil {
 		p.write(line)
 	}
@@ -180,7 +181,7 @@ func (p *Interpreter) listen(messages *os.File) {
 			Helper string
 			Args   json.RawMessage
 			Ready  *string
-			Done   *Outcome
+			Done   *Result
 		}
 		switch {
 		case json.Unmarshal(line, &message) != nil:
@@ -207,7 +208,7 @@ func (p *Interpreter) answer(id json.Number, helper string, args json.RawMessage
 	if extended, ok := result.(interface{ PythonJSON() []byte }); ok {
 		encoded = extended.PythonJSON()
 	} else if err == nil {
-		encoded, err = rpc.Marshal(result)
+		encoded, err = plainjson.Marshal(result)
 	}
 	if err != nil {
 		p.send(map[string]any{"id": id, "error": fault.From(err)})

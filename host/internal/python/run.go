@@ -34,8 +34,8 @@ type Script struct {
 }
 
 // Run runs a script for the caller in ctx. When ctx ends or a limit is passed the
-// script is interrupted; if it goes on, the interpreter is ended, as the outcome then says.
-func (p *Interpreter) Run(ctx context.Context, script Script, call Caller) Outcome {
+// script is interrupted; if it goes on, the interpreter is ended, as the result then says.
+func (p *Interpreter) Run(ctx context.Context, script Script, call Caller) Result {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	timer := time.AfterFunc(script.Timeout, func() {
@@ -49,7 +49,7 @@ func (p *Interpreter) Run(ctx context.Context, script Script, call Caller) Outco
 	defer p.stderr.connect(nil)
 
 	go p.send(p.order(settings.From(ctx), script, call))
-	outcome := p.awaitOutcome(ctx)
+	result := p.awaitResult(ctx)
 	var patience <-chan time.Time
 	if !p.Alive() {
 		patience = time.After(interruptGrace)
@@ -58,13 +58,13 @@ func (p *Interpreter) Run(ctx context.Context, script Script, call Caller) Outco
 		select {
 		case <-end:
 		case <-patience:
-			return outcome
+			return result
 		}
 	}
-	if cause := context.Cause(ctx); outcome.Error == nil && fault.CodeOf(cause) == fault.TooLarge {
-		outcome.Error = fault.From(cause).Then("write it to a file")
+	if cause := context.Cause(ctx); result.Error == nil && fault.CodeOf(cause) == fault.TooLarge {
+		result.Error = fault.From(cause).Then("write it to a file")
 	}
-	return outcome
+	return result
 }
 
 func (p *Interpreter) order(caller settings.Caller, script Script, call Caller) map[string]any {
@@ -83,21 +83,21 @@ func (p *Interpreter) order(caller settings.Caller, script Script, call Caller) 
 	return order
 }
 
-func (p *Interpreter) awaitOutcome(ctx context.Context) Outcome {
+func (p *Interpreter) awaitResult(ctx context.Context) Result {
 	memory := time.NewTicker(memoryInterval)
 	defer memory.Stop()
 	for {
 		select {
-		case outcome := <-p.done:
-			return outcome
+		case result := <-p.done:
+			return result
 		case <-p.exited:
-			return Outcome{Error: fault.New(fault.PythonDied, "Python ended (%s), and its variables are gone", p.status).Then(afresh)}
+			return Result{Error: fault.New(fault.PythonDied, "Python ended (%s), and its variables are gone", p.status).Then(afresh)}
 		case <-ctx.Done():
 			return p.interrupt(fault.From(context.Cause(ctx)))
 		case <-memory.C:
 			if process.ResidentBytes(p.process.Pid) > MaxMemoryBytes {
 				p.Close()
-				return Outcome{Error: fault.New(fault.PythonDied, "Python took more than %d GiB of memory and was replaced, so its variables are gone",
+				return Result{Error: fault.New(fault.PythonDied, "Python took more than %d GiB of memory and was replaced, so its variables are gone",
 					MaxMemoryBytes>>30).Then(afresh)}
 			}
 		}
@@ -106,7 +106,7 @@ func (p *Interpreter) awaitOutcome(ctx context.Context) Outcome {
 
 const afresh = "the tabs are as they were, and the next exec starts a new interpreter"
 
-func (p *Interpreter) interrupt(reason *fault.Error) Outcome {
+func (p *Interpreter) interrupt(reason *fault.Error) Result {
 	giveUp := time.After(interruptGrace)
 	// A signal that comes before the script has begun is lost, and so is one that a bare except swallows.
 	again := time.NewTicker(interruptGrace / 3)
@@ -120,12 +120,12 @@ func (p *Interpreter) interrupt(reason *fault.Error) Outcome {
 		case <-again.C:
 			continue
 		case <-p.done:
-			return Outcome{Error: fault.New(reason.Code, "%s, and the script was interrupted", reason.Cause).Then("its variables are kept")}
+			return Result{Error: fault.New(reason.Code, "%s, and the script was interrupted", reason.Cause).Then("its variables are kept")}
 		case <-p.exited:
 		case <-giveUp:
 			p.Close()
 		}
-		return Outcome{Error: fault.New(reason.Code, "%s, and Python had to be replaced, so its variables are gone", reason.Cause).Then(afresh)}
+		return Result{Error: fault.New(reason.Code, "%s, and Python had to be replaced, so its variables are gone", reason.Cause).Then(afresh)}
 	}
 }
 

@@ -14,6 +14,7 @@ import (
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/settings"
 	"github.com/webhelm/webhelm/host/internal/store"
+	"github.com/webhelm/webhelm/internal/durations"
 	"github.com/webhelm/webhelm/platforms"
 )
 
@@ -88,7 +89,7 @@ func newItem(ctx context.Context, order platforms.TurnOrder, browser string) (st
 		if err != nil || !(seconds > 0 && seconds <= 86400) {
 			return store.QueueItem{}, fault.New(fault.InvalidArgument, "%s is %q", pauseVariable, text).Then("give seconds, above 0 and at most 86400")
 		}
-		job.Pause = time.Duration(seconds * float64(time.Second))
+		job.Pause = durations.Seconds(seconds)
 	}
 	encoded, err := json.Marshal(job)
 	return store.QueueItem{

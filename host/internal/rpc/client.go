@@ -12,6 +12,7 @@ import (
 
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/settings"
+	"github.com/webhelm/webhelm/internal/plainjson"
 	"github.com/webhelm/webhelm/internal/printing"
 )
 
@@ -35,18 +36,18 @@ type Request struct {
 }
 
 func (r Request) encode(id string) ([]byte, error) {
-	params, err := Marshal(envelope{&r.Caller, r.ClientVersion})
+	params, err := plainjson.Marshal(envelope{&r.Caller, r.ClientVersion})
 	if err != nil {
 		return nil, err
 	}
-	own, err := Marshal(r.Params)
+	own, err := plainjson.Marshal(r.Params)
 	if err != nil {
-		return nil, Misshapen(err)
+		return nil, DecodeError(err)
 	}
 	if len(own) > 2 && own[0] == '{' {
 		params = append(append(own[:len(own)-1], ','), params[1:]...)
 	}
-	method, _ := Marshal(r.Method) // a string always encodes
+	method, _ := plainjson.Marshal(r.Method) // a string always encodes
 	line := []byte(`{"jsonrpc":"2.0","id":` + id + `,"method":` + string(method) + `,"params":`)
 	line = append(append(line, params...), "}\n"...)
 	if len(line) > MaxMessageBytes {

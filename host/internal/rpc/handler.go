@@ -8,6 +8,7 @@ import (
 	"reflect"
 
 	"github.com/webhelm/webhelm/host/fault"
+	"github.com/webhelm/webhelm/internal/plainjson"
 )
 
 // Handler is one row of a method table. Make it with Method or Hijack.
@@ -23,7 +24,7 @@ func Method[P, R any](serve func(context.Context, P) (R, error)) Handler {
 		var params P
 		if len(raw) > 0 {
 			if err := json.Unmarshal(raw, &params); err != nil {
-				return nil, Misshapen(err)
+				return nil, DecodeError(err)
 			}
 		}
 		return serve(ctx, params)
@@ -36,8 +37,8 @@ func Hijack(serve func(ctx context.Context, params json.RawMessage, conn io.Read
 	return Handler{hijack: serve}
 }
 
-// Misshapen explains a JSON decoding error without Go's type names.
-func Misshapen(err error) error {
+// DecodeError explains a JSON decoding error without Go's type names.
+func DecodeError(err error) error {
 	var mismatch *json.UnmarshalTypeError
 	if !errors.As(err, &mismatch) {
 		var explained *fault.Error
@@ -85,11 +86,11 @@ func Emit(ctx context.Context, kind string, data any) {
 	if !ok || call.id == nil {
 		return
 	}
-	encoded, err := Marshal(data)
+	encoded, err := plainjson.Marshal(data)
 	if err != nil {
 		return
 	}
-	params, _ := Marshal(emitted{call.id, kind, encoded}) // every part is valid JSON already
+	params, _ := plainjson.Marshal(emitted{call.id, kind, encoded}) // every part is valid JSON already
 	call.peer.write(&message{Version: "2.0", Method: emitMethod, Params: params})
 }
 

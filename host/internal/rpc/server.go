@@ -16,6 +16,7 @@ import (
 
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/settings"
+	"github.com/webhelm/webhelm/internal/plainjson"
 )
 
 const (
@@ -274,7 +275,7 @@ func (s *Server) run(ctx context.Context, request *message) (result json.RawMess
 	var from envelope
 	if bytes.HasPrefix(request.Params, []byte("{")) {
 		if err := json.Unmarshal(request.Params, &from); err != nil {
-			return nil, Misshapen(err)
+			return nil, DecodeError(err)
 		}
 	}
 	if from.Caller != nil {
@@ -293,14 +294,14 @@ func (s *Server) run(ctx context.Context, request *message) (result json.RawMess
 	if err != nil {
 		return nil, err
 	}
-	if result, err = Marshal(value); len(result) > MaxMessageBytes-1024 {
+	if result, err = plainjson.Marshal(value); len(result) > MaxMessageBytes-1024 {
 		return nil, tooLarge()
 	}
 	return result, err
 }
 
 func (p *peer) write(reply any) {
-	line, err := Marshal(reply)
+	line, err := plainjson.Marshal(reply)
 	if err == nil {
 		p.writing.Lock()
 		defer p.writing.Unlock()

@@ -4,7 +4,6 @@ package rpc
 
 import (
 	"bufio"
-	"bytes"
 	"encoding/json"
 	"errors"
 	"io"
@@ -60,15 +59,6 @@ func failure(id json.RawMessage, number int, err error) *message {
 	}
 	explained := fault.From(err)
 	return &message{Version: "2.0", ID: id, Error: &wireError{number, explained.Error(), explained}}
-}
-
-// Marshal encodes value without escaping HTML characters, which would bloat page text.
-func Marshal(value any) (json.RawMessage, error) {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(value)
-	return bytes.TrimSuffix(out.Bytes(), []byte("\n")), err
 }
 
 // ErrTooLarge is what ReadLine returns once a line passes its limit.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/settings"
+	"github.com/webhelm/webhelm/internal/durations"
 	"github.com/webhelm/webhelm/platforms"
 )
 
@@ -40,7 +41,7 @@ func (p Params) Request(ctx context.Context) (platforms.Request, error) {
 
 // Limit bounds ctx by the params' timeout, or else by the usual one.
 func (p Params) Limit(ctx context.Context, usual time.Duration) (context.Context, context.CancelFunc) {
-	return context.WithTimeout(ctx, cmp.Or(duration(p.TimeoutSeconds), usual))
+	return context.WithTimeout(ctx, cmp.Or(durations.Seconds(p.TimeoutSeconds), usual))
 }
 
 // Envelope is the result of platform.run.

@@ -131,7 +131,3 @@ func (r *Runner) runFile(ctx context.Context, s *session.Session, job Job, stdou
 	}
 	return outcome.Value, err
 }
-
-func duration(seconds float64) time.Duration {
-	return time.Duration(min(seconds, 1e9) * float64(time.Second))
-}

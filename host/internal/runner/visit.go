@@ -9,6 +9,7 @@ import (
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/session"
 	"github.com/webhelm/webhelm/host/internal/settings"
+	"github.com/webhelm/webhelm/internal/durations"
 	"github.com/webhelm/webhelm/platforms"
 )
 
@@ -42,7 +43,7 @@ func (r *Runner) Open(ctx context.Context, options session.Options) (*Visit, err
 // Enter borrows the session that a run names, or else starts one.
 func (r *Runner) Enter(ctx context.Context, params Params) (*Visit, error) {
 	if params.SessionID == "" {
-		return r.Open(ctx, session.Options{URL: params.URL, Browser: params.Browser, Wait: duration(params.WaitSeconds)})
+		return r.Open(ctx, session.Options{URL: params.URL, Browser: params.Browser, Wait: durations.Seconds(params.WaitSeconds)})
 	}
 	s, err := r.Sessions.Get(params.SessionID)
 	if err == nil && params.URL != "" {

@@ -13,8 +13,8 @@ import (
 
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/helper"
-	"github.com/webhelm/webhelm/host/internal/rpc"
 	"github.com/webhelm/webhelm/host/internal/store"
+	"github.com/webhelm/webhelm/internal/plainjson"
 )
 
 const (
@@ -97,7 +97,7 @@ func (m *Manager) Activity(ctx context.Context, id string) ([]store.Step, error)
 }
 
 func (s *Session) logStart(began time.Time, url string) {
-	replay, _ := rpc.Marshal(map[string]string{"url": url}) // a string always encodes
+	replay, _ := plainjson.Marshal(map[string]string{"url": url}) // a string always encodes
 	s.log(began, "start", s.currentURL(), helper.Record{Target: url, Replay: replay}, nil)
 }
 

@@ -15,6 +15,7 @@ import (
 	"github.com/webhelm/webhelm/host/internal/page"
 	"github.com/webhelm/webhelm/host/internal/rpc"
 	"github.com/webhelm/webhelm/host/internal/settings"
+	"github.com/webhelm/webhelm/internal/plainjson"
 )
 
 // pausePatience is how long a paused session holds a helper that has no timeout of its own.
@@ -22,15 +23,15 @@ const pausePatience = 10 * time.Second
 
 // Call runs a helper. Args encodes as an object of its arguments by name.
 func (s *Session) Call(ctx context.Context, name string, args any) (json.RawMessage, error) {
-	encoded, err := rpc.Marshal(args)
+	encoded, err := plainjson.Marshal(args)
 	if err != nil {
-		return nil, rpc.Misshapen(err)
+		return nil, rpc.DecodeError(err)
 	}
 	result, err := s.callByName(ctx, name, encoded)
 	if err != nil {
 		return nil, err
 	}
-	return rpc.Marshal(result)
+	return plainjson.Marshal(result)
 }
 
 func (s *Session) callByName(ctx context.Context, name string, args json.RawMessage) (any, error) {

@@ -19,7 +19,7 @@ const defaultScriptTimeout = 300 * time.Second
 type Script = python.Script
 
 // Outcome is how a script ended.
-type Outcome = python.Outcome
+type Outcome = python.Result
 
 // Exec runs Python with the helpers loaded. A session's scripts take turns and share their variables.
 // The error is for a script that did not run; the outcome has that of one that did.

@@ -17,6 +17,7 @@ import (
 	"modernc.org/quickjs/intl"
 
 	"github.com/webhelm/webhelm/host/fault"
+	"github.com/webhelm/webhelm/internal/plainjson"
 )
 
 //go:embed js/*.js
@@ -122,7 +123,7 @@ func explain(ctx context.Context, err error) error {
 // Time returns the milliseconds since 1970 of a date, as the date nodes read it.
 func (vm *VM) Time(ctx context.Context, date string) (int64, error) {
 	var ms int64
-	err := vm.Call(ctx, "time", &ms, JSON(date))
+	err := vm.Call(ctx, "time", &ms, plainjson.Must(date))
 	return ms, err
 }
 
@@ -135,17 +136,6 @@ func (vm *VM) FormatEnglish(ctx context.Context, ms int64, options map[string]an
 		vm.hasIntl = true
 	}
 	var text string
-	err := vm.Call(ctx, "formatEnglish", &text, JSON(ms), JSON(options))
+	err := vm.Call(ctx, "formatEnglish", &text, plainjson.Must(ms), plainjson.Must(options))
 	return text, err
-}
-
-// JSON encodes a value that is known to be plain data.
-func JSON(value any) json.RawMessage {
-	var text strings.Builder
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(value); err != nil {
-		panic(fmt.Sprintf("jsvm: %T is not plain data: %v", value, err))
-	}
-	return json.RawMessage(strings.TrimSuffix(text.String(), "\n"))
 }

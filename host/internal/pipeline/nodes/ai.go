@@ -9,8 +9,8 @@ import (
 
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/llm"
-	"github.com/webhelm/webhelm/host/internal/pipeline/jsvm"
 	"github.com/webhelm/webhelm/host/internal/settings"
+	"github.com/webhelm/webhelm/internal/plainjson"
 )
 
 type question struct {
@@ -104,7 +104,7 @@ func askForValue(ctx context.Context, _ *Env, in questionWithSchema) (anyValue, 
 
 func validator(source map[string]any) (*jsonschema.Resolved, error) {
 	var schema jsonschema.Schema
-	if err := json.Unmarshal(jsvm.JSON(source), &schema); err != nil {
+	if err := json.Unmarshal(plainjson.Must(source), &schema); err != nil {
 		return nil, err
 	}
 	return schema.Resolve(nil)

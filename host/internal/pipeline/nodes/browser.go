@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 
 	"github.com/webhelm/webhelm/host/internal/pipeline/tabs"
+	"github.com/webhelm/webhelm/internal/durations"
 )
 
 type browserPort struct {
@@ -83,7 +84,7 @@ func browserNodes() []*Node {
 			}),
 		onPage("page::type", "Types after what the field holds; `webhelm::fill_input` replaces it.",
 			func(ctx context.Context, page *tabs.Page, in typing) (none, error) {
-				return none{}, page.Type(ctx, in.Selector, in.Text, tabs.Milliseconds(in.DelayMs))
+				return none{}, page.Type(ctx, in.Selector, in.Text, durations.Milliseconds(in.DelayMs))
 			}),
 		onPage("page::close", "Closes the tab.", func(ctx context.Context, page *tabs.Page, _ pagePort) (none, error) {
 			return none{}, page.Close(ctx)
@@ -117,7 +118,7 @@ func waitForSelector(ctx context.Context, page *tabs.Page, in awaited) (out stru
 }, err error) {
 	timeout := tabs.NavigationTimeout
 	if in.TimeoutMs != nil {
-		timeout = tabs.Milliseconds(*in.TimeoutMs)
+		timeout = durations.Milliseconds(*in.TimeoutMs)
 	}
 	err = page.Into(ctx, &out.Found, "wait_for_element", tabs.Args{"selector": in.Selector, "timeout": timeout.Seconds()})
 	return out, err

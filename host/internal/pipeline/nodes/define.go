@@ -28,7 +28,7 @@ func define[In, Out any](name, doc string, run func(context.Context, *Env, In) (
 	node.Run = func(ctx context.Context, env *Env, inputs json.RawMessage) (json.RawMessage, error) {
 		var in In
 		if err := json.Unmarshal(inputs, &in); err != nil {
-			return nil, rpc.Misshapen(err)
+			return nil, rpc.DecodeError(err)
 		}
 		out, err := run(ctx, env, in)
 		if err != nil {

@@ -8,8 +8,8 @@ import (
 
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/helper"
-	"github.com/webhelm/webhelm/host/internal/pipeline/jsvm"
 	"github.com/webhelm/webhelm/host/internal/rpc"
+	"github.com/webhelm/webhelm/internal/plainjson"
 )
 
 // helperNodes offers each helper as webhelm::NAME, but for those that change
@@ -39,7 +39,7 @@ func helperNode(h *helper.Helper) *Node {
 		var args map[string]json.RawMessage
 		for _, into := range []any{&on, &args} {
 			if err := json.Unmarshal(inputs, into); err != nil {
-				return nil, rpc.Misshapen(err)
+				return nil, rpc.DecodeError(err)
 			}
 		}
 		page, err := env.Browsers.Page(on.Page)
@@ -48,7 +48,7 @@ func helperNode(h *helper.Helper) *Node {
 		}
 		delete(args, "page")
 		value, err := page.Call(ctx, h.Name, args)
-		return jsvm.JSON(anyValue{value}), err
+		return plainjson.Must(anyValue{value}), err
 	}
 	return node
 }

@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	"github.com/webhelm/webhelm/host/fault"
-	"github.com/webhelm/webhelm/host/internal/pipeline/jsvm"
+	"github.com/webhelm/webhelm/internal/plainjson"
 )
 
 const (
@@ -120,7 +120,7 @@ func decodeBody(body []byte, contentType string) json.RawMessage {
 	if isJSON(contentType) && json.Valid(body) {
 		return body
 	}
-	return jsvm.JSON(string(body))
+	return plainjson.Must(string(body))
 }
 
 func requestFailed(ctx context.Context, request *http.Request, err error) error {

@@ -17,8 +17,9 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/webhelm/webhelm/host/internal/pipeline/jsvm"
 	"github.com/webhelm/webhelm/host/internal/pipeline/tabs"
+	"github.com/webhelm/webhelm/internal/durations"
+	"github.com/webhelm/webhelm/internal/plainjson"
 )
 
 const maxRandomBytes = 1 << 20
@@ -106,7 +107,7 @@ func formatDate(ctx context.Context, env *Env, in struct {
 	if err != nil {
 		return out, err
 	}
-	expression := fmt.Sprintf("new Intl.DateTimeFormat(%s, %s).format(%d)", jsvm.JSON(locale), jsvm.JSON(in.Options), ms)
+	expression := fmt.Sprintf("new Intl.DateTimeFormat(%s, %s).format(%d)", plainjson.Must(locale), plainjson.Must(in.Options), ms)
 	err = page.Into(ctx, &out.Value, "js", tabs.Args{"expression": expression})
 	return out, err
 }
@@ -145,5 +146,5 @@ func asText(value json.RawMessage) (text string) {
 func sleep(ctx context.Context, _ *Env, in struct {
 	Milliseconds float64 `json:"ms"`
 }) (none, error) {
-	return none{}, tabs.Pause(ctx, tabs.Milliseconds(in.Milliseconds))
+	return none{}, tabs.Pause(ctx, durations.Milliseconds(in.Milliseconds))
 }

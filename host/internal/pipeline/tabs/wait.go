@@ -10,15 +10,7 @@ import (
 // NavigationTimeout is how long a page may take to come, as in Puppeteer.
 const NavigationTimeout = 30 * time.Second
 
-const (
-	pollInterval = 25 * time.Millisecond
-	longestWait  = 365 * 24 * time.Hour
-)
-
-// Milliseconds turns any number of them into a duration that cannot overflow.
-func Milliseconds(ms float64) time.Duration {
-	return time.Duration(min(max(ms*float64(time.Millisecond), 0), float64(longestWait)))
-}
+const pollInterval = 25 * time.Millisecond
 
 // Pause waits for a duration, or until ctx ends.
 func Pause(ctx context.Context, duration time.Duration) error {

@@ -14,7 +14,7 @@ import (
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/browser"
 	"github.com/webhelm/webhelm/host/internal/page"
-	"github.com/webhelm/webhelm/host/internal/rpc"
+	"github.com/webhelm/webhelm/internal/plainjson"
 )
 
 const (
@@ -39,7 +39,7 @@ func rawCDP(ctx context.Context, session Session, a struct {
 	SessionID string   `json:"session_id" default:"null" help:"a CDP session that you attached; default: the current tab's"`
 	Params    keywords `json:"params" default:"{}" log:"source" help:"the method's parameters"`
 }) (json.RawMessage, error) {
-	params, err := rpc.Marshal(a.Params)
+	params, err := plainjson.Marshal(a.Params)
 	if err != nil {
 		return nil, err
 	}
@@ -111,7 +111,7 @@ func fetchText(client http.Client, request *http.Request) (string, error) {
 	return string(latin1), nil
 }
 
-func hatches() []*Helper {
+func scripting() []*Helper {
 	return []*Helper{
 		define("js", "Run JavaScript in the page's own world and return its value. Promises are awaited.", evaluate).destructive(),
 
