@@ -25,6 +25,13 @@ var snapshotScenes = []scene{
 - button "More" collapsed
 - button "Delete" in="Kettle"
 - button "Delete" in="Radio"`},
+	{name: "fields named like a form's members", page: `<form aria-label=Edit onsubmit="note('sent'); return false"><input name=role aria-label=Role><script>
+		for (const name of 'id title hidden parentNode parentElement children childNodes matches closest getAttribute dispatchEvent'.split(' '))
+			document.write('<input type=hidden name=' + name + '>')</script><button>Save</button></form><iframe hidden srcdoc="<iframe></iframe>"></iframe>`,
+		script: `fill_input('[name=role]', 'admin'); click('button'); dispatch_key('form', 'a'); print(bare(snapshot())); print(js('truth'))`, want: `- form "Edit":
+  - textbox "Role" value="admin"
+  - button "Save" focused
+['sent']`},
 	{name: "labels of every make", page: `<style>.need::after {content: " *"}</style><label>A<input>B</label><label><b>Bo</b>ld <input></label>
 		<label class=need for=n>Need</label><input id=n><label for=t>One</label><label for=t>Two</label><input id=t>
 		<label>Seen <span hidden>not</span><input></label><label><span style="display:block">Up</span>down<select></select></label><label>File <input type=file></label>`,

@@ -14,8 +14,8 @@ import (
 	"github.com/webhelm/webhelm/internal/plainjson"
 )
 
-//go:embed query.js
-var queryModule string
+//go:embed query.bundle.js
+var queryBundle string
 
 const (
 	maxQueryElements = 100
@@ -54,8 +54,7 @@ type snapshotArgs struct {
 func browserTools() []tool {
 	query := func(most int) func(*run, context.Context, *tabs.Page, selectorArgs) (string, error) {
 		return func(_ *run, ctx context.Context, page *tabs.Page, args selectorArgs) (string, error) {
-			_, function, _ := strings.Cut(queryModule, "export ")
-			expression := fmt.Sprintf("(%s)(%s, %d, %d)", function, plainjson.Must(args.Selector), most, queryBudget)
+			expression := fmt.Sprintf("(%s)()(%s, %d, %d)", queryBundle, plainjson.Must(args.Selector), most, queryBudget)
 			found, err := page.Call(ctx, "js", tabs.Args{"expression": expression})
 			return string(found), err
 		}

@@ -11,12 +11,8 @@ import (
 var (
 	//go:embed manifest.yaml
 	manifest string
-	//go:embed markup.js
-	markupModule string
-	//go:embed conversation.js
-	conversationModule string
-	//go:embed lists.js
-	listsModule string
+	//go:embed inpage.bundle.js
+	inpageBundle string
 )
 
 // Adapter describes the platform. Its new-turn is no Action, because the
@@ -45,5 +41,5 @@ type tab struct {
 }
 
 func newTab(visit site.Visit, origin string) tab {
-	return tab{site.NewTab(visit, markupModule, conversationModule, listsModule), origin}
+	return tab{site.NewTab(visit, inpageBundle), origin}
 }

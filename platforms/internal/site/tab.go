@@ -2,16 +2,12 @@ package site
 
 import (
 	"context"
-	_ "embed"
 	"encoding/json"
 	"strings"
 	"time"
 
 	"github.com/webhelm/webhelm/host/fault"
 )
-
-//go:embed dom.js
-var domModule string
 
 const (
 	pollInterval = 100 * time.Millisecond
@@ -27,31 +23,9 @@ type Tab struct {
 	world  int // the execution context that holds the script, or 0
 }
 
-// NewTab returns a tab whose Eval calls the functions that the modules export.
-func NewTab(visit Visit, modules ...string) *Tab {
-	return &Tab{Visit: visit, script: link(append([]string{domModule}, modules...))}
-}
-
-// link joins ES modules, given in dependency order, into a script that leaves
-// their exported function declarations in globalThis.site.
-func link(modules []string) string {
-	var script strings.Builder
-	var names []string
-	for _, module := range modules {
-		importing := false
-		for line := range strings.Lines(module) {
-			if rest, ok := strings.CutPrefix(line, "export function "); ok {
-				name, _, _ := strings.Cut(rest, "(")
-				names = append(names, name)
-			}
-			if importing || strings.HasPrefix(line, "import ") {
-				importing = !strings.Contains(line, ";")
-			} else {
-				script.WriteString(strings.TrimPrefix(line, "export "))
-			}
-		}
-	}
-	return "{\n" + script.String() + "\nglobalThis.site = {" + strings.Join(names, ",") + "}; }; true"
+// NewTab returns a tab whose Eval calls the functions that a site's inpage.bundle.js exports.
+func NewTab(visit Visit, bundle string) *Tab {
+	return &Tab{Visit: visit, script: "globalThis.site = (" + bundle + ")(); true"}
 }
 
 // Do calls a helper for its effect.

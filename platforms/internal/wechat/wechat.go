@@ -14,12 +14,8 @@ import (
 var (
 	//go:embed manifest.yaml
 	manifest string
-	//go:embed markup.js
-	markupModule string
-	//go:embed editor.js
-	editorModule string
-	//go:embed manager.js
-	managerModule string
+	//go:embed inpage.bundle.js
+	inpageBundle string
 )
 
 const (
@@ -50,7 +46,7 @@ type tab struct {
 }
 
 func newTab(visit site.Visit, origin string) tab {
-	return tab{site.NewTab(visit, markupModule, editorModule, managerModule), origin}
+	return tab{site.NewTab(visit, inpageBundle), origin}
 }
 
 func checkLogin(address string) error {

@@ -20,7 +20,10 @@ function countFrom(top, owner) {
 function countInFrames(frames) {
   let count = 0;
   for (const { contentDocument: inner } of frames) {
-    if (inner) count += countFrom(inner.documentElement, inner) + countInFrames(inner.getElementsByTagName('iframe'));
+    if (!inner) continue;
+    const nested = Document.prototype.querySelectorAll.call(inner, 'iframe');
+    count += countFrom(inner.documentElement, inner);
+    count += countInFrames(/** @type {NodeListOf<HTMLIFrameElement>} */ (nested));
   }
   return count;
 }

@@ -1,5 +1,7 @@
 // A form's fields hide its members of the same name, in every world: with <input name=role>, form.role is that input.
-// So script.go turns `.role` into `.$role` throughout this code, and here those aliases are defined.
+// So internal/bundle turns `x.role` into `x.$role` for every member of elements, and the aliases are defined here.
+// - Read an element's members with a dot. Destructuring and `x['role']` are not rewritten.
+// - An object without this frame's Object.prototype, such as another frame's node or a match's `groups`, has no aliases.
 
 /** @param {string[]} members */
 export function aliasMembers(members) {
