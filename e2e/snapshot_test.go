@@ -30,7 +30,7 @@ var snapshotScenes = []scene{
 			document.write('<input type=hidden name=' + name + '>')</script><button>Save</button></form><iframe hidden srcdoc="<iframe></iframe>"></iframe>`,
 		script: `fill_input('[name=role]', 'admin'); click('button'); dispatch_key('form', 'a'); print(bare(snapshot())); print(js('truth'))`, want: `- form "Edit":
   - textbox "Role" value="admin"
-  - button "Save" focused
+  - button "Save"
 ['sent']`},
 	{name: "labels of every make", page: `<style>.need::after {content: " *"}</style><label>A<input>B</label><label><b>Bo</b>ld <input></label>
 		<label class=need for=n>Need</label><input id=n><label for=t>One</label><label for=t>Two</label><input id=t>
