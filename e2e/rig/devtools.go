@@ -52,16 +52,26 @@ func newDevTools(send func([]byte) error, receive func() ([]byte, error)) *DevTo
 // DialDevTools connects to a ws:// endpoint until the test ends.
 func DialDevTools(t testing.TB, endpoint string) *DevTools {
 	t.Helper()
-	socket, response, err := websocket.DefaultDialer.Dial(endpoint, nil)
+	d, hangUp, err := Dial(endpoint)
 	if err != nil {
 		t.Fatal(err)
 	}
+	t.Cleanup(hangUp)
+	return d
+}
+
+// Dial is DialDevTools for a connection that may fail, or that ends sooner.
+func Dial(endpoint string) (d *DevTools, hangUp func(), err error) {
+	socket, response, err := websocket.DefaultDialer.Dial(endpoint, nil)
+	if err != nil {
+		return nil, nil, err
+	}
 	response.Body.Close()
-	t.Cleanup(func() { socket.Close() })
-	return newDevTools(
+	d = newDevTools(
 		func(message []byte) error { return socket.WriteMessage(websocket.TextMessage, message) },
 		func() ([]byte, error) { _, message, err := socket.ReadMessage(); return message, err },
 	)
+	return d, func() { socket.Close() }, nil
 }
 
 // Call runs a DevTools command; session is "" for the browser.

@@ -108,6 +108,7 @@ func newHome(t testing.TB, mode Mode, atEnd func(func() error)) *Home {
 	}
 	h.Setenv("HOME", h.Work)
 	h.Setenv("TMPDIR", base)
+	h.Setenv("GORACE", RaceOptions())
 	h.Setenv("WEBHELM_HOME", h.Dir)
 	h.Setenv("BROWSER_WORKSPACE_CDP_PORT", "0")
 	if !mode.Display {

@@ -87,6 +87,7 @@ func (b *PersonalBrowser) Install(h *Home) {
 	h.T.Helper()
 	// From a link of its own, so that the legacy name is made beside that, and not beside the binary that tests share.
 	own := filepath.Join(h.base, "webhelm")
+	_ = os.Remove(own)
 	_ = os.Link(h.Program, own)
 	install := h.Command("install", "--user-data-dir", b.profile)
 	install.Path = own

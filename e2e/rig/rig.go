@@ -2,6 +2,7 @@
 package rig
 
 import (
+	"errors"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -9,6 +10,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"sync"
 	"testing"
 	"time"
@@ -45,21 +47,29 @@ func runMain(m *testing.M) (code int, err error) {
 	}
 	code = m.Run()
 	for _, closer := range atMainEnd {
-		if closeErr := closer(); closeErr != nil {
-			err = closeErr
-		}
+		err = errors.Join(err, closer())
 	}
-	return code, err
+	return code, errors.Join(err, raceReports())
 }
 
 // Build compiles the CLI under a name, with extra arguments for go build, and returns its path.
 func Build(name string, arguments ...string) (string, error) {
+	return build(Root(), name, arguments...)
+}
+
+func build(root, name string, arguments ...string) (string, error) {
 	path := filepath.Join(scratch, name)
 	if runtime.GOOS == "windows" {
 		path += ".exe"
 	}
-	cmd := exec.Command("go", append(append([]string{"build", "-o", path}, arguments...), "./cmd/webhelm")...)
-	cmd.Dir, cmd.Env = Root(), append(os.Environ(), "CGO_ENABLED=0")
+	flags := []string{"build", "-o", path}
+	cgo := "CGO_ENABLED=0"
+	if Race() {
+		flags = append(flags, "-race")
+		cgo = "CGO_ENABLED=1"
+	}
+	cmd := exec.Command("go", slices.Concat(flags, arguments, []string{"./cmd/webhelm"})...)
+	cmd.Dir, cmd.Env = root, append(os.Environ(), cgo)
 	if output, err := cmd.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("go build: %w\n%s", err, output)
 	}
