@@ -1,10 +1,12 @@
 export CGO_ENABLED := 0
 export PATH := $(CURDIR)/.tools/bin:$(PATH)
 
-# Browsers compete for cores, so the test packages run one at a time.
+# Browsers compete for cores, so the packages in e2e/ run one at a time.
 GO_TEST := go test -p 1 -count 1 -timeout 60m
+UNIT = $(shell go list ./... | grep -v '/e2e')
+TAGS := busy,gitea,grid,soak,record
 
-.PHONY: build demo test test-gitea test-grid soak bench lint cross docs dist extension-zip
+.PHONY: build demo test test-quick test-race test-gitea test-grid record-release soak bench lint cross docs dist extension-zip
 
 build:
 	go build -o bin/webhelm ./cmd/webhelm
@@ -15,7 +17,21 @@ demo: build
 
 test:
 	@scripts/setup test
-	$(GO_TEST) ./...
+	go test -count 1 $(UNIT)
+	$(GO_TEST) ./e2e/...
+
+test-quick:
+	@scripts/setup test
+	go test $(UNIT)
+	$(GO_TEST) ./e2e -run '^Test(Click|Fill|Navigation|Snapshot)$$/headless|^Test(TheGuard|TheDaemonIsKilled)$$'
+	$(GO_TEST) ./e2e/promises -run TestTheSurfaceOnlyGrows
+
+# The race detector needs cgo. Under it, e2e/rig builds the binary with it too.
+test-race: export CGO_ENABLED := 1
+test-race:
+	@scripts/setup test race
+	go test -race -count 1 $(UNIT)
+	$(GO_TEST) -race -tags busy ./e2e/race
 
 test-gitea:
 	@scripts/setup test gitea
@@ -24,6 +40,10 @@ test-gitea:
 test-grid:
 	@scripts/setup test grid
 	$(GO_TEST) -tags grid ./e2e/grid
+
+record-release:
+	@scripts/setup test
+	COMMIT=$(COMMIT) $(GO_TEST) -tags record -run 'TestRecord$$' ./e2e/promises
 
 soak:
 	@scripts/setup test
@@ -36,8 +56,8 @@ bench: build
 
 lint:
 	@scripts/setup lint
-	go vet -tags gitea,grid,soak ./...
-	golangci-lint run --build-tags gitea,grid,soak ./...
+	go vet -tags $(TAGS) ./...
+	golangci-lint run --build-tags $(TAGS) ./...
 	npx biome ci --error-on-warnings .
 	npx tsc -p tsconfig.json
 	ruff check .
