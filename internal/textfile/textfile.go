@@ -2,16 +2,16 @@
 package textfile
 
 import (
-	"bytes"
-	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"io"
 	"io/fs"
 	"os"
 	"strings"
-	"unicode/utf16"
 	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"github.com/webhelm/webhelm/host/fault"
 )
@@ -53,42 +53,27 @@ func unreadable(name string, err error) error {
 	return fault.New(fault.FileError, "cannot read %s: %v", name, err).Then("check the path")
 }
 
-// Decode turns UTF-8 or UTF-16, with or without a byte order mark, into text
-// with \n line ends. Name is used in errors.
+// Decode turns UTF-8, or UTF-16 with a byte order mark, into text with \n line
+// ends. Name is used in errors.
 func Decode(name string, data []byte) (string, error) {
-	text := string(data)
-	if order := utf16Order(data); order != nil {
-		if len(data)%2 != 0 {
-			return "", fault.New(fault.InvalidArgument, "%s is UTF-16 that ends in half a character", name).
-				Then("save it again as UTF-8")
-		}
-		units := make([]uint16, len(data)/2)
-		for i := range units {
-			units[i] = order.Uint16(data[2*i:])
-		}
-		text = string(utf16.Decode(units))
+	decoded, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	if err != nil {
+		return "", unreadable(name, err)
 	}
-	text = strings.TrimLeft(text, "\ufeff")
-	text = strings.TrimSuffix(text, "\x1a") // the end mark that `copy /a` appends
+	text := strings.TrimLeft(string(decoded), "\ufeff") // some tools add a second mark
+	text = strings.TrimSuffix(text, "\x1a")             // the end mark that `copy /a` appends
 	text = strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
+	if at := strings.IndexByte(text, 0); at >= 0 {
+		line, column := Position(text, at)
+		return "", fault.New(fault.InvalidArgument, "%s has a zero byte at line %d, column %d, as UTF-16 without a byte order mark does", name, line, column).
+			Then("save it as UTF-8")
+	}
 	if !utf8.ValidString(text) {
 		line, column := Position(text, firstInvalid(text))
 		return "", fault.New(fault.InvalidArgument, "%s is not UTF-8 at line %d, column %d", name, line, column).
 			Then("save it as UTF-8")
 	}
 	return text, nil
-}
-
-func utf16Order(data []byte) binary.ByteOrder {
-	switch {
-	case len(data) < 2:
-		return nil
-	case bytes.HasPrefix(data, []byte{0xff, 0xfe}), data[0] != 0 && data[1] == 0:
-		return binary.LittleEndian
-	case bytes.HasPrefix(data, []byte{0xfe, 0xff}), data[0] == 0 && data[1] != 0:
-		return binary.BigEndian
-	}
-	return nil
 }
 
 func firstInvalid(text string) int {

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/webhelm/webhelm/host/fault"
+	"github.com/webhelm/webhelm/host/internal/httptext"
 	"github.com/webhelm/webhelm/internal/plainjson"
 )
 
@@ -116,11 +117,11 @@ func isJSON(contentType string) bool { return strings.Contains(strings.ToLower(c
 
 // decodeBody gives JSON as it is, and anything else as a string.
 func decodeBody(body []byte, contentType string) json.RawMessage {
-	body = bytes.TrimPrefix(body, []byte("\xef\xbb\xbf"))
-	if isJSON(contentType) && json.Valid(body) {
-		return body
+	text := httptext.Decode(body, contentType)
+	if raw := json.RawMessage(text); isJSON(contentType) && json.Valid(raw) {
+		return raw
 	}
-	return plainjson.Must(string(body))
+	return plainjson.Must(text)
 }
 
 func requestFailed(ctx context.Context, request *http.Request, err error) error {
