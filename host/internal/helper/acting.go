@@ -12,8 +12,8 @@ type withButton struct {
 }
 
 type atPoint struct {
-	X float64 `json:"x" help:"CSS pixels from the window's left"`
-	Y float64 `json:"y" help:"CSS pixels from the window's top"`
+	X float64 `json:"x" obvious:"true" help:"CSS pixels from the window's left"`
+	Y float64 `json:"y" obvious:"true" help:"CSS pixels from the window's top"`
 }
 
 type elementArgs struct {
@@ -62,7 +62,7 @@ func pointing() []*Helper {
 		onTab("set_checked", "Tick or untick a checkbox, radio button or switch, and confirm its state.",
 			func(ctx context.Context, tab *page.Tab, a struct {
 				onElement
-				Checked bool `json:"checked" default:"true" help:"the state wanted"`
+				Checked bool `json:"checked" default:"true" obvious:"true" help:"the state wanted"`
 				actionTimeout
 			}) (page.Change, error) {
 				return tab.SetChecked(ctx, a.Selector, a.Checked, a.Timeout.Duration())
@@ -70,8 +70,8 @@ func pointing() []*Helper {
 
 		onTab("drag", "Drag one element onto another.",
 			func(ctx context.Context, tab *page.Tab, a struct {
-				Source string `json:"source" log:"selector" help:"selector of what to pick up"`
-				Target string `json:"target" log:"selector" help:"selector of where to drop it"`
+				Source string `json:"source" log:"selector" obvious:"true" help:"selector of what to pick up"`
+				Target string `json:"target" log:"selector" obvious:"true" help:"selector of where to drop it"`
 				actionTimeout
 			}) (page.Change, error) {
 				return tab.Drag(ctx, a.Source, a.Target, a.Timeout.Duration())
@@ -99,7 +99,7 @@ func typing() []*Helper {
 		onTab("fill_input", "Put text into a field, date, range or rich editor, and confirm that it took. If the page reformats it, the result has value.",
 			func(ctx context.Context, tab *page.Tab, a struct {
 				onElement
-				Text       string `json:"text" log:"typed" help:"dates as 2031-08-19"`
+				Text       string `json:"text" log:"typed" obvious:"true" help:"dates as 2031-08-19"`
 				ClearFirst bool   `json:"clear_first" default:"true" help:"false appends"`
 				actionTimeout
 			}) (page.Change, error) {
@@ -108,7 +108,7 @@ func typing() []*Helper {
 
 		onTab("type_text", "Insert text at the caret of the focused field.",
 			func(ctx context.Context, tab *page.Tab, a struct {
-				Text string `json:"text" log:"typed" help:"the text"`
+				Text string `json:"text" log:"typed" obvious:"true" help:"the text"`
 				actionTimeout
 			}) (page.Change, error) {
 				return tab.TypeText(ctx, a.Text, a.Timeout.Duration())
@@ -135,8 +135,8 @@ func typing() []*Helper {
 
 		onTab("handle_dialog", "Answer the open alert, confirm, prompt or leave-page dialog.",
 			func(ctx context.Context, tab *page.Tab, a struct {
-				Accept bool    `json:"accept" default:"true" help:"true for OK, false for Cancel"`
-				Text   *string `json:"text" default:"null" help:"the answer to a prompt"`
+				Accept bool    `json:"accept" default:"true" obvious:"true" help:"true for OK, false for Cancel"`
+				Text   *string `json:"text" default:"null" obvious:"true" help:"the answer to a prompt"`
 				actionTimeout
 			}) (page.Change, error) {
 				return tab.HandleDialog(ctx, a.Accept, a.Text, a.Timeout.Duration())
@@ -144,8 +144,8 @@ func typing() []*Helper {
 
 		define("request_human", "Raise the tab, ask the person for a login, a second factor or a challenge, and return when they press Done.",
 			func(ctx context.Context, session Session, a struct {
-				Message string  `json:"message" help:"what they should do"`
-				Timeout Seconds `json:"timeout" default:"600" help:"seconds to wait"`
+				Message string  `json:"message" obvious:"true" help:"what they should do"`
+				Timeout Seconds `json:"timeout" default:"600" obvious:"true" help:"seconds to wait"`
 			}) (nothing, error) {
 				return nil, session.AskHuman(ctx, a.Message, a.Timeout.Duration())
 			}),

@@ -131,9 +131,9 @@ func files() []*Helper {
 		define("wait_for_download", "Return {path, filename} of the session's next download, also one that has finished already.",
 			func(ctx context.Context, session Session, a struct{ waitTimeout }) (Downloaded, error) {
 				return session.NextDownload(ctx, a.Timeout.Duration())
-			}).readOnly(),
+			}).readOnly().replayed(),
 
-		define("capture_screenshot", "Save a picture of the tab and return its path.", screenshot),
+		define("capture_screenshot", "Save a picture of the tab and return its path.", screenshot).returnsImage(),
 
 		onTab("save_pdf", "Print the page to a PDF file and return its path.", savePDF),
 	}

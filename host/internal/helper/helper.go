@@ -51,9 +51,27 @@ type Helper struct {
 	ReadOnly, Destructive bool
 	// Unconfined reaches past the page, so it is not for clients without a shell.
 	Unconfined bool
+	// Scripted runs the caller's own code, so its effect is unknown.
+	Scripted bool
+	// Replayed keeps a ReadOnly helper in an exported pipeline: later steps rely on it, or its value is the point.
+	Replayed bool
+	// ReturnsImage says that the result is the path of a picture.
+	ReturnsImage bool
+	TabEffect    TabEffect
 
 	run func(context.Context, Session, Args) (any, error)
 }
+
+// TabEffect is what a helper does to the session's list of tabs.
+type TabEffect int
+
+// The effects. SelectsTab changes only which tab is current or in front.
+const (
+	KeepsTabs TabEffect = iota
+	OpensTab
+	SelectsTab
+	ClosesTab
+)
 
 // Param is one argument of a helper, in the order of its signature.
 type Param struct {
@@ -64,6 +82,8 @@ type Param struct {
 	Doc      string
 	Default  json.RawMessage
 	Required bool
+	// Obvious says that the name and the helper's Doc explain it, so a brief listing may omit Doc.
+	Obvious bool
 
 	role string // selector, typed, source or target: what the activity log does with it
 }
@@ -91,7 +111,8 @@ func Lookup(name string) (*Helper, error) {
 		if h.Name == name {
 			return h, nil
 		}
-		if all = append(all, h.Name); len(name) > 2 && (strings.Contains(h.Name, name) || strings.Contains(name, h.Name)) {
+		all = append(all, h.Name)
+		if len(name) > 2 && (strings.Contains(h.Name, name) || strings.Contains(name, h.Name)) {
 			near = append(near, h.Name)
 		}
 	}
@@ -107,7 +128,7 @@ func (h *Helper) Run(ctx context.Context, session Session, given Args) (any, err
 }
 
 // define derives a helper's parameters from the tags of its argument struct:
-// json, help, default (JSON; a parameter without one is required) and log.
+// json, help, default (JSON; a parameter without one is required), log and obvious.
 func define[A, R any](name, doc string, run func(context.Context, Session, A) (R, error)) *Helper {
 	h := &Helper{Name: name, Doc: doc}
 	for _, field := range reflect.VisibleFields(reflect.TypeFor[A]()) {
@@ -115,6 +136,7 @@ func define[A, R any](name, doc string, run func(context.Context, Session, A) (R
 			continue
 		}
 		param := Param{Name: field.Tag.Get("json"), Type: typeName(field.Type), Doc: field.Tag.Get("help"), role: field.Tag.Get("log")}
+		param.Obvious = field.Tag.Get("obvious") == "true"
 		if value, optional := field.Tag.Lookup("default"); optional {
 			param.Default = json.RawMessage(value)
 		} else {
@@ -147,9 +169,14 @@ func onTab[A, R any](name, doc string, run func(context.Context, *page.Tab, A) (
 	})
 }
 
-func (h *Helper) readOnly() *Helper    { h.ReadOnly = true; return h }
-func (h *Helper) destructive() *Helper { h.Destructive = true; return h }
-func (h *Helper) unconfined() *Helper  { h.Unconfined = true; return h }
+func (h *Helper) readOnly() *Helper     { h.ReadOnly = true; return h }
+func (h *Helper) destructive() *Helper  { h.Destructive = true; return h }
+func (h *Helper) unconfined() *Helper   { h.Unconfined = true; return h }
+func (h *Helper) scripted() *Helper     { h.Scripted = true; return h }
+func (h *Helper) replayed() *Helper     { h.Replayed = true; return h }
+func (h *Helper) returnsImage() *Helper { h.ReturnsImage = true; return h }
+
+func (h *Helper) tabEffect(effect TabEffect) *Helper { h.TabEffect = effect; return h }
 
 // nothing is the result of a helper that has none: null, and None in Python.
 type nothing = *struct{}

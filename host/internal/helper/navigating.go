@@ -7,7 +7,7 @@ import (
 )
 
 func gotoURL(ctx context.Context, session Session, a struct {
-	URL string `json:"url" log:"target" help:"the address"`
+	URL string `json:"url" log:"target" obvious:"true" help:"the address"`
 	loadTimeout
 }) (page.Change, error) {
 	url, err := page.CleanURL(a.URL)
@@ -44,8 +44,8 @@ func navigating() []*Helper {
 
 		onTab("set_viewport", "Give this tab a window of its own size.",
 			func(ctx context.Context, tab *page.Tab, a struct {
-				Width  int `json:"width" help:"CSS pixels"`
-				Height int `json:"height" help:"CSS pixels"`
+				Width  int `json:"width" obvious:"true" help:"CSS pixels"`
+				Height int `json:"height" obvious:"true" help:"CSS pixels"`
 			}) (nothing, error) {
 				return nil, tab.SetViewport(ctx, a.Width, a.Height)
 			}),

@@ -35,11 +35,11 @@ func reading() []*Helper {
 
 		onTab("get_text", "Return an element's visible text, shadow roots and frames included; for a field, its value.",
 			func(ctx context.Context, tab *page.Tab, a struct {
-				Selector string `json:"selector" default:"\"body\"" log:"selector" help:"CSS, or [data-ref=e3] from a snapshot"`
+				Selector string `json:"selector" default:"\"body\"" log:"selector" obvious:"true" help:"CSS, or [data-ref=e3] from a snapshot"`
 				actionTimeout
 			}) (string, error) {
 				return tab.Text(ctx, a.Selector, a.Timeout.Duration())
-			}).readOnly(),
+			}).readOnly().replayed(),
 
 		onTab("page_info", "Return {url, title, w, h, sx, sy, pw, ph}: window, scroll position and page size. While a dialog is open, {dialog}.",
 			func(ctx context.Context, tab *page.Tab, _ struct{}) (any, error) { return tab.Info(ctx) }).readOnly(),

@@ -38,7 +38,8 @@ func (h *Helper) Record(given Args, trace *page.Trace) (record Record) {
 		case param.role == "typed" && !trace.Public:
 			record.Secret, replay["secret"] = text, json.RawMessage("true")
 		case param.role == "selector" && page.IsRef(text):
-			if replay[param.Name] = quoted(trace.Durable[text]); trace.Durable[text] == "" {
+			replay[param.Name] = quoted(trace.Durable[text])
+			if trace.Durable[text] == "" {
 				record.Unreplayable = "no selector singles out " + text + " after a reload"
 			}
 		default:

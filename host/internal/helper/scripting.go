@@ -9,10 +9,10 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/browser"
+	"github.com/webhelm/webhelm/host/internal/httptext"
 	"github.com/webhelm/webhelm/host/internal/page"
 	"github.com/webhelm/webhelm/internal/plainjson"
 )
@@ -25,7 +25,7 @@ const (
 func evaluate(ctx context.Context, session Session, a struct {
 	Expression string  `json:"expression" log:"source" help:"an expression, or statements with return"`
 	TargetID   tabID   `json:"target_id" default:"null" help:"another of your tabs, or an id from iframe_target()"`
-	Timeout    Seconds `json:"timeout" default:"null" help:"seconds; default: 10 for a busy page, 60 for a promise"`
+	Timeout    Seconds `json:"timeout" default:"null" obvious:"true" help:"seconds; default: 10 for a busy page, 60 for a promise"`
 }) (page.Value, error) {
 	tab, err := session.Tab(ctx, string(a.TargetID))
 	if err != nil {
@@ -47,9 +47,9 @@ func rawCDP(ctx context.Context, session Session, a struct {
 }
 
 func httpGet(ctx context.Context, session Session, a struct {
-	URL     string            `json:"url" log:"target" help:"an http or https address"`
+	URL     string            `json:"url" log:"target" obvious:"true" help:"an http or https address"`
 	Headers map[string]string `json:"headers" default:"null" log:"source" help:"request headers"`
-	Timeout Seconds           `json:"timeout" default:"20" help:"seconds to wait"`
+	Timeout Seconds           `json:"timeout" default:"20" obvious:"true" help:"seconds to wait"`
 }) (string, error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, a.URL, nil)
 	if err != nil || request.URL.Host == "" || !strings.HasPrefix(request.URL.Scheme, "http") {
@@ -101,21 +101,14 @@ func fetchText(client http.Client, request *http.Request) (string, error) {
 	if len(data) > maxBodyBytes {
 		return "", fault.New(fault.TooLarge, "the response is over %d MiB", maxBodyBytes>>20).Then("fetch it with Python's own urllib")
 	}
-	if err != nil || utf8.Valid(data) {
-		return strings.TrimPrefix(string(data), "\ufeff"), err
-	}
-	latin1 := make([]rune, len(data))
-	for i, char := range data {
-		latin1[i] = rune(char)
-	}
-	return string(latin1), nil
+	return httptext.Decode(data, response.Header.Get("Content-Type")), err
 }
 
 func scripting() []*Helper {
 	return []*Helper{
-		define("js", "Run JavaScript in the page's own world and return its value. Promises are awaited.", evaluate).destructive(),
+		define("js", "Run JavaScript in the page's own world and return its value. Promises are awaited.", evaluate).destructive().scripted(),
 
-		define("cdp", "Make a raw DevTools call on this session's own tabs.", rawCDP).destructive().unconfined(),
+		define("cdp", "Make a raw DevTools call on this session's own tabs.", rawCDP).destructive().scripted().unconfined(),
 
 		define("drain_events", "Return and forget the DevTools events of this session's tabs, as {method, params, session_id}.",
 			func(_ context.Context, session Session, _ struct{}) ([]browser.Event, error) {

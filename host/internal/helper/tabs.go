@@ -23,7 +23,7 @@ func (t TabInfo) internal() bool {
 }
 
 type ofTab struct {
-	Target tabID `json:"target" log:"target" help:"a target id, or a tab from list_tabs()"`
+	Target tabID `json:"target" log:"target" obvious:"true" help:"a target id, or a tab from list_tabs()"`
 }
 
 func ensureRealTab(ctx context.Context, session Session, _ struct{}) (*TabInfo, error) {
@@ -59,11 +59,11 @@ func tabs() []*Helper {
 	return []*Helper{
 		define("new_tab", "Open a tab in the background, make it current and return its target id.",
 			func(ctx context.Context, session Session, a struct {
-				URL  string  `json:"url" default:"\"about:blank\"" log:"target" help:"the first page"`
+				URL  string  `json:"url" default:"\"about:blank\"" log:"target" obvious:"true" help:"the first page"`
 				Wait Seconds `json:"wait" default:"0" help:"seconds to queue if the workspace is full"`
 			}) (string, error) {
 				return session.NewTab(ctx, a.URL, a.Wait.Duration())
-			}),
+			}).tabEffect(OpensTab),
 
 		define("list_tabs", "Return this session's tabs and popups, oldest first, as {target_id, targetId, url, title}.",
 			func(ctx context.Context, session Session, a struct {
@@ -78,25 +78,26 @@ func tabs() []*Helper {
 				return session.Describe(ctx, "")
 			}).readOnly(),
 
-		define("switch_tab", "Make one of this session's tabs current, and return it.", switchTab),
+		define("switch_tab", "Make one of this session's tabs current, and return it.", switchTab).tabEffect(SelectsTab),
 
 		define("activate_tab", "Raise a tab in front of the person. No helper needs that.",
 			func(ctx context.Context, session Session, a struct{ ofTab }) (nothing, error) {
 				return nil, session.ActivateTab(ctx, string(a.Target))
-			}),
+			}).tabEffect(SelectsTab),
 
 		define("close_tab", "Close a tab. If it was current, the tab that was current before it is again.",
 			func(ctx context.Context, session Session, a struct {
-				Target tabID `json:"target" default:"null" log:"target" help:"a target id, or a tab from list_tabs(); default: the current tab"`
+				Target tabID `json:"target" default:"null" log:"target" obvious:"true" help:"a target id, or a tab from list_tabs(); default: the current tab"`
 			}) (nothing, error) {
 				return nil, session.CloseTab(ctx, string(a.Target))
-			}).destructive(),
+			}).destructive().tabEffect(ClosesTab),
 
-		define("ensure_real_tab", "Keep the current tab if it shows a web page, or else switch to the first that does. Returns it, or None.", ensureRealTab),
+		define("ensure_real_tab", "Keep the current tab if it shows a web page, or else switch to the first that does. Returns it, or None.",
+			ensureRealTab).tabEffect(SelectsTab),
 
 		onTab("iframe_target", "Return an id for js(target_id=…) of a frame whose address holds a text, or None.",
 			func(ctx context.Context, tab *page.Tab, a struct {
-				Part string `json:"url_substr" log:"target" help:"a part of the frame's address"`
+				Part string `json:"url_substr" log:"target" obvious:"true" help:"a part of the frame's address"`
 			}) (*string, error) {
 				id, err := tab.FrameByURL(ctx, a.Part)
 				if id == "" {

@@ -88,15 +88,15 @@ func typeName(kind reflect.Type) string {
 // Arguments that many helpers share.
 type (
 	onElement struct {
-		Selector string `json:"selector" log:"selector" help:"CSS, or [data-ref=e3] from a snapshot"`
+		Selector string `json:"selector" log:"selector" obvious:"true" help:"CSS, or [data-ref=e3] from a snapshot"`
 	}
 	actionTimeout struct {
-		Timeout Seconds `json:"timeout" default:"5" help:"seconds to wait"`
+		Timeout Seconds `json:"timeout" default:"5" obvious:"true" help:"seconds to wait"`
 	}
 	waitTimeout struct {
-		Timeout Seconds `json:"timeout" default:"10" help:"seconds to wait"`
+		Timeout Seconds `json:"timeout" default:"10" obvious:"true" help:"seconds to wait"`
 	}
 	loadTimeout struct {
-		Timeout Seconds `json:"timeout" default:"30" help:"seconds to wait"`
+		Timeout Seconds `json:"timeout" default:"30" obvious:"true" help:"seconds to wait"`
 	}
 )

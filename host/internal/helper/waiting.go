@@ -18,7 +18,7 @@ func inTime(err error) (bool, error) {
 }
 
 func pause(ctx context.Context, session Session, a struct {
-	Seconds Seconds `json:"seconds" default:"1.0" help:"how long"`
+	Seconds Seconds `json:"seconds" default:"1.0" obvious:"true" help:"how long"`
 }) (nothing, error) {
 	if tab, err := session.Tab(ctx, ""); err == nil {
 		defer tab.KeepAwake()()
@@ -35,11 +35,11 @@ func waiting() []*Helper {
 	return []*Helper{
 		onTab("wait_for_text", "Wait until the page shows a text, or fail with timeout.",
 			func(ctx context.Context, tab *page.Tab, a struct {
-				Text string `json:"text" log:"target" help:"case matters, white space does not"`
+				Text string `json:"text" log:"target" obvious:"true" help:"case matters, white space does not"`
 				waitTimeout
 			}) (bool, error) {
 				return true, tab.WaitForText(ctx, a.Text, a.Timeout.Duration())
-			}).readOnly(),
+			}).readOnly().replayed(),
 
 		onTab("wait_for_url", "Wait until the address matches and return it, or fail with timeout.",
 			func(ctx context.Context, tab *page.Tab, a struct {
@@ -47,32 +47,32 @@ func waiting() []*Helper {
 				waitTimeout
 			}) (string, error) {
 				return tab.WaitForURL(ctx, a.Pattern, a.Timeout.Duration())
-			}).readOnly(),
+			}).readOnly().replayed(),
 
 		onTab("wait_for_element", "Wait until something matches a selector. Returns False on timeout.",
 			func(ctx context.Context, tab *page.Tab, a struct {
 				onElement
 				waitTimeout
-				Visible bool `json:"visible" default:"false" help:"it must also be visible"`
+				Visible bool `json:"visible" default:"false" obvious:"true" help:"it must also be visible"`
 			}) (bool, error) {
 				return inTime(tab.WaitForElement(ctx, a.Selector, a.Visible, a.Timeout.Duration()))
-			}).readOnly(),
+			}).readOnly().replayed(),
 
 		onTab("wait_for_load", "Wait until the document and its images have loaded. Returns False on timeout.",
 			func(ctx context.Context, tab *page.Tab, a struct {
-				Timeout Seconds `json:"timeout" default:"15" help:"seconds to wait"`
+				Timeout Seconds `json:"timeout" default:"15" obvious:"true" help:"seconds to wait"`
 			}) (bool, error) {
 				return inTime(tab.WaitForLoad(ctx, a.Timeout.Duration()))
-			}).readOnly(),
+			}).readOnly().replayed(),
 
 		onTab("wait_for_network_idle", "Wait until the tab has had no request under way for a while. Returns False on timeout.",
 			func(ctx context.Context, tab *page.Tab, a struct {
 				waitTimeout
-				IdleMS float64 `json:"idle_ms" default:"500" help:"milliseconds of quiet"`
+				IdleMS float64 `json:"idle_ms" default:"500" obvious:"true" help:"milliseconds of quiet"`
 			}) (bool, error) {
 				return inTime(tab.WaitForNetworkIdle(ctx, durations.Milliseconds(a.IdleMS), a.Timeout.Duration()))
-			}).readOnly(),
+			}).readOnly().replayed(),
 
-		define("wait", "Let time pass. A wait for a condition is faster and surer.", pause).readOnly(),
+		define("wait", "Let time pass. A wait for a condition is faster and surer.", pause).readOnly().replayed(),
 	}
 }

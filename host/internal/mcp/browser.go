@@ -37,7 +37,7 @@ func (s *server) browserTools() (tools []tool) {
 			}
 		}
 		t.call = func(ctx context.Context, daemon *client.Client, args arguments) (*sdk.CallToolResult, error) {
-			return s.callHelper(ctx, daemon, h.Name, args)
+			return s.callHelper(ctx, daemon, h, args)
 		}
 		tools = append(tools, t)
 	}
@@ -46,9 +46,7 @@ func (s *server) browserTools() (tools []tool) {
 
 // compact drops what a name, the tool's description or the server's instructions say already.
 func compact(param helper.Param, property schema) schema {
-	switch param.Name {
-	case "selector", "timeout", "text", "url", "x", "y", "width", "height", "seconds", "message", "checked", "accept", "target", "source",
-		"visible", "url_substr", "idle_ms":
+	if param.Obvious {
 		delete(property, "description")
 	}
 	if param.Name == "timeout" || property["default"] == false {
@@ -57,7 +55,7 @@ func compact(param helper.Param, property schema) schema {
 	return property
 }
 
-func (s *server) callHelper(ctx context.Context, daemon *client.Client, name string, args arguments) (*sdk.CallToolResult, error) {
+func (s *server) callHelper(ctx context.Context, daemon *client.Client, h *helper.Helper, args arguments) (*sdk.CallToolResult, error) {
 	id, err := args.take("session_id")
 	if err == nil {
 		id, err = s.sessions.use(ctx, daemon, id, s.options.Browser)
@@ -65,13 +63,13 @@ func (s *server) callHelper(ctx context.Context, daemon *client.Client, name str
 	if err != nil {
 		return nil, err
 	}
-	value, err := daemon.CallHelper(ctx, id, name, args)
+	value, err := daemon.CallHelper(ctx, id, h.Name, args)
 	if code := fault.CodeOf(err); code == fault.UnknownSession || code == fault.BrowserGone {
 		_, _ = daemon.StopSession(ctx, id) // only to tidy up; the failure to report is the call's
 		s.sessions.ended(id)
 		return nil, fault.From(err).Then("its tabs are gone; a call without session_id starts afresh")
 	}
-	if err != nil || name != "capture_screenshot" {
+	if err != nil || !h.ReturnsImage {
 		return valueResult(value), err
 	}
 	return imageResult(value)

@@ -106,41 +106,51 @@ func (e *exporter) page(tabID, url string) graph.Reference {
 	return e.pages[tabID]
 }
 
-// onlyLooks reports whether leaving a call out changes nothing for those after it.
-func onlyLooks(step store.Step) bool {
-	if h, err := helper.Lookup(step.Helper); err == nil && h.ReadOnly {
-		return step.Helper != "get_text" && !strings.HasPrefix(step.Helper, "wait")
+// traitsOf returns the helper that a step ran, or the traits of one of the session's own steps.
+func traitsOf(step store.Step) *helper.Helper {
+	if h, err := helper.Lookup(step.Helper); err == nil {
+		return h
 	}
-	// Each step knows its tab, and a script's calls are steps of their own.
-	return slices.Contains([]string{"switch_tab", "activate_tab", "ensure_real_tab", "exec", "stop"}, step.Helper)
+	switch step.Helper {
+	case "start":
+		return &helper.Helper{TabEffect: helper.OpensTab, ReadOnly: true, Replayed: true}
+	case "exec", "stop": // a script's calls are steps of their own
+		return &helper.Helper{ReadOnly: true}
+	}
+	return &helper.Helper{ReadOnly: true, Replayed: true}
 }
 
-// mayHaveActed reports whether a call failed only after its input was sent.
-func mayHaveActed(step store.Step) bool {
-	h, err := helper.Lookup(step.Helper)
+// onlyLooks reports whether leaving a call out changes nothing for those after it. Each step knows its own tab.
+func onlyLooks(h *helper.Helper) bool {
+	return h.ReadOnly && !h.Replayed || h.TabEffect == helper.SelectsTab
+}
+
+// failedLate reports whether a call failed only after its input was sent.
+func failedLate(step store.Step) bool {
 	late := []fault.Code{fault.OutcomeUnknown, fault.InputRejected, fault.Timeout, fault.Cancelled, fault.PageUnresponsive}
-	return err == nil && h.Destructive && slices.Contains(late, fault.Code(step.Outcome))
+	return slices.Contains(late, fault.Code(step.Outcome))
 }
 
 func (e *exporter) replay(step store.Step) {
+	h := traitsOf(step)
 	described := strings.TrimSpace(fmt.Sprintf("step %d, %s %s", e.step, step.Helper, step.Target))
 	var args map[string]json.RawMessage
 	switch {
-	case onlyLooks(step):
-	case mayHaveActed(step):
+	case onlyLooks(h):
+	case h.Destructive && failedLate(step):
 		e.gap(fmt.Sprintf("%s: it failed with %s, but may have had an effect", described, step.Outcome), false)
 	case step.Outcome != "ok":
 	case json.Unmarshal(step.Replay, &args) != nil:
 		// A script mostly reads. A lost click or fill leaves the page as the next steps do not expect.
-		h, err := helper.Lookup(step.Helper)
-		stop := err == nil && !h.ReadOnly && step.Helper != "js" && step.Helper != "cdp"
+		stop := !h.ReadOnly && !h.Scripted
 		e.gap(described+": "+cmp.Or(step.Unreplayable, "it was not recorded"), stop)
-	case step.Helper == "start" || step.Helper == "new_tab":
+	case h.TabEffect == helper.OpensTab:
 		page := e.add(e.name("page"), "browser::createPage", object{"browser": graph.Reference{NodeName: "browser", OutputName: "browser"}})
-		if e.pages[step.Tab] = page; len(args["url"]) > len(`""`) && string(args["url"]) != `"about:blank"` {
+		e.pages[step.Tab] = page
+		if len(args["url"]) > len(`""`) && string(args["url"]) != `"about:blank"` {
 			e.add(e.name("goto"), "page::goto", object{"page": page, "url": args["url"], "waitUntil": "load"})
 		}
-	case step.Helper == "close_tab":
+	case h.TabEffect == helper.ClosesTab:
 		var named helper.TabInfo
 		_ = json.Unmarshal(args["target"], &named) // a bare id is the step's Target
 		e.add(e.name("close"), "page::close", object{"page": e.page(cmp.Or(step.Target, named.ID, named.LegacyID, e.current), "")})

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"slices"
 
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/helper"
@@ -17,7 +16,7 @@ import (
 func helperNodes() []*Node {
 	all := []*Node{define("webhelm::unreplayable", "Stands for a step that `session export` could not record. It warns, or with `stop` fails.", unreplayable)}
 	for _, h := range helper.Table() {
-		if !slices.Contains([]string{"new_tab", "switch_tab", "activate_tab", "close_tab", "ensure_real_tab"}, h.Name) {
+		if h.TabEffect == helper.KeepsTabs {
 			all = append(all, helperNode(h))
 		}
 	}
