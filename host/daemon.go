@@ -10,6 +10,7 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"strconv"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -95,6 +96,7 @@ func RunDaemon(ctx context.Context, report io.Writer) error {
 	_, _ = io.WriteString(report, "{}\n") // the starter may have left, and others may still come
 	if listener != nil {
 		slog.Info("daemon started", "version", Version(), "pid", os.Getpid())
+		d.watchHome(ctx, listener)
 		d.server.Serve(ctx, listener)
 		slog.Info("daemon stopping")
 	}
@@ -117,6 +119,7 @@ func (d *daemon) start(ctx context.Context) (listener net.Listener, err error) {
 	if err := d.recordBinary(); err != nil {
 		return nil, home.Unwritable(d.home, err)
 	}
+	d.recordPID()
 	if err := d.open(ctx); err != nil {
 		slog.Error("cannot start", "error", err)
 		return nil, err
@@ -145,8 +148,7 @@ func (d *daemon) lock(ctx context.Context) (bool, error) {
 		select {
 		case <-time.After(10 * time.Millisecond):
 		case <-ctx.Done():
-			return false, fault.New(fault.DaemonUnavailable, "another process holds %s and does not answer", lock.Path()).
-				Then("end that webhelm daemon; its pid is in %s", filepath.Join(d.home, home.Log))
+			return false, home.Stalled(d.home)
 		}
 	}
 }
@@ -162,4 +164,15 @@ func (d *daemon) recordBinary() error {
 		return nil
 	}
 	return os.WriteFile(path, []byte(binary), 0o600)
+}
+
+// recordPID lets a client name this daemon should it stop answering. The daemon also runs without the record.
+func (d *daemon) recordPID() {
+	path, pid := filepath.Join(d.home, home.PIDRecord), strconv.Itoa(os.Getpid())
+	_ = os.WriteFile(path, []byte(pid), 0o600)
+	d.onClose(func() {
+		if recorded, _ := os.ReadFile(path); string(recorded) == pid {
+			_ = os.Remove(path)
+		}
+	})
 }

@@ -4,12 +4,9 @@ import (
 	"context"
 	"encoding/json"
 	"io"
-	"path/filepath"
-	"slices"
-	"strings"
-	"sync"
 
 	"github.com/webhelm/webhelm/host/client"
+	"github.com/webhelm/webhelm/host/internal/home"
 	"github.com/webhelm/webhelm/host/internal/rpc"
 	"github.com/webhelm/webhelm/host/internal/settings"
 	"github.com/webhelm/webhelm/internal/express"
@@ -19,7 +16,7 @@ import (
 	"github.com/webhelm/webhelm/internal/version"
 )
 
-// command is a whole run of the command line, as its early path hands it over.
+// command is a whole run of the command line, as the fast start hands it over; see package express.
 type command struct {
 	version string
 	caller  settings.Caller
@@ -33,7 +30,8 @@ func readCommand(conn io.Reader) (c command, err error) {
 		if _, err := io.ReadFull(conn, header); err != nil {
 			return c, err
 		}
-		if room -= express.HeaderSize + express.DataSize(header); room < 0 {
+		room -= express.HeaderSize + express.DataSize(header)
+		if room < 0 {
 			return c, rpc.ErrTooLarge
 		}
 		data := make([]byte, express.DataSize(header))
@@ -56,34 +54,20 @@ func readCommand(conn io.Reader) (c command, err error) {
 	}
 }
 
-// isPlain reports whether the command prints a bare result, so that no flag of the command line's own matters.
-func (c command) isPlain() bool {
-	if c.version != version.Number || len(c.args) < 4 {
-		return false
-	}
-	if c.args[2] == "exec" {
-		return !strings.HasPrefix(strings.ToLower(filepath.Base(c.args[0])), "browser-workspace")
-	}
-	return len(c.args) > 4 && !strings.HasPrefix(c.args[4], "-") && !slices.Contains(c.args, "--json") && !slices.Contains(c.args, "--help")
-}
-
+// frameWriter streams one of a script's outputs.
 type frameWriter struct {
-	conn    io.Writer
-	writing *sync.Mutex
-	kind    byte
+	outbox *rpc.Outbox
+	kind   byte
 }
 
 func (w frameWriter) Write(data []byte) (int, error) {
-	w.writing.Lock()
-	defer w.writing.Unlock()
-	_, err := w.conn.Write(express.AppendFrame(nil, w.kind, data))
-	return len(data), err
+	return len(data), w.outbox.Post(express.AppendFrame(nil, w.kind, data))
 }
 
 // serveExpress runs `session exec` or `session call` and answers with what the command line would print.
 func (d *daemon) serveExpress(ctx context.Context, _ json.RawMessage, conn io.ReadWriteCloser) {
 	c, err := readCommand(conn)
-	if err != nil || !c.isPlain() {
+	if err != nil || c.version != version.Number || !express.IsPlain(c.args) {
 		_, _ = conn.Write(express.AppendFrame(nil, express.Declined, "")) // a client that left needs no answer
 		return
 	}
@@ -93,15 +77,13 @@ func (d *daemon) serveExpress(ctx context.Context, _ json.RawMessage, conn io.Re
 		_, _ = conn.Read(make([]byte, 1)) // returns when the client interrupts or leaves
 		cancel()
 	}()
-	var writing sync.Mutex
-	value, err := d.runCommand(ctx, c, frameWriter{conn, &writing, express.Stdout}, frameWriter{conn, &writing, express.Stderr})
+	outbox := rpc.NewOutbox(conn)
+	value, err := d.runCommand(ctx, c, frameWriter{outbox, express.Stdout}, frameWriter{outbox, express.Stderr})
 	answer, status := express.AppendFrame(nil, express.Stdout, printing.Value(value)), "\x00"
 	if err != nil {
 		answer, status = express.AppendFrame(answer, express.Stderr, printing.Failure(err)), "\x01"
 	}
-	writing.Lock()
-	defer writing.Unlock()
-	_, _ = conn.Write(express.AppendFrame(answer, express.Exit, status))
+	_ = outbox.Send(express.AppendFrame(answer, express.Exit, status)) // a client that left needs no answer
 }
 
 func (d *daemon) runCommand(ctx context.Context, c command, stdout, stderr io.Writer) (json.RawMessage, error) {
@@ -116,9 +98,20 @@ func (d *daemon) runCommand(ctx context.Context, c command, stdout, stderr io.Wr
 	if err != nil {
 		return nil, err
 	}
-	executed, err := d.execScript(ctx, execParams{Script: client.Script{SessionID: c.args[3], Code: code, Stdout: stdout, Stderr: stderr}})
+	script := client.Script{SessionID: c.args[3], Code: code, BriefTraceback: true, Stdout: stdout, Stderr: stderr}
+	executed, err := d.execScript(ctx, execParams{Script: script})
 	if err == nil && executed.Error != nil {
 		err = executed.Error
 	}
 	return executed.Value, err
+}
+
+// WatchDaemon calls onStall if the daemon stops answering, until stop is called.
+// It is for the fast start, which has no client.Client to notice that.
+func WatchDaemon(onStall func(error)) (stop func()) {
+	dir, err := home.Resolve("")
+	if err != nil {
+		return func() {}
+	}
+	return home.WatchDaemon(dir, onStall)
 }

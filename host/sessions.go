@@ -147,7 +147,10 @@ func (d *daemon) execScript(ctx context.Context, params execParams) (client.Exec
 		return client.Executed{}, err
 	}
 	var stdout, stderr bytes.Buffer
-	script := session.Script{Source: params.Code, Filename: params.Filename, Timeout: durations.Seconds(params.TimeoutSeconds), Stdout: &stdout, Stderr: &stderr}
+	script := session.Script{
+		Source: params.Code, Filename: params.Filename, Timeout: durations.Seconds(params.TimeoutSeconds),
+		BriefTraceback: params.BriefTraceback, Stdout: &stdout, Stderr: &stderr,
+	}
 	if params.Stdout != nil {
 		script.Stdout, script.Stderr = params.Stdout, params.Stderr
 	} else if params.Stream {

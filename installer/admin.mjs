@@ -11,6 +11,8 @@ import { fileURLToPath } from 'node:url';
 
 const home = dirname(dirname(fileURLToPath(import.meta.url)));
 
+const SILENCE_MS = 30_000;
+
 /** @type {string | undefined} */
 let knownSocket;
 
@@ -70,6 +72,8 @@ function exchange(path, line) {
       resolve(received);
       socket.destroy();
     });
+    // Connecting afresh through `webhelm status` names a daemon that is suspended.
+    socket.setTimeout(SILENCE_MS, () => socket.destroy());
     socket.on('error', () => resolve(undefined)).on('close', () => resolve(undefined));
   });
 }

@@ -45,6 +45,7 @@ func execScript(c *cli.Context) (err error) {
 	asJSON := c.Bool("json") || programName() == legacyName && !c.IsSet("json")
 	if !asJSON {
 		script.Stdout, script.Stderr = guarded(os.Stdout), guarded(os.Stderr)
+		script.BriefTraceback = true
 	}
 	var executed client.Executed
 	if script.Code, err = readScript(source); err == nil {

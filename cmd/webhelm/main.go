@@ -7,13 +7,13 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/urfave/cli/v2"
 
 	"github.com/webhelm/webhelm/cmd/webhelm/internal/early"
 	"github.com/webhelm/webhelm/host"
+	"github.com/webhelm/webhelm/internal/express"
 	"github.com/webhelm/webhelm/internal/printing"
 )
 
@@ -29,6 +29,7 @@ func finishEarlyCall(call early.Call) {
 	ctx, stop := interruptible(context.Background())
 	defer stop()
 	context.AfterFunc(ctx, call.Interrupt)
+	defer host.WatchDaemon(func(stall error) { os.Exit(exitCode(stall)) })()
 	if status, ok, lost := call.Finish(); ok {
 		os.Exit(status)
 	} else if lost {
@@ -76,13 +77,13 @@ func run(args []string) int {
 
 // programName is "webhelm", or the legacy name when run under it.
 func programName() string {
-	if strings.HasPrefix(strings.ToLower(filepath.Base(os.Args[0])), legacyName) {
+	if express.IsLegacyName(os.Args[0]) {
 		return legacyName
 	}
 	return "webhelm"
 }
 
-const legacyName = "browser-workspace"
+const legacyName = express.LegacyName
 
 // errReported ends the program with status 1 after a command has printed its own failure.
 var errReported = errors.New("reported")

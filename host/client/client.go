@@ -118,7 +118,7 @@ func (c *Client) Stream(ctx context.Context, method string, params, result any, 
 	}
 	request := c.request(method, params)
 	request.OnEmit = onEvent
-	raw, err := conn.Call(ctx, request)
+	raw, err := c.callOn(ctx, conn, request)
 	if fault.CodeOf(err) == fault.VersionMismatch && request.ClientVersion != "" {
 		raw, err = c.callNewerDaemon(ctx, conn, request)
 	}
@@ -133,7 +133,7 @@ func (c *Client) Stream(ctx context.Context, method string, params, result any, 
 
 // callNewerDaemon asks an older daemon, which refused request unread, to make way.
 func (c *Client) callNewerDaemon(ctx context.Context, old *rpc.Client, request rpc.Request) (json.RawMessage, error) {
-	_, err := old.Call(ctx, c.request("daemon.retire", nil))
+	_, err := c.callOn(ctx, old, c.request("daemon.retire", nil))
 	if err != nil && fault.CodeOf(err) != fault.DaemonUnavailable {
 		return nil, err
 	}
@@ -146,6 +146,12 @@ func (c *Client) callNewerDaemon(ctx context.Context, old *rpc.Client, request r
 	if err != nil {
 		return nil, err
 	}
+	return c.callOn(ctx, conn, request)
+}
+
+// callOn makes one call, which fails if the daemon stops answering altogether.
+func (c *Client) callOn(ctx context.Context, conn *rpc.Client, request rpc.Request) (json.RawMessage, error) {
+	defer home.WatchDaemon(c.options.Home, conn.Abort)()
 	return conn.Call(ctx, request)
 }
 
@@ -159,9 +165,17 @@ func (c *Client) Hijack(ctx context.Context, method string, params any) (io.Read
 	if err != nil {
 		return nil, err
 	}
+	stalled := make(chan error, 1)
+	defer home.WatchDaemon(options.Home, func(reason error) {
+		stalled <- reason
+		conn.Close()
+	})()
 	stream, err := rpc.TakeOver(conn, request)
 	if err != nil {
 		conn.Close()
+	}
+	if len(stalled) > 0 {
+		return nil, <-stalled
 	}
 	return stream, err
 }

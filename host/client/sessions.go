@@ -90,6 +90,8 @@ type Script struct {
 	Filename string `json:"filename,omitempty"`
 	// TimeoutSeconds defaults to 300.
 	TimeoutSeconds float64 `json:"timeout,omitempty"`
+	// BriefTraceback leaves out a traceback's last line when Executed.Error says the same.
+	BriefTraceback bool `json:"brief_traceback,omitempty"`
 	// Stdout and Stderr get the output as it comes. When both are nil it is
 	// collected in the result.
 	Stdout, Stderr io.Writer `json:"-"`

@@ -73,15 +73,15 @@ func spawn(ctx context.Context, options Options) error {
 	stopWatching()
 	go func() { _ = cmd.Wait() }() // a long-lived product must not keep a zombie
 
-	var refusal fault.Error
+	var failure fault.Error
 	if err == nil {
-		err = json.Unmarshal(line, &refusal)
+		err = json.Unmarshal(line, &failure)
 	}
 	switch {
 	case err != nil:
 		return didNotStart(options.Home, err)
-	case refusal.Code != "":
-		return &refusal
+	case failure.Code != "":
+		return &failure
 	}
 	return nil
 }

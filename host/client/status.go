@@ -96,7 +96,7 @@ func (c *Client) StopDaemon(ctx context.Context, browser bool) error {
 	if err != nil {
 		return err
 	}
-	if _, err := conn.Call(ctx, c.request("daemon.stop", map[string]bool{"browser": browser})); err != nil {
+	if _, err := c.callOn(ctx, conn, c.request("daemon.stop", map[string]bool{"browser": browser})); err != nil {
 		return err
 	}
 	return awaitExit(ctx, c.options.Home)

@@ -1,5 +1,6 @@
-// Package express is the wire format by which the command line's early path
-// hands a whole command to the daemon. It imports nothing, as that path requires.
+// Package express defines the fast start: which commands are handed to the daemon
+// whole, and the frames that carry them. Its two ends are cmd/webhelm/internal/early,
+// which says why it exists, and host/express.go. It may import nothing.
 package express
 
 // Method is the RPC method after which a connection carries frames.

@@ -22,6 +22,7 @@ const (
 	StartLock    = "start.lock"
 	StopMarker   = "daemon.stopped"
 	BinaryRecord = "daemon.binary"
+	PIDRecord    = "daemon.pid"
 	Install      = "install"
 	Profile      = "chrome-profile"
 	Downloads    = "downloads"

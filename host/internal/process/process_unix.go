@@ -5,6 +5,7 @@ package process
 
 import (
 	"bytes"
+	"io/fs"
 	"os"
 	"os/exec"
 	"runtime"
@@ -71,3 +72,25 @@ func ps(column string, pid int) string {
 	out, _ := exec.Command("ps", "-ww", "-o", column, "-p", strconv.Itoa(pid)).Output()
 	return strings.TrimSpace(string(out))
 }
+
+// Matching returns the ids of the processes whose CommandLine is accepted.
+func Matching(accept func(commandLine string) bool) (pids []int) {
+	for _, name := range listProcesses() {
+		if pid, err := strconv.Atoi(name); err == nil && accept(CommandLine(pid)) {
+			pids = append(pids, pid)
+		}
+	}
+	return pids
+}
+
+func listProcesses() []string {
+	if runtime.GOOS != "linux" {
+		out, _ := exec.Command("ps", "-x", "-o", "pid=").Output()
+		return strings.Fields(string(out))
+	}
+	names, _ := fs.Glob(os.DirFS("/proc"), "[0-9]*") // the pattern is valid
+	return names
+}
+
+// Terminate asks a process to end.
+func Terminate(pid int) { _ = syscall.Kill(pid, syscall.SIGTERM) }

@@ -75,3 +75,14 @@ func ResidentBytes(pid int) (size int64) {
 	})
 	return size
 }
+
+// Matching finds nothing here. It serves to clean up after a deleted state
+// folder, and Windows does not delete a folder whose files are open.
+func Matching(func(commandLine string) bool) []int { return nil }
+
+// Terminate ends a process.
+func Terminate(pid int) {
+	if found, err := os.FindProcess(pid); err == nil {
+		_ = found.Kill()
+	}
+}

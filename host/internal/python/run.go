@@ -28,8 +28,11 @@ const (
 type Script struct {
 	Source, Filename string
 	// Globals are set before it runs.
-	Globals        map[string]any
-	Timeout        time.Duration
+	Globals map[string]any
+	Timeout time.Duration
+	// BriefTraceback leaves out a traceback's last line when the result's error says the same.
+	BriefTraceback bool
+	// Stdout and Stderr must not block, or the script cannot be stopped in time.
 	Stdout, Stderr io.Writer
 }
 
@@ -50,14 +53,14 @@ func (p *Interpreter) Run(ctx context.Context, script Script, call Caller) Resul
 
 	go p.send(p.order(settings.From(ctx), script, call))
 	result := p.awaitResult(ctx)
-	var patience <-chan time.Time
+	var giveUp <-chan time.Time
 	if !p.Alive() {
-		patience = time.After(interruptGrace)
+		giveUp = time.After(interruptGrace)
 	}
 	for _, end := range []<-chan struct{}{stdoutEnd, stderrEnd} {
 		select {
 		case <-end:
-		case <-patience:
+		case <-giveUp:
 			return result
 		}
 	}
@@ -70,6 +73,7 @@ func (p *Interpreter) Run(ctx context.Context, script Script, call Caller) Resul
 func (p *Interpreter) order(caller settings.Caller, script Script, call Caller) map[string]any {
 	order := map[string]any{
 		"source": script.Source, "filename": script.Filename, "globals": script.Globals, "cwd": caller.Cwd, "mark": p.mark,
+		"brief": script.BriefTraceback,
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()

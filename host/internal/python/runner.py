@@ -130,25 +130,31 @@ def as_json(value: object) -> str:
     return text
 
 
-def print_traceback(error: BaseException) -> None:
+def print_traceback(error: BaseException, omit: str) -> None:
+    """Leaves out the last line if it is `omit`."""
     report = traceback.TracebackException.from_exception(error)
     chain: list[traceback.TracebackException | None] = [report]
-    for link in chain:
-        if link:
-            link.stack[:] = [frame for frame in link.stack if frame.filename not in (*OWN_FILES, ast.__file__)]
-            chain += [link.__cause__, link.__context__]
-    print("".join(report.format()), end="", file=sys.stderr)
+    for entry in chain:
+        if entry:
+            entry.stack[:] = [frame for frame in entry.stack if frame.filename not in (*OWN_FILES, ast.__file__)]
+            chain += [entry.__cause__, entry.__context__]
+    lines = list(report.format())
+    if lines[-1].strip() == omit:
+        lines.pop()
+    print("".join(lines), end="", file=sys.stderr)
 
 
-def explain(error: BaseException) -> dict[str, str] | None:
+def explain(error: BaseException, brief: bool) -> dict[str, str] | None:
     if isinstance(error, SystemExit):
         if error.code is None or error.code == 0:
             return None
         return {"code": "python_error", "cause": f"the script called sys.exit({error.code!r})"}
-    print_traceback(error)
+    last_line = traceback.format_exception_only(type(error), error)[-1].strip()
     if isinstance(error, WebhelmError):
+        print_traceback(error, omit=last_line if brief else "")
         return {"code": str(error.code), "cause": str(error.cause), "next": str(error.next_step)}
-    summary = textwrap.shorten(traceback.format_exception_only(type(error), error)[-1][:2000], 500, placeholder="…")
+    summary = textwrap.shorten(last_line[:2000], 500, placeholder="…")
+    print_traceback(error, omit=summary if brief else "")
     hint = "scripts have no standard input" if isinstance(error, EOFError) else "variables are kept"
     return {"code": "python_error", "cause": summary, "next": hint}
 
@@ -225,7 +231,7 @@ class Runner:
                 raise WebhelmError("too_large", "the script's value is over 31 MiB", "write it to a file")
         except BaseException as problem:
             self.reset_output()
-            value, error = "null", explain(problem)
+            value, error = "null", explain(problem, order["brief"])
         for stream in self.streams:
             if not stream.closed:
                 stream.flush()

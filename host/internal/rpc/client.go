@@ -65,6 +65,8 @@ type Client struct {
 	mu      sync.Mutex
 	lastID  int
 	pending map[string]*pendingCall
+	// lost is the error of calls that the end of the connection cuts off.
+	lost error
 }
 
 type pendingCall struct {
@@ -74,13 +76,27 @@ type pendingCall struct {
 
 // NewClient owns conn until Close.
 func NewClient(conn net.Conn) *Client {
-	c := &Client{conn: conn, gone: make(chan struct{}), pending: map[string]*pendingCall{}}
+	c := &Client{conn: conn, gone: make(chan struct{}), pending: map[string]*pendingCall{}, lost: printing.LostDaemon()}
 	go c.read()
 	return c
 }
 
 // Close ends the connection, which cancels its calls in the server.
 func (c *Client) Close() error { return c.conn.Close() }
+
+// Abort ends the connection, and fails the calls under way with reason.
+func (c *Client) Abort(reason error) {
+	c.mu.Lock()
+	c.lost = reason
+	c.mu.Unlock()
+	c.conn.Close()
+}
+
+func (c *Client) whyLost() error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.lost
+}
 
 // Gone is closed when the connection has ended.
 func (c *Client) Gone() <-chan struct{} { return c.gone }
@@ -140,7 +156,7 @@ func (c *Client) Call(ctx context.Context, request Request) (json.RawMessage, er
 		case received = <-call.inbox:
 		case <-c.gone:
 			if len(call.inbox) == 0 {
-				return nil, printing.LostDaemon()
+				return nil, c.whyLost()
 			}
 			continue
 		case <-cancelled:
@@ -151,7 +167,7 @@ func (c *Client) Call(ctx context.Context, request Request) (json.RawMessage, er
 			return nil, fault.From(ctx.Err())
 		}
 		if received.Method == "" {
-			return received.outcome()
+			return received.result()
 		}
 		if request.OnEmit != nil {
 			request.OnEmit(received.Method, received.Params)
@@ -167,7 +183,7 @@ func (c *Client) write(line []byte) {
 	}
 }
 
-func (m *message) outcome() (json.RawMessage, error) {
+func (m *message) result() (json.RawMessage, error) {
 	switch {
 	case m.Error == nil:
 		return m.Result, nil
@@ -190,7 +206,7 @@ func TakeOver(conn net.Conn, request Request) (io.ReadWriteCloser, error) {
 	if err != nil || json.Unmarshal(line, reply) != nil {
 		return nil, printing.LostDaemon()
 	}
-	if _, err := reply.outcome(); err != nil {
+	if _, err := reply.result(); err != nil {
 		return nil, err
 	}
 	return takenOver{reader, conn}, nil

@@ -80,7 +80,7 @@ type callInfo struct {
 }
 
 // Emit sends a notification to the client of the call that ctx belongs to. It
-// arrives before the call's reply, and blocks while the client does not read.
+// arrives before the call's reply, and does not wait for the client to read it.
 func Emit(ctx context.Context, kind string, data any) {
 	call, ok := ctx.Value(callKey{}).(callInfo)
 	if !ok || call.id == nil {
@@ -91,7 +91,7 @@ func Emit(ctx context.Context, kind string, data any) {
 		return
 	}
 	params, _ := plainjson.Marshal(emitted{call.id, kind, encoded}) // every part is valid JSON already
-	call.peer.write(&message{Version: "2.0", Method: emitMethod, Params: params})
+	call.peer.writeWith(call.peer.outbox.Post, &message{Version: "2.0", Method: emitMethod, Params: params})
 }
 
 // Connection returns a context that ends with the connection that made the call.

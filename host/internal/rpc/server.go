@@ -70,8 +70,8 @@ type peer struct {
 	hangUp context.CancelFunc
 	calls  sync.WaitGroup
 	slots  chan struct{}
+	outbox *Outbox
 
-	writing sync.Mutex
 	mu      sync.Mutex
 	cancels map[string]context.CancelFunc
 }
@@ -84,7 +84,7 @@ func (s *Server) ServeConn(ctx context.Context, conn net.Conn) {
 			slog.Error("a connection panicked", "panic", cause, "stack", string(debug.Stack()))
 		}
 	}()
-	p := &peer{server: s, conn: conn, slots: make(chan struct{}, maxCallsPerConnection), cancels: map[string]context.CancelFunc{}}
+	p := &peer{server: s, conn: conn, outbox: NewOutbox(conn), slots: make(chan struct{}, maxCallsPerConnection), cancels: map[string]context.CancelFunc{}}
 	p.ctx, p.hangUp = context.WithCancel(ctx)
 	defer p.calls.Wait()
 	defer p.hangUp()
@@ -103,19 +103,22 @@ func (s *Server) ServeConn(ctx context.Context, conn net.Conn) {
 		case errors.Is(err, io.EOF):
 			p.finishUnlessGone()
 			return
-		case err != nil, p.receive(line, reader):
+		case err != nil, p.receive(line, reader), p.ctx.Err() != nil:
 			return
 		}
 	}
 }
 
-// finishUnlessGone tells a client that only closed its sending half, and
-// awaits replies, from one that left: an empty write fails only for the latter.
+// hasLeft tells a client that left from one that only closed its sending half
+// and awaits replies: an empty write fails only for the former.
+func (p *peer) hasLeft() bool {
+	_, err := p.conn.Write(nil)
+	return err != nil
+}
+
+// finishUnlessGone waits for the calls under way, as long as the client does.
 func (p *peer) finishUnlessGone() {
-	for len(p.slots) > 0 {
-		if _, err := p.conn.Write(nil); err != nil {
-			return
-		}
+	for len(p.slots) > 0 && !p.hasLeft() {
 		select {
 		case <-p.ctx.Done():
 			return
@@ -140,9 +143,9 @@ func (p *peer) receive(line []byte, reader io.Reader) (hijacked bool) {
 		p.start(func() { p.answerBatch(line) })
 		return false
 	}
-	request, refusal := parse(line)
-	if refusal != nil {
-		p.write(refusal)
+	request, errorReply := parse(line)
+	if errorReply != nil {
+		p.write(errorReply)
 		return false
 	}
 	if request.Method == cancelMethod {
@@ -170,15 +173,30 @@ type takenOver struct {
 	io.WriteCloser
 }
 
+// start runs work once a slot is free. Nothing reads the connection until then, so it looks out for a hang-up.
 func (p *peer) start(work func()) {
-	p.slots <- struct{}{}
+	for !p.takeSlot() {
+		if p.hasLeft() {
+			p.hangUp()
+			return
+		}
+	}
 	p.calls.Go(func() {
 		defer func() { <-p.slots }()
 		work()
 	})
 }
 
-func parse(line []byte) (request, refusal *message) {
+func (p *peer) takeSlot() bool {
+	select {
+	case p.slots <- struct{}{}:
+		return true
+	case <-time.After(hangUpProbeInterval):
+		return false
+	}
+}
+
+func parse(line []byte) (request, errorReply *message) {
 	request = &message{}
 	err := json.Unmarshal(line, request)
 	var syntax *json.SyntaxError
@@ -196,8 +214,8 @@ func parse(line []byte) (request, refusal *message) {
 func (p *peer) answerBatch(line []byte) {
 	var members []json.RawMessage
 	if err := json.Unmarshal(line, &members); err != nil {
-		_, refusal := parse(line)
-		p.write(refusal)
+		_, errorReply := parse(line)
+		p.write(errorReply)
 		return
 	}
 	if len(members) == 0 || len(members) > maxBatch {
@@ -300,12 +318,12 @@ func (s *Server) run(ctx context.Context, request *message) (result json.RawMess
 	return result, err
 }
 
-func (p *peer) write(reply any) {
-	line, err := plainjson.Marshal(reply)
+func (p *peer) write(reply any) { p.writeWith(p.outbox.Send, reply) }
+
+func (p *peer) writeWith(send func([]byte) error, value any) {
+	line, err := plainjson.Marshal(value)
 	if err == nil {
-		p.writing.Lock()
-		defer p.writing.Unlock()
-		_, err = p.conn.Write(append(line, '\n'))
+		err = send(append(line, '\n'))
 	}
 	if err != nil {
 		p.hangUp()

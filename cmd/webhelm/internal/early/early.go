@@ -2,11 +2,13 @@
 // of the program has started. Agents run those two all day, and initialising
 // the libraries that the daemon links takes longer than most helpers do.
 //
-// Go initialises a package as soon as its imports are ready, so this one, which
-// needs only syscall, runs before them all: it hands the command to a running
-// daemon, prints the answer and exits. What it cannot do, and any call that takes
-// a while, is left to the ordinary program. Importing anything that needs package
-// os would undo that; a test guards it.
+// It hands the command to a running daemon, prints the answer and exits, all in init.
+// What it cannot do, and any call that takes a while, is left to the ordinary program.
+//
+// Of the packages whose imports are ready, Go initialises first the one whose path
+// sorts first. The costly libraries all wait for package os. So this one runs before
+// them on two conditions, which a test checks: it needs nothing beyond syscall, and the
+// module's path, "github.com/…", sorts before "os". A module named "webhelm" would lose that.
 package early
 
 // Input is what was read of standard input before the command was left to the ordinary program.

@@ -9,32 +9,36 @@ import (
 )
 
 const (
-	// patienceMicroseconds of silence hands a call over, since only the ordinary program can catch Ctrl-C.
-	patienceMicroseconds = 150_000
-	// maxBytes of script, or of output, does too.
+	// handOverMicroseconds is how long the daemon may be silent before the ordinary
+	// program takes the call over. Only that can catch Ctrl-C or notice a suspended daemon.
+	handOverMicroseconds = 150_000
+	// maxBytes bounds the script and the output that are handled here.
 	maxBytes = 1 << 20
 )
 
 func init() {
 	args := arguments()
-	if !isPlain(args) || isTerminal(syscall.Stdout) || isTerminal(syscall.Stderr) {
+	if !express.IsPlain(args) || isTerminal(syscall.Stdout) || isTerminal(syscall.Stderr) {
 		return
 	}
 	socket, err := syscall.Socket(syscall.AF_UNIX, syscall.SOCK_STREAM|syscall.SOCK_CLOEXEC, 0)
 	if err != nil {
 		return
 	}
+	limit := &syscall.Timeval{Usec: handOverMicroseconds}
+	_ = syscall.SetsockoptTimeval(socket, syscall.SOL_SOCKET, syscall.SO_SNDTIMEO, limit)
 	call := &call{socket: socket}
 	if syscall.Connect(socket, &syscall.SockaddrUnix{Name: stateFolder() + "/daemon.sock"}) != nil || !call.send(args) {
 		_ = syscall.Close(socket)
 		return
 	}
-	// Output is held back until then, so that whoever sees some can interrupt the call.
-	_ = syscall.SetsockoptTimeval(socket, syscall.SOL_SOCKET, syscall.SO_RCVTIMEO, &syscall.Timeval{Usec: patienceMicroseconds})
+	// Nothing is printed before the answer or the hand-over, so whoever sees output can also interrupt the call.
+	_ = syscall.SetsockoptTimeval(socket, syscall.SOL_SOCKET, syscall.SO_RCVTIMEO, limit)
 	for reads := 0; reads < 64 && len(call.received) < maxBytes && !call.answered() && call.receive(); reads++ {
 	}
 	_ = syscall.SetsockoptTimeval(socket, syscall.SOL_SOCKET, syscall.SO_RCVTIMEO, &syscall.Timeval{})
-	if Pending = call; call.answered() {
+	Pending = call
+	if call.answered() {
 		if status, ok, _ := call.Finish(); ok {
 			syscall.Exit(status)
 		}
@@ -55,14 +59,6 @@ func arguments() (args []string) {
 		}
 	}
 	return args
-}
-
-// isPlain leaves every flag of exec's to the ordinary program. The daemon judges the words of a call.
-func isPlain(args []string) bool {
-	if len(args) < 4 || args[1] != "session" || args[3] == "" || args[3][0] == '-' {
-		return false
-	}
-	return args[2] == "call" || args[2] == "exec" && len(args) == 4
 }
 
 func isTerminal(file int) bool {
@@ -86,7 +82,8 @@ func stateFolder() string {
 func readAll(file int) (data []byte, whole bool) {
 	for len(data) < maxBytes {
 		var count int
-		if data, count = readMore(file, data); count <= 0 {
+		data, count = readMore(file, data)
+		if count <= 0 {
 			return data, count == 0
 		}
 	}
@@ -106,7 +103,7 @@ func readMore(file int, data []byte) ([]byte, int) {
 	}
 }
 
-func writeAll(file int, data []byte) bool {
+func writeAll(file int, data []byte) {
 	for len(data) > 0 {
 		count, err := syscall.Write(file, data)
 		if err == syscall.EAGAIN { // someone else made the pipe non-blocking
@@ -114,11 +111,10 @@ func writeAll(file int, data []byte) bool {
 			writable.Bits[0] = 1 << file
 			_, _ = syscall.Select(file+1, nil, &writable, nil, nil)
 		} else if err != nil && err != syscall.EINTR {
-			return false
+			return
 		}
 		data = data[max(count, 0):]
 	}
-	return true
 }
 
 type call struct {
@@ -145,14 +141,18 @@ func (c *call) send(args []string) bool {
 	for _, arg := range args {
 		request = express.AppendFrame(request, express.Argument, arg)
 	}
-	return writeAll(c.socket, express.AppendFrame(request, express.Input, Input))
+	// The daemon ignores half a request, so after a failure the ordinary program may send it afresh.
+	request = express.AppendFrame(request, express.Input, Input)
+	count, err := syscall.SendmsgN(c.socket, request, nil, nil, syscall.MSG_NOSIGNAL)
+	return err == nil && count == len(request)
 }
 
 func (c *call) receive() bool {
 	var count int
 	c.received, count = readMore(c.socket, c.received)
 	for at := 0; !c.greeted && at < len(c.received); at++ {
-		if c.greeted = c.received[at] == '\n'; c.greeted {
+		if c.received[at] == '\n' {
+			c.greeted = true
 			c.received = c.received[at+1:]
 		}
 	}
@@ -180,7 +180,8 @@ func (c *call) Finish() (status int, ok, lost bool) {
 	for {
 		var kind byte
 		var content []byte
-		switch kind, content, c.received = c.cut(c.received); kind {
+		kind, content, c.received = c.cut(c.received)
+		switch kind {
 		case express.Stdout:
 			writeAll(syscall.Stdout, content) // a closed pipe must not end the script half-way
 		case express.Stderr:

@@ -1,0 +1,80 @@
+package host
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"log/slog"
+	"net"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/webhelm/webhelm/host/internal/browser"
+	"github.com/webhelm/webhelm/host/internal/home"
+	"github.com/webhelm/webhelm/host/internal/process"
+)
+
+const (
+	homeCheckInterval = time.Second
+	// abandonTimeout bounds closing the tabs of a daemon that has lost its folder.
+	abandonTimeout = 10 * time.Second
+)
+
+// watchHome stops the daemon and its Chrome once the state folder has been deleted or replaced,
+// since no command could reach them any more. It looks at two files, so that deleting only the lock closes nothing.
+func (d *daemon) watchHome(ctx context.Context, listener net.Listener) {
+	lockGone := watchFile(filepath.Join(d.home, home.DaemonLock))
+	databaseGone := watchFile(filepath.Join(d.home, home.Database))
+	ended := make(chan struct{})
+	d.onClose(func() { <-ended })
+	go func() {
+		defer close(ended)
+		for !lockGone() || !databaseGone() {
+			select {
+			case <-ctx.Done():
+				return
+			case <-time.After(homeCheckInterval):
+			}
+		}
+		if socket, ok := listener.(*net.UnixListener); ok {
+			socket.SetUnlinkOnClose(false) // the path may be a new daemon's by now
+		}
+		d.abandon(ctx)
+	}()
+}
+
+// watchFile returns a function that reports whether the file now at path has since been removed or replaced.
+func watchFile(path string) (gone func() bool) {
+	original, originalErr := os.Stat(path)
+	return func() bool {
+		current, err := os.Stat(path)
+		return errors.Is(err, fs.ErrNotExist) || err == nil && originalErr == nil && !os.SameFile(original, current)
+	}
+}
+
+func (d *daemon) abandon(ctx context.Context) {
+	defer d.stop()
+	slog.Warn("the state folder is gone", "path", d.home)
+	ctx, cancel := context.WithTimeout(ctx, abandonTimeout)
+	defer cancel()
+	d.queue.Close() // or its next delivery would launch the browser again
+	d.sessions.StopAll(ctx)
+	closeUnrecordedChrome(context.WithoutCancel(ctx), filepath.Join(d.home, home.Profile))
+}
+
+// closeUnrecordedChrome finds the managed Chrome by its command line, as its record went with the folder.
+// One that has a record belongs to a new daemon in a new folder of the same name.
+func closeUnrecordedChrome(ctx context.Context, profile string) {
+	candidates := process.Matching(func(line string) bool {
+		return strings.Contains(line, "--user-data-dir="+profile+" ") &&
+			strings.Contains(line, "--remote-debugging-port") && !strings.Contains(line, " --type=")
+	})
+	recorded, isRecorded := browser.Adopt(ctx, profile)
+	for _, pid := range candidates {
+		if !isRecorded || pid != recorded.PID {
+			process.Terminate(pid)
+		}
+	}
+}
