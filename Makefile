@@ -27,10 +27,11 @@ test-quick:
 	$(GO_TEST) ./e2e/promises -run TestTheSurfaceOnlyGrows
 
 # The race detector needs cgo. Under it, e2e/rig builds the binary with it too.
+# The pipeline engine's tests are left out: they run in QuickJS, which the detector slows to many minutes.
 test-race: export CGO_ENABLED := 1
 test-race:
 	@scripts/setup test race
-	go test -race -count 1 $(UNIT)
+	go test -race -count 1 $(filter-out %/internal/pipeline,$(UNIT))
 	$(GO_TEST) -race -tags busy ./e2e/race
 
 test-gitea:

@@ -3,9 +3,11 @@
 package race
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"slices"
+	"sync"
 
 	"github.com/webhelm/webhelm/e2e/rig"
 	"github.com/webhelm/webhelm/host/client"
@@ -30,6 +32,24 @@ func startAndStop(h *rig.Home, origin string) error {
 
 func watch(h *rig.Home, s *rig.Session) error {
 	return errors.Join(failure(h.Run("status")), failure(h.Run("session", "list")), failure(h.Run("session", "log", s.ID)))
+}
+
+// burst sends calls at the same moment. The detector takes any write to a socket as ordered before every later
+// read, so it sees a race between two requests only while both are being served.
+func burst(ctx context.Context, h *rig.Home, s *rig.Session) error {
+	daemon, err := client.Connect(ctx, client.Options{Home: h.Dir, NoStart: true})
+	if err != nil {
+		return err
+	}
+	defer daemon.Close()
+	methods := slices.Repeat([]string{"status", "session.list", "session.log", "session.call"}, 3)
+	failures := make([]error, len(methods))
+	var calls sync.WaitGroup
+	for i, method := range methods {
+		calls.Go(func() { failures[i] = daemon.Call(ctx, method, object{"session_id": s.ID, "helper": "list_tabs"}, nil) })
+	}
+	calls.Wait()
+	return errors.Join(failures...)
 }
 
 // useEndpoint does what Playwright does: it attaches, turns events on, works and hangs up.

@@ -5,6 +5,7 @@
 package race
 
 import (
+	"errors"
 	"fmt"
 	"net/http"
 	"os"
@@ -146,7 +147,7 @@ func keepBusy(t *testing.T, h *rig.Home) {
 	l.repeat("endpoint", func() error { return useEndpoint(h, shared) })
 	l.repeat("calls beside the endpoint", func() error { return failure(shared.Call("snapshot")) })
 	l.repeat("starts and stops", func() error { return startAndStop(h, origin) })
-	l.repeat("watching", func() error { return watch(h, sessions[0]) })
+	l.repeat("watching", func() error { return errors.Join(watch(h, sessions[0]), burst(t.Context(), h, shared)) })
 
 	l.awaitPasses(2)
 	if h.Personal != nil {
