@@ -54,7 +54,8 @@ type daemon struct {
 
 // open builds the services, each after those that it uses. Ctx ends when the daemon is told to stop.
 func (d *daemon) open(ctx context.Context) (err error) {
-	if d.db, err = store.Open(ctx, filepath.Join(d.home, home.Database)); err != nil {
+	d.db, err = store.Open(ctx, filepath.Join(d.home, home.Database))
+	if err != nil {
 		return err
 	}
 	d.onClose(func() { d.db.Close() })
@@ -62,7 +63,8 @@ func (d *daemon) open(ctx context.Context) (err error) {
 		return err
 	}
 	config := session.Config{Home: d.home, DB: d.db, Extension: d.extensions, Borrow: d.openGrid()}
-	if d.sessions, err = session.NewManager(ctx, config); err != nil {
+	d.sessions, err = session.NewManager(ctx, config)
+	if err != nil {
 		return err
 	}
 	d.onClose(d.sessions.Close)
@@ -105,7 +107,8 @@ func RunDaemon(ctx context.Context, report io.Writer) error {
 
 // start returns no listener when another daemon serves the folder already.
 func (d *daemon) start(ctx context.Context) (listener net.Listener, err error) {
-	if d.home, err = home.Resolve(""); err != nil {
+	d.home, err = home.Resolve("")
+	if err != nil {
 		return nil, err
 	}
 	if locked, err := d.lock(ctx); !locked {

@@ -15,11 +15,13 @@ import (
 // openPlatforms builds what runs platform actions. Stored work resumes at once, so it comes last.
 func (d *daemon) openPlatforms(ctx context.Context) (err error) {
 	d.runner = &runner.Runner{Home: d.home, Sessions: d.sessions, RunPipeline: d.pipelines.RunAction}
-	if d.queue, err = queue.Open(ctx, d.db, queue.InSessions(d.runner)); err != nil {
+	d.queue, err = queue.Open(ctx, d.db, queue.InSessions(d.runner))
+	if err != nil {
 		return err
 	}
 	d.onClose(d.queue.Close)
-	if d.harness, err = harness.Open(ctx, d.db, d.runner); err != nil {
+	d.harness, err = harness.Open(ctx, d.db, d.runner)
+	if err != nil {
 		return err
 	}
 	d.onClose(d.harness.Close)

@@ -111,7 +111,7 @@ func (d *daemon) callHelper(ctx context.Context, params callParams) (any, error)
 	if err != nil {
 		return nil, err
 	}
-	return s.Run(ctx, h, given)
+	return s.Run(ctx, session.Request{Helper: h, Args: given})
 }
 
 func describeHelper(_ context.Context, params callParams) (string, error) {

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/webhelm/webhelm/host/client"
+	"github.com/webhelm/webhelm/host/internal/extension"
 )
 
 func (d *daemon) ensureWorkspace(ctx context.Context, params struct {
@@ -14,7 +15,7 @@ func (d *daemon) ensureWorkspace(ctx context.Context, params struct {
 	ensured, err := d.sessions.EnsureWorkspace(ctx, params.Name, params.Size, params.Allow)
 	return client.Workspace{
 		Name: ensured.Name, PoolSize: ensured.Capacity, MaxCapacity: ensured.Capacity, Initialized: true,
-		WorkspaceSupported: d.sessions.Extension != nil && d.sessions.Extension.Connected("managed"), Allow: ensured.Allow,
+		WorkspaceSupported: d.extensions.Connected(extension.ManagedKey), Allow: ensured.Allow,
 	}, err
 }
 

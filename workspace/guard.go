@@ -13,6 +13,8 @@ type Scope struct {
 	OwnsTarget func(targetID string) bool
 	// OwnsChannel knows the CDP sessions that are attached to those.
 	OwnsChannel func(cdpSessionID string) bool
+	// OwnsContext knows the cookie jars that the session's tabs are in. If it is nil, a call may name none.
+	OwnsContext func(browserContextID string) bool
 	// CheckURL refuses a document that the session may not load.
 	CheckURL func(url string) error
 	// CheckPath is set for a confined client. It resolves a local file, or refuses it.
@@ -51,6 +53,9 @@ func (s Scope) Check(channel, method string, raw json.RawMessage) (json.RawMessa
 		return nil, err
 	}
 	if err := checkReach(domain, method, given); err != nil {
+		return nil, err
+	}
+	if err := s.checkContext(given); err != nil {
 		return nil, err
 	}
 	if err := s.checkDestination(method, given); err != nil {
@@ -109,6 +114,14 @@ func (s Scope) checkOwner(channel, domain string, given params) error {
 		return NotOwner(given.text("sessionId"))
 	}
 	return nil
+}
+
+func (s Scope) checkContext(given params) error {
+	id := given.text("browserContextId")
+	if id == "" || s.OwnsContext != nil && s.OwnsContext(id) {
+		return nil
+	}
+	return fault.New(fault.NotOwner, "%.80q is not this session's browser context", id).Then("leave out browserContextId")
 }
 
 func checkReach(domain, method string, given params) error {
@@ -186,7 +199,8 @@ func (s Scope) confine(domain, method string, given params) error {
 		}
 	case "Target.setAutoAttach":
 		// A tab's shared and service workers also serve other sessions, and attaching can pause them.
-		if delete(given, "filter"); string(given["autoAttach"]) == "true" {
+		delete(given, "filter")
+		if string(given["autoAttach"]) == "true" {
 			given["filter"] = json.RawMessage(`[{"type":"iframe"},{"type":"worker"}]`)
 		}
 	case "DOM.getFileInfo":
@@ -215,7 +229,8 @@ func (s Scope) confineFiles(holder params) (err error) {
 		return fault.New(fault.InvalidArgument, "files must be a list of paths")
 	}
 	for i, file := range files {
-		if files[i], err = s.CheckPath(file); err != nil {
+		files[i], err = s.CheckPath(file)
+		if err != nil {
 			return err
 		}
 	}

@@ -35,7 +35,7 @@ const (
 // Sessions is what the hub shows to the person, and lets them control.
 type Sessions interface {
 	Overview() []session.WorkspaceView
-	Changes() <-chan struct{}
+	OnChange(hear func()) (stop func())
 	Pause(id string) error
 	Resume(id string) error
 	Show(ctx context.Context, id string) error
@@ -74,10 +74,12 @@ func New(installation installer.Installation, version string) *Hub {
 // Start publishes the sessions' state to the extensions until stop is called.
 func (h *Hub) Start(sessions Sessions) (stop func()) {
 	h.sessions = sessions
+	unsubscribe := sessions.OnChange(h.markStale)
 	ctx, cancel := context.WithCancel(context.Background())
 	var publisher sync.WaitGroup
 	publisher.Go(func() { h.publish(ctx) })
 	return func() {
+		unsubscribe()
 		cancel()
 		publisher.Wait()
 	}
@@ -90,6 +92,10 @@ func (h *Hub) update(change func()) {
 	close(h.changed)
 	h.changed = make(chan struct{})
 	h.mu.Unlock()
+	h.markStale()
+}
+
+func (h *Hub) markStale() {
 	select {
 	case h.stale <- struct{}{}:
 	default:
@@ -182,7 +188,7 @@ func (h *Hub) personalBrowsers() []PersonalBrowser {
 // Personal opens a DevTools connection to the named personal browser, or to the
 // only one that allows agents. Any number may be open at once.
 func (h *Hub) Personal(ctx context.Context, name string) (browserKey string, transport browser.Transport, err error) {
-	deadline := time.Now().Add(h.patience(name))
+	deadline := time.Now().Add(h.connectTimeout(name))
 	for {
 		h.mu.Lock()
 		c, settled, err := h.choose(name)
@@ -203,8 +209,8 @@ func (h *Hub) Personal(ctx context.Context, name string) (browserKey string, tra
 	}
 }
 
-// patience is longer when a browser that still runs is expected back.
-func (h *Hub) patience(name string) time.Duration {
+// connectTimeout is longer when a browser that still runs is expected back.
+func (h *Hub) connectTimeout(name string) time.Duration {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	for key, pid := range h.departed {

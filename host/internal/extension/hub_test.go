@@ -23,14 +23,17 @@ import (
 
 type fakeSessions struct {
 	Sessions
-	changes chan struct{}
+	changed func()
 
 	mu       sync.Mutex
 	overview []session.WorkspaceView
 	told     []string
 }
 
-func (f *fakeSessions) Changes() <-chan struct{} { return f.changes }
+func (f *fakeSessions) OnChange(hear func()) func() {
+	f.changed = hear
+	return func() {}
+}
 
 func (f *fakeSessions) Overview() []session.WorkspaceView {
 	f.mu.Lock()
@@ -42,7 +45,7 @@ func (f *fakeSessions) set(sessions ...session.SessionView) {
 	f.mu.Lock()
 	f.overview = []session.WorkspaceView{{Name: "W", Capacity: 3, Tabs: len(sessions), Sessions: sessions}}
 	f.mu.Unlock()
-	f.changes <- struct{}{}
+	f.changed()
 }
 
 func (f *fakeSessions) note(what string) {
@@ -69,7 +72,7 @@ type fakeExtension struct {
 
 func withHub(t *testing.T, test func(*testing.T, *Hub, *fakeSessions)) {
 	synctest.Test(t, func(t *testing.T) {
-		hub, sessions := New(installer.Installation{Home: "/home"}, "1.0.0"), &fakeSessions{changes: make(chan struct{})}
+		hub, sessions := New(installer.Installation{Home: "/home"}, "1.0.0"), &fakeSessions{}
 		defer hub.Start(sessions)()
 		test(t, hub, sessions)
 	})

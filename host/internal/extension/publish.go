@@ -21,7 +21,6 @@ func (h *Hub) publish(ctx context.Context) {
 			live = time.After(liveInterval)
 		}
 		select {
-		case <-h.sessions.Changes():
 		case <-h.stale:
 		case <-live:
 		case <-ctx.Done():

@@ -47,7 +47,7 @@ type message struct {
 // and a slow client holds up no one else.
 type client struct {
 	caller settings.Caller
-	relay  *session.Relay
+	driver *session.Driver
 	socket *websocket.Conn
 	leave  context.CancelFunc
 	targets
@@ -67,7 +67,8 @@ func newClient(caller settings.Caller) *client {
 func (c *client) post(size int, task func()) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.backlog += size; c.backlog > maxBacklogBytes && len(c.tasks) > 0 {
+	c.backlog += size
+	if c.backlog > maxBacklogBytes && len(c.tasks) > 0 {
 		c.tasks = []func(){func() { c.leave() }}
 	} else {
 		c.tasks = append(c.tasks, task)
@@ -79,16 +80,16 @@ func (c *client) post(size int, task func()) {
 }
 
 // serve returns when the client, the session or ctx has ended.
-func (c *client) serve(ctx context.Context, relay *session.Relay, socket *websocket.Conn) {
+func (c *client) serve(ctx context.Context, driver *session.Driver, socket *websocket.Conn) {
 	ctx, leave := context.WithCancel(ctx)
-	c.relay, c.socket, c.leave = relay, socket, leave
+	c.driver, c.socket, c.leave = driver, socket, leave
 	var pumps sync.WaitGroup
 	defer pumps.Wait()
 	defer leave()
 	pumps.Go(func() {
 		select {
 		case <-ctx.Done():
-		case <-relay.Done():
+		case <-driver.Done():
 			leave()
 		}
 		_ = socket.WriteControl(websocket.CloseMessage, websocket.FormatCloseMessage(websocket.CloseNormalClosure, ""), time.Now().Add(time.Second))
@@ -159,7 +160,7 @@ func (c *client) refuse(cmd command, err error) {
 
 // send makes a guarded call, and runs then as a task.
 func (c *client) send(sessionID, method string, params json.RawMessage, then func(json.RawMessage, error)) {
-	c.relay.Send(sessionID, method, params, func(result json.RawMessage, err error) {
+	c.driver.Send(sessionID, method, params, func(result json.RawMessage, err error) {
 		c.post(len(result), func() { then(result, err) })
 	})
 }

@@ -91,10 +91,10 @@ func (c *client) emulateTargets(cmd command, from *virtualSession, given params)
 		c.attachByCommand(cmd, from, given.TargetID)
 	case cmd.Method == "Target.getTargetInfo":
 		info := c.describe(cmp.Or(given.TargetID, from.targetID))
-		if handled = info != nil; handled {
-			c.answer(cmd, object{"targetInfo": info})
+		if info == nil {
+			return false
 		}
-		return handled
+		c.answer(cmd, object{"targetInfo": info})
 	default:
 		return false
 	}

@@ -134,15 +134,15 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	ctx, cancel := context.WithCancel(settings.With(s.ctx, found.caller))
 	defer cancel()
 	c := newClient(found.caller)
-	relay, err := found.session.Relay(ctx, c.hear)
+	driver, err := found.session.Drive(ctx, c.hear)
 	if err != nil {
 		http.Error(w, fault.From(err).Error(), http.StatusGone)
 		return
 	}
-	defer relay.Close()
+	defer driver.Close()
 	socket, err := (&websocket.Upgrader{}).Upgrade(w, r, nil)
 	if err != nil {
 		return // Upgrade has answered
 	}
-	c.serve(ctx, relay, socket)
+	c.serve(ctx, driver, socket)
 }

@@ -25,7 +25,7 @@ type targets struct {
 	// virtual are the CDP sessions that exist only here. "" is the connection's own.
 	virtual map[string]*virtualSession
 	// attached are the real CDP sessions that hang on a virtual one.
-	attached map[string]attachment
+	attached map[string]realSession
 }
 
 // virtualSession is a CDP session on the browser or on a tab target.
@@ -38,7 +38,8 @@ type virtualSession struct {
 	discover, autoAttach targetFilter
 }
 
-type attachment struct {
+// realSession is a CDP session that Chrome knows, announced to the client on a virtual one.
+type realSession struct {
 	parent   *virtualSession
 	targetID string
 }
@@ -66,7 +67,7 @@ func (f targetFilter) admits(targetType string) bool {
 }
 
 func newTargets() targets {
-	return targets{pages: map[string]object{}, attached: map[string]attachment{}, virtual: map[string]*virtualSession{"": {targetID: browserID}}}
+	return targets{pages: map[string]object{}, attached: map[string]realSession{}, virtual: map[string]*virtualSession{"": {targetID: browserID}}}
 }
 
 func browserInfo() object {
@@ -116,7 +117,7 @@ func (c *client) learnTabs(ready func()) {
 			c.leave()
 			return
 		}
-		for _, id := range c.relay.TabIDs() {
+		for _, id := range c.driver.TabIDs() {
 			if i := slices.IndexFunc(list.TargetInfos, func(info object) bool { return info["targetId"] == id }); i >= 0 {
 				c.notePage(list.TargetInfos[i])
 			}
@@ -192,10 +193,12 @@ func (c *client) dropPage(pageID string) {
 
 func (c *client) setDiscover(from *virtualSession, given params) {
 	wasOn := from.discover != nil
-	if from.discover = nil; !given.Discover {
+	from.discover = nil
+	if !given.Discover {
 		return
 	}
-	if from.discover = given.Filter.orDefault(); wasOn {
+	from.discover = given.Filter.orDefault()
+	if wasOn {
 		return
 	}
 	if from.discover.admits("browser") {
@@ -209,7 +212,8 @@ func (c *client) setDiscover(from *virtualSession, given params) {
 // setAutoAttach runs done after the existing targets are announced, as Chrome does.
 func (c *client) setAutoAttach(from *virtualSession, given params, done func()) {
 	wasOn := from.autoAttach != nil
-	if from.autoAttach = nil; given.AutoAttach {
+	from.autoAttach = nil
+	if given.AutoAttach {
 		from.autoAttach = given.Filter.orDefault()
 	}
 	pending := slices.Clone(c.order)
@@ -257,7 +261,7 @@ func (c *client) attach(parent *virtualSession, targetID string, done func(sessi
 			}
 			if err == nil && json.Unmarshal(result, &opened) == nil && json.Unmarshal(described, &opened) == nil && opened.TargetInfo != nil {
 				opened.TargetInfo["attached"] = true
-				c.attached[opened.SessionID] = attachment{parent, targetID}
+				c.attached[opened.SessionID] = realSession{parent, targetID}
 				c.announce(parent, opened.SessionID, opened.TargetInfo)
 			}
 			done(opened.SessionID, err)

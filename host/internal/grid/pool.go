@@ -110,7 +110,8 @@ func (p *Pool) Acquire(ctx context.Context) (*Lease, error) {
 func (p *Pool) hold(name string, held bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.held[name] = held; !held {
+	p.held[name] = held
+	if !held {
 		delete(p.held, name)
 	}
 }

@@ -24,7 +24,8 @@ const maxReplyBytes = 1 << 30
 type server struct{ address *url.URL }
 
 func parseServer(text string) (server, error) {
-	if text = strings.TrimSpace(text); text == "" {
+	text = strings.TrimSpace(text)
+	if text == "" {
 		return server{}, fault.New(fault.InvalidArgument, "--browser grid needs SELENIUM_REMOTE_URL").
 			Then("set it to the Grid's address, such as http://127.0.0.1:4444")
 	}

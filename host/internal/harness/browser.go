@@ -67,7 +67,8 @@ func (h *Harness) userDataDir(config Config) string {
 func (h *Harness) launch(ctx context.Context, config Config, spec browser.Spec, bootstrap bool) (process *browser.Process, err error) {
 	caller := settings.From(ctx)
 	spec.UserDataDir, spec.Port, spec.Env = h.userDataDir(config), config.Browser.DebugPort, caller.Env
-	if spec.Executable, err = config.Browser.executable(caller); err != nil {
+	spec.Executable, err = config.Browser.executable(caller)
+	if err != nil {
 		return nil, err
 	}
 	if err := h.db.PutHarnessBrowser(ctx, store.HarnessBrowser{UserDataDir: spec.UserDataDir, Profile: config.Name, Bootstrap: bootstrap}); err != nil {
@@ -75,7 +76,8 @@ func (h *Harness) launch(ctx context.Context, config Config, spec browser.Spec, 
 	}
 	ctx, cancel := context.WithTimeout(ctx, launchTimeout)
 	defer cancel()
-	if process, err = browser.Launch(ctx, spec); err != nil {
+	process, err = browser.Launch(ctx, spec)
+	if err != nil {
 		h.forget(ctx, spec.UserDataDir)
 	}
 	return process, err
@@ -101,7 +103,8 @@ func (h *Harness) shut(ctx context.Context, dir string) (bool, error) {
 
 // claim takes the turn on a folder, and closes a browser that a run left there when its daemon died.
 func (h *Harness) claim(ctx context.Context, dir string) (release func(), err error) {
-	if release, err = h.browsers.take(ctx, dir); err != nil {
+	release, err = h.browsers.take(ctx, dir)
+	if err != nil {
 		return nil, err
 	}
 	recorded, err := h.db.HarnessBrowsers(ctx)
@@ -226,7 +229,8 @@ func (h *Harness) startURL(ctx context.Context, config Config) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		if url, err = platform.Home(caller.Get); err != nil {
+		url, err = platform.Home(caller.Get)
+		if err != nil {
 			return "", err
 		}
 	}
@@ -251,7 +255,8 @@ func (h *Harness) closeBootstrap(ctx context.Context, name string) (closed bool,
 		}
 		was, err := h.shut(ctx, b.UserDataDir)
 		release()
-		if closed = closed || was; err != nil {
+		closed = closed || was
+		if err != nil {
 			return closed, err
 		}
 	}

@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"context"
 	"encoding/json"
 	"path/filepath"
 	"slices"
@@ -120,13 +121,13 @@ func TestRejections(t *testing.T) {
 		{cleaning, `task.input.apply=true; authorization.destructive=false`, scriptAuthRequired, "authorization.destructive"},
 	} {
 		raw := edited(t, tc.base, tc.edits)
-		if _, rejection := parseScript(runner.Decode(raw), h.catalog(t.Context())); rejection == nil || tc.code == "" {
+		if _, rejection := parseScript(runner.Decode(raw), h.catalog(asCaller(t))); rejection == nil || tc.code == "" {
 			if rejection != nil || tc.code != "" {
 				t.Errorf("%.200s: got %+v, want %q", tc.edits, rejection, tc.code)
 			}
 			continue
 		}
-		result, err := h.Execute(t.Context(), raw)
+		result, err := h.Execute(asCaller(t), raw)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -138,7 +139,7 @@ func TestRejections(t *testing.T) {
 			t.Errorf("%.200s: got %+v, want %s at %s", tc.edits, result, tc.code, tc.paths)
 		}
 	}
-	result, _ := h.Execute(t.Context(), json.RawMessage(`[]`))
+	result, _ := h.Execute(asCaller(t), json.RawMessage(`[]`))
 	if got, _ := json.Marshal(result); string(got) != `{"status":"rejected","code":"SCRIPT_INVALID","issues":[{"path":"","reason":"must be an object"}]}` {
 		t.Errorf("a list as the script: got %s", got)
 	}
@@ -187,13 +188,13 @@ func TestConfigRules(t *testing.T) {
 		{"", "adapterConfig.trigger.prompt", []string{text(200_000)}, []string{`""`, text(200_001)}},
 	} {
 		for _, value := range tc.good {
-			if _, err := h.Init(t.Context(), edited(t, profileBase, tc.prefix+tc.key+"="+value), false); err != nil {
+			if _, err := h.Init(asCaller(t), edited(t, profileBase, tc.prefix+tc.key+"="+value), false); err != nil {
 				t.Errorf("%s=%.80s: %v", tc.key, value, err)
 			}
 		}
 		before, _ := h.db.HarnessProfiles(t.Context())
 		for _, value := range tc.bad {
-			_, err := h.Init(t.Context(), edited(t, profileBase, tc.prefix+tc.key+"="+value), false)
+			_, err := h.Init(asCaller(t), edited(t, profileBase, tc.prefix+tc.key+"="+value), false)
 			if err == nil || !strings.HasPrefix(err.Error(), "invalid_config: "+tc.key+": ") {
 				t.Errorf("%s=%.80s: got %v", tc.key, value, err)
 			}
@@ -206,7 +207,7 @@ func TestConfigRules(t *testing.T) {
 }
 
 func TestConfigDefaults(t *testing.T) {
-	result, err := open(t).Init(t.Context(), edited(t, profileBase, `browser.channel="edge"; browser.skin=1; extra=1; adapterConfig.trigger.promt="x"`), false)
+	result, err := open(t).Init(asCaller(t), edited(t, profileBase, `browser.channel="edge"; browser.skin=1; extra=1; adapterConfig.trigger.promt="x"`), false)
 	got, _ := json.Marshal(result)
 	want := `{"status":"ok","profile":"p","config":{"name":"p","adapter":"chatgpt","defaultAction":"trigger",` +
 		`"browser":{"engine":"chromium","channel":"edge","headless":true,"startMinimized":true,"connection":"managed"},` +
@@ -235,19 +236,21 @@ func TestConfinedCallerNeedsTrust(t *testing.T) {
 
 func TestScriptKeepsTheProfilesBrowser(t *testing.T) {
 	h := open(t)
-	if _, err := h.Init(t.Context(), edited(t, profileBase, `browser.debugPort=2000; browser.headless=false`), false); err != nil {
+	if _, err := h.Init(asCaller(t), edited(t, profileBase, `browser.debugPort=2000; browser.headless=false`), false); err != nil {
 		t.Fatal(err)
 	}
-	_, err := h.Execute(t.Context(), json.RawMessage(`{"version": "1", "execution": {"mode": "interval", "id": "p", "intervalMinutes": 600, "runOnStart": false},
+	_, err := h.Execute(asCaller(t), json.RawMessage(`{"version": "1", "execution": {"mode": "interval", "id": "p", "intervalMinutes": 600, "runOnStart": false},
 		"task": {"adapter": "generic", "action": "open", "input": {"url": "http://shop.test/"}}}`))
 	status, _ := h.Status(t.Context(), "p")
 	if c := status.Config; err != nil || c.Adapter != "generic" || c.DefaultAction != "open" || c.Browser.DebugPort != 2000 || c.Browser.Headless {
 		t.Errorf("got %+v, %v", c, err)
 	}
-	if _, err := h.Init(t.Context(), json.RawMessage(profileBase), false); err != nil {
+	if _, err := h.Init(asCaller(t), json.RawMessage(profileBase), false); err != nil {
 		t.Fatal(err)
 	}
 	if p, _ := h.load(t.Context(), "p"); len(p.Supervisor) > 0 {
 		t.Error("a manual schedule kept its supervisor")
 	}
 }
+
+func asCaller(t *testing.T) context.Context { return settings.With(t.Context(), settings.Current()) }

@@ -15,8 +15,8 @@ import (
 // trigger is the one action that has a lease, and whose unknown outcome blocks the next.
 const trigger = "trigger"
 
-// roomPatience is how long a run queues for a tab in a full workspace.
-const roomPatience = time.Minute
+// roomTimeout is how long a run queues for a tab in a full workspace.
+const roomTimeout = time.Minute
 
 // RunResult is the result of Run, Start and an accepted script.
 type RunResult struct {
@@ -108,7 +108,7 @@ func (h *Harness) perform(ctx context.Context, p profile, action string, args ma
 	}
 	var report runner.Report
 	err = h.withBrowser(ctx, p.config, func(endpoint string) error {
-		visit, err := h.runner.Open(ctx, session.Options{Endpoint: endpoint, Wait: roomPatience})
+		visit, err := h.runner.Open(ctx, session.Options{Endpoint: endpoint, Wait: roomTimeout})
 		if err != nil {
 			return err
 		}
@@ -122,7 +122,8 @@ func (h *Harness) perform(ctx context.Context, p profile, action string, args ma
 				return err
 			}
 		}
-		if report = h.runner.Perform(ctx, visit, job); intended {
+		report = h.runner.Perform(ctx, visit, job)
+		if intended {
 			settleTrigger(p, report, ctx.Err() != nil, ending)
 			h.note(ctx, p.Name, update{"unreconciledTrigger": ending["unreconciledTrigger"]})
 		}

@@ -49,7 +49,8 @@ func parseScript(value any, catalog runner.Catalog) (script, *Rejection) {
 	}
 
 	var err error
-	if s.platform, err = catalog.Find(adapter); err != nil {
+	s.platform, err = catalog.Find(adapter)
+	if err != nil {
 		return reject(scriptUnsupported, platforms.Issue{Path: "task.adapter", Reason: reason(err)})
 	}
 	if err := s.platform.Offers(task.Action); err != nil {
@@ -59,7 +60,8 @@ func parseScript(value any, catalog runner.Catalog) (script, *Rejection) {
 		return reject(scriptUnsupported, platforms.Issue{Path: "task.action", Reason: "cleanup runs only once; give a trigger task.retention instead"})
 	}
 	var issues []platforms.Issue
-	if s.plan, issues = s.platform.Compile(task); len(issues) > 0 {
+	s.plan, issues = s.platform.Compile(task)
+	if len(issues) > 0 {
 		return reject(scriptInvalid, issues...)
 	}
 	if task.Action == "cleanup" && task.Input["apply"] == true && !destructive {

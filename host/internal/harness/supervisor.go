@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	stopPatience = 5 * time.Second
+	stopTimeout = 5 * time.Second
 	// clockCheck catches up with the wall clock after the machine has slept.
 	clockCheck = time.Minute
 )
@@ -73,7 +73,10 @@ func (h *Harness) checkSchedulable(ctx context.Context, config Config) error {
 
 // start stores the wish for a supervisor and begins one. The caller holds mu.
 func (h *Harness) start(ctx context.Context, config Config) (RunResult, error) {
-	caller := settings.From(ctx)
+	caller, err := settings.Require(ctx)
+	if err != nil {
+		return RunResult{}, err
+	}
 	stored, err := json.Marshal(caller.Storable())
 	if err == nil {
 		err = h.db.SetHarnessSupervisor(ctx, config.Name, stored)
@@ -213,8 +216,8 @@ func (h *Harness) Stop(ctx context.Context, name string) (ran bool, err error) {
 		return true, nil
 	case <-ctx.Done():
 		return true, ctx.Err()
-	case <-time.After(stopPatience):
-		return true, fault.New(fault.ProfileBusy, "the supervisor of %s is still in a run after %s", name, stopPatience).
+	case <-time.After(stopTimeout):
+		return true, fault.New(fault.ProfileBusy, "the supervisor of %s is still in a run after %s", name, stopTimeout).
 			Then("it stops when that run ends; see `webhelm harness status %s`", name)
 	}
 }

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"sync"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/webhelm/webhelm/host/fault"
 )
 
@@ -12,15 +14,14 @@ import (
 type turns struct{ locks sync.Map }
 
 func (t *turns) take(ctx context.Context, key string) (release func(), err error) {
-	stored, _ := t.locks.LoadOrStore(key, make(chan struct{}, 1))
-	lock := stored.(chan struct{})
-	select {
-	case lock <- struct{}{}:
-		return func() { <-lock }, nil
-	case <-ctx.Done():
-		if errors.Is(ctx.Err(), context.DeadlineExceeded) {
-			return nil, fault.New(fault.ProfileBusy, "an earlier run still uses %s", key).Then("nothing was done; try again when it has ended")
-		}
-		return nil, ctx.Err()
+	stored, _ := t.locks.LoadOrStore(key, semaphore.NewWeighted(1))
+	lock := stored.(*semaphore.Weighted)
+	err = lock.Acquire(ctx, 1)
+	if errors.Is(err, context.DeadlineExceeded) {
+		return nil, fault.New(fault.ProfileBusy, "an earlier run still uses %s", key).Then("nothing was done; try again when it has ended")
 	}
+	if err != nil {
+		return nil, err
+	}
+	return func() { lock.Release(1) }, nil
 }

@@ -45,7 +45,11 @@ type Options struct {
 }
 
 func checkCallersHosts(ctx context.Context, url string) error {
-	hosts, err := workspace.ParseHosts(settings.From(ctx).Allow)
+	caller, err := settings.Require(ctx)
+	if err != nil {
+		return err
+	}
+	hosts, err := workspace.ParseHosts(caller.Allow)
 	return cmp.Or(err, hosts.Check(url))
 }
 

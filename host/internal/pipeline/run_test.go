@@ -27,7 +27,7 @@ func logged(t *testing.T, options Options) (string, Report) {
 	t.Helper()
 	var log strings.Builder
 	options.Log = &log
-	report := Run(t.Context(), noBrowser, options)
+	report := Run(settings.With(t.Context(), settings.Current()), noBrowser, options)
 	return strings.Join(strings.Fields(log.String()), " "), report
 }
 

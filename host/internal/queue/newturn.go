@@ -17,22 +17,22 @@ import (
 
 const (
 	// A queued message does not sit out an answer, which would keep a slot from other threads.
-	answerPatience = 5 * time.Second
-	readyPatience  = 45 * time.Second
-	roomPatience   = 30 * time.Second
+	answerTimeout = 5 * time.Second
+	readyTimeout  = 45 * time.Second
+	roomTimeout   = 30 * time.Second
 )
 
 // InSessions returns the function that delivers each attempt in a session of its own.
 func InSessions(r *runner.Runner) func(context.Context, Attempt) {
 	return func(ctx context.Context, attempt Attempt) {
-		visit, err := r.Open(ctx, session.Options{Browser: attempt.Job.Browser, Wait: roomPatience})
+		visit, err := r.Open(ctx, session.Options{Browser: attempt.Job.Browser, Wait: roomTimeout})
 		if err != nil {
 			attempt.Settle(platforms.Receipt{}, err)
 			return
 		}
 		defer visit.Close(ctx)
 		visit.BeforeSend = attempt.BeforeSend
-		attempt.Settle(attempt.Job.Turn.Send(ctx, visit.Hooks(), platforms.Patience{Answer: answerPatience, Ready: readyPatience}))
+		attempt.Settle(attempt.Job.Turn.Send(ctx, visit.Hooks(), platforms.Patience{Answer: answerTimeout, Ready: readyTimeout}))
 	}
 }
 
@@ -109,7 +109,8 @@ func (q *Queue) sendNow(ctx context.Context, r *runner.Runner, order platforms.T
 	intended := false
 	item.Sync, item.State = true, store.Sending
 	visit.BeforeSend = func(ctx context.Context) (err error) {
-		if intended, err = q.db.AddQueueItem(ctx, item); err == nil && !intended {
+		intended, err = q.db.AddQueueItem(ctx, item)
+		if err == nil && !intended {
 			err = fault.New(fault.IdempotencyConflict, "another call has just used this idempotency key")
 		}
 		return err

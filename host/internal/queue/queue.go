@@ -82,7 +82,10 @@ func (q *Queue) notify() {
 }
 
 func newItem(ctx context.Context, order platforms.TurnOrder, browser string) (store.QueueItem, error) {
-	caller := settings.From(ctx)
+	caller, err := settings.Require(ctx)
+	if err != nil {
+		return store.QueueItem{}, err
+	}
 	job := Job{Turn: order.Turn, Browser: browser, Pause: defaultPause, Caller: caller.Storable(), Withheld: withheld(caller, browser)}
 	if text := caller.Get(pauseVariable); text != "" {
 		seconds, err := strconv.ParseFloat(text, 64)

@@ -296,9 +296,10 @@ func (s *Server) run(ctx context.Context, request *message) (result json.RawMess
 			return nil, DecodeError(err)
 		}
 	}
-	if from.Caller != nil {
-		ctx = settings.With(ctx, *from.Caller)
+	if from.Caller == nil { // the socket is private, so its client has the daemon's rights
+		from.Caller = new(settings.Current())
 	}
+	ctx = settings.With(ctx, *from.Caller)
 	if s.Admit != nil {
 		if err := s.Admit(request.Method, from.ClientVersion); err != nil {
 			return nil, err

@@ -69,12 +69,14 @@ type Job struct {
 
 // Prepare checks a request, and reads the action's file if it has one.
 func Prepare(platform Platform, action string, request platforms.Request) (job Job, err error) {
-	if job.Action, err = platform.Prepare(action, request); err != nil || job.Step != nil {
+	job.Action, err = platform.Prepare(action, request)
+	if err != nil || job.Step != nil {
 		return job, err
 	}
 	job.File = filepath.Join(platform.Dir, job.File)
 	job.pipeline = strings.EqualFold(filepath.Ext(job.File), ".json")
-	if job.source, err = textfile.Read(job.File); err == nil && job.pipeline {
+	job.source, err = textfile.Read(job.File)
+	if err == nil && job.pipeline {
 		_, err = textfile.JSON(job.File, job.source)
 	}
 	return job, err

@@ -8,7 +8,6 @@ import (
 
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/session"
-	"github.com/webhelm/webhelm/host/internal/settings"
 	"github.com/webhelm/webhelm/internal/durations"
 	"github.com/webhelm/webhelm/platforms"
 )
@@ -69,15 +68,12 @@ func (v *Visit) Hooks() platforms.Visit {
 }
 
 // builtinPage lets a built-in action read the page through cdp also for a
-// confined caller, who chooses none of those calls. The session's own limits
-// on files and URLs still hold for them.
+// confined caller, who chooses none of those calls.
 type builtinPage struct{ session *session.Session }
 
 func (p builtinPage) Call(ctx context.Context, helper string, args any) (json.RawMessage, error) {
 	if helper == "cdp" {
-		caller := settings.From(ctx)
-		caller.Roots = nil
-		ctx = settings.With(ctx, caller)
+		return p.session.CallBuiltin(ctx, helper, args)
 	}
 	return p.session.Call(ctx, helper, args)
 }

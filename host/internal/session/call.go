@@ -1,125 +1,126 @@
 package session
 
 import (
+	"cmp"
 	"context"
-	"encoding/json"
-	"fmt"
-	"log/slog"
 	"path/filepath"
-	"runtime/debug"
+	"slices"
 	"time"
 
 	"github.com/webhelm/webhelm/host/fault"
+	"github.com/webhelm/webhelm/host/internal/browser"
 	"github.com/webhelm/webhelm/host/internal/helper"
 	"github.com/webhelm/webhelm/host/internal/home"
 	"github.com/webhelm/webhelm/host/internal/page"
-	"github.com/webhelm/webhelm/host/internal/rpc"
-	"github.com/webhelm/webhelm/host/internal/settings"
-	"github.com/webhelm/webhelm/internal/plainjson"
 )
 
-// pausePatience is how long a paused session holds a helper that has no timeout of its own.
-const pausePatience = 10 * time.Second
-
-// Call runs a helper. Args encodes as an object of its arguments by name.
-func (s *Session) Call(ctx context.Context, name string, args any) (json.RawMessage, error) {
-	encoded, err := plainjson.Marshal(args)
-	if err != nil {
-		return nil, rpc.DecodeError(err)
-	}
-	result, err := s.callByName(ctx, name, encoded)
-	if err != nil {
-		return nil, err
-	}
-	return plainjson.Marshal(result)
+// call is the session as one run of a helper sees it, and implements helper.Session. The
+// target "" means the call's own tab, so another caller's switch_tab cannot redirect it.
+type call struct {
+	session *Session
+	tabID   string
 }
 
-func (s *Session) callByName(ctx context.Context, name string, args json.RawMessage) (any, error) {
-	h, err := helper.Lookup(name)
-	if err != nil {
-		return nil, err
-	}
-	given, err := h.Bind(args)
-	if err != nil {
-		return nil, err
-	}
-	return s.Run(ctx, h, given)
+func (c *call) Tab(ctx context.Context, targetID string) (*page.Tab, error) {
+	return c.session.Tab(ctx, cmp.Or(targetID, c.tabID))
 }
 
-// Run is the one way by which a helper runs, whichever front asked for it.
-func (s *Session) Run(ctx context.Context, h *helper.Helper, given helper.Args) (result any, err error) {
-	ctx, finish, err := s.begin(ctx)
+func (c *call) Tabs(ctx context.Context) ([]helper.TabInfo, error) {
+	return c.session.tabs.describe(ctx)
+}
+
+func (c *call) Describe(ctx context.Context, targetID string) (helper.TabInfo, error) {
+	set := c.session.tabs
+	tab, err := set.find(cmp.Or(targetID, c.tabID))
 	if err != nil {
-		return nil, err
+		return helper.TabInfo{}, err
 	}
-	defer finish()
-	if h.Unconfined && settings.From(ctx).Confined() {
-		return nil, fault.New(fault.NotAllowed, "this client may not use %s", h.Name).Then("use the helpers that work on the page")
+	tabs, err := set.describe(ctx)
+	if err != nil {
+		return helper.TabInfo{}, err
 	}
-	began, url, trace := time.Now(), s.currentURL(), &page.Trace{Durable: map[string]string{}}
-	defer func() {
-		if cause := recover(); cause != nil { // a script's call has no RPC handler above it
-			slog.Error("a helper panicked", "helper", h.Name, "panic", cause, "stack", string(debug.Stack()))
-			err = fmt.Errorf("%s panicked", h.Name)
-		}
+	at := slices.IndexFunc(tabs, func(info helper.TabInfo) bool { return info.ID == tab.TargetID })
+	if at >= 0 {
+		return tabs[at], nil
+	}
+	set.browser.mu.Lock()
+	defer set.browser.mu.Unlock()
+	return helper.TabInfo{}, set.goneLocked(tab.TargetID, closedByOthers)
+}
+
+func (c *call) NewTab(ctx context.Context, url string, wait time.Duration) (string, error) {
+	url, err := page.CleanURL(cmp.Or(url, "about:blank"))
+	if err == nil {
+		err = c.CheckURL(ctx, url)
+	}
+	if err != nil {
+		return "", err
+	}
+	id, err := c.session.tabs.open(ctx, url, wait)
+	c.tabID = cmp.Or(id, c.tabID)
+	return id, err
+}
+
+func (c *call) SwitchTab(_ context.Context, targetID string) error {
+	id, err := c.session.tabs.makeCurrent(cmp.Or(targetID, c.tabID))
+	c.tabID = cmp.Or(id, c.tabID)
+	return err
+}
+
+func (c *call) ActivateTab(ctx context.Context, targetID string) error {
+	return c.session.tabs.activate(ctx, cmp.Or(targetID, c.tabID))
+}
+
+func (c *call) CloseTab(ctx context.Context, targetID string) error {
+	err := c.session.tabs.close(ctx, cmp.Or(targetID, c.tabID))
+	if err == nil {
+		c.tabID = c.session.snapshot().CurrentTab
+	}
+	return err
+}
+
+func (c *call) CheckURL(ctx context.Context, url string) error { return c.session.CheckURL(ctx, url) }
+
+func (c *call) DrainEvents() []browser.Event { return c.session.undrained.drain() }
+
+func (c *call) NextDownload(ctx context.Context, timeout time.Duration) (helper.Downloaded, error) {
+	if tab, err := c.Tab(ctx, ""); err == nil {
+		defer tab.KeepAwake()()
+	}
+	return c.session.browser.downloads.Next(ctx, c.session.id, timeout)
+}
+
+func (c *call) StageFiles(ctx context.Context, paths []string) ([]string, error) {
+	can := c.session.browser.can
+	if can.SharesFiles {
+		return paths, nil
+	}
+	if can.Transfer == nil {
+		return nil, fault.New(fault.Unsupported, "this browser is on another machine, and cannot read this one's files").Then("use a local or Grid browser")
+	}
+	var staged []string
+	for _, path := range paths {
+		there, err := can.Transfer.Upload(ctx, path)
 		if err != nil {
-			result, err = nil, s.explain(ctx, err)
+			return nil, err
 		}
-		s.logCall(began, url, h, h.Record(given, trace), err)
-	}()
-	patience := pausePatience
-	if timeout, has := h.Timeout(given); has {
-		patience = timeout.Duration()
+		staged = append(staged, there)
 	}
-	if err := s.awaitResume(ctx, patience); err != nil {
-		return nil, err
-	}
-	return h.Run(page.WithTrace(ctx, trace), s, given)
+	return staged, nil
 }
 
-// explain prefers what the session knows to what a tab could see.
-func (s *Session) explain(ctx context.Context, err error) error {
-	if ctx.Err() != nil {
-		return fault.From(context.Cause(ctx))
-	}
-	if fault.CodeOf(err) == fault.TabGone {
-		// Chrome detaches from a tab a moment before it says why, which may be its own exit.
-		if conn := s.m.liveConn(s.link); conn != nil {
-			if gone := askBrowser(ctx, conn, "Browser.getVersion", nil, nil); fault.CodeOf(gone) == fault.BrowserGone {
-				return gone
-			}
-		}
-		if _, current := s.find(""); current != nil {
-			return current
-		}
-	}
-	return fault.From(err)
+func (c *call) ScreenshotPath() string {
+	return filepath.Join(c.session.services.home, home.Screenshots, c.session.id+time.Now().Format("-20060102-150405.000000")+".png")
 }
 
-func (s *Session) currentURL() string {
-	s.m.mu.Lock()
-	defer s.m.mu.Unlock()
-	if tab := s.tabs[s.row.CurrentTab]; tab != nil && tab.page != nil {
-		return tab.page.URL()
-	}
-	return ""
-}
-
-// ScreenshotPath implements helper.Session.
-func (s *Session) ScreenshotPath() string {
-	return filepath.Join(s.m.Home, home.Screenshots, s.id+time.Now().Format("-20060102-150405.000000")+".png")
-}
-
-// AskHuman implements helper.Session.
-func (s *Session) AskHuman(ctx context.Context, message string, timeout time.Duration) error {
-	tab, err := s.Tab(ctx, "")
+func (c *call) AskHuman(ctx context.Context, message string, timeout time.Duration) error {
+	s := c.session
+	tab, err := c.Tab(ctx, "")
 	if err != nil {
 		return err
 	}
-	s.m.mu.Lock()
-	headless := s.link.process != nil && s.link.process.Headless
-	s.m.mu.Unlock()
-	if headless || !s.WorkspaceSupported() {
+	connection, _ := s.browser.latest()
+	if connection.Headless || !s.WorkspaceSupported() {
 		return fault.New(fault.Unsupported, "there is nobody to ask: this browser is headless, or has no webhelm extension").
 			Then("use a visible browser, or tell the user yourself")
 	}
@@ -127,8 +128,29 @@ func (s *Session) AskHuman(ctx context.Context, message string, timeout time.Dur
 	ctx, cancel := context.WithTimeoutCause(ctx, timeout,
 		fault.New(fault.Timeout, "nobody pressed Done within %s", timeout).Then("ask again, or tell the user yourself"))
 	defer cancel()
-	if err := s.m.Extension.AskHuman(ctx, s.link.key, s.id, tab.ID(), message); ctx.Err() == nil || err == nil {
+	err = s.services.extension.AskHuman(ctx, s.browser.key, s.id, tab.ID(), message)
+	if err != nil && ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	return err
+}
+
+// explain prefers what the session knows to what a tab could see.
+func (c *call) explain(ctx context.Context, err error) error {
+	if ctx.Err() != nil {
+		return fault.From(context.Cause(ctx))
+	}
+	if fault.CodeOf(err) != fault.TabGone {
+		return fault.From(err)
+	}
+	// Chrome detaches from a tab a moment before it says why, which may be its own exit.
+	if connection, live := c.session.browser.latest(); live {
+		if _, err := productOf(ctx, connection.Conn); fault.CodeOf(err) == fault.BrowserGone {
+			return err
+		}
+	}
+	if _, err := c.session.tabs.find(c.tabID); err != nil {
 		return err
 	}
-	return context.Cause(ctx)
+	return fault.From(err)
 }

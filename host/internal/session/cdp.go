@@ -4,46 +4,88 @@ import (
 	"context"
 	"encoding/json"
 	"strings"
+	"time"
 
 	"github.com/webhelm/webhelm/host/internal/browser"
+	"github.com/webhelm/webhelm/host/internal/rawcdp"
 )
 
-// CDP implements helper.Session. With no CDP session named, a call goes to the
-// current tab's, unless it is one that only the browser answers.
-func (s *Session) CDP(ctx context.Context, sessionID, method string, params json.RawMessage) (result json.RawMessage, err error) {
-	// First, so that a refusal does not depend on the state of the current tab.
-	if _, err := s.raw.check(ctx, sessionID, method, params); err != nil {
+const rawTimeout = 30 * time.Second
+
+// CDP is the helper cdp(). With no CDP session named, a call goes to the
+// tab's, unless it is one that only the browser answers.
+func (c *call) CDP(ctx context.Context, sessionID, method string, params json.RawMessage) (result json.RawMessage, err error) {
+	client := c.session.cdp
+	// First, so that a refusal does not depend on the state of the tab.
+	if _, err := client.Check(ctx, sessionID, method, params); err != nil {
 		return nil, err
 	}
-	via, ours := s.raw.channel(sessionID)
-	aboutTabs := strings.HasPrefix(method, "Target.") && method != "Target.setAutoAttach" &&
-		(method != "Target.getTargetInfo" || decode[targetInfo](params).TargetID != "")
-	if sessionID == "" && (aboutTabs || method == "Browser.getVersion") {
-		ctx, cancel := context.WithTimeout(ctx, browserTimeout)
-		defer cancel()
-		result, err = s.raw.Send(ctx, "", method, params)()
-		return result, browser.Explain(err)
+	send := func(ctx context.Context) (err error) {
+		result, err = client.Call(ctx, sessionID, method, params)
+		return err
 	}
-	tab, err := s.Tab(ctx, via.tabID)
+	sendWithin := func(timeout time.Duration) error {
+		ctx, cancel := context.WithTimeout(ctx, timeout)
+		defer cancel()
+		return browser.Explain(send(ctx))
+	}
+	if sessionID == "" && rawcdp.ForBrowser(method, params) {
+		err = sendWithin(browserTimeout)
+		return result, err
+	}
+	via, _ := client.Find(sessionID)
+	tab, err := c.Tab(ctx, via.TabID)
 	if err != nil {
 		return nil, err
 	}
-	if sessionID == "" {
-		sessionID, ours = tab.Channel().ID(), true
-	}
-	if ours && tab.Yield(method, params) {
+	if (sessionID == "" || via.Lent) && tab.Yield(method, params) {
 		return json.RawMessage("{}"), nil
 	}
-	send := func(ctx context.Context) (err error) {
-		result, err = s.raw.Send(ctx, sessionID, method, params)()
-		return err
+	if sessionID == "" {
+		sessionID = tab.Channel().ID()
 	}
-	if method == "Page.handleJavaScriptDialog" || method == "Runtime.terminateExecution" || strings.HasPrefix(method, "Fetch.") {
-		ctx, cancel := context.WithTimeout(ctx, rawTimeout) // these are how a blocked page is freed
-		defer cancel()
-		err = browser.Explain(send(ctx))
+	if freesBlockedPage(method) {
+		err = sendWithin(rawTimeout)
 	} else {
 		err = tab.Run(ctx, rawTimeout, send)
 	}
 	return result, err
+}
+
+func freesBlockedPage(method string) bool {
+	return method == "Page.handleJavaScriptDialog" || method == "Runtime.terminateExecution" || strings.HasPrefix(method, "Fetch.")
+}
+
+// rawAccess implements rawcdp.Session.
+type rawAccess struct{ session *Session }
+
+func (a rawAccess) Connect(ctx context.Context) (*browser.Conn, error) {
+	if err := a.session.awaitResume(ctx, pauseTimeout); err != nil {
+		return nil, err
+	}
+	return a.session.browser.connect(ctx)
+}
+
+func (a rawAccess) CheckURL(ctx context.Context, url string) error {
+	return a.session.CheckURL(ctx, url)
+}
+
+func (a rawAccess) TabOf(targetID string) string {
+	tab, err := a.session.tabs.find(targetID)
+	if err != nil {
+		return ""
+	}
+	return tab.TargetID
+}
+
+func (a rawAccess) OwnsContext(browserContextID string) bool {
+	b := a.session.browser
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	for id := range a.session.tabs.owned {
+		if known, ok := b.targets[id]; ok && known.browserContextID == browserContextID {
+			return true
+		}
+	}
+	return false
 }

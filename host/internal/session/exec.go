@@ -3,10 +3,12 @@ package session
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"io"
 	"time"
 
 	"github.com/webhelm/webhelm/host/fault"
+	"github.com/webhelm/webhelm/host/internal/activity"
 	"github.com/webhelm/webhelm/host/internal/helper"
 	"github.com/webhelm/webhelm/host/internal/python"
 	"github.com/webhelm/webhelm/host/internal/settings"
@@ -18,49 +20,48 @@ const defaultScriptTimeout = 300 * time.Second
 // Script is one run of Python. A zero Timeout is the default.
 type Script = python.Script
 
-// Outcome is how a script ended.
-type Outcome = python.Result
-
 // Exec runs Python with the helpers loaded. A session's scripts take turns and share their variables.
-// The error is for a script that did not run; the outcome has that of one that did.
-func (s *Session) Exec(ctx context.Context, script Script) (Outcome, error) {
+// The error is for a script that did not run; the result has that of one that did.
+func (s *Session) Exec(ctx context.Context, script Script) (python.Result, error) {
 	if len(script.Source) > textfile.MaxBytes {
-		return Outcome{}, fault.New(fault.TooLarge, "the script is over %d MiB", textfile.MaxBytes>>20).Then("keep large data in a file of its own")
+		return python.Result{}, fault.New(fault.TooLarge, "the script is over %d MiB", textfile.MaxBytes>>20).Then("keep large data in a file of its own")
 	}
 	ctx, finish, err := s.begin(ctx)
 	if err != nil {
-		return Outcome{}, err
+		return python.Result{}, err
 	}
 	defer finish()
-	select {
-	case s.scripting <- struct{}{}:
-		defer func() { <-s.scripting }()
-	case <-ctx.Done():
-		return Outcome{}, context.Cause(ctx)
+	if s.scripting.Acquire(ctx, 1) != nil {
+		return python.Result{}, context.Cause(ctx)
 	}
+	defer s.scripting.Release(1)
 	interpreter, err := s.python(ctx, script.Stderr)
 	if err != nil {
-		return Outcome{}, err
+		return python.Result{}, err
 	}
-	began, url := time.Now(), s.currentURL()
+	entry := activity.Entry{Began: time.Now(), Name: "exec", URL: s.tabs.url(s.snapshot().CurrentTab)}
 	script.Timeout = cmp.Or(script.Timeout, defaultScriptTimeout)
-	outcome := interpreter.Run(ctx, script, s.callByName)
+	result := interpreter.Run(ctx, script, func(ctx context.Context, name string, args json.RawMessage) (any, error) {
+		return s.callByName(ctx, Request{}, name, args)
+	})
 	if ended := context.Cause(s.ctx); ended != nil {
-		outcome.Error = fault.From(ended)
-	} else if !interpreter.Alive() { // the outcome has said so
+		result.Error = fault.From(ended)
+	} else if !interpreter.Alive() { // the result says so already
 		err = s.save(func() { s.interpreter, s.row.HasPython = nil, false })
 	}
-	if outcome.Error != nil && (outcome.Error.Code == fault.PythonError || !interpreter.Alive()) {
-		s.log(began, "exec", url, helper.Record{Unreplayable: "a script is not stored"}, outcome.Error)
+	if result.Error != nil && (result.Error.Code == fault.PythonError || !interpreter.Alive()) {
+		entry.Tab, entry.Failure = s.snapshot().CurrentTab, result.Error
+		entry.Record = helper.Record{Unreplayable: "a script is not stored"}
+		s.recorder.Record(entry)
 	}
-	return outcome, err
+	return result, err
 }
 
 // python returns the session's interpreter. If an earlier one is gone, it says so once.
 func (s *Session) python(ctx context.Context, stderr io.Writer) (*python.Interpreter, error) {
-	s.m.mu.Lock()
+	s.mu.Lock()
 	interpreter, hadOne := s.interpreter, s.row.HasPython
-	s.m.mu.Unlock()
+	s.mu.Unlock()
 	if interpreter != nil && interpreter.Alive() {
 		return interpreter, nil
 	}
@@ -68,14 +69,15 @@ func (s *Session) python(ctx context.Context, stderr io.Writer) (*python.Interpr
 	if interpreter != nil {
 		why = "Python ended"
 	}
-	interpreter, err := s.m.python.Take(ctx)
+	interpreter, err := s.services.python.Take(ctx)
 	if err != nil {
 		return nil, err
 	}
 	kept := false
 	// On a full disk the script still runs; only a later notice of this kind may be missed.
 	_ = s.save(func() {
-		if kept = s.ctx.Err() == nil; kept {
+		kept = s.ctx.Err() == nil
+		if kept {
 			s.interpreter, s.row.HasPython = interpreter, true
 		}
 	})
@@ -88,6 +90,10 @@ func (s *Session) python(ctx context.Context, stderr io.Writer) (*python.Interpr
 	}
 	// Later, so that the next spare does not compete with this script's first steps.
 	caller := settings.From(ctx)
-	time.AfterFunc(time.Second/2, func() { s.m.WarmPython(caller) })
+	time.AfterFunc(time.Second/2, func() { s.services.warmPython(caller) })
 	return interpreter, nil
+}
+
+func (s *services) warmPython(caller settings.Caller) {
+	s.tasks.start(func(context.Context) { s.python.Warm(caller) })
 }

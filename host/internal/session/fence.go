@@ -2,146 +2,146 @@ package session
 
 import (
 	"context"
-	"slices"
 	"strings"
 	"time"
 
+	"github.com/mafredri/cdp/protocol/target"
+
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/browser"
+	"github.com/webhelm/webhelm/host/internal/intercept"
 	"github.com/webhelm/webhelm/host/internal/page"
-	"github.com/webhelm/webhelm/workspace"
 )
-
-// A fence keeps a session with allowed hosts from loading documents elsewhere.
-// It is a CDP session of its own on each tab, which raw CDP cannot reach, and
-// which pauses every document request before it is sent. Chrome holds a new tab
-// until its fence is up, except one that a ctrl-click opens, so while any
-// session has a list, tabs' own documents are also checked at the browser.
 
 // openerGrace is how long a new tab's first request waits for a page to claim it.
 const openerGrace = 150 * time.Millisecond
 
-func documentRequests() map[string]any {
-	return map[string]any{"patterns": []map[string]string{{"resourceType": "Document"}}}
+// fence keeps a session with allowed hosts from loading documents elsewhere. The browser's lock guards it.
+//
+// Each of such a session's tabs is intercepted, and Chrome holds a new tab until that is so.
+// It does not hold one that a ctrl-click opens, so while any session has a list, tabs' own
+// documents are also checked at the browser.
+type fence struct {
+	browser   *sharedBrowser
+	atBrowser *intercept.Browser
 }
 
-type pausedRequest struct {
-	RequestID, FrameID, NetworkID string
-	Request                       struct{ URL string }
+func (f *fence) resetLocked(conn *browser.Conn) {
+	f.atBrowser = intercept.NewBrowser(conn, f.onHeldTab, f.onBrowserRequest)
 }
 
-func autoAttach(on bool, targetType string) map[string]any {
-	params := map[string]any{"autoAttach": on, "waitForDebuggerOnStart": on, "flatten": true}
-	if on {
-		params["filter"] = []map[string]string{{"type": targetType}}
-	}
-	return params
-}
-
-// fenceTab fences a tab of a session that has a list, and has Chrome hold each new tab until it is screened.
-func (s *Session) fenceTab(ctx context.Context, conn *browser.Conn, tab *ownedTab) error {
-	if len(s.fixed.Allow) == 0 {
+// raise returns once a tab of a session with a list is fenced.
+func (f *fence) raise(ctx context.Context, conn *browser.Conn, tab *ownedTab) error {
+	if !tab.set.session.limitsHosts() {
 		return nil
 	}
-	var calls []*browser.Pending
-	s.m.mu.Lock()
-	if !s.link.fencing {
-		calls = append(calls, conn.Browser().SendNamed("Target.setAutoAttach", autoAttach(true, "page")), conn.Browser().SendNamed("Fetch.enable", documentRequests()))
+	b := f.browser
+	b.mu.Lock()
+	var atBrowser []*browser.Pending
+	if b.members[tab.Session] != nil { // after its stop, nothing would lower the fence again
+		atBrowser = f.atBrowser.Enable()
 	}
 	fenced := tab.fence != nil && tab.fence.Context().Err() == nil
-	s.m.mu.Unlock()
+	b.mu.Unlock()
 	if !fenced {
-		channel, err := conn.Attach(ctx, tab.TargetID)
-		if err != nil {
+		if err := f.raiseOnTab(ctx, conn, tab); err != nil {
 			return err
 		}
-		s.m.update(func() { tab.fence = channel })
-		calls = append(calls, s.m.raiseFence(s.link, channel, tab.TargetID))
 	}
-	err := browser.WaitAll(ctx, calls...)
-	if refusal := browser.AsCDPError(err); refusal != nil {
-		return fault.New(fault.Unsupported, "this browser cannot enforce allowed hosts: %v", refusal).Then("use the managed browser")
-	}
-	s.m.update(func() { s.link.fencing = s.link.fencing || err == nil })
-	return err
+	return cannotEnforce(browser.WaitAll(ctx, atBrowser...))
 }
 
-// lowerFence stops holding new tabs once no session has a list. The caller holds the lock.
-func (m *Manager) lowerFence(l *link) {
-	needed := slices.ContainsFunc(m.sorted(), func(s *Session) bool { return s.link == l && len(s.fixed.Allow) > 0 })
-	if l.fencing && !needed {
-		l.fencing = false
-		l.conn.Browser().SendNamed("Target.setAutoAttach", autoAttach(false, ""))
-		l.conn.Browser().SendNamed("Fetch.disable", nil)
+func (f *fence) raiseOnTab(ctx context.Context, conn *browser.Conn, tab *ownedTab) error {
+	channel, err := conn.Attach(ctx, tab.TargetID)
+	if err != nil {
+		return err
 	}
+	f.browser.update(func() { tab.fence = channel })
+	err = f.intercept(channel, tab.TargetID).Wait(ctx, nil)
+	if browser.AsCDPError(err) != nil {
+		channel.Detach() // or the next call would take the tab for fenced
+	}
+	return cannotEnforce(err)
 }
 
-// raiseFence pauses the document requests of a tab, or of one of its out-of-process frames.
-func (m *Manager) raiseFence(l *link, channel *browser.Channel, tabID string) *browser.Pending {
-	channel.Listen(func(event browser.Event) {
-		switch event.Method {
-		case "Fetch.requestPaused":
-			m.update(func() { m.judgeRequest(l, channel, tabID, decode[pausedRequest](event.Params)) })
-		case "Target.attachedToTarget":
-			m.raiseFence(l, channel.Conn().Channel(decode[struct{ SessionID string }](event.Params).SessionID), tabID)
+func cannotEnforce(err error) error {
+	refused := browser.AsCDPError(err)
+	if refused == nil {
+		return err
+	}
+	return fault.New(fault.Unsupported, "this browser cannot enforce allowed hosts: %v", refused).Then("use the managed browser")
+}
+
+func (f *fence) intercept(channel *browser.Channel, tabID string) *browser.Pending {
+	return intercept.Tab(channel, func(request intercept.Request) { f.judge(tabID, request) })
+}
+
+// lowerIfUnusedLocked stops holding new tabs once no session has a list.
+func (f *fence) lowerIfUnusedLocked() {
+	for _, member := range f.browser.members {
+		if member.session.limitsHosts() {
+			return
 		}
+	}
+	if f.atBrowser != nil {
+		f.atBrowser.Disable()
+	}
+}
+
+// onHeldTab lets a new tab go on, fenced if its session has a list.
+func (f *fence) onHeldTab(channel *browser.Channel, info target.Info) {
+	b, id := f.browser, string(info.TargetID)
+	b.update(func() {
+		b.noteTargetLocked(info)
+		b.popups.adoptByOpenerLocked(id)
+		tab := b.ownedLocked(id)
+		if tab == nil || !tab.set.session.limitsHosts() {
+			intercept.Skip(channel)
+			return
+		}
+		tab.fence = channel
+		f.intercept(channel, id)
 	})
-	enabled := channel.SendNamed("Fetch.enable", documentRequests())
-	channel.SendNamed("Target.setAutoAttach", autoAttach(true, "iframe"))
-	channel.SendNamed("Runtime.runIfWaitingForDebugger", nil)
-	return enabled
 }
 
-// screenNewTab lets a tab that Chrome holds go on, fenced if its session has a list. The caller holds the lock.
-func (m *Manager) screenNewTab(l *link, channel *browser.Channel, info targetInfo) {
-	l.noteTarget(info)
-	m.adoptByOpener(l, info)
-	if owner := m.ownerOn(l, info.TargetID); owner != nil && len(owner.fixed.Allow) > 0 {
-		owner.tabs[info.TargetID].fence = channel
-		m.raiseFence(l, channel, info.TargetID)
-		return
+func (f *fence) onBrowserRequest(request intercept.Request) {
+	b := f.browser
+	tabID := request.FrameID // a frame's request names no tab, and is left to its tab's fence
+	b.mu.Lock()
+	fresh := b.targets[tabID]
+	unclaimed := fresh != nil && b.ownedLocked(tabID) == nil && time.Since(fresh.seen) < openerGrace
+	b.mu.Unlock()
+	if unclaimed {
+		time.AfterFunc(openerGrace, func() { f.judge(tabID, request) })
+	} else {
+		f.judge(tabID, request)
 	}
-	channel.SendNamed("Runtime.runIfWaitingForDebugger", nil)
-	channel.Detach()
 }
 
-// screenAtBrowser judges a request that the browser paused. The caller holds the lock.
-func (m *Manager) screenAtBrowser(l *link, root *browser.Channel, paused pausedRequest) {
-	tabID := paused.FrameID // a frame's request names no tab, and is left to its tab's fence
-	if fresh := l.targets[tabID]; fresh != nil && m.ownerOn(l, tabID) == nil && time.Since(fresh.seen) < openerGrace {
-		time.AfterFunc(openerGrace, func() { m.update(func() { m.judgeRequest(l, root, tabID, paused) }) })
+func (f *fence) judge(tabID string, request intercept.Request) {
+	b := f.browser
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	tab := b.ownedLocked(tabID)
+	var blocked error
+	if tab != nil {
+		blocked = tab.set.session.fixed.Allow.Check(request.URL)
+	}
+	if _, closing := b.closer.findLocked(tabID); blocked == nil && !closing {
+		request.Continue()
 		return
 	}
-	m.judgeRequest(l, root, tabID, paused)
-}
-
-func (m *Manager) judgeRequest(l *link, channel *browser.Channel, tabID string, paused pausedRequest) {
-	owner := m.ownerOn(l, tabID)
-	var refusal error
-	if owner != nil {
-		refusal = owner.fixed.Allow.Check(paused.Request.URL)
-	}
-	if refusal == nil && !l.condemns(tabID) {
-		channel.SendNamed("Fetch.continueRequest", map[string]string{"requestId": paused.RequestID})
+	request.Abort()
+	if blocked == nil {
 		return
 	}
-	// An aborted load leaves the page where it was.
-	channel.SendNamed("Fetch.failRequest", map[string]string{"requestId": paused.RequestID, "errorReason": "Aborted"})
-	if owner == nil {
-		return
-	}
-	tab, inFrame := owner.tabs[tabID], paused.FrameID != tabID
+	inFrame := request.FrameID != tabID
 	if tab.page != nil {
-		tab.page.NoteBlocked(page.BlockedLoad{Err: refusal, LoaderID: paused.NetworkID, InFrame: inFrame})
+		tab.page.NoteBlocked(page.BlockedLoad{Err: blocked, LoaderID: request.LoaderID, InFrame: inFrame})
 	}
-	if neverLoaded := tab.opener != nil && !inFrame && (tab.page == nil || !isLoaded(tab.page.URL())); neverLoaded {
-		tab.opener.NoteBlocked(page.BlockedLoad{Err: refusal})
-		channel.Conn().Browser().SendNamed("Target.closeTarget", map[string]string{"targetId": tabID})
+	hasLoaded := tab.page != nil && strings.Contains(tab.page.URL(), "://")
+	if tab.opener != nil && !inFrame && !hasLoaded { // a popup with nothing to show
+		tab.opener.NoteBlocked(page.BlockedLoad{Err: blocked})
+		b.connection.Conn.Browser().Send(target.NewCloseTargetArgs(target.ID(tabID)))
 	}
-}
-
-func isLoaded(url string) bool { return strings.Contains(url, "://") }
-
-func (l *link) condemns(targetID string) bool {
-	return slices.ContainsFunc(l.condemned, func(tab workspace.Tab) bool { return tab.TargetID == targetID })
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/webhelm/webhelm/host/internal/store"
+	"github.com/webhelm/webhelm/workspace"
 )
 
 // WorkspaceView is a workspace and its sessions, as they are now.
@@ -36,37 +37,30 @@ type TabView struct {
 	Current              bool
 }
 
-// Changes gets a value after anything in the overview may have changed. It has one reader.
-func (m *Manager) Changes() <-chan struct{} { return m.changes }
-
 // Overview lists the workspaces by name.
 func (m *Manager) Overview() (views []WorkspaceView) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	sessions := m.views()
-	for _, w := range m.ledger.Workspaces() {
-		view := WorkspaceView{Name: w.Name, Capacity: w.Capacity, Allow: w.Allow, Tabs: m.ledger.Used(w.Name)}
+	sessions := m.List()
+	m.services.ledger.read(func(record *workspace.Ledger) {
+		for _, w := range record.Workspaces() {
+			views = append(views, WorkspaceView{Name: w.Name, Capacity: w.Capacity, Allow: w.Allow, Tabs: record.Used(w.Name)})
+		}
+	})
+	for i, view := range views {
 		for _, s := range sessions {
-			if s.Workspace == w.Name {
-				view.Sessions = append(view.Sessions, s)
+			if s.Workspace == view.Name {
+				views[i].Sessions = append(views[i].Sessions, s)
 			}
 		}
-		views = append(views, view)
 	}
 	return views
 }
 
 // List returns the sessions that have not been stopped, oldest first.
-func (m *Manager) List() []SessionView {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	return m.views()
-}
-
-func (m *Manager) views() (views []SessionView) {
-	for _, s := range m.sorted() {
-		if s.row.State != store.SessionStopped {
-			views = append(views, s.view())
+func (m *Manager) List() (views []SessionView) {
+	for _, s := range m.all() {
+		view := s.View()
+		if view.State != string(store.SessionStopped) {
+			views = append(views, view)
 		}
 	}
 	return views
@@ -74,54 +68,41 @@ func (m *Manager) views() (views []SessionView) {
 
 // View describes the session.
 func (s *Session) View() SessionView {
-	url := s.currentURL()
-	s.m.mu.Lock()
-	defer s.m.mu.Unlock()
-	view := s.view()
-	view.URL = url
+	// The tabs are read first: a session is marked as stopped before it loses them.
+	tabs := s.tabs.views()
+	s.mu.Lock()
+	row, busy, warning := s.row, s.busy > 0, s.warning
+	s.mu.Unlock()
+	view := SessionView{
+		ID: s.id, Workspace: row.Workspace, Browser: s.browser.key, State: string(row.State), Paused: row.State == store.SessionPaused,
+		LastAction: s.recorder.LastAction(), Warning: warning, CurrentTab: row.CurrentTab, URL: s.tabs.url(row.CurrentTab),
+		CreatedAt: row.CreatedAt, LastUsedAt: row.LastUsedAt, Tabs: tabs,
+	}
+	switch {
+	case row.State == store.SessionActive && busy:
+		view.State = "busy"
+	case row.State == store.SessionActive:
+		view.State = "idle"
+	}
+	for i := range tabs {
+		tabs[i].Current = tabs[i].TargetID == row.CurrentTab
+	}
 	return view
 }
 
-func (s *Session) view() SessionView {
-	view := SessionView{
-		ID: s.id, Workspace: s.row.Workspace, Browser: s.link.key, State: string(s.row.State), Paused: s.row.State == store.SessionPaused,
-		LastAction: s.lastAction, Warning: s.warning, CurrentTab: s.row.CurrentTab, CreatedAt: s.row.CreatedAt, LastUsedAt: s.row.LastUsedAt,
-	}
-	if s.row.State == store.SessionActive {
-		if view.State = "idle"; s.busy > 0 {
-			view.State = "busy"
-		}
-	}
-	for _, place := range s.m.ledger.Tabs(s.id) {
-		tab := TabView{TargetID: place.TargetID, Current: place.TargetID == s.row.CurrentTab}
-		if known := s.link.targets[place.TargetID]; known != nil {
-			tab.Title, tab.URL = known.Title, known.URL
+func (t *tabSet) views() (views []TabView) {
+	t.browser.mu.Lock()
+	defer t.browser.mu.Unlock()
+	for _, place := range t.browser.services.ledger.tabs(t.session.id) {
+		view := TabView{TargetID: place.TargetID}
+		if known, ok := t.browser.targets[place.TargetID]; ok {
+			view.Title, view.URL = known.title, known.url
 		}
 		if place.TargetID != "" {
-			view.Tabs = append(view.Tabs, tab)
+			views = append(views, view)
 		}
 	}
-	return view
-}
-
-// Pause holds a session's next helpers until Resume.
-func (m *Manager) Pause(id string) error { return m.move(id, store.SessionActive, store.SessionPaused) }
-
-// Resume lets a paused session go on.
-func (m *Manager) Resume(id string) error {
-	return m.move(id, store.SessionPaused, store.SessionActive)
-}
-
-func (m *Manager) move(id string, from, to store.SessionState) error {
-	s, err := m.Get(id)
-	if err != nil {
-		return err
-	}
-	return s.save(func() {
-		if s.row.State == from {
-			s.row.State, s.row.LastUsedAt = to, time.Now()
-		}
-	})
+	return views
 }
 
 // Show raises a session's current tab.
@@ -130,15 +111,15 @@ func (m *Manager) Show(ctx context.Context, id string) error {
 	if err != nil {
 		return err
 	}
-	return s.ActivateTab(ctx, "")
+	return s.tabs.activate(ctx, s.snapshot().CurrentTab)
 }
 
 // AtStake says what would be lost if the daemon ended now, or returns "".
 func (m *Manager) AtStake() string {
 	for _, s := range m.all() {
-		m.mu.Lock()
+		s.mu.Lock()
 		busy, scripted := s.busy > 0 || s.fixed.Transient, s.interpreter != nil
-		m.mu.Unlock()
+		s.mu.Unlock()
 		if busy {
 			return fmt.Sprintf("the session %s is in use", s.id)
 		}

@@ -1,61 +1,75 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"sync"
 	"time"
 
-	"github.com/webhelm/webhelm/host/fault"
+	"golang.org/x/sync/semaphore"
+
+	"github.com/webhelm/webhelm/host/internal/activity"
+	"github.com/webhelm/webhelm/host/internal/browser"
+	"github.com/webhelm/webhelm/host/internal/notify"
 	"github.com/webhelm/webhelm/host/internal/page"
 	"github.com/webhelm/webhelm/host/internal/python"
+	"github.com/webhelm/webhelm/host/internal/rawcdp"
+	"github.com/webhelm/webhelm/host/internal/settings"
 	"github.com/webhelm/webhelm/host/internal/store"
 )
 
 // Session is one agent's tabs and interpreter. It is safe for concurrent use.
 type Session struct {
-	m     *Manager
-	id    string
-	link  *link
-	fixed store.SessionSettings
-	refs  *page.Refs
+	services   *services
+	id         string
+	createdAt  time.Time
+	fixed      store.SessionSettings
+	browser    *sharedBrowser
+	tabs       *tabSet
+	refs       *page.Refs
+	recorder   *activity.Recorder
+	unregister func(*Session)
+
+	// raw is all raw CDP clients, of which cdp serves the helper of that name.
+	raw *rawcdp.Group
+	cdp *rawcdp.Client
+
+	events      notify.Listeners[browser.Event]
+	undrained   eventBuffer
+	attachments notify.Listeners[Attached]
+
 	// ctx ends, with the reason, when the session is stopped or lost.
 	ctx context.Context
 	end context.CancelCauseFunc
 	// finished is closed when a stop has closed the tabs.
 	finished chan struct{}
-	events   eventBuffer
-	raw      *Raw
+	// scripting is held by the one script that runs.
+	scripting *semaphore.Weighted
 	// saving keeps an older state from overwriting a newer one in the store.
 	saving sync.Mutex
-	// scripting is held by the one script that runs.
-	scripting chan struct{}
+	saved  notify.Signal
 
-	// The manager's lock guards the rest.
-	row  store.Session
-	tabs map[string]*ownedTab
+	mu  sync.Mutex
+	row store.Session
 	// earlier lists the tabs that were current before, latest last.
 	earlier     []string
-	departed    []departure
-	raws        map[*Raw]bool
 	busy        int
 	idle        *time.Timer
 	interpreter *python.Interpreter
-	downloads   []*download
-	lastAction  string
-	secrets     []string
 	warning     string
 }
 
-// newSession is called under the lock.
-func (m *Manager) newSession(row store.Session, l *link) *Session {
+func newSession(shared *services, row store.Session, b *sharedBrowser, unregister func(*Session)) *Session {
 	s := &Session{
-		m: m, id: row.ID, link: l, fixed: row.Settings, row: row,
-		finished: make(chan struct{}), scripting: make(chan struct{}, 1), tabs: map[string]*ownedTab{}, raws: map[*Raw]bool{},
+		services: shared, id: row.ID, createdAt: row.CreatedAt, fixed: row.Settings, row: row, browser: b, unregister: unregister,
+		recorder: shared.activity.Recorder(row.ID), finished: make(chan struct{}), scripting: semaphore.NewWeighted(1),
 	}
 	s.ctx, s.end = context.WithCancelCause(context.Background())
+	s.tabs = &tabSet{session: s, browser: b, owned: map[string]*ownedTab{}}
 	s.refs = page.NewRefs(row.RefLimit, func(limit int) error { return s.save(func() { s.row.RefLimit = limit }) })
-	s.raw = s.newRaw(s.events.add)
-	m.sessions[s.id] = s
+	s.raw = rawcdp.NewGroup(rawAccess{s})
+	s.cdp = s.raw.Open(s.events.Publish, s.tabs.lendChannel)
+	s.events.Add(s.undrained.add)
 	return s
 }
 
@@ -66,38 +80,59 @@ func (s *Session) ID() string { return s.id }
 func (s *Session) Done() <-chan struct{} { return s.ctx.Done() }
 
 // WorkspaceSupported reports whether the extension is there to group the session's tabs.
-func (s *Session) WorkspaceSupported() bool {
-	return s.m.Extension != nil && s.m.Extension.Connected(s.link.key)
+func (s *Session) WorkspaceSupported() bool { return s.services.extension.Connected(s.browser.key) }
+
+// CheckURL refuses a document that the session, or the caller in ctx, may not load.
+func (s *Session) CheckURL(ctx context.Context, url string) error { return checkURL(ctx, s.fixed, url) }
+
+// Tab returns the tab that is, or holds, a target; "" is the current tab. It does not count as use.
+func (s *Session) Tab(ctx context.Context, targetID string) (*page.Tab, error) {
+	tab, err := s.tabs.find(cmp.Or(targetID, s.snapshot().CurrentTab))
+	if err != nil {
+		return nil, err
+	}
+	return s.tabs.attach(ctx, tab)
 }
 
-// save changes the session's row under the lock, and stores it.
+func (s *Session) limitsHosts() bool { return len(s.fixed.Allow) > 0 }
+
+func (s *Session) snapshot() store.Session {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.row
+}
+
+// save changes the session under its lock, and stores its row.
 func (s *Session) save(change func()) error {
 	s.saving.Lock()
 	defer s.saving.Unlock()
-	var row store.Session
-	s.m.update(func() {
-		change()
-		row = s.row
-	})
-	return s.m.DB.PutSession(context.Background(), row)
+	s.mu.Lock()
+	change()
+	row := s.row
+	s.mu.Unlock()
+	s.saved.Notify()
+	s.services.announce()
+	return s.services.db.PutSession(context.Background(), row)
 }
 
 // Hold keeps the session from being stopped as idle until release is called.
 func (s *Session) Hold() (release func()) {
-	s.m.mu.Lock()
-	defer s.m.mu.Unlock()
-	s.busy++
-	s.row.LastUsedAt = time.Now()
-	return sync.OnceFunc(func() {
-		s.m.mu.Lock()
-		defer s.m.mu.Unlock()
-		s.busy--
+	count := func(change int) {
+		s.mu.Lock()
+		s.busy += change
 		s.row.LastUsedAt = time.Now()
-	})
+		s.mu.Unlock()
+		s.services.announce()
+	}
+	count(1)
+	return sync.OnceFunc(func() { count(-1) })
 }
 
-// begin starts a call, whose context also ends with the session.
+// begin starts work for the caller in ctx. The work's context also ends with the session.
 func (s *Session) begin(ctx context.Context) (_ context.Context, finish func(), err error) {
+	if _, err := settings.Require(ctx); err != nil {
+		return nil, nil, err
+	}
 	if err := context.Cause(s.ctx); err != nil {
 		return nil, nil, err
 	}
@@ -112,8 +147,9 @@ func (s *Session) begin(ctx context.Context) (_ context.Context, finish func(), 
 }
 
 // watchIdle looks again whenever the idle time could be up, so that calls need not reset a timer.
-// The caller holds the lock.
 func (s *Session) watchIdle() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	limit := time.Duration(s.fixed.IdleSeconds * float64(time.Second))
 	if limit == 0 || s.row.State == store.SessionStopped {
 		return
@@ -122,45 +158,11 @@ func (s *Session) watchIdle() {
 	if s.busy > 0 || s.row.State == store.SessionPaused {
 		left = limit
 	}
-	if left <= 0 {
-		reason := "it was idle for " + limit.String()
-		s.end(stopped(s.id, reason)) // under the lock, so that no call begins in between
-		s.m.background(func() { s.m.stop(s.m.ctx, s, reason) })
+	if left > 0 {
+		s.idle = time.AfterFunc(left, s.watchIdle)
 		return
 	}
-	s.idle = time.AfterFunc(left, func() {
-		s.m.mu.Lock()
-		defer s.m.mu.Unlock()
-		s.watchIdle()
-	})
-}
-
-// shutDown fails the session's calls with reason, and ends its interpreter.
-func (s *Session) shutDown(reason error) {
-	s.m.mu.Lock()
-	s.end(reason)
-	interpreter := s.interpreter
-	s.interpreter = nil
-	if s.idle != nil && s.row.State != store.SessionLost {
-		s.idle.Stop()
-	}
-	s.m.mu.Unlock()
-	if interpreter != nil {
-		interpreter.Close()
-	}
-}
-
-// awaitResume holds a paused session's call for up to patience.
-func (s *Session) awaitResume(ctx context.Context, patience time.Duration) error {
-	running := func() bool { return s.row.State != store.SessionPaused }
-	s.m.mu.Lock()
-	proceed := running()
-	s.m.mu.Unlock()
-	if proceed {
-		return nil
-	}
-	ctx, cancel := context.WithTimeoutCause(ctx, patience,
-		fault.New(fault.Paused, "the person has paused this session").Then("try again when they have pressed Resume in the extension's popup"))
-	defer cancel()
-	return s.m.await(ctx, running)
+	reason := "it was idle for " + limit.String()
+	s.end(stopped(s.id, reason)) // under the lock, so that no call begins in between
+	s.services.tasks.start(func(ctx context.Context) { s.stop(ctx, reason) })
 }

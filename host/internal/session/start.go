@@ -11,9 +11,13 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/webhelm/webhelm/host/fault"
+	"github.com/webhelm/webhelm/host/internal/activity"
+	"github.com/webhelm/webhelm/host/internal/helper"
 	"github.com/webhelm/webhelm/host/internal/page"
+	"github.com/webhelm/webhelm/host/internal/provider"
 	"github.com/webhelm/webhelm/host/internal/settings"
 	"github.com/webhelm/webhelm/host/internal/store"
+	"github.com/webhelm/webhelm/internal/plainjson"
 	"github.com/webhelm/webhelm/workspace"
 )
 
@@ -21,6 +25,8 @@ const (
 	idleVariable       = "BROWSER_WORKSPACE_SESSION_IDLE_TTL_SECONDS"
 	defaultIdleSeconds = 7200
 	maxIdleSeconds     = 1e9
+
+	noExtension = "the webhelm extension is not connected in this browser, so there are no tab groups and no popup; ownership and capacity work as usual"
 )
 
 // Options say how to start a session. The caller in the context adds its
@@ -37,6 +43,8 @@ type Options struct {
 	Endpoint string
 	// Transient marks a session that nobody could stop after a daemon crash, so that the next daemon does.
 	Transient bool
+	// Jar is a cookie jar that the browser already has.
+	Jar store.Jar
 }
 
 // Start opens a tab and returns once its page has loaded. A start that fails leaves nothing behind.
@@ -53,49 +61,47 @@ func (m *Manager) Start(ctx context.Context, options Options) (*Session, error) 
 	if err != nil {
 		return nil, err
 	}
-	l, err := m.linkFor(ctx, options, len(row.Settings.Allow) > 0)
+	source, err := m.catalog.Choose(ctx, provider.Choice{Browser: options.Browser, Endpoint: options.Endpoint, LimitsHosts: len(row.Settings.Allow) > 0})
 	if err != nil {
 		return nil, err
 	}
-	row.Browser, row.Settings.Transient = l.key, row.Settings.Transient || l.borrowed != nil
-
-	var s *Session
-	m.update(func() {
-		if err = m.ledger.Join(row.ID, row.Workspace); err == nil {
-			s = m.newSession(row, l)
-		}
-	})
+	b := m.useBrowser(source)
+	row.Browser = b.key
+	row.Settings.Transient = options.Transient || b.can.Disposable
+	s, err := m.register(row, b)
 	if err != nil {
-		m.releaseLink(l)
+		m.releaseBrowser(b)
 		return nil, err
 	}
 	if err := s.open(ctx, url, options.Wait); err != nil {
-		m.stop(context.WithoutCancel(ctx), s, "it did not start")
+		s.stop(ctx, "it did not start")
 		return nil, err
 	}
-	s.logStart(began, url)
+	replay, _ := plainjson.Marshal(map[string]string{"url": url}) // a string always encodes
+	tabID := s.snapshot().CurrentTab
+	s.recorder.Record(activity.Entry{Began: began, Name: "start", Tab: tabID, URL: s.tabs.url(tabID), Record: helper.Record{Target: url, Replay: replay}})
 	return s, nil
 }
 
 func (m *Manager) planSession(ctx context.Context, options Options) (row store.Session, err error) {
-	caller, now := settings.From(ctx), time.Now()
+	caller, err := settings.Require(ctx)
+	if err != nil {
+		return row, err
+	}
+	idle, err := idleSeconds(caller)
+	if err != nil {
+		return row, err
+	}
+	now := time.Now()
 	row = store.Session{
 		// Twelve digits are enough among one user's sessions, and cheap for a model to repeat.
 		ID:        strings.ReplaceAll(uuid.NewString(), "-", "")[:12],
 		Workspace: cmp.Or(strings.TrimSpace(options.Workspace), workspace.Default),
 		State:     store.SessionStarting, CreatedAt: now, LastUsedAt: now,
-		Settings: store.SessionSettings{Roots: caller.Roots, Transient: options.Transient, IdleSeconds: defaultIdleSeconds},
+		Settings: store.SessionSettings{Roots: caller.Roots, IdleSeconds: idle, Jar: options.Jar},
 	}
-	if text := strings.TrimSpace(caller.Get(idleVariable)); text != "" {
-		seconds, err := strconv.ParseFloat(text, 64)
-		if err != nil || seconds < 0 || math.IsNaN(seconds) {
-			return row, fault.New(fault.InvalidArgument, "%s is %.40q", idleVariable, text).Then("set it to a number of seconds; 0 is never")
-		}
-		row.Settings.IdleSeconds = min(seconds, maxIdleSeconds)
-	}
-	m.mu.Lock()
-	chosen, err := m.ledger.Get(row.Workspace)
-	m.mu.Unlock()
+	var chosen workspace.Workspace
+	m.services.ledger.read(func(record *workspace.Ledger) { chosen, err = record.Get(row.Workspace) })
 	row.Settings.Allow = chosen.Allow
 	for _, narrower := range [][]string{caller.Allow, options.Allow} {
 		if err == nil {
@@ -105,24 +111,40 @@ func (m *Manager) planSession(ctx context.Context, options Options) (row store.S
 	return row, err
 }
 
+func idleSeconds(caller settings.Caller) (float64, error) {
+	given := strings.TrimSpace(caller.Get(idleVariable))
+	if given == "" {
+		return defaultIdleSeconds, nil
+	}
+	seconds, err := strconv.ParseFloat(given, 64)
+	if err != nil || seconds < 0 || math.IsNaN(seconds) {
+		return 0, fault.New(fault.InvalidArgument, "%s is %.40q", idleVariable, given).Then("set it to a number of seconds; 0 is never")
+	}
+	return min(seconds, maxIdleSeconds), nil
+}
+
 func (s *Session) open(ctx context.Context, url string, wait time.Duration) error {
 	ctx, finish, err := s.begin(ctx)
 	if err != nil {
 		return err
 	}
 	defer finish()
-	if _, err := s.openTab(ctx, url, wait); err != nil {
+	if _, err := s.tabs.open(ctx, url, wait); err != nil {
 		return err
 	}
-	warning := s.m.awaitExtension(ctx, s.link)
-	if err := s.save(func() {
+	warning := ""
+	if !s.browser.awaitExtension(ctx) {
+		warning = noExtension
+	}
+	err = s.save(func() {
 		if s.row.State == store.SessionStarting {
 			s.row.State, s.warning = store.SessionActive, warning
-			s.watchIdle()
 		}
-	}); err != nil {
+	})
+	if err != nil {
 		return err
 	}
+	s.watchIdle()
 	return context.Cause(ctx)
 }
 
@@ -134,11 +156,4 @@ func checkURL(ctx context.Context, fixed store.SessionSettings, url string) erro
 		settings.Caller{Roots: fixed.Roots}.CheckURL(url),
 		fixed.Allow.Check(url),
 	)
-}
-
-// WarmPython gets an interpreter ready for the caller's first script.
-func (m *Manager) WarmPython(caller settings.Caller) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	m.background(func() { m.python.Warm(caller) })
 }

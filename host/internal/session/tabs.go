@@ -1,11 +1,14 @@
 package session
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"slices"
 	"time"
+
+	"github.com/mafredri/cdp"
+	cdpbrowser "github.com/mafredri/cdp/protocol/browser"
+	"github.com/mafredri/cdp/protocol/target"
 
 	"github.com/webhelm/webhelm/host/internal/browser"
 	"github.com/webhelm/webhelm/host/internal/helper"
@@ -16,228 +19,167 @@ import (
 
 const loadTimeout = 30 * time.Second
 
-// find returns the tab that is, or holds, a target; "" is the current tab.
-func (s *Session) find(targetID string) (*ownedTab, error) {
-	s.m.mu.Lock()
-	defer s.m.mu.Unlock()
-	targetID = cmp.Or(targetID, s.row.CurrentTab)
-	if tab := s.holderOf(targetID); tab != nil {
-		return tab, nil
-	}
-	return nil, s.missing(targetID)
-}
-
-// holderOf is called under the lock.
-func (s *Session) holderOf(targetID string) *ownedTab {
-	if tab := s.tabs[targetID]; tab != nil {
-		return tab
-	}
-	for _, tab := range s.tabs {
-		if tab.page != nil && tab.page.Holds(targetID) {
-			return tab
-		}
-	}
-	return nil
-}
-
-// Tab implements helper.Session.
-func (s *Session) Tab(ctx context.Context, targetID string) (*page.Tab, error) {
-	tab, err := s.find(targetID)
+// describe asks the browser, which does not announce every change of title.
+func (t *tabSet) describe(ctx context.Context) ([]helper.TabInfo, error) {
+	conn, err := t.browser.connect(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return s.attach(ctx, tab)
-}
-
-// TabIDs lists the session's tabs, oldest first.
-func (s *Session) TabIDs() (ids []string) {
-	s.m.mu.Lock()
-	defer s.m.mu.Unlock()
-	for _, place := range s.m.ledger.Tabs(s.id) {
-		if s.tabs[place.TargetID] != nil {
-			ids = append(ids, place.TargetID)
-		}
-	}
-	return ids
-}
-
-// Tabs implements helper.Session. It asks the browser, which does not announce every change of title.
-func (s *Session) Tabs(ctx context.Context) ([]helper.TabInfo, error) {
-	conn, err := s.m.connect(ctx, s.link, false)
+	infos, err := listTargets(ctx, conn)
 	if err != nil {
-		return nil, err
-	}
-	var listed struct{ TargetInfos []targetInfo }
-	if err := askBrowser(ctx, conn, "Target.getTargets", nil, &listed); err != nil {
 		return nil, err
 	}
 	tabs := []helper.TabInfo{}
-	for _, id := range s.TabIDs() {
-		if at := slices.IndexFunc(listed.TargetInfos, func(info targetInfo) bool { return info.TargetID == id }); at >= 0 {
-			info := listed.TargetInfos[at]
-			tabs = append(tabs, helper.TabInfo{ID: id, LegacyID: id, URL: info.URL, Title: info.Title})
+	for _, id := range t.ids() {
+		at := slices.IndexFunc(infos, func(info target.Info) bool { return string(info.TargetID) == id })
+		if at >= 0 {
+			tabs = append(tabs, helper.TabInfo{ID: id, LegacyID: id, URL: infos[at].URL, Title: infos[at].Title})
 		}
 	}
 	return tabs, nil
 }
 
-// Describe implements helper.Session.
-func (s *Session) Describe(ctx context.Context, targetID string) (helper.TabInfo, error) {
-	tab, err := s.find(targetID)
-	if err != nil {
-		return helper.TabInfo{}, err
-	}
-	tabs, err := s.Tabs(ctx)
-	if at := slices.IndexFunc(tabs, func(info helper.TabInfo) bool { return info.ID == tab.TargetID }); at >= 0 {
-		return tabs[at], nil
-	}
-	s.m.mu.Lock()
-	defer s.m.mu.Unlock()
-	return helper.TabInfo{}, cmp.Or(err, s.tabGone(tab.TargetID, closedByOthers))
-}
-
-// NewTab implements helper.Session.
-func (s *Session) NewTab(ctx context.Context, url string, wait time.Duration) (string, error) {
-	url, err := page.CleanURL(cmp.Or(url, "about:blank"))
-	if err == nil {
-		err = s.CheckURL(ctx, url)
-	}
-	if err != nil {
-		return "", err
-	}
-	return s.openTab(ctx, url, wait)
-}
-
-// CheckURL implements helper.Session.
-func (s *Session) CheckURL(ctx context.Context, url string) error { return checkURL(ctx, s.fixed, url) }
-
-// openTab makes the tab current once its page has loaded, and closes it if that fails.
-func (s *Session) openTab(ctx context.Context, url string, wait time.Duration) (string, error) {
-	place := workspace.Tab{Nonce: rand.Text(), Session: s.id}
-	err := s.claim(ctx, place.Nonce, wait)
+// open makes a new tab current once its page has loaded, and closes it if that fails.
+func (t *tabSet) open(ctx context.Context, url string, wait time.Duration) (string, error) {
+	shared := t.browser.services
+	place := workspace.Tab{Nonce: rand.Text(), Session: t.session.id}
+	err := shared.ledger.claim(ctx, place, wait)
 	var tab *ownedTab
 	if err == nil {
-		tab, err = s.createTab(ctx, place)
+		tab, err = t.create(ctx, place)
 	}
 	if err != nil {
-		s.m.update(func() { s.m.ledger.Release(place.Nonce) })
+		shared.ledger.release(place.Nonce)
+		shared.announce()
 		return "", err
 	}
-	attached, err := s.attach(ctx, tab)
+	attached, err := t.attach(ctx, tab)
 	if err == nil {
 		_, err = attached.Goto(ctx, url, loadTimeout)
 	}
 	if err == nil {
-		err = s.SwitchTab(ctx, tab.TargetID)
+		_, err = t.makeCurrent(tab.TargetID)
 	}
 	if err != nil {
-		_ = s.CloseTab(context.WithoutCancel(ctx), tab.TargetID) // if this fails too, the session's stop closes it
+		_ = t.close(context.WithoutCancel(ctx), tab.TargetID) // if this fails too, the session's stop closes it
 		return "", err
 	}
 	return tab.TargetID, nil
 }
 
-// claim takes a place in the workspace, queueing for up to wait.
-func (s *Session) claim(ctx context.Context, nonce string, wait time.Duration) (err error) {
-	s.m.update(func() { s.m.ledger.Enqueue(s.id, nonce) })
-	patience, cancel := context.WithTimeout(ctx, wait)
-	defer cancel()
-	_ = s.m.await(patience, func() bool { err = s.m.ledger.Claim(nonce); return err == nil }) // the last refusal is the answer
-	return cmp.Or(context.Cause(ctx), err)
-}
-
-// createTab stores the nonce before the tab exists, so that a daemon which
+// create stores the nonce before the tab exists, so that a daemon which
 // starts after a crash can find the tab by it.
-func (s *Session) createTab(ctx context.Context, place workspace.Tab) (*ownedTab, error) {
-	s.m.mu.Lock()
-	starting := s.row.State == store.SessionStarting
-	s.m.mu.Unlock()
-	conn, err := s.m.connect(ctx, s.link, starting)
-	if err == nil && starting {
-		err = s.save(func() { s.row.Settings.BrowserRun = s.link.run })
-	}
-	// From here on the tab may exist, so a caller who leaves must not cut its recording short.
-	steady := context.WithoutCancel(ctx)
-	if err == nil {
-		err = s.m.DB.PutTab(steady, store.Tab{Tab: place})
-	}
+func (t *tabSet) create(ctx context.Context, place workspace.Tab) (tab *ownedTab, err error) {
+	b := t.browser
+	conn, err := t.connectForNewTab(ctx)
 	if err != nil {
 		return nil, err
 	}
-	var created struct{ TargetID string }
-	err = askBrowser(steady, conn, "Target.createTarget", map[string]any{"url": page.BlankPrefix + place.Nonce, "background": true}, &created)
-	if place.TargetID = created.TargetID; err == nil {
-		err = s.m.DB.PutTab(steady, store.Tab{Tab: place})
+	// From here on the tab may exist, so a caller who leaves must not cut its recording short.
+	ctx = context.WithoutCancel(ctx)
+	if err := b.services.db.PutTab(ctx, store.Tab{Tab: place}); err != nil {
+		return nil, err
 	}
-	tab := newOwnedTab(place)
-	s.m.update(func() {
-		if err == nil && !s.m.ledger.Bind(place.Nonce, place.TargetID) {
-			err = context.Cause(s.ctx)
+	args := target.NewCreateTargetArgs(page.BlankPrefix + place.Nonce).SetBackground(true)
+	jar := t.session.fixed.Jar.BrowserContextID
+	if jar != "" {
+		args.SetBrowserContextID(cdpbrowser.ContextID(jar))
+		conn.Browser().Send(b.downloads.Behavior(jar))
+	}
+	created, err := ask(ctx, conn, func(ctx context.Context, c *cdp.Client) (*target.CreateTargetReply, error) {
+		return c.Target.CreateTarget(ctx, args)
+	})
+	if err == nil {
+		place.TargetID = string(created.TargetID)
+		err = b.services.db.PutTab(ctx, store.Tab{Tab: place})
+	}
+	b.update(func() {
+		if err == nil && !b.services.ledger.bind(place) {
+			err = context.Cause(t.session.ctx)
 		}
-		if err != nil {
-			s.link.condemned = append(s.link.condemned, place)
-			if place.TargetID != "" {
-				s.m.sweep(s.link, conn)
-			}
-			return
+		switch {
+		case err == nil:
+			tab = t.addLocked(place)
+			t.session.raw.AnnounceTab(place.TargetID)
+		case place.TargetID == "":
+			b.closer.addLocked(place) // it may still appear, and a later sweep finds it by its nonce
+		default:
+			b.closer.closeLocked(place)
 		}
-		s.tabs[place.TargetID] = tab
-		s.announceTab(place.TargetID)
 	})
 	return tab, err
 }
 
-// SwitchTab implements helper.Session.
-func (s *Session) SwitchTab(_ context.Context, targetID string) error {
-	tab, err := s.find(targetID)
-	if err != nil {
-		return err
+// connectForNewTab ties a starting session to this run of the browser, which it may launch.
+func (t *tabSet) connectForNewTab(ctx context.Context) (*browser.Conn, error) {
+	s := t.session
+	if s.snapshot().State != store.SessionStarting {
+		return t.browser.connect(ctx)
 	}
-	return s.save(func() {
-		s.earlier = slices.DeleteFunc(append(s.earlier, s.row.CurrentTab), func(id string) bool { return s.tabs[id] == nil || id == tab.TargetID })
+	conn, err := t.browser.connectOrLaunch(ctx)
+	if err != nil {
+		return nil, err
+	}
+	connection, _ := t.browser.latest()
+	return conn, s.save(func() { s.row.Settings.BrowserRun = connection.Run })
+}
+
+// makeCurrent returns the id of the tab that is, or holds, the target.
+func (t *tabSet) makeCurrent(targetID string) (string, error) {
+	tab, err := t.find(targetID)
+	if err != nil {
+		return "", err
+	}
+	s, open := t.session, t.ids()
+	return tab.TargetID, s.save(func() {
+		s.earlier = slices.DeleteFunc(append(s.earlier, s.row.CurrentTab), func(id string) bool {
+			return id == tab.TargetID || !slices.Contains(open, id)
+		})
 		s.row.CurrentTab = tab.TargetID
 	})
 }
 
-// ActivateTab implements helper.Session.
-func (s *Session) ActivateTab(ctx context.Context, targetID string) error {
-	tab, conn, err := s.reach(ctx, targetID)
+func (t *tabSet) activate(ctx context.Context, targetID string) error {
+	tab, conn, err := t.reach(ctx, targetID)
 	if err != nil {
 		return err
 	}
-	return askBrowser(ctx, conn, "Target.activateTarget", map[string]string{"targetId": tab.TargetID}, nil)
+	_, err = ask(ctx, conn, func(ctx context.Context, c *cdp.Client) (struct{}, error) {
+		return struct{}{}, c.Target.ActivateTarget(ctx, target.NewActivateTargetArgs(target.ID(tab.TargetID)))
+	})
+	return err
 }
 
-func (s *Session) reach(ctx context.Context, targetID string) (*ownedTab, *browser.Conn, error) {
-	tab, err := s.find(targetID)
-	if err != nil {
-		return nil, nil, err
-	}
-	conn, err := s.m.connect(ctx, s.link, false)
-	return tab, conn, err
-}
-
-// CloseTab implements helper.Session.
-func (s *Session) CloseTab(ctx context.Context, targetID string) error {
-	tab, conn, err := s.reach(ctx, targetID)
+// close makes the tab that was current before this one current again.
+func (t *tabSet) close(ctx context.Context, targetID string) error {
+	tab, _, err := t.reach(ctx, targetID)
 	if err != nil {
 		return err
 	}
-	s.m.update(func() {
-		s.noteDeparture(tab.TargetID, closedByCaller)
-		s.link.condemned = append(s.link.condemned, tab.Tab)
-		s.m.sweep(s.link, conn)
+	b := t.browser
+	b.update(func() {
+		t.noteDepartureLocked(tab.TargetID, closedByCaller)
+		b.closer.closeLocked(tab.Tab)
 	})
 	ctx, cancel := context.WithTimeout(ctx, closeTimeout)
 	defer cancel()
-	if err := s.m.await(ctx, func() bool { return s.tabs[tab.TargetID] == nil }); err != nil {
+	if err := b.await(ctx, func() bool { return t.owned[tab.TargetID] == nil }); err != nil {
 		return err
 	}
-	left := s.TabIDs()
+	s, open := t.session, t.ids()
 	return s.save(func() {
-		candidates := slices.DeleteFunc(append(left, s.earlier...), func(id string) bool { return s.tabs[id] == nil })
+		candidates := slices.DeleteFunc(slices.Concat(open, s.earlier), func(id string) bool { return !slices.Contains(open, id) })
 		if s.row.CurrentTab == tab.TargetID && len(candidates) > 0 {
 			s.row.CurrentTab = candidates[len(candidates)-1]
 		}
 	})
+}
+
+func (t *tabSet) reach(ctx context.Context, targetID string) (*ownedTab, *browser.Conn, error) {
+	tab, err := t.find(targetID)
+	if err != nil {
+		return nil, nil, err
+	}
+	conn, err := t.browser.connect(ctx)
+	return tab, conn, err
 }

@@ -1,193 +1,183 @@
 package session
 
 import (
-	"crypto/rand"
+	"context"
 	"encoding/json"
-	"slices"
+	"log/slog"
 	"time"
 
+	cdpbrowser "github.com/mafredri/cdp/protocol/browser"
+	"github.com/mafredri/cdp/protocol/target"
+
 	"github.com/webhelm/webhelm/host/internal/browser"
-	"github.com/webhelm/webhelm/host/internal/page"
-	"github.com/webhelm/webhelm/workspace"
+	"github.com/webhelm/webhelm/host/internal/download"
+	"github.com/webhelm/webhelm/host/internal/store"
 )
 
-// expectTimeout is how far apart a link's request for a new tab and that tab's arrival may be.
-const expectTimeout = 2 * time.Second
-
-type targetInfo struct {
-	TargetID, Type, Subtype, URL, Title, OpenerID string
+// pageTarget is a tab of the browser, whoever owns it.
+type pageTarget struct {
+	id, openerID, browserContextID string
+	url, title, firstURL           string
+	seen                           time.Time
 }
 
-// target is a tab of the browser, whoever owns it.
-type target struct {
-	targetInfo
-	seen     time.Time
-	firstURL string
+func text[S ~string](optional *S) string {
+	if optional == nil {
+		return ""
+	}
+	return string(*optional)
 }
 
-// expectedTab is one that a session's page asked for in a way that leaves it
-// without an opener, as a ctrl-click does.
-type expectedTab struct {
-	opener, url string
-	asked       time.Time
-}
-
-func decode[T any](params json.RawMessage) (event T) {
-	_ = json.Unmarshal(params, &event) // a field of another type reads as absent
-	return event
-}
-
-func (l *link) noteTarget(info targetInfo) {
-	if info.Type != "page" || info.Subtype != "" {
+func (b *sharedBrowser) noteTargetLocked(info target.Info) {
+	if info.Type != "page" || text(info.Subtype) != "" {
 		return
 	}
-	known := l.targets[info.TargetID]
+	id := string(info.TargetID)
+	known := b.targets[id]
 	if known == nil {
-		known = &target{seen: time.Now()}
-		l.targets[info.TargetID] = known
+		known = &pageTarget{id: id, seen: time.Now()}
+		b.targets[id] = known
 	}
-	if known.targetInfo = info; known.firstURL == "" {
+	known.openerID, known.browserContextID = text(info.OpenerID), text(info.BrowserContextID)
+	known.url, known.title = info.URL, info.Title
+	if known.firstURL == "" {
 		known.firstURL = info.URL
 	}
 }
 
-// onBrowserEvent runs on the connection's reader.
-func (m *Manager) onBrowserEvent(l *link, conn *browser.Conn, event browser.Event) {
-	about := decode[struct {
-		TargetInfo          targetInfo
-		TargetID, SessionID string
-		WaitingForDebugger  bool
-	}](event.Params)
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	defer m.announce()
-	id := about.TargetID + about.TargetInfo.TargetID
-	owner := m.ownerOn(l, id)
-	switch event.Method {
-	case "Target.targetCreated", "Target.targetInfoChanged":
-		l.noteTarget(about.TargetInfo)
-		if l.conn == conn && owner == nil && (event.Method == "Target.targetCreated" && m.adoptByOpener(l, about.TargetInfo) || m.adoptExpected(l)) {
-			owner = m.ownerOn(l, id)
+// ownedLocked returns a tab that one of the browser's sessions owns, or nil.
+func (b *sharedBrowser) ownedLocked(targetID string) *ownedTab {
+	for _, member := range b.members {
+		if tab, ok := member.owned[targetID]; ok {
+			return tab
 		}
-	case "Target.targetDestroyed":
-		delete(l.targets, id)
-		l.condemned = slices.DeleteFunc(l.condemned, func(tab workspace.Tab) bool {
-			if tab.TargetID == id {
-				m.forgetTab(tab.Nonce)
-			}
-			return tab.TargetID == id
-		})
-		if owner != nil {
-			owner.dropTab(owner.tabs[id], closedByOthers)
-		}
-	case "Target.targetCrashed":
-		if owner != nil && owner.tabs[id].page != nil {
-			owner.tabs[id].page.NoteCrash()
-		}
-	case "Target.attachedToTarget":
-		if about.WaitingForDebugger {
-			m.screenNewTab(l, conn.Channel(about.SessionID), about.TargetInfo)
-		}
-		return
-	case "Fetch.requestPaused":
-		m.screenAtBrowser(l, conn.Browser(), decode[pausedRequest](event.Params))
-		return
-	case "Target.detachedFromTarget":
-		m.tellOfDetachment(about.SessionID, event)
-		return
-	case "Browser.downloadWillBegin", "Browser.downloadProgress":
-		owner = m.trackDownload(l, event)
-	}
-	if owner != nil {
-		owner.broadcast(event)
-	}
-}
-
-// ownerOn returns the session that owns a tab of this browser, or nil.
-func (m *Manager) ownerOn(l *link, targetID string) *Session {
-	if s := m.sessions[m.ledger.Owner(targetID)]; s != nil && s.link == l && s.tabs[targetID] != nil {
-		return s
 	}
 	return nil
 }
 
-// adoptByOpener gives a popup to the session that owns its opener, or condemns it with its opener.
-func (m *Manager) adoptByOpener(l *link, info targetInfo) bool {
-	if info.OpenerID == "" || l.targets[info.TargetID] == nil {
-		return false
-	}
-	at := slices.IndexFunc(l.condemned, func(tab workspace.Tab) bool { return tab.TargetID == info.OpenerID })
-	if at >= 0 && !l.condemns(info.TargetID) && m.ownerOn(l, info.OpenerID) == nil && m.ownerOn(l, info.TargetID) == nil {
-		l.condemned = append(l.condemned, workspace.Tab{TargetID: info.TargetID, Session: l.condemned[at].Session})
-		m.sweep(l, l.conn)
-		return true
-	}
-	return m.adopt(l, info.OpenerID, info.TargetID)
-}
-
-func (m *Manager) adopt(l *link, openerID, targetID string) bool {
-	s := m.ownerOn(l, openerID)
-	if s == nil || s.departureOf(targetID) != "" {
-		return false
-	}
-	place := workspace.Tab{Nonce: rand.Text(), TargetID: targetID, Session: s.id}
-	if !m.ledger.Admit(place) {
-		return false
-	}
-	popup := newOwnedTab(place)
-	popup.opener, popup.unstored = s.tabs[openerID].page, true
-	s.tabs[targetID] = popup
-	s.attachSoon(popup)
-	if popup.opener != nil {
-		popup.opener.NotePopup(targetID)
-	}
-	return true
-}
-
-// adoptExpected pairs a request for a tab with a tab that has just appeared at that address with no opener.
-func (m *Manager) adoptExpected(l *link) (adopted bool) {
-	l.expected = slices.DeleteFunc(l.expected, func(wanted expectedTab) bool {
-		if time.Since(wanted.asked) > expectTimeout {
-			return true
+// on handles one of the browser's events under its lock. Handle gets the event as Chrome sent it too, to pass it on.
+func on[E any](b *sharedBrowser, conn *browser.Conn, handle func(*E, browser.Event)) {
+	method := browser.MethodOf(new(E))
+	conn.Browser().Listen(func(event browser.Event) {
+		if event.Method == method {
+			decoded := browser.Decode[E](event)
+			b.update(func() { handle(decoded, event) })
 		}
-		for id, fresh := range l.targets {
-			recent := fresh.seen.After(wanted.asked.Add(-expectTimeout / 8))
-			if recent && fresh.OpenerID == "" && fresh.firstURL == wanted.url && m.adopt(l, wanted.opener, id) {
-				adopted = true
-				return true
-			}
-		}
-		return false
 	})
-	return adopted
 }
 
-// onPageEvent runs on the connection's reader for every event of a session's tab.
-func (s *Session) onPageEvent(tab *ownedTab, event browser.Event) {
-	s.events.add(event)
-	if event.Method != "Page.frameRequestedNavigation" && event.Method != "Page.windowOpen" {
+func (b *sharedBrowser) listen(conn *browser.Conn) {
+	on(b, conn, func(created *target.CreatedReply, event browser.Event) {
+		b.noteTargetLocked(created.TargetInfo)
+		if b.connection.Conn == conn { // until then, the reconciliation adopts
+			b.popups.adoptByOpenerLocked(string(created.TargetInfo.TargetID))
+			b.popups.adoptExpectedLocked()
+		}
+		b.tellOwnerLocked(created.TargetInfo.TargetID, event)
+	})
+	on(b, conn, func(changed *target.InfoChangedReply, event browser.Event) {
+		b.noteTargetLocked(changed.TargetInfo)
+		if b.connection.Conn == conn {
+			b.popups.adoptExpectedLocked()
+		}
+		b.tellOwnerLocked(changed.TargetInfo.TargetID, event)
+	})
+	on(b, conn, b.onDestroyedLocked)
+	on(b, conn, func(crashed *target.CrashedReply, event browser.Event) {
+		tab := b.ownedLocked(string(crashed.TargetID))
+		if tab != nil && tab.page != nil {
+			tab.page.NoteCrash()
+		}
+		b.tellOwnerLocked(crashed.TargetID, event)
+	})
+	on(b, conn, func(detached *target.DetachedFromTargetReply, event browser.Event) {
+		for _, member := range b.members {
+			member.session.raw.NoteDetached(string(detached.SessionID), event)
+		}
+	})
+	on(b, conn, b.onDownloadBeginLocked)
+	on(b, conn, b.onDownloadProgressLocked)
+}
+
+func (b *sharedBrowser) tellOwnerLocked(targetID target.ID, event browser.Event) {
+	tab := b.ownedLocked(string(targetID))
+	if tab != nil {
+		tab.set.session.raw.Broadcast(event)
+	}
+}
+
+func (b *sharedBrowser) onDestroyedLocked(destroyed *target.DestroyedReply, event browser.Event) {
+	id := string(destroyed.TargetID)
+	delete(b.targets, id)
+	b.closer.noteClosedLocked(id)
+	tab := b.ownedLocked(id)
+	if tab != nil {
+		tab.set.dropLocked(tab, closedByOthers)
+		tab.set.session.raw.Broadcast(event)
+	}
+}
+
+func (b *sharedBrowser) onDownloadBeginLocked(begun *cdpbrowser.DownloadWillBeginReply, event browser.Event) {
+	frameID := string(begun.FrameID)
+	for id, member := range b.members {
+		tab := member.holderLocked(frameID)
+		// A popup that was opened only for a download may have closed already.
+		departure := member.departureLocked(frameID)
+		if tab == nil && (departure == "" || departure == takenByPerson) {
+			continue
+		}
+		filename := b.downloads.Begin(begun.GUID, begun.SuggestedFilename, id)
+		if tab != nil && tab.page != nil {
+			tab.page.NoteDownload(filename)
+		}
+		if tab != nil && tab.opener != nil {
+			tab.opener.NoteDownload(filename)
+		}
+		member.session.raw.Broadcast(event)
 		return
 	}
-	asked := decode[struct{ URL, Disposition string }](event.Params)
-	if event.Method == "Page.frameRequestedNavigation" && asked.Disposition != "newTab" && asked.Disposition != "newWindow" {
-		return
-	}
-	s.m.update(func() {
-		if refusal := s.fixed.Allow.Check(asked.URL); refusal != nil && asked.URL != "" && tab.page != nil {
-			tab.page.NoteBlocked(page.BlockedLoad{Err: refusal})
-		}
-		if asked.Disposition != "" && s.link.conn != nil {
-			s.link.expected = append(s.link.expected, expectedTab{tab.TargetID, asked.URL, time.Now()})
-			s.m.adoptExpected(s.link)
-		}
-	})
+	b.downloads.Begin(begun.GUID, begun.SuggestedFilename, "")
 }
 
-// AdoptPopup gives a tab to the session that owns its opener, as the extension saw it.
-func (m *Manager) AdoptPopup(browserKey, openerTargetID, targetID string) {
-	m.update(func() {
-		if l := m.links[browserKey]; l != nil && l.targets[targetID] != nil && m.adopt(l, openerTargetID, targetID) {
-			m.ownerOn(l, targetID).announceTab(targetID)
+func (b *sharedBrowser) onDownloadProgressLocked(progress *download.Progress, event browser.Event) {
+	tell := func(browser.Event) {}
+	if owner, ok := b.members[b.downloads.Owner(progress.GUID)]; ok {
+		tell = owner.session.raw.Broadcast
+	}
+	switch progress.State {
+	case "completed":
+		// The session hears of it once the file is in its final place.
+		b.downloads.Complete(progress.GUID, progress.FilePath, func(path string) {
+			progress.FilePath = path
+			event.Params, _ = json.Marshal(progress) // decoded a moment ago
+			tell(event)
+		})
+	case "canceled":
+		b.downloads.Cancel(progress.GUID)
+		tell(event)
+	default:
+		tell(event)
+	}
+}
+
+// giveToPerson ends a session's ownership of a tab that stays open.
+func (b *sharedBrowser) giveToPerson(targetID string) {
+	var tab *ownedTab
+	b.update(func() {
+		tab = b.ownedLocked(targetID)
+		if tab == nil {
+			return
+		}
+		tab.set.dropLocked(tab, takenByPerson)
+		tab.set.session.raw.WithdrawTab(targetID)
+		if tab.fence != nil {
+			tab.fence.Detach()
 		}
 	})
+	if tab == nil {
+		return
+	}
+	if err := b.services.db.PutTab(context.Background(), store.Tab{Tab: tab.Tab, GivenUp: true}); err != nil {
+		slog.Warn("cannot store that the person took a tab", "error", err)
+	}
 }

@@ -9,17 +9,16 @@ import (
 
 // EnsureWorkspace creates, keeps or resizes a workspace. A nil size or allow
 // keeps what is there. A new list of hosts binds the sessions that start later.
-func (m *Manager) EnsureWorkspace(ctx context.Context, name string, size *int, allow []string) (workspace.Workspace, error) {
-	m.admin.Lock()
-	defer m.admin.Unlock()
-	m.mu.Lock()
-	planned, err := m.ledger.Plan(name, size, allow)
-	m.mu.Unlock()
+func (m *Manager) EnsureWorkspace(ctx context.Context, name string, size *int, allow []string) (planned workspace.Workspace, err error) {
+	m.editing.Lock()
+	defer m.editing.Unlock()
+	defer m.services.announce()
+	m.services.ledger.read(func(record *workspace.Ledger) { planned, err = record.Plan(name, size, allow) })
 	if err == nil {
-		err = m.DB.PutWorkspace(context.WithoutCancel(ctx), planned)
+		err = m.services.db.PutWorkspace(context.WithoutCancel(ctx), planned)
 	}
 	if err == nil {
-		m.update(func() { m.ledger.Put(planned) })
+		m.services.ledger.update(func(record *workspace.Ledger) { record.Put(planned) })
 	}
 	return planned, err
 }
@@ -30,20 +29,21 @@ func (m *Manager) DeleteWorkspace(ctx context.Context, name string, force bool) 
 	if err != nil {
 		return "", err
 	}
-	m.admin.Lock()
-	defer m.admin.Unlock()
+	m.editing.Lock()
+	defer m.editing.Unlock()
+	defer m.services.announce()
 	for {
 		var members []string
-		m.update(func() { members, err = m.ledger.Sessions(name), m.ledger.Delete(name) })
+		m.services.ledger.update(func(record *workspace.Ledger) { members, err = record.Sessions(name), record.Delete(name) })
 		if err == nil {
-			return name, m.DB.DeleteWorkspace(context.WithoutCancel(ctx), name)
+			return name, m.services.db.DeleteWorkspace(context.WithoutCancel(ctx), name)
 		}
 		if !force || fault.CodeOf(err) != fault.WorkspaceBusy {
 			return name, err
 		}
 		for _, id := range members {
 			if s, err := m.Get(id); err == nil {
-				m.stop(ctx, s, "its workspace was deleted")
+				s.stop(ctx, "its workspace was deleted")
 			}
 		}
 	}

@@ -4,6 +4,7 @@ package settings
 
 import (
 	"context"
+	"errors"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -21,6 +22,9 @@ type Caller struct {
 	// Roots, when set, confines the caller: its files stay inside these
 	// folders, and it loads only web URLs.
 	Roots []string `json:"roots,omitempty"`
+
+	// missing marks what From returns for a context without a caller.
+	missing bool
 }
 
 // Current describes this process.
@@ -31,17 +35,29 @@ func Current() Caller {
 
 type contextKey struct{}
 
+var errNoCaller = errors.New("the call has no caller")
+
 // With returns a context that carries caller.
 func With(ctx context.Context, caller Caller) context.Context {
 	return context.WithValue(ctx, contextKey{}, caller)
 }
 
-// From returns the caller that ctx carries, or else this process.
+// Require returns the caller that ctx carries. Work that starts on someone's behalf begins with it.
+func Require(ctx context.Context) (Caller, error) {
+	caller := From(ctx)
+	if caller.missing {
+		return caller, errNoCaller
+	}
+	return caller, nil
+}
+
+// From is Require for code that runs after it. A missing caller is confined
+// and has no environment, and every path and URL fails for it.
 func From(ctx context.Context) Caller {
 	if caller, ok := ctx.Value(contextKey{}).(Caller); ok {
 		return caller
 	}
-	return Current()
+	return Caller{missing: true}
 }
 
 // Get returns an environment variable of the caller's, or "".

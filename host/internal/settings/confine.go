@@ -9,11 +9,14 @@ import (
 )
 
 // Confined reports whether the caller has only MCP or a session endpoint.
-func (c Caller) Confined() bool { return len(c.Roots) > 0 }
+func (c Caller) Confined() bool { return len(c.Roots) > 0 || c.missing }
 
 // Path resolves a file that the caller named, and refuses one that lies
 // outside a confined caller's roots, also by way of a link.
 func (c Caller) Path(path string) (string, error) {
+	if c.missing {
+		return "", errNoCaller
+	}
 	abs := c.Abs(path)
 	if !c.Confined() {
 		return abs, nil
@@ -46,6 +49,9 @@ func followLinks(path string) (string, bool) {
 
 // CheckURL refuses a confined caller anything but web pages.
 func (c Caller) CheckURL(url string) error {
+	if c.missing {
+		return errNoCaller
+	}
 	lower := strings.ToLower(url)
 	if !c.Confined() || lower == "about:blank" || strings.HasPrefix(lower, "http://") ||
 		strings.HasPrefix(lower, "https://") || strings.HasPrefix(lower, "data:") {

@@ -54,6 +54,14 @@ type SessionSettings struct {
 	Transient   bool            `json:"transient,omitempty"`
 	// BrowserRun tells a browser that was reached again from one that was restarted.
 	BrowserRun string `json:"browser_run,omitempty"`
+	Jar        Jar    `json:"jar,omitzero"`
+}
+
+// Jar is the cookie jar that a session's tabs open in. The zero value is the browser's default one.
+type Jar struct {
+	BrowserContextID string `json:"browser_context_id"`
+	// Disposable is set if the jar ends with the session.
+	Disposable bool `json:"disposable,omitempty"`
 }
 
 // Session is a session's row.

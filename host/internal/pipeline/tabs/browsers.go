@@ -14,7 +14,7 @@ import (
 
 // Session is the part of a session that pages need.
 type Session interface {
-	Call(ctx context.Context, helper string, args any) (json.RawMessage, error)
+	CallOn(ctx context.Context, tabID, helper string, args any) (json.RawMessage, error)
 }
 
 // Opener starts a session, or lends one, and says how to be done with it.
@@ -47,7 +47,6 @@ type browser struct {
 // tabSet is what is known of one session's tabs.
 type tabSet struct {
 	session Session
-	current string
 	// spare is the tab that was current at first, until a page is made of it.
 	spare string
 	// claimed are the tabs that are no popups: those that were there at first, and the pages.
@@ -78,8 +77,8 @@ func (b *Browsers) Create(ctx context.Context) (BrowserHandle, error) {
 func survey(ctx context.Context, session Session) (*tabSet, error) {
 	var current tab
 	var open []tab
-	err := cmp.Or(into(ctx, session, &current, "current_tab", Args{}), into(ctx, session, &open, "list_tabs", Args{}))
-	set := &tabSet{session: session, current: current.ID, spare: current.ID}
+	err := cmp.Or(into(ctx, session, "", &current, "current_tab", Args{}), into(ctx, session, "", &open, "list_tabs", Args{}))
+	set := &tabSet{session: session, spare: current.ID}
 	for _, t := range open {
 		set.claimed = append(set.claimed, t.ID)
 	}
@@ -135,10 +134,11 @@ func (b *Browsers) CreatePage(ctx context.Context, handle BrowserHandle) (PageHa
 }
 
 func (b *Browsers) newTab(ctx context.Context, owner *browser) (PageHandle, error) {
-	if err := into(ctx, owner.session, &owner.current, "new_tab", Args{}); err != nil {
+	var id string
+	if err := into(ctx, owner.session, "", &id, "new_tab", Args{}); err != nil {
 		return PageHandle{}, err
 	}
-	return b.claim(owner, owner.current), nil
+	return b.claim(owner, id), nil
 }
 
 func (b *Browsers) claim(owner *browser, id string) PageHandle {
@@ -157,7 +157,7 @@ func (b *Browsers) Popup(ctx context.Context, handle BrowserHandle, urlHint stri
 	var popup string
 	err = poll(ctx, "no popup opened", func() (bool, error) {
 		var open []tab
-		err := into(ctx, owner.session, &open, "list_tabs", Args{})
+		err := into(ctx, owner.session, "", &open, "list_tabs", Args{})
 		open = slices.DeleteFunc(open, func(t tab) bool { return slices.Contains(owner.claimed, t.ID) })
 		slices.Reverse(open)
 		if hinted := slices.IndexFunc(open, func(t tab) bool { return strings.HasPrefix(t.URL, urlHint) }); len(open) > 0 {

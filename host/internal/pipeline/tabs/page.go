@@ -15,46 +15,30 @@ import (
 // Args are a helper's arguments by name.
 type Args = map[string]any
 
-// Page is one tab. Every call on it first makes it the session's current tab.
+// Page is one tab. Each call names it, so it need not be the session's current tab.
 type Page struct {
 	owner  *browser
 	id     string
 	closed bool
 }
 
-func into(ctx context.Context, session Session, result any, helper string, args Args) error {
-	raw, err := session.Call(ctx, helper, args)
+// into runs a helper on a tab, or for "" on the session's current one, and decodes its result.
+func into(ctx context.Context, session Session, tabID string, result any, helper string, args Args) error {
+	raw, err := session.CallOn(ctx, tabID, helper, args)
 	if err != nil {
 		return err
 	}
 	return json.Unmarshal(raw, result)
 }
 
-func (p *Page) makeCurrent(ctx context.Context) error {
-	if p.owner.current == p.id {
-		return nil
-	}
-	_, err := p.owner.session.Call(ctx, "switch_tab", Args{"target": p.id})
-	if err == nil {
-		p.owner.current = p.id
-	}
-	return err
-}
-
 // Call runs a helper on the page.
 func (p *Page) Call(ctx context.Context, helper string, args any) (json.RawMessage, error) {
-	if err := p.makeCurrent(ctx); err != nil {
-		return nil, err
-	}
-	return p.owner.session.Call(ctx, helper, args)
+	return p.owner.session.CallOn(ctx, p.id, helper, args)
 }
 
 // Into is Call with the result decoded.
 func (p *Page) Into(ctx context.Context, result any, helper string, args Args) error {
-	if err := p.makeCurrent(ctx); err != nil {
-		return err
-	}
-	return into(ctx, p.owner.session, result, helper, args)
+	return into(ctx, p.owner.session, p.id, result, helper, args)
 }
 
 // URL returns the page's address.
@@ -137,7 +121,8 @@ func (p *Page) place(ctx context.Context) (string, error) {
 func (p *Page) Click(ctx context.Context, selector string, waitForNavigation bool) (effects page.Change, err error) {
 	var before string
 	if waitForNavigation {
-		if before, err = p.place(ctx); err != nil {
+		before, err = p.place(ctx)
+		if err != nil {
 			return effects, err
 		}
 	}
@@ -199,7 +184,7 @@ func (p *Page) HTML(ctx context.Context) (html string, err error) {
 
 // Close closes the tab.
 func (p *Page) Close(ctx context.Context) error {
-	_, err := p.owner.session.Call(ctx, "close_tab", Args{"target": p.id})
-	p.closed, p.owner.current = err == nil, ""
+	_, err := p.Call(ctx, "close_tab", Args{"target": p.id})
+	p.closed = err == nil
 	return err
 }

@@ -1,0 +1,53 @@
+package activity
+
+import (
+	"encoding/json"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"go.uber.org/goleak"
+
+	"github.com/webhelm/webhelm/host/internal/helper"
+	"github.com/webhelm/webhelm/host/internal/store"
+)
+
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+
+func TestScrub(t *testing.T) {
+	typed := passwords{}.with("s3 cr&t~").with("admin").with("abc")
+	for text, want := range map[string]string{
+		"https://a.test/?p=s3+cr%26t%7E":    "https://a.test/?p=***",
+		"https://a.test/admin":              "https://a.test/***",
+		"https://a.test/administration/abc": "https://a.test/administration/abc",
+		"https://ada:other@a.test/?pwd=x":   "https://ada:***@a.test/?pwd=***",
+	} {
+		if got := typed.scrub(text); got != want {
+			t.Errorf("%s became %s, want %s", text, got, want)
+		}
+	}
+}
+
+func TestNeitherListenersNorTheStoreSeeAPassword(t *testing.T) {
+	db, err := store.Open(t.Context(), filepath.Join(t.TempDir(), "db"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer db.Close()
+	log := NewLog(db)
+	defer log.Close()
+	var heard []store.Step
+	log.Listen(func(step store.Step) { heard = append(heard, step) })
+	recorder := log.Recorder("a")
+	recorder.Record(Entry{Began: time.Now(), Name: "fill_input", Record: helper.Record{Secret: "hunter22"}})
+	recorder.Record(Entry{Began: time.Now(), Name: "goto_url", Record: helper.Record{Target: "/hunter22", Replay: json.RawMessage(`{"url":"/hunter22"}`)}})
+	stored, err := log.Steps(t.Context(), "a")
+	for _, steps := range [][]store.Step{heard, stored} {
+		if err != nil || len(steps) != 2 || steps[1].Target != "/***" || steps[1].Replay != nil {
+			t.Errorf("got %+v, %v", steps, err)
+		}
+	}
+	if got := recorder.LastAction(); got != "goto_url /***" {
+		t.Errorf("the last action is %q", got)
+	}
+}

@@ -1,0 +1,91 @@
+// Package activity records what sessions do, without their passwords.
+package activity
+
+import (
+	"context"
+	"log/slog"
+	"sync"
+	"time"
+
+	"github.com/webhelm/webhelm/host/internal/notify"
+	"github.com/webhelm/webhelm/host/internal/store"
+)
+
+const (
+	flushDelay      = 250 * time.Millisecond
+	maxUnflushed    = 10_000
+	pruneEverySteps = 5000
+)
+
+// Log tells its listeners of each step at once, and stores steps in batches, off the calls' path.
+type Log struct {
+	db        *store.DB
+	listeners notify.Listeners[store.Step]
+
+	// flushing is taken before mu, and keeps the batches in order.
+	flushing   sync.Mutex
+	sincePrune int
+
+	mu     sync.Mutex
+	queue  []store.Step
+	closed bool
+}
+
+// NewLog returns a log, which the caller must close.
+func NewLog(db *store.DB) *Log { return &Log{db: db} }
+
+// Listen calls hear with each step, as it will be stored, until stop is called. Hear must not block.
+func (l *Log) Listen(hear func(store.Step)) (stop func()) { return l.listeners.Add(hear) }
+
+// Steps returns all that a session has done so far.
+func (l *Log) Steps(ctx context.Context, sessionID string) ([]store.Step, error) {
+	l.flush()
+	return l.db.Activity(ctx, sessionID)
+}
+
+// Prune drops the history that lies past the store's bounds.
+func (l *Log) Prune() {
+	if err := l.db.PruneHistory(context.Background(), time.Now()); err != nil {
+		slog.Warn("cannot prune history", "error", err)
+	}
+}
+
+// Close stores what is queued. Later steps are dropped.
+func (l *Log) Close() {
+	l.mu.Lock()
+	l.closed = true
+	l.mu.Unlock()
+	l.flush()
+}
+
+func (l *Log) add(step store.Step) {
+	l.mu.Lock()
+	if !l.closed && len(l.queue) < maxUnflushed {
+		l.queue = append(l.queue, step)
+		if len(l.queue) == 1 {
+			time.AfterFunc(flushDelay, l.flush)
+		}
+	}
+	l.mu.Unlock()
+	l.listeners.Publish(step)
+}
+
+func (l *Log) flush() {
+	l.flushing.Lock()
+	defer l.flushing.Unlock()
+	l.mu.Lock()
+	batch := l.queue
+	l.queue = nil
+	l.mu.Unlock()
+	if len(batch) == 0 {
+		return
+	}
+	if err := l.db.AddActivity(context.Background(), batch); err != nil {
+		slog.Warn("cannot store activity", "steps", len(batch), "error", err)
+	}
+	l.sincePrune += len(batch)
+	if l.sincePrune >= pruneEverySteps {
+		l.sincePrune = 0
+		l.Prune()
+	}
+}

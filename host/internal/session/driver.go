@@ -1,0 +1,82 @@
+package session
+
+import (
+	"context"
+	"encoding/json"
+	"sync"
+
+	"github.com/webhelm/webhelm/host/internal/browser"
+	"github.com/webhelm/webhelm/host/internal/rawcdp"
+)
+
+// Driver serves a CDP client outside the daemon, which drives the session's tabs without
+// helpers and needs replies and events in Chrome's order. It keeps the session from idling.
+type Driver struct {
+	session *Session
+	client  *rawcdp.Client
+	ctx     context.Context
+	end     func()
+	// awake has the CDP sessions for which a tab is kept painting.
+	awake sync.Map
+}
+
+// Drive returns a driver that lasts until it is closed, or until ctx, the session or its
+// connection to the browser ends. Deliver gets the events of the CDP sessions that the
+// driver attaches, and the browser's about the session's tabs; it must not block.
+func (s *Session) Drive(ctx context.Context, deliver func(browser.Event)) (*Driver, error) {
+	ctx, finish, err := s.begin(ctx)
+	if err != nil {
+		return nil, err
+	}
+	conn, err := s.browser.connect(ctx)
+	if err != nil {
+		finish()
+		return nil, err
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	unwatch := context.AfterFunc(conn.Context(), cancel)
+	return &Driver{session: s, client: s.raw.Open(deliver, nil), ctx: ctx, end: func() {
+		unwatch()
+		cancel()
+		finish()
+	}}, nil
+}
+
+// Done is closed when the driver can carry no more.
+func (d *Driver) Done() <-chan struct{} { return d.ctx.Done() }
+
+// Close detaches the CDP sessions that the driver attached, and closes no tab.
+func (d *Driver) Close() {
+	d.client.Close()
+	d.end()
+}
+
+// TabIDs lists the session's tabs, oldest first.
+func (d *Driver) TabIDs() []string { return d.session.tabs.ids() }
+
+// Send is rawcdp.Client.Send.
+func (d *Driver) Send(sessionID, method string, params json.RawMessage, reply func(json.RawMessage, error)) {
+	if via, ok := d.client.Find(sessionID); ok {
+		d.wake(via)
+	}
+	d.client.Send(d.ctx, sessionID, method, params, reply)
+}
+
+// wake keeps a background tab painting while the client is attached to it,
+// since the client's waits for a frame would otherwise never end.
+func (d *Driver) wake(via rawcdp.Channel) {
+	tab, err := d.session.Tab(d.ctx, via.TabID)
+	if err != nil {
+		return // the call itself meets the same fault
+	}
+	// Asked at every call, since Chrome refuses while a tab is between documents.
+	release := tab.KeepAwake()
+	if _, kept := d.awake.LoadOrStore(via.ID(), true); kept {
+		release()
+		return
+	}
+	context.AfterFunc(via.Context(), func() {
+		d.awake.Delete(via.ID())
+		release()
+	})
+}

@@ -1,0 +1,104 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"log/slog"
+	"runtime/debug"
+	"time"
+
+	"github.com/webhelm/webhelm/host/fault"
+	"github.com/webhelm/webhelm/host/internal/activity"
+	"github.com/webhelm/webhelm/host/internal/helper"
+	"github.com/webhelm/webhelm/host/internal/page"
+	"github.com/webhelm/webhelm/host/internal/rpc"
+	"github.com/webhelm/webhelm/host/internal/settings"
+	"github.com/webhelm/webhelm/internal/plainjson"
+)
+
+// Request is one run of a helper. Its caller is the one in the context.
+type Request struct {
+	Helper *helper.Helper
+	Args   helper.Args
+	// Tab is the target id of the tab to work on. "" is the one that is current when the call begins.
+	Tab string
+	// Builtin marks a call that webhelm's own code spelt out. It may use a helper that its
+	// caller may not. The caller's limits on files and URLs still hold.
+	Builtin bool
+}
+
+// Call runs a helper on the current tab. Args encodes as an object of its arguments by name.
+func (s *Session) Call(ctx context.Context, name string, args any) (json.RawMessage, error) {
+	return s.callEncoded(ctx, Request{}, name, args)
+}
+
+// CallOn is Call on one of the session's tabs, which does not become current.
+func (s *Session) CallOn(ctx context.Context, tabID, name string, args any) (json.RawMessage, error) {
+	return s.callEncoded(ctx, Request{Tab: tabID}, name, args)
+}
+
+// CallBuiltin is Call for a built-in action. See Request.Builtin.
+func (s *Session) CallBuiltin(ctx context.Context, name string, args any) (json.RawMessage, error) {
+	return s.callEncoded(ctx, Request{Builtin: true}, name, args)
+}
+
+func (s *Session) callEncoded(ctx context.Context, request Request, name string, args any) (json.RawMessage, error) {
+	encoded, err := plainjson.Marshal(args)
+	if err != nil {
+		return nil, rpc.DecodeError(err)
+	}
+	result, err := s.callByName(ctx, request, name, encoded)
+	if err != nil {
+		return nil, err
+	}
+	return plainjson.Marshal(result)
+}
+
+func (s *Session) callByName(ctx context.Context, request Request, name string, args json.RawMessage) (_ any, err error) {
+	request.Helper, err = helper.Lookup(name)
+	if err != nil {
+		return nil, err
+	}
+	request.Args, err = request.Helper.Bind(args)
+	if err != nil {
+		return nil, err
+	}
+	return s.Run(ctx, request)
+}
+
+// Run is the one way by which a helper runs, whichever front asked for it.
+func (s *Session) Run(ctx context.Context, request Request) (result any, err error) {
+	ctx, finish, err := s.begin(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer finish()
+	h := request.Helper
+	if h.Unconfined && !request.Builtin && settings.From(ctx).Confined() {
+		return nil, fault.New(fault.NotAllowed, "this client may not use %s", h.Name).Then("use the helpers that work on the page")
+	}
+	c := &call{session: s, tabID: cmp.Or(request.Tab, s.snapshot().CurrentTab)}
+	entry := activity.Entry{Began: time.Now(), Name: h.Name, URL: s.tabs.url(c.tabID)}
+	trace := &page.Trace{Durable: map[string]string{}}
+	defer func() {
+		if cause := recover(); cause != nil { // a script's call has no RPC handler above it
+			slog.Error("a helper panicked", "helper", h.Name, "panic", cause, "stack", string(debug.Stack()))
+			err = fmt.Errorf("%s panicked", h.Name)
+		}
+		if err != nil {
+			result, err = nil, c.explain(ctx, err)
+		}
+		entry.Tab, entry.Record, entry.Failure = c.tabID, h.Record(request.Args, trace), fault.From(err)
+		s.recorder.Record(entry)
+	}()
+	wait := pauseTimeout
+	if timeout, ok := h.Timeout(request.Args); ok {
+		wait = timeout.Duration()
+	}
+	if err := s.awaitResume(ctx, wait); err != nil {
+		return nil, err
+	}
+	return h.Run(page.WithTrace(ctx, trace), c, request.Args)
+}

@@ -1,0 +1,80 @@
+package session
+
+import (
+	"context"
+	"log/slog"
+	"sync"
+
+	"github.com/webhelm/webhelm/host/fault"
+	"github.com/webhelm/webhelm/host/internal/activity"
+	"github.com/webhelm/webhelm/host/internal/notify"
+	"github.com/webhelm/webhelm/host/internal/provider"
+	"github.com/webhelm/webhelm/host/internal/python"
+	"github.com/webhelm/webhelm/host/internal/store"
+)
+
+// Extension is what sessions need from the connected extensions. A browser's
+// key is "managed" or "personal:NAME".
+type Extension interface {
+	provider.Extension
+	Connected(browserKey string) bool
+	AskHuman(ctx context.Context, browserKey, sessionID, targetID, message string) error
+}
+
+// services are what all sessions and browsers share. Each has a lock of its own.
+type services struct {
+	home      string
+	db        *store.DB
+	extension Extension
+	ledger    *ledger
+	activity  *activity.Log
+	python    python.Pool
+	tasks     *tasks
+	changes   notify.Listeners[struct{}]
+}
+
+// announce tells the listeners that the overview may have changed.
+func (s *services) announce() { s.changes.Publish(struct{}{}) }
+
+// forgetTab deletes a tab's row, off the caller's path.
+func (s *services) forgetTab(nonce string) {
+	s.tasks.start(func(context.Context) {
+		if err := s.db.DeleteTab(context.Background(), nonce); err != nil {
+			slog.Warn("cannot forget a tab", "error", err)
+		}
+	})
+}
+
+// tasks owns the background goroutines.
+type tasks struct {
+	// ctx ends when the manager closes.
+	ctx    context.Context
+	cancel context.CancelFunc
+
+	mu      sync.Mutex
+	running sync.WaitGroup
+}
+
+func newTasks() *tasks {
+	ctx, cancel := context.WithCancel(context.Background())
+	return &tasks{ctx: ctx, cancel: cancel}
+}
+
+// start drops the work once the manager is closing. The next daemon finds it undone in the store.
+func (t *tasks) start(work func(context.Context)) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.ctx.Err() == nil {
+		t.running.Go(func() { work(t.ctx) })
+	}
+}
+
+func (t *tasks) stop() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.cancel()
+}
+
+func daemonStopping() error {
+	return fault.New(fault.DaemonUnavailable, "the daemon is stopping").Then("run the command again")
+}
