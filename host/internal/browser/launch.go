@@ -16,6 +16,8 @@ import (
 	"strings"
 	"time"
 
+	cdpbrowser "github.com/mafredri/cdp/protocol/browser"
+
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/home"
 	"github.com/webhelm/webhelm/host/internal/process"
@@ -261,10 +263,13 @@ func (p *Process) minimize(ctx context.Context) {
 			return
 		}
 		for _, info := range targets.TargetInfos {
-			var window struct{ WindowID int }
-			if info.Type == "page" && browser.Call(ctx, "Browser.getWindowForTarget", map[string]any{"targetId": info.TargetID}, &window) == nil {
-				_ = browser.Call(ctx, "Browser.setWindowBounds",
-					map[string]any{"windowId": window.WindowID, "bounds": map[string]string{"windowState": "minimized"}}, nil)
+			if info.Type != "page" {
+				continue
+			}
+			windows := browser.Typed().Browser
+			window, err := windows.GetWindowForTarget(ctx, cdpbrowser.NewGetWindowForTargetArgs().SetTargetID(info.TargetID))
+			if err == nil {
+				_ = windows.SetWindowBounds(ctx, cdpbrowser.NewSetWindowBoundsArgs(window.WindowID, cdpbrowser.Bounds{WindowState: cdpbrowser.WindowStateMinimized}))
 			}
 		}
 	})

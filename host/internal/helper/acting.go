@@ -33,7 +33,7 @@ func pointing() []*Helper {
 				withButton
 				actionTimeout
 			}) (page.Change, error) {
-				return tab.Click(ctx, a.Selector, page.Press(a.withButton), a.Timeout.Duration())
+				return tab.Mouse().Click(ctx, a.Selector, page.Press(a.withButton), a.Timeout.Duration())
 			}).destructive(),
 
 		onTab("click_at_xy", "Click whatever lies at a point of the window.",
@@ -42,12 +42,12 @@ func pointing() []*Helper {
 				withButton
 				actionTimeout
 			}) (page.Change, error) {
-				return tab.ClickAt(ctx, a.X, a.Y, page.Press(a.withButton), a.Timeout.Duration())
+				return tab.Mouse().ClickAt(ctx, a.X, a.Y, page.Press(a.withButton), a.Timeout.Duration())
 			}).destructive(),
 
 		onTab("hover", "Move the pointer onto an element and leave it there.",
 			func(ctx context.Context, tab *page.Tab, a elementArgs) (page.Change, error) {
-				return tab.Hover(ctx, a.Selector, a.Timeout.Duration())
+				return tab.Mouse().Hover(ctx, a.Selector, a.Timeout.Duration())
 			}),
 
 		onTab("select_option", "Choose an option in a <select> or a scripted dropdown, and confirm the choice.",
@@ -56,7 +56,7 @@ func pointing() []*Helper {
 				Option stringList `json:"option" help:"its label or value; a list for a multiple select"`
 				actionTimeout
 			}) (page.Change, error) {
-				return tab.Select(ctx, a.Selector, a.Option, a.Timeout.Duration())
+				return tab.Form().Select(ctx, a.Selector, a.Option, a.Timeout.Duration())
 			}).destructive(),
 
 		onTab("set_checked", "Tick or untick a checkbox, radio button or switch, and confirm its state.",
@@ -65,7 +65,7 @@ func pointing() []*Helper {
 				Checked bool `json:"checked" default:"true" obvious:"true" help:"the state wanted"`
 				actionTimeout
 			}) (page.Change, error) {
-				return tab.SetChecked(ctx, a.Selector, a.Checked, a.Timeout.Duration())
+				return tab.Form().SetChecked(ctx, a.Selector, a.Checked, a.Timeout.Duration())
 			}).destructive(),
 
 		onTab("drag", "Drag one element onto another.",
@@ -74,7 +74,7 @@ func pointing() []*Helper {
 				Target string `json:"target" log:"selector" obvious:"true" help:"selector of where to drop it"`
 				actionTimeout
 			}) (page.Change, error) {
-				return tab.Drag(ctx, a.Source, a.Target, a.Timeout.Duration())
+				return tab.Mouse().Drag(ctx, a.Source, a.Target, a.Timeout.Duration())
 			}).destructive(),
 
 		onTab("scroll", "Turn the wheel at a point of the window.",
@@ -84,12 +84,12 @@ func pointing() []*Helper {
 				DX float64 `json:"dx" default:"0" help:"pixels; positive scrolls right"`
 				actionTimeout
 			}) (page.Change, error) {
-				return tab.Wheel(ctx, a.X, a.Y, a.DX, a.DY, a.Timeout.Duration())
+				return tab.Mouse().Wheel(ctx, a.X, a.Y, a.DX, a.DY, a.Timeout.Duration())
 			}),
 
 		onTab("scroll_into_view", "Bring an element to the middle of the window. Other actions scroll by themselves.",
 			func(ctx context.Context, tab *page.Tab, a elementArgs) (page.Change, error) {
-				return tab.ScrollIntoView(ctx, a.Selector, a.Timeout.Duration())
+				return tab.Mouse().ScrollIntoView(ctx, a.Selector, a.Timeout.Duration())
 			}),
 	}
 }
@@ -103,7 +103,7 @@ func typing() []*Helper {
 				ClearFirst bool   `json:"clear_first" default:"true" help:"false appends"`
 				actionTimeout
 			}) (page.Change, error) {
-				return tab.Fill(ctx, a.Selector, a.Text, a.ClearFirst, a.Timeout.Duration())
+				return tab.Form().Fill(ctx, a.Selector, a.Text, a.ClearFirst, a.Timeout.Duration())
 			}).destructive(),
 
 		onTab("type_text", "Insert text at the caret of the focused field.",
@@ -111,7 +111,7 @@ func typing() []*Helper {
 				Text string `json:"text" log:"typed" obvious:"true" help:"the text"`
 				actionTimeout
 			}) (page.Change, error) {
-				return tab.TypeText(ctx, a.Text, a.Timeout.Duration())
+				return tab.Keyboard().TypeText(ctx, a.Text, a.Timeout.Duration())
 			}).destructive(),
 
 		onTab("press_key", "Press a key where the focus is.",
@@ -120,7 +120,7 @@ func typing() []*Helper {
 				Modifiers int    `json:"modifiers" default:"0" help:"the sum of 1 Alt, 2 Ctrl, 4 Meta, 8 Shift"`
 				actionTimeout
 			}) (page.Change, error) {
-				return tab.PressKey(ctx, a.Key, a.Modifiers, a.Timeout.Duration())
+				return tab.Keyboard().PressKey(ctx, a.Key, a.Modifiers, a.Timeout.Duration())
 			}).destructive(),
 
 		onTab("dispatch_key", "Send an element a synthetic keyboard event, for pages that ignore press_key.",
@@ -130,7 +130,7 @@ func typing() []*Helper {
 				Event string `json:"event" default:"\"keypress\"" help:"keydown, keypress or keyup"`
 				actionTimeout
 			}) (page.Change, error) {
-				return tab.DispatchKey(ctx, a.Selector, a.Key, a.Event, a.Timeout.Duration())
+				return tab.Keyboard().DispatchKey(ctx, a.Selector, a.Key, a.Event, a.Timeout.Duration())
 			}).destructive(),
 
 		onTab("handle_dialog", "Answer the open alert, confirm, prompt or leave-page dialog.",

@@ -79,7 +79,7 @@ func upload(ctx context.Context, session Session, a struct {
 	if err != nil {
 		return change, err
 	}
-	return tab.Upload(ctx, a.Selector, staged, a.Timeout.Duration())
+	return tab.Form().Upload(ctx, a.Selector, staged, a.Timeout.Duration())
 }
 
 func screenshot(ctx context.Context, session Session, a struct {
@@ -103,7 +103,7 @@ func screenshot(ctx context.Context, session Session, a struct {
 	if err != nil {
 		return "", err
 	}
-	picture, err := tab.Screenshot(ctx, format, a.Full, a.MaxDim)
+	picture, err := tab.Reader().Screenshot(ctx, format, a.Full, a.MaxDim)
 	if err != nil {
 		return "", err
 	}
@@ -117,7 +117,7 @@ func savePDF(ctx context.Context, tab *page.Tab, a struct {
 	if err != nil {
 		return "", err
 	}
-	document, err := tab.PDF(ctx)
+	document, err := tab.Reader().PDF(ctx)
 	if err != nil {
 		return "", err
 	}

@@ -24,7 +24,7 @@ func snapshot(ctx context.Context, session Session, a snapshotArgs) (string, err
 	if err != nil {
 		return "", err
 	}
-	return tab.Snapshot(ctx, page.SnapshotOptions{
+	return tab.Reader().Snapshot(ctx, page.SnapshotOptions{
 		WithText: !a.InteractiveOnly, Within: a.Within, Find: a.Find, Changes: a.Changes, MaxChars: a.MaxChars, Frame: string(a.TargetID),
 	})
 }
@@ -38,18 +38,18 @@ func reading() []*Helper {
 				Selector string `json:"selector" default:"\"body\"" log:"selector" obvious:"true" help:"CSS, or [data-ref=e3] from a snapshot"`
 				actionTimeout
 			}) (string, error) {
-				return tab.Text(ctx, a.Selector, a.Timeout.Duration())
+				return tab.Reader().Text(ctx, a.Selector, a.Timeout.Duration())
 			}).readOnly().replayed(),
 
 		onTab("page_info", "Return {url, title, w, h, sx, sy, pw, ph}: window, scroll position and page size. While a dialog is open, {dialog}.",
-			func(ctx context.Context, tab *page.Tab, _ struct{}) (any, error) { return tab.Info(ctx) }).readOnly(),
+			func(ctx context.Context, tab *page.Tab, _ struct{}) (any, error) { return tab.Reader().Info(ctx) }).readOnly(),
 
 		onTab("console_messages", "Return the tab's latest console messages and uncaught errors, as {type, text}.",
 			func(ctx context.Context, tab *page.Tab, _ struct{}) ([]page.ConsoleMessage, error) {
-				return tab.Console(ctx), nil
+				return tab.Reader().Console(ctx), nil
 			}).readOnly(),
 
 		onTab("network_requests", "Return the tab's latest requests, as {method, url, type, status, error, pending}.",
-			func(_ context.Context, tab *page.Tab, _ struct{}) ([]page.Request, error) { return tab.Requests(), nil }).readOnly(),
+			func(_ context.Context, tab *page.Tab, _ struct{}) ([]page.Request, error) { return tab.Reader().Requests(), nil }).readOnly(),
 	}
 }

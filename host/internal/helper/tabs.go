@@ -99,7 +99,7 @@ func tabs() []*Helper {
 			func(ctx context.Context, tab *page.Tab, a struct {
 				Part string `json:"url_substr" log:"target" obvious:"true" help:"a part of the frame's address"`
 			}) (*string, error) {
-				id, err := tab.FrameByURL(ctx, a.Part)
+				id, err := tab.Reader().FrameByURL(ctx, a.Part)
 				if id == "" {
 					return nil, err
 				}

@@ -38,7 +38,7 @@ func waiting() []*Helper {
 				Text string `json:"text" log:"target" obvious:"true" help:"case matters, white space does not"`
 				waitTimeout
 			}) (bool, error) {
-				return true, tab.WaitForText(ctx, a.Text, a.Timeout.Duration())
+				return true, tab.WaitFor().Text(ctx, a.Text, a.Timeout.Duration())
 			}).readOnly().replayed(),
 
 		onTab("wait_for_url", "Wait until the address matches and return it, or fail with timeout.",
@@ -46,7 +46,7 @@ func waiting() []*Helper {
 				Pattern string `json:"pattern" log:"target" help:"a part of the address; or, with * for any text, its end"`
 				waitTimeout
 			}) (string, error) {
-				return tab.WaitForURL(ctx, a.Pattern, a.Timeout.Duration())
+				return tab.WaitFor().URL(ctx, a.Pattern, a.Timeout.Duration())
 			}).readOnly().replayed(),
 
 		onTab("wait_for_element", "Wait until something matches a selector. Returns False on timeout.",
@@ -55,14 +55,14 @@ func waiting() []*Helper {
 				waitTimeout
 				Visible bool `json:"visible" default:"false" obvious:"true" help:"it must also be visible"`
 			}) (bool, error) {
-				return inTime(tab.WaitForElement(ctx, a.Selector, a.Visible, a.Timeout.Duration()))
+				return inTime(tab.WaitFor().Element(ctx, a.Selector, a.Visible, a.Timeout.Duration()))
 			}).readOnly().replayed(),
 
 		onTab("wait_for_load", "Wait until the document and its images have loaded. Returns False on timeout.",
 			func(ctx context.Context, tab *page.Tab, a struct {
 				Timeout Seconds `json:"timeout" default:"15" obvious:"true" help:"seconds to wait"`
 			}) (bool, error) {
-				return inTime(tab.WaitForLoad(ctx, a.Timeout.Duration()))
+				return inTime(tab.WaitFor().Load(ctx, a.Timeout.Duration()))
 			}).readOnly().replayed(),
 
 		onTab("wait_for_network_idle", "Wait until the tab has had no request under way for a while. Returns False on timeout.",
@@ -70,7 +70,7 @@ func waiting() []*Helper {
 				waitTimeout
 				IdleMS float64 `json:"idle_ms" default:"500" obvious:"true" help:"milliseconds of quiet"`
 			}) (bool, error) {
-				return inTime(tab.WaitForNetworkIdle(ctx, durations.Milliseconds(a.IdleMS), a.Timeout.Duration()))
+				return inTime(tab.WaitFor().NetworkIdle(ctx, durations.Milliseconds(a.IdleMS), a.Timeout.Duration()))
 			}).readOnly().replayed(),
 
 		define("wait", "Let time pass. A wait for a condition is faster and surer.", pause).readOnly().replayed(),

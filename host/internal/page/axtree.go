@@ -4,6 +4,11 @@ import (
 	"context"
 	"encoding/json"
 
+	"github.com/mafredri/cdp/protocol/accessibility"
+	"github.com/mafredri/cdp/protocol/dom"
+	cdppage "github.com/mafredri/cdp/protocol/page"
+	"github.com/mafredri/cdp/protocol/runtime"
+
 	"github.com/webhelm/webhelm/host/internal/browser"
 )
 
@@ -11,33 +16,36 @@ import (
 // each control costs less than fetching the whole tree.
 const sparseRatio = 12
 
-type axNode struct {
-	BackendDOMNodeID int
-	Role, Name       struct{ Value string }
+// axNames is the little that is needed of a tree, which can be many megabytes.
+type axNames struct {
+	Nodes []struct {
+		BackendDOMNodeID dom.BackendNodeID
+		Role, Name       struct{ Value string }
+	}
 }
 
 // namesFromTree is the path for browsers that webhelm did not launch, whose
 // scripts cannot ask for names: the role and name of each element that the walk finds.
-func (t *Tab) namesFromTree(ctx context.Context, doc *document, request args, nodeCount int) ([][2]string, error) {
-	nodes, err := t.walkedNodes(ctx, doc, request)
+func (doc *document) namesFromTree(ctx context.Context, request args, nodeCount int) ([][2]string, error) {
+	nodes, err := doc.walkedNodes(ctx, request)
 	if err != nil {
 		return nil, err
 	}
 	var calls []*browser.Pending
 	if len(nodes)*sparseRatio > nodeCount {
-		calls = append(calls, doc.channel.SendNamed("Accessibility.getFullAXTree", map[string]string{"frameId": doc.frameID}))
+		calls = append(calls, doc.channel.Send(accessibility.NewGetFullAXTreeArgs().SetFrameID(cdppage.FrameID(doc.frameID))))
 	} else {
 		for _, node := range nodes {
-			calls = append(calls, doc.channel.SendNamed("Accessibility.getPartialAXTree", map[string]any{"backendNodeId": node, "fetchRelatives": false}))
+			calls = append(calls, doc.channel.Send(accessibility.NewGetPartialAXTreeArgs().SetBackendNodeID(node).SetFetchRelatives(false)))
 		}
 	}
-	known := map[int][2]string{}
+	known := map[dom.BackendNodeID][2]string{}
 	for _, call := range calls {
-		var raw json.RawMessage
-		if err := call.Wait(ctx, &raw); err != nil && browser.AsCDPError(err) == nil {
-			return nil, t.noticeGone(doc, err)
+		var tree axNames
+		if err := call.Wait(ctx, &tree); err != nil && browser.AsCDPError(err) == nil {
+			return nil, doc.explain(ctx, err)
 		}
-		for _, node := range decode[struct{ Nodes []axNode }](raw).Nodes {
+		for _, node := range tree.Nodes {
 			if _, seen := known[node.BackendDOMNodeID]; !seen {
 				known[node.BackendDOMNodeID] = [2]string{node.Role.Value, node.Name.Value}
 			}
@@ -51,19 +59,23 @@ func (t *Tab) namesFromTree(ctx context.Context, doc *document, request args, no
 }
 
 // walkedNodes gets every backend node id in one call, which only deep serialization can.
-func (t *Tab) walkedNodes(ctx context.Context, doc *document, request args) ([]int, error) {
-	call := doc.invocation("elementsToName", argument{Value: request})
-	call.SerializationOptions = map[string]any{"serialization": "deep", "maxDepth": 1, "additionalParameters": map[string]int{"maxNodeDepth": 0}}
-	var walked evaluation
-	if err := doc.channel.Call(ctx, "Runtime.callFunctionOn", call, &walked); err != nil {
-		return nil, t.noticeGone(doc, err)
+func (doc *document) walkedNodes(ctx context.Context, request args) ([]dom.BackendNodeID, error) {
+	shallow := runtime.SerializationOptions{Serialization: "deep", MaxDepth: new(1), AdditionalParameters: json.RawMessage(`{"maxNodeDepth":0}`)}
+	walked, err := doc.channel.Typed().Runtime.CallFunctionOn(ctx, doc.invocation("elementsToName", byValue(request)).SetSerializationOptions(shallow))
+	if err != nil {
+		return nil, doc.explain(ctx, err)
 	}
-	doc.channel.SendNamed("Runtime.releaseObject", map[string]string{"objectId": walked.Result.ObjectID})
-	var nodes []int
-	for _, node := range decode[struct {
-		Value []struct{ Value struct{ BackendNodeID int } }
-	}](walked.Result.DeepSerializedValue).Value {
-		nodes = append(nodes, node.Value.BackendNodeID)
+	doc.release(orZero(walked.Result.ObjectID))
+	if walked.ExceptionDetails != nil {
+		return nil, scriptFailure(walked.ExceptionDetails)
 	}
-	return nodes, walked.failure()
+	var elements []struct {
+		Value struct{ BackendNodeID dom.BackendNodeID }
+	}
+	err = json.Unmarshal(orZero(walked.Result.DeepSerializedValue).Value, &elements)
+	nodes := make([]dom.BackendNodeID, len(elements))
+	for i, found := range elements {
+		nodes[i] = found.Value.BackendNodeID
+	}
+	return nodes, err
 }

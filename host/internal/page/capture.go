@@ -19,13 +19,13 @@ const (
 
 // Screenshot returns a picture of the window, or of the whole page, whose
 // longer side is at most maxSide pixels if that is not 0.
-func (t *Tab) Screenshot(ctx context.Context, format string, full bool, maxSide int) (picture []byte, err error) {
+func (r Reader) Screenshot(ctx context.Context, format string, full bool, maxSide int) (picture []byte, err error) {
 	request := cdppage.NewCaptureScreenshotArgs().SetFormat(format)
 	var window struct {
 		Info
 		Density float64
 	}
-	if err := t.poll(ctx, readTimeout, func(ctx context.Context) error { return t.call(ctx, t.top(), "pageInfo", nil, &window) }); err != nil {
+	if err := r.tab.poll(ctx, readTimeout, func(ctx context.Context) error { return r.tab.frames.top().call(ctx, "pageInfo", nil, &window) }); err != nil {
 		return nil, err
 	}
 	area := cdppage.Viewport{X: window.SX, Y: window.SY, Width: window.W, Height: window.H}
@@ -36,11 +36,12 @@ func (t *Tab) Screenshot(ctx context.Context, format string, full bool, maxSide 
 	if maxSide == 0 || maxSide > maxPicturePixels {
 		maxSide = maxPicturePixels
 	}
-	if area.Scale = min(1, float64(maxSide)/(max(area.Width, area.Height)*window.Density)); full || area.Scale < 1 {
+	area.Scale = min(1, float64(maxSide)/(max(area.Width, area.Height)*window.Density))
+	if full || area.Scale < 1 {
 		request.SetClip(area)
 	}
-	err = t.run(ctx, captureTimeout, func(ctx context.Context) error {
-		shot, err := t.root.Typed().Page.CaptureScreenshot(ctx, request)
+	err = r.tab.Run(ctx, captureTimeout, func(ctx context.Context) error {
+		shot, err := r.tab.root.Typed().Page.CaptureScreenshot(ctx, request)
 		if err == nil {
 			picture = shot.Data
 		}
@@ -50,9 +51,9 @@ func (t *Tab) Screenshot(ctx context.Context, format string, full bool, maxSide 
 }
 
 // PDF prints the page.
-func (t *Tab) PDF(ctx context.Context) (document []byte, err error) {
-	err = t.read(ctx, captureTimeout, func(ctx context.Context) error {
-		printed, err := t.root.Typed().Page.PrintToPDF(ctx, cdppage.NewPrintToPDFArgs().SetPrintBackground(true))
+func (r Reader) PDF(ctx context.Context) (document []byte, err error) {
+	err = r.tab.read(ctx, captureTimeout, func(ctx context.Context) error {
+		printed, err := r.tab.root.Typed().Page.PrintToPDF(ctx, cdppage.NewPrintToPDFArgs().SetPrintBackground(true))
 		if err == nil {
 			document = printed.Data
 		}
@@ -70,6 +71,6 @@ func (t *Tab) SetViewport(ctx context.Context, width, height int) error {
 		if err := t.root.Typed().Emulation.SetDeviceMetricsOverride(ctx, emulation.NewSetDeviceMetricsOverrideArgs(width, height, 0, false)); err != nil {
 			return err
 		}
-		return t.call(ctx, t.top(), "nextFrame", nil, nil)
+		return t.frames.top().call(ctx, "nextFrame", nil, nil)
 	})
 }

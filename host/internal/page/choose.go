@@ -7,28 +7,23 @@ import (
 	"github.com/webhelm/webhelm/host/fault"
 )
 
-// confirmTimeout is how long a page may take to show the effect of a click.
-const confirmTimeout = 1500 * time.Millisecond
-
 // Select chooses options by label or value, in a native select or a scripted dropdown.
-func (t *Tab) Select(ctx context.Context, selector string, options []string, timeout time.Duration) (Change, error) {
+func (f Form) Select(ctx context.Context, selector string, options []string, timeout time.Duration) (Change, error) {
 	// A scripted dropdown takes several steps, each of which may use the timeout.
-	return t.actFor(ctx, timeout, 3*timeout+2*confirmTimeout, func(ctx context.Context, a *action) error {
+	return f.tab.actFor(ctx, timeout, 3*timeout+2*confirmTimeout, func(ctx context.Context, a *action) (err error) {
 		var plan struct {
 			element
 			Scripted, Open, Typeable bool
 		}
-		if err := a.retry(ctx, timeout, func() (err error) {
-			plan.doc, err = a.onElement(ctx, selector, "planChoice", args{"options": options}, &plan)
-			return err
-		}); err != nil {
+		plan.doc, err = a.find(ctx, bySelector(selector), "planChoice", args{"options": options}, &plan)
+		if err != nil {
 			return err
 		}
 		if !plan.Scripted {
 			return ignoreGone(a.script(ctx, plan.element, "chooseNative", args{"options": options}, nil))
 		}
 		if !plan.Open {
-			if err := a.click(ctx, plan.selector(), leftClick); err != nil {
+			if err := a.click(ctx, plan.locator(), leftClick); err != nil {
 				return err
 			}
 		}
@@ -39,17 +34,17 @@ func (t *Tab) Select(ctx context.Context, selector string, options []string, tim
 func (a *action) chooseScripted(ctx context.Context, dropdown element, wanted string, typeable, opened bool) error {
 	var found struct{ Option, Label string }
 	look := func(timeout time.Duration) error {
-		return a.retry(ctx, timeout, func() error {
-			return a.call(ctx, dropdown.doc, "findOption", args{"held": dropdown.Held, "option": wanted}, &found)
+		return retry(ctx, timeout, func() error {
+			return dropdown.doc.call(ctx, "findOption", args{"held": dropdown.Held, "option": wanted}, &found)
 		})
 	}
-	patience := a.timeout
+	firstTry := a.timeout
 	if typeable {
-		patience = min(patience, confirmTimeout/3)
+		firstTry = min(firstTry, confirmTimeout/3)
 	}
-	err := look(patience)
+	err := look(firstTry)
 	if typeable && fault.CodeOf(err) == fault.NotFound { // it may list only what matches the typed text
-		if err = a.fill(ctx, dropdown.selector(), wanted, true); err == nil {
+		if err = a.fill(ctx, dropdown.locator(), wanted, true); err == nil {
 			err = look(a.timeout)
 		}
 	}
@@ -59,40 +54,39 @@ func (a *action) chooseScripted(ctx context.Context, dropdown element, wanted st
 		}
 		return err
 	}
-	if err := a.click(ctx, element{dropdown.doc, found.Option}.selector(), leftClick); err != nil {
+	if err := a.click(ctx, element{dropdown.doc, found.Option}.locator(), leftClick); err != nil {
 		return err
 	}
 	a.change.Note, a.change.Value = "", nil
-	return a.retry(ctx, confirmTimeout, func() error {
+	return retry(ctx, confirmTimeout, func() error {
 		given := args{"held": dropdown.Held, "option": found.Option, "label": found.Label}
 		return ignoreGone(a.callAfterInput(ctx, dropdown.doc, "confirmChoice", given, nil))
 	})
 }
 
 // SetChecked clicks a checkbox, radio button or switch unless it is as wanted, and confirms that it then is.
-func (t *Tab) SetChecked(ctx context.Context, selector string, wanted bool, timeout time.Duration) (Change, error) {
-	return t.actFor(ctx, timeout, timeout+confirmTimeout, func(ctx context.Context, a *action) error {
+func (f Form) SetChecked(ctx context.Context, selector string, wanted bool, timeout time.Duration) (Change, error) {
+	return f.tab.actFor(ctx, timeout, timeout+confirmTimeout, func(ctx context.Context, a *action) error {
 		var state struct {
 			element
 			Reached, Mixed bool
 			Box            string
 		}
-		if err := a.retry(ctx, timeout, func() (err error) {
-			state.doc, err = a.onElement(ctx, selector, "checked", args{"wanted": wanted}, &state)
-			return err
-		}); err != nil || state.Reached {
+		var err error
+		state.doc, err = a.find(ctx, bySelector(selector), "checked", args{"wanted": wanted}, &state)
+		if err != nil || state.Reached {
 			return err
 		}
 		confirm := func(timeout time.Duration) error {
-			return a.retry(ctx, timeout, func() error {
+			return retry(ctx, timeout, func() error {
 				return ignoreGone(a.callAfterInput(ctx, state.doc, "expectChecked", args{"box": state.Box, "wanted": wanted}, nil))
 			})
 		}
-		if err := a.click(ctx, state.selector(), leftClick); err != nil {
+		if err := a.click(ctx, state.locator(), leftClick); err != nil {
 			return err
 		}
 		if state.Mixed && confirm(0) != nil { // from the third state, the first click goes one way only
-			if err := a.click(ctx, state.selector(), leftClick); err != nil {
+			if err := a.click(ctx, state.locator(), leftClick); err != nil {
 				return err
 			}
 		}

@@ -2,8 +2,9 @@ package page
 
 import (
 	"context"
-	"encoding/json"
 	"strings"
+
+	"github.com/mafredri/cdp/protocol/runtime"
 
 	"github.com/webhelm/webhelm/host/internal/browser"
 )
@@ -15,61 +16,56 @@ type ConsoleMessage struct {
 	Text string `json:"text"`
 }
 
-type consoleArgument struct {
-	remoteObject
-	Preview *struct {
-		Properties []struct{ Name, Value string }
-	}
+// consoleLog remembers the latest messages of a tab and its frames.
+type consoleLog struct{ guarded[[]ConsoleMessage] }
+
+func newConsoleLog(changes *signal) *consoleLog {
+	log := &consoleLog{}
+	log.changes = changes
+	return log
 }
 
-func (t *Tab) trackConsole(event browser.Event) {
-	var message ConsoleMessage
-	switch event.Method {
-	case "Runtime.consoleAPICalled":
-		call := decode[struct {
-			Type string
-			Args []consoleArgument
-		}](event.Params)
-		words := make([]string, len(call.Args))
-		for i, argument := range call.Args {
-			words[i] = argument.words()
+func (c *consoleLog) listen(channel *browser.Channel) {
+	browser.On(channel, func(event *runtime.ConsoleAPICalledReply) {
+		words := make([]string, len(event.Args))
+		for i, argument := range event.Args {
+			words[i] = previewOf(argument)
 		}
-		message = ConsoleMessage{call.Type, strings.Join(words, " ")}
-	case "Runtime.exceptionThrown":
-		thrown := decode[struct{ ExceptionDetails exceptionDetails }](event.Params).ExceptionDetails
-		message = ConsoleMessage{"error", "Uncaught " + thrown.summary()}
-	default:
-		return
-	}
-	message.Text = shorten(message.Text)
-	t.console = bounded(t.console, maxMessages, message)
+		c.add(ConsoleMessage{event.Type, strings.Join(words, " ")})
+	})
+	browser.On(channel, func(event *runtime.ExceptionThrownReply) {
+		c.add(ConsoleMessage{"error", "Uncaught " + summaryOf(&event.ExceptionDetails)})
+	})
 }
 
-func (a consoleArgument) words() string {
-	if a.Preview == nil || a.Subtype != "" && a.Subtype != "array" {
-		return a.text()
+func (c *consoleLog) add(message ConsoleMessage) {
+	message.Text = shorten(message.Text)
+	c.update(func(messages *[]ConsoleMessage) { *messages = bounded(*messages, maxMessages, message) })
+}
+
+func previewOf(object runtime.RemoteObject) string {
+	subtype := orZero(object.Subtype)
+	if object.Preview == nil || subtype != "" && subtype != "array" {
+		return textOf(object)
 	}
 	var parts []string
-	for _, property := range a.Preview.Properties {
-		if a.Subtype == "array" {
-			parts = append(parts, property.Value)
+	for _, property := range object.Preview.Properties {
+		if subtype == "array" {
+			parts = append(parts, orZero(property.Value))
 		} else {
-			parts = append(parts, property.Name+": "+property.Value)
+			parts = append(parts, property.Name+": "+orZero(property.Value))
 		}
 	}
-	if a.Subtype == "array" {
+	if subtype == "array" {
 		return "[" + strings.Join(parts, ", ") + "]"
 	}
 	return "{" + strings.Join(parts, ", ") + "}"
 }
 
 // Console returns the latest messages, oldest first.
-func (t *Tab) Console(ctx context.Context) []ConsoleMessage {
+func (r Reader) Console(ctx context.Context) (latest []ConsoleMessage) {
 	// One round trip brings in what was logged before the call. A blocked page has nothing more to say.
-	_ = t.read(ctx, readTimeout, func(ctx context.Context) error {
-		return t.root.Call(ctx, "Runtime.evaluate", json.RawMessage(`{"expression":"0"}`), nil)
-	})
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	return append([]ConsoleMessage{}, t.console...)
+	_ = r.tab.read(ctx, readTimeout, func(ctx context.Context) error { return ping(r.tab.root).Wait(ctx, nil) })
+	r.tab.console.read(func(messages *[]ConsoleMessage) { latest = append([]ConsoleMessage{}, *messages...) })
+	return latest
 }

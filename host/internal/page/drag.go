@@ -2,12 +2,13 @@ package page
 
 import (
 	"context"
-	"encoding/json"
-	"errors"
 	"math"
 	"time"
 
+	"github.com/mafredri/cdp/protocol/input"
+
 	"github.com/webhelm/webhelm/host/fault"
+	"github.com/webhelm/webhelm/host/internal/browser"
 )
 
 const (
@@ -21,36 +22,36 @@ func held(kind string, at point) inputEvent {
 	if kind == "mouseReleased" {
 		buttons = 0
 	}
-	return mouse(kind, at, map[string]any{"button": "left", "buttons": buttons, "clickCount": 1})
+	return mouse(kind, at).SetButton(input.MouseButtonLeft).SetButtons(buttons).SetClickCount(1)
 }
 
 // Drag presses on source and lets go on target, by Chrome's own drag and drop
 // where the page uses it, and by pointer events where it does not.
-func (t *Tab) Drag(ctx context.Context, source, target string, timeout time.Duration) (Change, error) {
-	return t.actFor(ctx, timeout, 2*timeout+confirmTimeout, func(ctx context.Context, a *action) error {
+func (m Mouse) Drag(ctx context.Context, source, target string, timeout time.Duration) (Change, error) {
+	return m.tab.actFor(ctx, timeout, 2*timeout+confirmTimeout, func(ctx context.Context, a *action) error {
 		var towards aimed
 		// Before anything is picked up: a target that is hidden may yet appear, but one that is missing will not.
-		if err := a.retry(ctx, timeout, func() (err error) {
-			_, err = a.onElement(ctx, target, "hold", nil, nil)
+		if err := retry(ctx, timeout, func() (err error) {
+			_, err = a.tab.finder.on(ctx, bySelector(target), "hold", nil, nil)
 			if err == nil {
-				towards, _ = a.aim(ctx, target, args{})
+				towards, _ = a.aim(ctx, bySelector(target), args{})
 			}
 			return err
 		}); err != nil {
 			return err
 		}
-		a.root.SendNamed("Input.setInterceptDrags", map[string]bool{"enabled": true})
-		defer a.root.SendNamed("Input.setInterceptDrags", map[string]bool{"enabled": false})
+		a.tab.root.Send(input.NewSetInterceptDragsArgs(true))
+		defer a.tab.root.Send(input.NewSetInterceptDragsArgs(false))
 		from, native, err := a.pickUp(ctx, source, towards.point)
 		if err != nil {
 			return err
 		}
 		var to aimed
-		if err = a.retry(ctx, timeout, func() (err error) {
+		if err = retry(ctx, timeout, func() (err error) {
 			to, err = a.aimDrop(ctx, target, towards, from)
 			return err
 		}); err != nil {
-			a.root.SendNamed("Input.cancelDragging", nil)
+			a.tab.root.Send(browser.InputCancelDragging)
 			_ = a.input(ctx, held("mouseReleased", from.point)) // putting it back is all that can be done
 			return err
 		}
@@ -63,24 +64,23 @@ func (t *Tab) Drag(ctx context.Context, source, target string, timeout time.Dura
 
 // aimDrop falls back on where the target was, since the dragged element or its ghost may now cover it.
 func (a *action) aimDrop(ctx context.Context, selector string, before, from aimed) (aimed, error) {
-	to, err := a.aim(ctx, selector, args{})
-	var blocked *obstacle
-	if errors.As(err, &blocked) && !blocked.Final && before.Held != "" && !from.Scrolled {
+	to, err := a.aim(ctx, bySelector(selector), args{})
+	if mayPass(err) && before.Held != "" && !from.Scrolled {
 		return before, nil
 	}
 	return to, err
 }
 
 // pickUp presses and moves a little. It returns the data if Chrome's own drag began.
-func (a *action) pickUp(ctx context.Context, selector string, towards point) (from aimed, native json.RawMessage, err error) {
+func (a *action) pickUp(ctx context.Context, selector string, towards point) (from aimed, native *input.DragData, err error) {
 	var report pointerReport
-	err = a.retry(ctx, a.timeout, func() (err error) {
-		if from, err = a.aim(ctx, selector, args{"enabled": true, "guard": true, "dragging": true}); err != nil {
+	err = retry(ctx, a.timeout, func() (err error) {
+		if from, err = a.aim(ctx, bySelector(selector), args{"enabled": true, "monitor": true, "dragging": true}); err != nil {
 			return err
 		}
 		defer a.disarm(from)
 		angle := math.Atan2(towards.Y-from.Y, towards.X-from.X)
-		if err := a.input(ctx, mouse("mouseMoved", from.point, nil), held("mousePressed", from.point)); err != nil {
+		if err := a.input(ctx, mouse("mouseMoved", from.point), held("mousePressed", from.point)); err != nil {
 			return err
 		}
 		for _, distance := range []float64{dragThreshold / 2, dragThreshold} {
@@ -92,23 +92,22 @@ func (a *action) pickUp(ctx context.Context, selector string, towards point) (fr
 			return err
 		}
 		_ = a.input(ctx, held("mouseReleased", from.point)) // the next attempt meets any failure again
-		a.unsend()
+		a.sent = false
 		return &obstacle{Code: fault.Unstable, Cause: selector + " moved from under the pointer", Next: "try again when the page has come to rest"}
 	})
 	if err == nil && report.DragStarted {
-		err = a.await(ctx, func() bool { native = a.after.dragData; return native != nil })
+		err = a.tab.changes.await(ctx, func() bool { return a.tab.effects.get().dragData != nil })
+		native = a.tab.effects.get().dragData
 	}
 	return from, native, err
 }
 
 // drop offers data to the target, and lets go only if the page takes it there.
-func (a *action) drop(ctx context.Context, selector string, to aimed, data json.RawMessage) error {
-	event := func(kind string) inputEvent {
-		return inputEvent{"Input.dispatchDragEvent", map[string]any{"type": kind, "x": to.X, "y": to.Y, "data": data}}
-	}
-	defer a.root.SendNamed("Input.dispatchMouseEvent", held("mouseReleased", to.point).params)
+func (a *action) drop(ctx context.Context, selector string, to aimed, data *input.DragData) error {
+	event := func(kind string) inputEvent { return input.NewDispatchDragEventArgs(kind, to.X, to.Y, *data) }
+	defer a.tab.root.Send(held("mouseReleased", to.point))
 	defer a.disarm(to)
-	if err := a.call(ctx, to.doc, "watchDrop", args{"held": to.Held}, nil); err != nil {
+	if err := to.doc.call(ctx, "watchDrop", args{"held": to.Held}, nil); err != nil {
 		return err
 	}
 	var report pointerReport
@@ -116,7 +115,7 @@ func (a *action) drop(ctx context.Context, selector string, to aimed, data json.
 		if err := a.input(ctx, event(kind)); err != nil {
 			return err
 		}
-		if err := a.call(ctx, to.doc, "settle", args{"keep": true}, &report); err != nil {
+		if err := to.doc.call(ctx, "settle", args{"keep": true}, &report); err != nil {
 			return err
 		}
 	}
@@ -135,7 +134,7 @@ func (a *action) drop(ctx context.Context, selector string, to aimed, data json.
 
 // carry moves in steps, each of which waits for a frame, as libraries that measure as they go need.
 func (a *action) carry(ctx context.Context, from, to aimed) error {
-	if err := a.call(ctx, to.doc, "watchDrop", args{"held": to.Held}, nil); err != nil {
+	if err := to.doc.call(ctx, "watchDrop", args{"held": to.Held}, nil); err != nil {
 		return err
 	}
 	defer a.disarm(to)

@@ -6,6 +6,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/mafredri/cdp/protocol/input"
+
 	"github.com/webhelm/webhelm/host/fault"
 )
 
@@ -143,18 +145,16 @@ func parseKey(chord string, modifiers int) (key, error) {
 // events presses and releases the key. On macOS editing shortcuts belong to the
 // menu bar, which CDP input never reaches, so their commands go along.
 func (k key) events(mac bool) []inputEvent {
-	event := func(kind string) inputEvent {
-		return inputEvent{"Input.dispatchKeyEvent", map[string]any{
-			"type": kind, "key": k.name, "code": k.code, "windowsVirtualKeyCode": k.keyCode, "modifiers": k.modifiers,
-		}}
+	event := func(kind string) *input.DispatchKeyEventArgs {
+		return input.NewDispatchKeyEventArgs(kind).SetKey(k.name).SetCode(k.code).SetWindowsVirtualKeyCode(k.keyCode).SetModifiers(k.modifiers)
 	}
 	down := event("rawKeyDown")
 	if k.text != "" {
-		down.params["type"], down.params["text"] = "keyDown", k.text
+		down = event("keyDown").SetText(k.text)
 	}
 	commands := map[string]string{"KeyA": "selectAll", "KeyC": "copy", "KeyV": "paste", "KeyX": "cut", "KeyZ": "undo"}
 	if command := commands[k.code]; mac && k.modifiers == meta && command != "" {
-		down.params["commands"] = []string{command}
+		down.SetCommands([]string{command})
 	}
 	return []inputEvent{down, event("keyUp")}
 }

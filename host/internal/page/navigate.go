@@ -3,10 +3,10 @@ package page
 import (
 	"context"
 	"errors"
-	"net"
-	"net/url"
 	"strings"
 	"time"
+
+	cdppage "github.com/mafredri/cdp/protocol/page"
 
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/browser"
@@ -16,74 +16,48 @@ import (
 // frames. A slow one must not hold up, or fail, a page that is there.
 const subresourceTimeout = 5 * time.Second
 
-// BlankPrefix starts the address under which a tab is opened, before its nonce.
-const BlankPrefix = "about:blank#webhelm-"
-
-// CleanURL checks an address and gives a bare host its scheme.
-func CleanURL(text string) (string, error) {
-	text = strings.TrimSpace(text)
-	scheme, rest, _ := strings.Cut(text, ":")
-	switch strings.ToLower(scheme) {
-	case "about", "data", "blob", "file", "chrome", "edge", "brave", "chrome-extension", "view-source":
-		if rest != "" {
-			return text, nil
-		}
-	case "http", "https":
-		if host, ok := strings.CutPrefix(rest, "//"); ok && hostOf(host) != "" {
-			return text, nil
-		}
-	default:
-		host := hostOf(text)
-		if host == "localhost" || net.ParseIP(host) != nil {
-			return "http://" + text, nil
-		}
-		if strings.Contains(strings.Trim(host, "."), ".") && !strings.Contains(text, "@") && !strings.HasPrefix(rest, "//") {
-			return "https://" + text, nil
-		}
-	}
-	return "", fault.New(fault.InvalidURL, "%.200q is not a URL that a tab can load", text).Then("write it like https://example.com/page")
+// navigation is an action that loads a document.
+type navigation struct {
+	*action
+	// loaderID is set by a navigation to an address. Chrome does not name the load of a reload or a step through history.
+	loaderID  string
+	byHistory bool
+	// sameDocument is true when no new document is to be expected.
+	sameDocument bool
 }
 
-func hostOf(afterScheme string) string {
-	if end := strings.IndexAny(afterScheme, `/\?#`); end >= 0 {
-		afterScheme = afterScheme[:end]
-	}
-	parsed, err := url.Parse("http://" + afterScheme)
-	if err != nil {
-		return ""
-	}
-	return parsed.Hostname()
+// blockedError counts this load, and those that its page then asked for, but none of the page before.
+func (n *navigation) blockedError() error {
+	return n.tab.effects.get().blockedError(func(load blockedLoad) bool {
+		own := n.byHistory && !load.byPage || n.loaderID != "" && load.LoaderID == n.loaderID
+		return !load.InFrame && (own || load.commits != n.before.commits)
+	})
 }
 
 // Goto loads a clean URL and waits for its document.
 func (t *Tab) Goto(ctx context.Context, address string, timeout time.Duration) (Change, error) {
-	return t.navigate(ctx, timeout, address, func(ctx context.Context) (sameDocument bool, err error) {
+	return t.navigate(ctx, timeout, address, func(ctx context.Context, n *navigation) error {
 		var reply struct {
-			LoaderID, ErrorText string
-			IsDownload          bool
+			cdppage.NavigateReply
+			IsDownload bool // newer than the library
 		}
-		err = t.root.Call(ctx, "Page.navigate", map[string]string{"url": address}, &reply)
+		err := t.root.Send(cdppage.NewNavigateArgs(address)).Wait(ctx, &reply)
+		n.loaderID = string(orZero(reply.LoaderID))
+		n.sameDocument = n.loaderID == "" || reply.IsDownload
 		switch {
 		case browser.AsCDPError(err) != nil && strings.Contains(err.Error(), "invalid URL"):
-			return false, fault.New(fault.InvalidURL, "Chrome cannot load %.200q", address).Then("check the address")
+			return fault.New(fault.InvalidURL, "Chrome cannot load %.200q", address).Then("check the address")
 		case err != nil:
-			return false, err
+			return err
 		case reply.IsDownload:
-			return true, t.await(ctx, func() bool { return t.after.download != nil })
-		case reply.ErrorText != "":
-			t.awaitErrorPage(ctx)
-			return false, loadFailed(address, reply.ErrorText)
+			return t.changes.await(ctx, func() bool { return t.effects.get().download != nil })
+		case orZero(reply.ErrorText) != "":
+			// Chrome's own error page must not overtake the next call. The load has failed either way.
+			_ = t.awaitFor(ctx, announceTimeout, func() bool { return !t.loads.get().started })
+			return loadFailed(address, *reply.ErrorText)
 		}
-		t.update(func() { t.after.refusal = nil }) // this load passed, so any refusal was the last page's
-		return reply.LoaderID == "", nil
+		return nil
 	})
-}
-
-// awaitErrorPage keeps Chrome's own error page from overtaking the next call.
-func (t *Tab) awaitErrorPage(ctx context.Context) {
-	patience, cancel := context.WithTimeout(ctx, announceTimeout)
-	defer cancel()
-	_ = t.await(patience, func() bool { return !t.load.started }) // the load has failed either way
 }
 
 func loadFailed(address, reason string) error {
@@ -92,31 +66,33 @@ func loadFailed(address, reason string) error {
 
 // Reload loads the present address again.
 func (t *Tab) Reload(ctx context.Context, timeout time.Duration) (Change, error) {
-	return t.navigate(ctx, timeout, t.URL(), func(ctx context.Context) (bool, error) {
-		return false, t.root.Call(ctx, "Page.reload", nil, nil)
+	return t.navigate(ctx, timeout, t.URL(), func(ctx context.Context, n *navigation) error {
+		n.byHistory = true
+		return t.root.Typed().Page.Reload(ctx, cdppage.NewReloadArgs())
 	})
 }
 
 // Back goes to the page before this one. Check may refuse its address.
 func (t *Tab) Back(ctx context.Context, timeout time.Duration, check func(string) error) (Change, error) {
-	return t.navigate(ctx, timeout, "the previous page", func(ctx context.Context) (bool, error) {
+	return t.navigate(ctx, timeout, "the previous page", func(ctx context.Context, n *navigation) error {
+		n.byHistory = true
 		history, err := t.root.Typed().Page.GetNavigationHistory(ctx)
 		if err != nil {
-			return false, err
+			return err
 		}
 		if history.CurrentIndex < 1 || strings.HasPrefix(history.Entries[history.CurrentIndex-1].URL, BlankPrefix) {
-			return false, fault.New(fault.NavigationFailed, "this tab has no earlier page").Then("use goto_url()")
+			return fault.New(fault.NavigationFailed, "this tab has no earlier page").Then("use goto_url()")
 		}
 		previous := history.Entries[history.CurrentIndex-1]
 		if err := check(previous.URL); err != nil {
-			return false, err
+			return err
 		}
-		return false, t.root.Call(ctx, "Page.navigateToHistoryEntry", map[string]int{"entryId": previous.ID}, nil)
+		return t.root.Typed().Page.NavigateToHistoryEntry(ctx, cdppage.NewNavigateToHistoryEntryArgs(previous.ID))
 	})
 }
 
 // navigate works on a crashed or stuck tab too, since it is the way out of both.
-func (t *Tab) navigate(ctx context.Context, timeout time.Duration, what string, begin func(context.Context) (sameDocument bool, err error)) (Change, error) {
+func (t *Tab) navigate(ctx context.Context, timeout time.Duration, what string, begin func(context.Context, *navigation) error) (Change, error) {
 	release, err := t.takeTurn(ctx)
 	if err != nil {
 		return Change{}, err
@@ -126,26 +102,24 @@ func (t *Tab) navigate(ctx context.Context, timeout time.Duration, what string, 
 		return Change{}, err
 	}
 	defer t.KeepAwake()()
-	before := t.loadMark()
-	usable, done := t.whileUsable(ctx)
+	n := &navigation{action: t.newAction(timeout)}
+	usable, done := t.dialogs.whileUsable(ctx)
 	defer done()
-	patience, cancel := context.WithTimeout(usable, timeout)
+	limited, cancel := context.WithTimeout(usable, timeout)
 	defer cancel()
 
-	sameDocument, err := begin(patience)
+	err = browser.Cause(limited, begin(limited, n))
 	if err == nil {
-		err = t.awaitDocument(patience, before, sameDocument)
+		err = n.awaitDocument(limited)
 	}
 	if errors.Is(err, context.DeadlineExceeded) && usable.Err() == nil {
-		return Change{}, t.giveUpLoading(usable, what, timeout)
+		return Change{}, n.giveUp(usable, what)
 	}
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	change := Change{URL: t.frames[t.id].url, Dialog: t.dialog, Download: t.after.download}
-	t.describeLoad(before, &change)
-	switch {
-	case t.after.refusal != nil:
-		return Change{}, t.after.refusal
+	change := Change{URL: t.URL(), Dialog: t.dialogs.open(), Download: t.effects.get().download}
+	n.describeLoad(&change)
+	switch blocked := n.blockedError(); {
+	case blocked != nil:
+		return Change{}, blocked
 	case err != nil && fault.CodeOf(err) != fault.DialogOpen:
 		return Change{}, browser.Explain(err)
 	case change.LoadError != "":
@@ -156,71 +130,54 @@ func (t *Tab) navigate(ctx context.Context, timeout time.Duration, what string, 
 
 // prepareToLeave clears a crash, and ends a loop that would keep the next document out of its renderer.
 func (t *Tab) prepareToLeave(ctx context.Context) error {
-	t.mu.Lock()
-	blocked := context.Cause(t.usable)
-	crashed := fault.CodeOf(blocked) == fault.TabCrashed
-	if crashed {
-		t.unblock()
-	}
-	idle := !t.load.started && !strings.HasPrefix(t.frames[t.id].url, BlankPrefix) && t.frames[t.id].url != ""
-	t.mu.Unlock()
-	if crashed {
+	if blocked := t.dialogs.blocker(); fault.CodeOf(blocked) == fault.TabCrashed {
+		t.dialogs.clear()
 		return nil
+	} else if blocked != nil {
+		return browser.Explain(blocked)
 	}
-	if blocked == nil {
-		// Calls that a navigation overtakes are run after its commit, whose events would then be missed.
-		patience, cancel := context.WithTimeout(ctx, readTimeout)
-		defer cancel()
-		_ = browser.WaitAll(patience, t.setup...) // a stuck page never answers, and may still be left
+	now := t.loads.get()
+	hasPage := !now.started && now.url != "" && !strings.HasPrefix(now.url, BlankPrefix)
+	// Calls that a navigation overtakes are run after its commit, whose events would then be missed.
+	limited, cancel := context.WithTimeout(ctx, readTimeout)
+	defer cancel()
+	_ = browser.WaitAll(limited, t.setup...) // a stuck page never answers, and may still be left
+	if hasPage && isSilent(ctx, ping(t.root), frameTimeout) && ctx.Err() == nil && t.dialogs.open() == nil && t.loads.pendingURL() == "" {
+		t.root.Send(browser.RuntimeTerminateExecution)
+		t.silentRenderers(ctx)
 	}
-	if blocked == nil && idle {
-		patience, cancel := context.WithTimeout(ctx, frameTimeout)
-		defer cancel()
-		err := t.root.Call(patience, "Runtime.evaluate", map[string]string{"expression": "0"}, nil)
-		if errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil && t.openDialog() == nil && t.pendingURL() == "" {
-			t.root.SendNamed("Runtime.terminateExecution", nil)
-			t.silentChannels(ctx)
-		}
-	}
-	return browser.Explain(blocked)
+	return nil
 }
 
-func (t *Tab) openDialog() *Dialog {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	return t.dialog
-}
-
-func (t *Tab) awaitDocument(ctx context.Context, before loadState, sameDocument bool) error {
-	if sameDocument {
-		patience, cancel := context.WithTimeout(ctx, announceTimeout)
-		defer cancel()
-		_ = t.await(patience, func() bool { return t.load.moves != before.moves || t.after.download != nil }) // only the reported address depends on it
+func (n *navigation) awaitDocument(ctx context.Context) error {
+	t := n.tab
+	if n.sameDocument {
+		// Only the reported address depends on this wait.
+		_ = t.awaitFor(ctx, announceTimeout, func() bool { return t.loads.get().moves != n.before.moves || t.effects.get().download != nil })
 		return nil
 	}
 	reached := func(stage loadStage) func() bool {
 		return func() bool {
-			return t.after.refusal != nil || t.after.download != nil || t.load.moves != before.moves && !t.load.started && t.load.stage >= stage
+			now := t.loads.get()
+			return n.blockedError() != nil || t.effects.get().download != nil || now.moves != n.before.moves && !now.started && now.stage >= stage
 		}
 	}
-	if err := t.await(ctx, reached(parsed)); err != nil {
+	if err := t.changes.await(ctx, reached(parsed)); err != nil {
 		return err
 	}
-	patience, cancel := context.WithTimeout(ctx, subresourceTimeout)
-	defer cancel()
-	if err := t.await(patience, reached(loaded)); !errors.Is(err, context.DeadlineExceeded) {
+	if err := t.awaitFor(ctx, subresourceTimeout, reached(loaded)); !errors.Is(err, context.DeadlineExceeded) {
 		return err
 	}
 	return nil
 }
 
-func (t *Tab) giveUpLoading(ctx context.Context, what string, waited time.Duration) error {
-	if t.pendingURL() != "" {
-		_ = t.root.Call(ctx, "Page.stopLoading", nil, nil) // the timeout is the news
-		return fault.New(fault.Timeout, "%.200s did not answer within %s", what, waited).Then("try again with a longer timeout")
+func (n *navigation) giveUp(ctx context.Context, what string) error {
+	if n.tab.loads.pendingURL() != "" {
+		_ = n.tab.root.Typed().Page.StopLoading(ctx) // the timeout matters more than a failure to stop
+		return fault.New(fault.Timeout, "%.200s did not answer within %s", what, n.timeout).Then("try again with a longer timeout")
 	}
-	if err := t.breakLoops(ctx, waited); err != nil {
+	if err := n.tab.breakLoops(ctx, n.timeout); err != nil {
 		return err
 	}
-	return fault.New(fault.Timeout, "%.200s was still loading after %s", what, waited).Then("wait_for_load(), or use what is there")
+	return fault.New(fault.Timeout, "%.200s was still loading after %s", what, n.timeout).Then("wait_for_load(), or use what is there")
 }

@@ -1,14 +1,12 @@
 package page
 
 import (
-	"context"
-	"errors"
-	"net/http"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/webhelm/webhelm/host/fault"
+	"github.com/mafredri/cdp/protocol/network"
+
 	"github.com/webhelm/webhelm/host/internal/browser"
 )
 
@@ -29,16 +27,66 @@ type Request struct {
 	// Pending is true until the whole response has arrived.
 	Pending bool `json:"pending,omitempty"`
 
-	id, loader, frame, channel string
+	id            network.RequestID
+	loader, frame string
+	channel       *browser.Channel
 }
 
-type networkLog struct {
+type networkState struct {
 	requests     []*Request
 	lastActivity time.Time
 }
 
-func (n *networkLog) find(id string) *Request {
-	for _, request := range slices.Backward(n.requests) {
+// networkLog remembers the latest requests of a tab and its frames.
+type networkLog struct{ guarded[networkState] }
+
+func newNetworkLog(changes *signal) *networkLog {
+	log := &networkLog{}
+	log.changes = changes
+	return log
+}
+
+func (n *networkLog) listen(channel *browser.Channel) {
+	browser.On(channel, func(event *network.RequestWillBeSentReply) { n.begin(channel, event) })
+	browser.On(channel, func(event *network.ResponseReceivedReply) {
+		n.change(event.RequestID, func(request *Request) { request.Status = event.Response.Status })
+	})
+	browser.On(channel, func(event *network.LoadingFinishedReply) {
+		n.change(event.RequestID, func(request *Request) { request.Pending = false })
+	})
+	browser.On(channel, func(event *network.LoadingFailedReply) {
+		n.change(event.RequestID, func(request *Request) { request.Pending, request.Error = false, event.ErrorText })
+	})
+}
+
+func (n *networkLog) begin(channel *browser.Channel, event *network.RequestWillBeSentReply) {
+	n.update(func(state *networkState) {
+		state.lastActivity = time.Now()
+		// Each hop of a redirect has an entry of its own, under one id.
+		if earlier := state.find(event.RequestID); earlier != nil {
+			earlier.Pending, earlier.Status = false, max(earlier.Status, orZero(event.RedirectResponse).Status)
+		}
+		if strings.HasPrefix(event.Request.URL, "data:") {
+			return
+		}
+		state.requests = bounded(state.requests, maxRequests, &Request{
+			Method: event.Request.Method, URL: shorten(event.Request.URL), Type: string(event.Type), Pending: true,
+			id: event.RequestID, loader: string(event.LoaderID), frame: string(orZero(event.FrameID)), channel: channel,
+		})
+	})
+}
+
+func (n *networkLog) change(id network.RequestID, change func(*Request)) {
+	n.update(func(state *networkState) {
+		state.lastActivity = time.Now()
+		if request := state.find(id); request != nil {
+			change(request)
+		}
+	})
+}
+
+func (state *networkState) find(id network.RequestID) *Request {
+	for _, request := range slices.Backward(state.requests) {
 		if request.id == id {
 			return request
 		}
@@ -46,66 +94,52 @@ func (n *networkLog) find(id string) *Request {
 	return nil
 }
 
+// ofLoad returns the request for a document, which is empty if it is not known.
+func (n *networkLog) ofLoad(loaderID string) (request Request) {
+	n.read(func(state *networkState) { request = orZero(state.find(network.RequestID(loaderID))) })
+	return request
+}
+
 // abandon ends requests whose end Chrome will not report.
 func (n *networkLog) abandon(which func(*Request) bool) {
-	for _, request := range n.requests {
-		if request.Pending && which(request) {
-			request.Pending = false
+	n.update(func(state *networkState) {
+		for _, request := range state.requests {
+			if request.Pending && which(request) {
+				request.Pending = false
+			}
 		}
-	}
+	})
 }
 
 func (n *networkLog) leavePage(loader string) {
 	n.abandon(func(r *Request) bool { return r.loader != loader })
 }
 
-func (n *networkLog) forget(channel string) {
-	n.abandon(func(r *Request) bool { return r.channel == channel })
+func (n *networkLog) forget(sessionID string) {
+	n.abandon(func(r *Request) bool { return r.channel.ID() == sessionID })
 }
 
 // handOver ends the request for a frame or a worker that goes on in a process of its own.
 func (n *networkLog) handOver(targetID string) {
-	n.abandon(func(r *Request) bool { return r.frame == targetID || r.id == targetID })
+	n.abandon(func(r *Request) bool { return r.frame == targetID || string(r.id) == targetID })
 }
 
-func (n *networkLog) busy() bool {
-	return slices.ContainsFunc(n.requests, func(r *Request) bool {
-		return r.Pending && r.Type != "EventSource" && r.Type != "Media" && r.Type != "Ping"
+// matching returns copies of some requests, oldest first.
+func (n *networkLog) matching(wanted func(*Request) bool) []Request {
+	found := []Request{}
+	n.read(func(state *networkState) {
+		for _, request := range state.requests {
+			if wanted(request) {
+				found = append(found, *request)
+			}
+		}
 	})
+	return found
 }
 
-func (t *Tab) trackNetwork(event browser.Event) {
-	switch event.Method {
-	case "Network.requestWillBeSent", "Network.responseReceived", "Network.loadingFinished", "Network.loadingFailed":
-	default:
-		return
-	}
-	about := decode[struct {
-		RequestID, LoaderID, FrameID, Type, ErrorText string
-		Request                                       struct{ Method, URL string }
-		Response, RedirectResponse                    struct{ Status int }
-	}](event.Params)
-	t.update(func() {
-		t.network.lastActivity = time.Now()
-		if request := t.network.find(about.RequestID); request != nil {
-			request.Status = max(request.Status, about.Response.Status, about.RedirectResponse.Status)
-			request.Pending = request.Pending && event.Method == "Network.responseReceived"
-			request.Error = about.ErrorText
-		}
-		if event.Method == "Network.requestWillBeSent" && !strings.HasPrefix(about.Request.URL, "data:") {
-			t.network.requests = bounded(t.network.requests, maxRequests, &Request{
-				Method: about.Request.Method, URL: shorten(about.Request.URL), Type: about.Type, Pending: true,
-				id: about.RequestID, loader: about.LoaderID, frame: about.FrameID, channel: event.SessionID,
-			})
-		}
-		if status := about.Response.Status; about.Type == "Document" && about.FrameID == t.id && status != 0 {
-			t.after.downloadAsked = status != http.StatusNoContent && status != http.StatusResetContent // unless it commits
-		}
-		// Chrome before 133 does not announce that a navigation has started.
-		if about.Type == "Document" && about.FrameID == t.id && about.Request.URL != "" && t.load.asked != "" {
-			t.load.started = true
-		}
-	})
+// awaited is false for streams, which never end.
+func (r *Request) awaited() bool {
+	return r.Pending && r.Type != "EventSource" && r.Type != "Media" && r.Type != "Ping"
 }
 
 func bounded[T any](list []T, limit int, item T) []T {
@@ -123,33 +157,6 @@ func shorten(text string) string {
 }
 
 // Requests returns the latest requests, oldest first.
-func (t *Tab) Requests() []Request {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	requests := make([]Request, len(t.network.requests))
-	for i, request := range t.network.requests {
-		requests[i] = *request
-	}
-	return requests
-}
-
-// WaitForNetworkIdle waits until no request has been under way for quiet, counted from the call.
-func (t *Tab) WaitForNetworkIdle(ctx context.Context, quiet, timeout time.Duration) error {
-	return t.read(ctx, timeout, func(ctx context.Context) error {
-		patience, cancel := context.WithTimeout(ctx, timeout)
-		defer cancel()
-		for patience.Err() == nil {
-			var since time.Time
-			if t.await(patience, func() bool { since = t.network.lastActivity; return !t.network.busy() }) != nil {
-				break
-			}
-			spell, endSpell := context.WithTimeout(patience, quiet)
-			err := t.await(spell, func() bool { return t.network.lastActivity != since })
-			endSpell()
-			if errors.Is(err, context.DeadlineExceeded) && patience.Err() == nil {
-				return nil
-			}
-		}
-		return fault.New(fault.Timeout, "the network was not idle within %s", timeout)
-	})
+func (r Reader) Requests() []Request {
+	return r.tab.network.matching(func(*Request) bool { return true })
 }

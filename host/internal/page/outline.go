@@ -18,7 +18,8 @@ func keepLines(text string, chosen func(line string) bool) string {
 		for len(unwritten) > 0 && indentOf(unwritten[len(unwritten)-1]) >= indentOf(line) {
 			unwritten = unwritten[:len(unwritten)-1]
 		}
-		if unwritten = append(unwritten, line); chosen(line) {
+		unwritten = append(unwritten, line)
+		if chosen(line) {
 			out.WriteString(strings.Join(unwritten, ""))
 			unwritten = nil
 		}

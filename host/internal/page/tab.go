@@ -1,14 +1,20 @@
 // Package page drives one tab: snapshots, selectors, trusted input and waits.
 // An action waits until its element can take the input, sends it, confirms the
 // effect and reports what followed, or else fails with the cause.
+//
+// A Tab is made of parts that each follow some of Chrome's events under a lock of their own.
+// Its operations are grouped as Mouse, Keyboard, Form, Reader and Waiter.
 package page
 
 import (
 	"context"
 	"encoding/json"
-	"sync"
 
-	"github.com/webhelm/webhelm/host/fault"
+	"github.com/mafredri/cdp/protocol/emulation"
+	"github.com/mafredri/cdp/protocol/network"
+	"github.com/mafredri/cdp/protocol/target"
+	"golang.org/x/sync/semaphore"
+
 	"github.com/webhelm/webhelm/host/internal/browser"
 )
 
@@ -26,41 +32,20 @@ type Tab struct {
 	id     string
 	root   *browser.Channel
 	config Config
-	setup  []*browser.Pending
-	acting chan struct{}
+	// setup are the calls after whose replies the frames are known.
+	setup   []*browser.Pending
+	turn    *semaphore.Weighted
+	changes *signal
 
-	mu sync.Mutex
-	// changed is closed and replaced whenever anything below changes.
-	changed chan struct{}
-	// usable ends, with the reason, while a dialog or a crash blocks the page.
-	usable   context.Context
-	block    context.CancelCauseFunc
-	dialog   *Dialog
-	frames   map[string]*frame
-	attached map[string]attachment
-	load     loadState
-	after    aftermath
-	network  networkLog
-	console  []ConsoleMessage
-	waking   wakeState
-	last     lastSnapshot
-}
-
-// attachment is an out-of-process frame or a worker.
-type attachment struct {
-	targetID string
-	channel  *browser.Channel
-	parent   *browser.Channel
-}
-
-// Dialog is an alert, confirm, prompt or beforeunload that awaits an answer.
-type Dialog struct {
-	Type          string `json:"type"`
-	Message       string `json:"message"`
-	DefaultPrompt string `json:"defaultPrompt,omitempty"`
-	URL           string `json:"url,omitempty"`
-
-	channel *browser.Channel
+	frames    *frames
+	finder    finder
+	loads     *loads
+	network   *networkLog
+	console   *consoleLog
+	dialogs   *dialogs
+	effects   *effectLog
+	waking    *waking
+	snapshots snapshotHistory
 }
 
 // Attach opens a CDP session on a tab. It does not wait for the page, which may be stuck.
@@ -69,41 +54,83 @@ func Attach(ctx context.Context, conn *browser.Conn, targetID string, config Con
 	if err != nil {
 		return nil, err
 	}
-	t := &Tab{
-		id: targetID, root: root, config: config, acting: make(chan struct{}, 1), changed: make(chan struct{}),
-		frames:   map[string]*frame{targetID: {id: targetID, doc: newDocument(targetID, root)}},
-		attached: map[string]attachment{},
-	}
-	t.usable, t.block = context.WithCancelCause(root.Context())
+	changes := &signal{life: root.Context()}
+	t := &Tab{id: targetID, root: root, config: config, turn: semaphore.NewWeighted(1), changes: changes}
+	t.frames = newFrames(targetID, root, changes)
+	t.finder = finder{t.frames}
+	t.loads = newLoads(targetID, changes, t.onCommit)
+	t.network = newNetworkLog(changes)
+	t.console = newConsoleLog(changes)
+	t.dialogs = newDialogs(root.Context(), changes)
+	t.effects = newEffectLog(targetID, changes)
+	t.waking = &waking{screencast: &screencast{channel: root}, renderers: t.frames.renderers}
 	t.setup = t.listen(root)
 	return t, nil
 }
 
-// listen turns on what the tab needs from one renderer.
+// listen follows one renderer. Listeners run on the connection's reader, so the tab's state is never behind a reply.
 func (t *Tab) listen(channel *browser.Channel) []*browser.Pending {
-	channel.Listen(func(event browser.Event) { t.handle(channel, event) })
+	isRoot := channel == t.root
+	t.frames.listen(channel)
+	t.effects.listen(channel)
+	t.network.listen(channel)
+	t.console.listen(channel)
+	t.dialogs.listen(channel, isRoot)
+	if isRoot {
+		t.loads.listen(channel) // last, so that whoever sees a commit finds the other parts up to date
+	}
+	browser.On(channel, func(event *childAttached) { t.adoptChild(channel, event) })
+	browser.On(channel, func(event *target.DetachedFromTargetReply) {
+		for _, sessionID := range t.frames.dropChild(string(event.SessionID)) {
+			t.network.forget(sessionID)
+		}
+	})
+	channel.Listen(t.forward)
 	if t.config.OnAttach != nil {
 		t.config.OnAttach(channel)
 	}
-	channel.SendNamed("Network.enable", map[string]int{"maxTotalBufferSize": 32 << 20, "maxResourceBufferSize": 16 << 20})
+
+	channel.Send(network.NewEnableArgs().SetMaxTotalBufferSize(32 << 20).SetMaxResourceBufferSize(16 << 20))
+	// Shared and service workers belong to no one tab.
+	children := target.Filter{{Type: new("iframe")}, {Type: new("worker")}}
 	return []*browser.Pending{
-		channel.SendRaw("Page.enable", nil, func(json.RawMessage, *browser.CDPError) { t.emulateFocus(channel) }),
-		channel.SendRaw("Page.getFrameTree", nil, t.frameTreeReader(channel)),
-		channel.SendNamed("Runtime.enable", nil),
-		channel.SendNamed("Target.setAutoAttach", map[string]any{
-			"autoAttach": true, "waitForDebuggerOnStart": false, "flatten": true,
-			// Shared and service workers belong to no one tab.
-			"filter": []map[string]string{{"type": "iframe"}, {"type": "worker"}},
+		browser.Then(channel, browser.PageEnable, func(*struct{}, error) {
+			// Focus emulation makes a background tab's clicks land. It waits for the renderer's first answer,
+			// because it crashes a renderer that a new popup has left in the meantime, and the opener with it.
+			if isRoot {
+				channel.Send(emulation.NewSetFocusEmulationEnabledArgs(true))
+			}
 		}),
+		t.frames.readTree(channel, t.loads.noteFound),
+		channel.Send(browser.RuntimeEnable),
+		channel.Send(target.NewSetAutoAttachArgs(true, false).SetFlatten(true).SetFilter(children)),
 	}
 }
 
-// emulateFocus is what makes a background tab's clicks land. It waits for the renderer's first
-// answer, because it crashes one that a new popup has left in the meantime, and the opener with it.
-func (t *Tab) emulateFocus(channel *browser.Channel) {
-	if channel == t.root {
-		channel.SendNamed("Emulation.setFocusEmulationEnabled", map[string]bool{"enabled": true})
+func (t *Tab) forward(event browser.Event) {
+	if !t.waking.screencast.owns(event) {
+		t.config.OnEvent(event)
 	}
+}
+
+func (t *Tab) adoptChild(parent *browser.Channel, event *childAttached) {
+	channel := parent.Conn().Channel(string(event.SessionID))
+	t.frames.addChild(parent, channel, event)
+	t.network.handOver(string(event.TargetInfo.TargetID))
+	if event.TargetInfo.Type != "iframe" {
+		channel.Listen(t.config.OnEvent)
+		return
+	}
+	t.listen(channel)
+	t.waking.addRenderer(channel)
+}
+
+// onCommit runs when the tab has a new document, before anyone who waits for it hears of it.
+func (t *Tab) onCommit(loaderID string) {
+	t.effects.forgetFrameLoads()
+	t.network.leavePage(loaderID)
+	t.dialogs.clear()
+	t.waking.renew()
 }
 
 // ID is the tab's target id.
@@ -114,90 +141,70 @@ func (t *Tab) Channel() *browser.Channel { return t.root }
 
 // Detach lets go of the tab, and fails its calls with reason.
 func (t *Tab) Detach(reason error) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.block(reason)
-	if t.waking.timer != nil {
-		t.waking.timer.Stop()
-	}
-	for _, child := range t.attached {
-		child.channel.Forget()
-	}
+	t.dialogs.end(reason)
+	t.waking.close()
+	t.frames.forgetChildren()
 	t.root.Detach()
 }
 
 // Holds reports whether id names the tab, or one of its frames or workers.
-func (t *Tab) Holds(id string) bool { return t.ChannelOf(id) != nil }
-
-// ChannelOf returns the CDP session that serves a frame or a worker of the tab, or nil.
-func (t *Tab) ChannelOf(id string) *browser.Channel {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if frame := t.frames[id]; frame != nil {
-		return frame.doc.channel
-	}
-	for _, child := range t.attached {
-		if child.targetID == id {
-			return child.channel
-		}
-	}
-	return nil
-}
+func (t *Tab) Holds(id string) bool { return t.frames.channelOf(id) != nil }
 
 // HasChannel reports whether a CDP session is the tab's, or that of one of its frames or workers.
 func (t *Tab) HasChannel(sessionID string) bool {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	_, isChild := t.attached[sessionID]
-	return isChild || sessionID == t.root.ID()
+	return sessionID == t.root.ID() || t.frames.hasChild(sessionID)
 }
 
 // URL is the address of the last document that was committed.
-func (t *Tab) URL() string {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	return t.frames[t.id].url
-}
+func (t *Tab) URL() string { return t.loads.get().url }
 
-// update changes the tab's state and wakes whoever waits on it.
-func (t *Tab) update(change func()) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	change()
-	close(t.changed)
-	t.changed = make(chan struct{})
-}
+// KeepAwake makes a background tab paint, as input and animations need, until a little after release is called.
+func (t *Tab) KeepAwake() (release func()) { return t.waking.hold() }
 
-// await blocks until holds, which runs under the tab's lock, is true.
-func (t *Tab) await(ctx context.Context, holds func() bool) error {
-	for {
-		t.mu.Lock()
-		done, changed := holds(), t.changed
-		t.mu.Unlock()
-		if done {
-			return nil
+// Doze stops painting a tab that nobody is using, and gives its file chooser back to the person.
+func (t *Tab) Doze() { t.waking.doze() }
+
+// Yield hands over what a raw CDP call on the tab's own session is about to take.
+// It reports whether the call would turn off something that the tab needs, and so must not be sent.
+func (t *Tab) Yield(method string, params json.RawMessage) (needed bool) {
+	switch method {
+	case "Page.startScreencast":
+		t.waking.screencast.lend()
+	case "Page.stopScreencast":
+		t.waking.screencast.takeBack()
+	case "Page.setInterceptFileChooserDialog":
+		var args struct{ Enabled *bool }
+		if json.Unmarshal(params, &args) != nil || args.Enabled == nil {
+			return false // Chrome says what is wrong with it
 		}
-		select {
-		case <-changed:
-		case <-ctx.Done():
-			return context.Cause(ctx)
-		case <-t.root.Context().Done():
-			return context.Cause(t.root.Context())
-		}
+		t.waking.setCallerIntercepts(*args.Enabled)
+		return !*args.Enabled
+	case "Page.disable", "Runtime.disable", "Network.disable", "DOM.disable", "Accessibility.disable", "Target.setAutoAttach",
+		"Emulation.setFocusEmulationEnabled":
+		return true
 	}
+	return false
 }
 
 // NoteCrash records that the tab's renderer has died.
-func (t *Tab) NoteCrash() {
-	t.update(func() {
-		t.unblock()
-		t.block(fault.New(fault.TabCrashed, "the tab crashed").Then("recover it with goto_url() or reload()"))
-	})
+func (t *Tab) NoteCrash() { t.dialogs.noteCrash() }
+
+// NotePopup records a tab that this one opened.
+func (t *Tab) NotePopup(targetID string) {
+	t.effects.update(func(e *effects) { e.popups = append(e.popups, targetID) })
 }
 
-func (t *Tab) unblock() {
-	t.dialog = nil
-	if t.usable.Err() != nil {
-		t.usable, t.block = context.WithCancelCause(t.root.Context())
-	}
+// NoteDownload records a download that this tab, or a popup of its, began.
+func (t *Tab) NoteDownload(filename string) {
+	t.effects.update(func(e *effects) { e.download, e.framesLoading = &Download{filename}, nil })
+	t.loads.abandon()
+}
+
+// NoteBlocked records a blocked load. One in a frame does not fail its page.
+func (t *Tab) NoteBlocked(load BlockedLoad) {
+	now := t.loads.get()
+	byPage := load.LoaderID == "" || load.LoaderID == now.plainLoader
+	t.effects.update(func(e *effects) {
+		e.blocked = append(e.blocked, blockedLoad{BlockedLoad: load, commits: now.commits, byPage: byPage})
+	})
 }

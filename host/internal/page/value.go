@@ -2,7 +2,11 @@ package page
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
+	"strconv"
+
+	"github.com/mafredri/cdp/protocol/runtime"
 
 	"github.com/webhelm/webhelm/host/fault"
 )
@@ -25,13 +29,8 @@ func (v Value) MarshalJSON() ([]byte, error) { return v.strict, nil }
 // PythonJSON returns the value as Python's json module extends JSON.
 func (v Value) PythonJSON() []byte { return v.python }
 
-// deepValue is a node of CDP's deep serialization.
-type deepValue struct {
-	Type  string
-	Value json.RawMessage
-	// Shared is set on an object that occurs more than once; only its first occurrence has a Value.
-	Shared int `json:"weakLocalObjectReference"`
-}
+// deepValue is a node of CDP's deep serialization. Of an object that occurs more than once, only the first has a Value.
+type deepValue = runtime.DeepSerializedValue
 
 type valueWriter struct {
 	out       bytes.Buffer
@@ -39,12 +38,15 @@ type valueWriter struct {
 	sawWord   bool
 	shared    map[int]json.RawMessage
 	open      map[int]bool
+	// misfit is the first part that was not as the protocol describes it.
+	misfit error
 }
 
-func valueOf(serialized json.RawMessage) (Value, error) {
+func valueOf(root deepValue) (Value, error) {
 	write := func(bareWords bool) (*valueWriter, error) {
 		w := &valueWriter{bareWords: bareWords, shared: map[int]json.RawMessage{}, open: map[int]bool{}}
-		return w, w.write(decode[deepValue](serialized), 0)
+		err := w.write(root, 0)
+		return w, cmp.Or(err, w.misfit, w.checkSize(0))
 	}
 	strict, err := write(false)
 	python := strict
@@ -54,36 +56,51 @@ func valueOf(serialized json.RawMessage) (Value, error) {
 	return Value{strict.out.Bytes(), python.out.Bytes()}, err
 }
 
-func (w *valueWriter) write(node deepValue, depth int) error {
+// decode reads a part of the value.
+func decode[T any](w *valueWriter, part json.RawMessage) (value T) {
+	if part != nil && w.misfit == nil {
+		w.misfit = json.Unmarshal(part, &value)
+	}
+	return value
+}
+
+func (w *valueWriter) checkSize(depth int) error {
 	if w.out.Len() > maxValueBytes || depth >= maxValueDepth {
 		return fault.New(fault.TooLarge, "the result is over %d MiB, or nested %d deep", maxValueBytes>>20, maxValueDepth).Then("return only the part that you need")
 	}
-	if node.Shared != 0 {
-		if w.open[node.Shared] {
+	return nil
+}
+
+func (w *valueWriter) write(node deepValue, depth int) error {
+	if err := w.checkSize(depth); err != nil {
+		return err
+	}
+	if shared := orZero(node.WeakLocalObjectReference); shared != 0 {
+		if w.open[shared] {
 			w.out.WriteString(`"[circular]"`)
 			return nil
 		}
 		if node.Value == nil {
-			node.Value = w.shared[node.Shared]
+			node.Value = w.shared[shared]
 		}
-		w.shared[node.Shared], w.open[node.Shared] = node.Value, true
-		defer delete(w.open, node.Shared)
+		w.shared[shared], w.open[shared] = node.Value, true
+		defer delete(w.open, shared)
 	}
 	switch node.Type {
 	case "string", "boolean", "date":
 		w.out.Write(node.Value)
 	case "bigint":
-		w.out.WriteString(decode[string](node.Value))
+		w.out.WriteString(decode[string](w, node.Value))
 	case "number":
 		w.writeNumber(node.Value)
 	case "array", "set", "nodelist", "htmlcollection":
-		return w.writeList(decode[[]deepValue](node.Value), depth)
+		return w.writeList(decode[[]deepValue](w, node.Value), depth)
 	case "object", "map":
-		return w.writeEntries(decode[[][2]json.RawMessage](node.Value), depth)
+		return w.writeEntries(decode[[][2]json.RawMessage](w, node.Value), depth)
 	case "node":
-		w.writeString("<" + decode[struct{ LocalName string }](node.Value).LocalName + ">")
+		w.writeString("<" + decode[struct{ LocalName string }](w, node.Value).LocalName + ">")
 	case "regexp":
-		pattern := decode[struct{ Pattern, Flags string }](node.Value)
+		pattern := decode[struct{ Pattern, Flags string }](w, node.Value)
 		w.writeString("/" + pattern.Pattern + "/" + pattern.Flags)
 	case "", "undefined", "null":
 		w.out.WriteString("null")
@@ -99,7 +116,8 @@ func (w *valueWriter) writeString(text string) {
 }
 
 func (w *valueWriter) writeNumber(number json.RawMessage) {
-	switch word := decode[string](number); {
+	word, _ := strconv.Unquote(string(number)) // "" for an ordinary number
+	switch {
 	case word == "-0":
 		w.out.WriteString("-0.0")
 	case word != "" && w.bareWords:
@@ -128,7 +146,7 @@ func (w *valueWriter) writeEntries(entries [][2]json.RawMessage, depth int) erro
 	w.out.WriteByte('{')
 	start := w.out.Len()
 	for _, entry := range entries {
-		value := decode[deepValue](entry[1])
+		value := decode[deepValue](w, entry[1])
 		if value.Type == "undefined" || value.Type == "function" {
 			continue
 		}
@@ -138,7 +156,7 @@ func (w *valueWriter) writeEntries(entries [][2]json.RawMessage, depth int) erro
 		if bytes.HasPrefix(entry[0], []byte(`"`)) {
 			w.out.Write(entry[0])
 		} else { // a Map's key of another type
-			w.writeString(string(bytes.Trim(decode[deepValue](entry[0]).Value, `"`)))
+			w.writeString(string(bytes.Trim(decode[deepValue](w, entry[0]).Value, `"`)))
 		}
 		w.out.WriteByte(':')
 		if err := w.write(value, depth+1); err != nil {

@@ -144,7 +144,7 @@ export function checkEnabled(element) {
 }
 
 /** Waits for a frame only when something that holds the element is on its way somewhere.
- * One that never comes to rest is left to the pointer guard. @param {Element} element */
+ * One that never comes to rest is left to the pointer monitor. @param {Element} element */
 async function checkStill(element) {
   const travels = (/** @type {Animation} */ animation) =>
     animation.playState === 'running' && Number.isFinite(animation.effect?.getComputedTiming().endTime);

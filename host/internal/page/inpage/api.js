@@ -31,7 +31,7 @@ import {
 import { durableSelector } from './durable.js';
 import { beginFill, endFill, paste, roomIn, setValue, skipKeyUp, takesText, watch } from './fill.js';
 import { describe, hasComputedNames, isControl } from './names.js';
-import { armedGuard, PointerGuard } from './pointer.js';
+import { armedMonitor, PointerMonitor } from './pointer.js';
 import { acceptLabel, pageNumbers, takeOverRefs } from './refs.js';
 import { candidateLine, heldElement, hold, isRef, locate, matches } from './selectors.js';
 import { elementsToName, listenerNodes, snapshot } from './snapshot.js';
@@ -60,7 +60,7 @@ const INPUT_OPERATIONS = new Set(['aim', 'beginFill', 'focus']);
 
 function pageText() {
   const root = document.body ?? document.documentElement;
-  return root ? visibleText(root) : '';
+  return root ? visibleText(root) : [];
 }
 
 /** @param {Element} element */
@@ -80,12 +80,12 @@ function tickable(element) {
 /** Operations on the element that a selector names. @type {Record<string, (element: Element, args: any) => unknown>} */
 const onElement = {
   hold: () => ({}),
-  text: (element) => ({ text: visibleText(element) }),
+  text: (element) => ({ pieces: visibleText(element) }),
   beginFill,
   setValue,
   planChoice,
   chooseNative,
-  async aim(element, { selector, enabled, recentre, guard, dragging }) {
+  async aim(element, { selector, enabled, recentre, monitor, dragging }) {
     let first = /** @type {Element | undefined} */ (element);
     const find = () => {
       const found = first ?? locate(selector);
@@ -93,8 +93,8 @@ const onElement = {
       return found;
     };
     const aimed = await aim(find, { enabled, recentre });
-    if (guard) shutPicker(aimed.element);
-    if (guard) new PointerGuard(aimed.element, { byRef: isRef(selector), dragging });
+    if (monitor) shutPicker(aimed.element);
+    if (monitor) new PointerMonitor(aimed.element, { byRef: isRef(selector), dragging });
     return { ...aimed.point, scrolled: aimed.scrolled, held: hold(aimed.element) };
   },
   async reveal(element) {
@@ -173,28 +173,29 @@ const onDocument = {
       shownFrames: frames.filter(shown),
     };
   },
-  pageText: () => ({ text: pageText() }),
+  pageText: () => ({ pieces: pageText() }),
   expectText({ text }) {
-    if (tidy(pageText(), Number.POSITIVE_INFINITY).includes(tidy(text, Number.POSITIVE_INFINITY))) return {};
+    const shown = pageText().map((piece) => piece.text);
+    if (tidy(shown.join(' '), Number.POSITIVE_INFINITY).includes(tidy(text, Number.POSITIVE_INFINITY))) return {};
     throw new Obstacle('timeout', `the page does not show ${quote(text)}`, 'see what it shows with get_text()');
   },
   /** Ends an action: lets the page's queued work run, and reports on the pointer. */
   async settle({ held, keep }) {
-    const guard = armedGuard();
-    if (!keep) guard?.disarm();
+    const monitor = armedMonitor();
+    if (!keep) monitor?.disarm();
     await nextTask();
-    const report = guard?.report() ?? { missed: '' };
+    const report = monitor?.report() ?? { missed: '' };
     const element = heldElement(held ?? '');
     if (element && !report.missed) acceptLabel(element);
     return report;
   },
-  disarm: () => armedGuard()?.disarm(),
-  watchDrop: ({ held }) => void new PointerGuard(heldElement(held) ?? null, { dropping: true }),
+  disarm: () => armedMonitor()?.disarm(),
+  watchDrop: ({ held }) => void new PointerMonitor(heldElement(held) ?? null, { dropping: true }),
   /** Chrome acknowledges a drop before the page has had it. */
   async awaitDrop() {
-    const guard = armedGuard();
-    for (let frames = 0; frames < 10 && !guard?.report().dropped; frames++) await nextFrame();
-    return guard?.report();
+    const monitor = armedMonitor();
+    for (let frames = 0; frames < 10 && !monitor?.report().dropped; frames++) await nextFrame();
+    return monitor?.report();
   },
   expectLoaded() {
     if (document.readyState !== 'complete') throw new Obstacle('timeout', 'the page is still loading', 'wait longer');
@@ -203,7 +204,7 @@ const onDocument = {
     if (matches(selector).some((element) => !visible || isVisible(element))) return {};
     throw new Obstacle('timeout', `nothing matches ${selector}`, 'see what is there with snapshot()');
   },
-  async throughFrame({ frame, x, y, guard, scrolled }) {
+  async throughFrame({ frame, x, y, monitor, scrolled }) {
     const owner = frameOwners.get(frame)?.deref();
     if (!owner?.isConnected)
       throw new Obstacle('not_found', "the element's frame left the page", 'take a new snapshot()');
@@ -216,7 +217,7 @@ const onDocument = {
       throw hit
         ? covered(owner, hit)
         : new Obstacle('not_visible', `${describe(owner)} lies outside the window`, 'open whatever brings it in');
-    if (guard) new PointerGuard(null, {});
+    if (monitor) new PointerMonitor(null, {});
     return point;
   },
   expectChecked({ box, wanted }) {

@@ -20,13 +20,13 @@ const DRAG_EVENTS = ['dragstart', 'dragover', 'drop'];
 const BROWSER_SCHEMES = /^(https?|file|blob|data|about|javascript|filesystem|view-source|chrome[\w-]*|edge|brave):/;
 
 /** If the host never comes back, the person must get the page back. */
-const GUARD_MS = 10_000;
+const ARMED_MS = 10_000;
 
 /** These act on the click event, so a press whose release missed them has done nothing. */
 const ACTS_ON_CLICK =
   'a[href],button,input:is([type=checkbox],[type=radio],[type=submit],[type=button]),label,summary,[role=button],[role=link],[role=checkbox]';
 
-/** @type {PointerGuard | undefined} */
+/** @type {PointerMonitor | undefined} */
 let armed;
 
 /** Chrome counts the presses that reach this window, also those that the page keeps from every later listener. */
@@ -34,7 +34,7 @@ function pressCount() {
   return performance.eventCounts.get('pointerdown') ?? 0;
 }
 
-export class PointerGuard {
+export class PointerMonitor {
   /** @param {Element | null} element null in a frame that the press should only pass through
    * @param {{byRef?: boolean, dragging?: boolean, dropping?: boolean}} options */
   constructor(element, { byRef, dragging, dropping }) {
@@ -73,7 +73,7 @@ export class PointerGuard {
       };
       /** @type {EventTarget} */ (window.navigation).addEventListener('navigate', keepInBrowser, options);
     }
-    this.timer = setTimeout(() => this.disarm(), GUARD_MS);
+    this.timer = setTimeout(() => this.disarm(), ARMED_MS);
   }
 
   /** @param {MouseEvent} event */
@@ -160,6 +160,6 @@ export class PointerGuard {
   }
 }
 
-export function armedGuard() {
+export function armedMonitor() {
   return armed;
 }

@@ -60,12 +60,12 @@ export function snapshot(request) {
     while (skip.has(next)) next++;
     return next++;
   };
-  const text = render(lines, (line) => issueRef(line.item.element, line.label, line.row, fresh));
+  const pieces = render(lines, (line) => issueRef(line.item.element, line.label, line.row, fresh));
   writeRefs(
     controls.map((line) => line.item.element),
     roots,
   );
-  return { text, next };
+  return { pieces, next };
 }
 
 /** @param {Item} item */
@@ -172,7 +172,7 @@ function textBefore(element) {
   return '';
 }
 
-/** A frame's line ends in a mark and its id, for the host to splice its lines in.
+/** A frame's line is a piece by itself, for the host to put the frame's lines under.
  * @param {Line[]} lines @param {(line: Line) => number} refFor */
 function render(lines, refFor) {
   /** @type {Set<Item>} */
@@ -183,6 +183,8 @@ function render(lines, refFor) {
   }
   /** @type {Map<Item | null, string>} */
   const indents = new Map();
+  /** @type {import('./text.js').Piece[]} */
+  const pieces = [];
   let text = '';
   for (const line of lines) {
     const { item, role, name } = line;
@@ -191,7 +193,13 @@ function render(lines, refFor) {
       item.kind === 'group' && (!occupied.has(item) || (!name && /^(group|navigation|toolbar)$/.test(role)));
     if (occupied.has(item)) indents.set(item, silent ? indent : `${indent}  `);
     if (silent || (item.kind === 'heading' && !name)) continue;
-    text += `${indent}- ${role}${name && ` ${quote(name)}`}`;
+    const head = `${indent}- ${role}${name && ` ${quote(name)}`}`;
+    if (item.kind === 'frame') {
+      pieces.push({ text }, { text: `${head}:`, frame: frameIds.get(item.element) });
+      text = '';
+      continue;
+    }
+    text += head;
     if (isTarget(item)) {
       text += ` [ref=e${refFor(line)}]${statesOf(subjectOf(item), role, name)}`;
       if (line.inferred) text += ' inferred';
@@ -199,8 +207,7 @@ function render(lines, refFor) {
     } else if (item.kind === 'heading') {
       text += ` level=${Number(item.element.ariaLevel) || Number(item.element.localName[1]) || 2}`;
     } else if (item.kind === 'group') text += ':';
-    else if (item.kind === 'frame') text += `:\u0001${frameIds.get(item.element)}`;
     text += '\n';
   }
-  return text;
+  return [...pieces, { text }];
 }

@@ -2,18 +2,17 @@
 
 import { allRoots, frameIds, isRendered, isSecret, isVisible, lineage, renderedChildren, tidy } from './dom.js';
 
-/** Stands for a frame's text, which the host splices in. Page text has no control characters left. */
-const FRAME_MARK = '\u0001';
+/** @typedef {{text: string, frame?: string}} Piece text, and the frame whose own text follows it */
 
 /** @param {string} text */
 function withoutControls(text) {
   return text.replace(/[^\P{Cc}\n\t]/gu, '');
 }
 
-/** @param {Element} element */
+/** @param {Element} element @returns {Piece[]} */
 export function visibleText(element) {
   if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) {
-    return isSecret(element) || !isRendered(element) ? '' : withoutControls(element.value);
+    return [{ text: isSecret(element) || !isRendered(element) ? '' : withoutControls(element.value) }];
   }
   // innerText is right and fast, but stops at shadow roots, slots and frames.
   const seams = allRoots(element).flatMap((root) => [
@@ -22,33 +21,42 @@ export function visibleText(element) {
   ]);
   const assembled = new Set([element, ...seams].flatMap(lineage));
   const whole = !seams.length && !element.matches('slot,iframe,frame') && element instanceof HTMLElement;
-  if (whole) return isRendered(element) ? withoutControls(element.innerText) : '';
-  return assemble(element, assembled)
-    .replace(/ *\n[ \n]*/g, '\n')
-    .trim();
+  if (whole) return [{ text: isRendered(element) ? withoutControls(element.innerText) : '' }];
+  /** @type {Piece[]} */
+  const pieces = [{ text: '' }];
+  assemble(element, assembled, pieces);
+  for (const piece of pieces) piece.text = piece.text.replace(/ *\n[ \n]*/g, '\n');
+  pieces[0].text = pieces[0].text.trimStart();
+  pieces[pieces.length - 1].text = pieces[pieces.length - 1].text.trimEnd();
+  return pieces;
 }
 
-/** @param {Element} element @param {Set<Element>} assembled @returns {string} */
-function assemble(element, assembled) {
-  if (!isRendered(element)) return '';
-  if (element.localName === 'br') return '\n';
+/** @param {Element} element @param {Set<Element>} assembled @param {Piece[]} pieces */
+function assemble(element, assembled, pieces) {
+  const write = (/** @type {string} */ text) => (pieces[pieces.length - 1].text += text);
+  if (!isRendered(element)) return;
+  if (element.localName === 'br') return void write('\n');
   const style = getComputedStyle(element);
-  let text = '';
+  const edge = /^(inline|contents|ruby|table-cell)/.test(style.display) ? '' : '\n';
+  write(edge);
   if (frameIds.has(element)) {
-    if (isVisible(element)) text = `\n${FRAME_MARK}${frameIds.get(element)}${FRAME_MARK}\n`;
+    if (isVisible(element)) {
+      write('\n');
+      pieces[pieces.length - 1].frame = frameIds.get(element);
+      pieces.push({ text: '\n' });
+    }
   } else if (element instanceof HTMLElement && !assembled.has(element)) {
-    text = withoutControls(element.innerText);
+    write(withoutControls(element.innerText));
   } else if (!element.matches('iframe,frame')) {
     const shut = style.contentVisibility === 'hidden' || element.matches('details:not([open])');
     for (const child of renderedChildren(element)) {
-      if (child instanceof Element) text += assemble(child, assembled);
+      if (child instanceof Element) assemble(child, assembled, pieces);
       else if (child instanceof Text && style.visibility === 'visible' && !shut) {
-        text += withoutControls(style.whiteSpace.startsWith('pre') ? child.data : child.data.replace(/\s+/g, ' '));
+        write(withoutControls(style.whiteSpace.startsWith('pre') ? child.data : child.data.replace(/\s+/g, ' ')));
       }
     }
   }
-  if (style.display === 'table-cell') return `${text}\t`;
-  return /^(inline|contents|ruby)/.test(style.display) ? text : `\n${text}\n`;
+  write(style.display === 'table-cell' ? '\t' : edge);
 }
 
 /**

@@ -1,0 +1,127 @@
+package page
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/mafredri/cdp/protocol/dom"
+	"github.com/mafredri/cdp/protocol/runtime"
+
+	"github.com/webhelm/webhelm/host/internal/browser"
+)
+
+// tidyDelay keeps a clean-up out of the way of the calls that someone waits for.
+const tidyDelay = 500 * time.Millisecond
+
+// describeDepth keeps a reply inside the nesting that Chrome can encode.
+const describeDepth = 48
+
+type census struct {
+	Nodes         int
+	PageNumbers   []int
+	ComputedNames bool
+}
+
+// takeCensus also tells the world of closed shadow roots. Finding them is
+// costly, so it is done only when Chrome counts nodes that the world cannot.
+func (doc *document) takeCensus(ctx context.Context) (counted census, foundRoots bool, err error) {
+	if err := doc.install(ctx); err != nil {
+		return counted, false, err
+	}
+	// Chrome counts all of a renderer's frames at once, so the outermost speaks for the others.
+	if parent := doc.parent(); parent != nil && parent.channel == doc.channel {
+		err = doc.call(ctx, "census", nil, &counted)
+		return counted, false, err
+	}
+	counted, uncounted, err := doc.compareCounts(ctx)
+	doc.mu.Lock()
+	expected := doc.uncounted
+	doc.mu.Unlock()
+	if err != nil || uncounted == expected || uncounted == 0 {
+		return counted, false, err
+	}
+	if err := doc.tellClosedRoots(ctx); err != nil {
+		return counted, false, err
+	}
+	counted, uncounted, err = doc.compareCounts(ctx)
+	doc.mu.Lock()
+	defer doc.mu.Unlock()
+	doc.uncounted = uncounted
+	return counted, true, err
+}
+
+func (doc *document) compareCounts(ctx context.Context) (counted census, uncounted int, err error) {
+	doc.enableDOM.Do(func() { doc.channel.Send(dom.NewEnableArgs()) })
+	search := doc.channel.Send(dom.NewPerformSearchArgs(""))
+	own := doc.send("census", nil)
+	var found dom.PerformSearchReply
+	if err := search.Wait(ctx, &found); err != nil {
+		return counted, 0, doc.explain(ctx, err)
+	}
+	time.AfterFunc(tidyDelay, func() {
+		if doc.isCurrent() {
+			doc.channel.Send(dom.NewDiscardSearchResultsArgs(found.SearchID))
+		}
+	})
+	_, err = own.wait(ctx, &counted)
+	return counted, found.ResultCount - counted.Nodes, err
+}
+
+func (doc *document) tellClosedRoots(ctx context.Context) error {
+	root, err := doc.channel.Typed().Runtime.Evaluate(ctx, runtime.NewEvaluateArgs("document").SetContextID(doc.context))
+	if err != nil {
+		return doc.explain(ctx, err)
+	}
+	object := orZero(root.Result.ObjectID)
+	defer doc.release(object)
+	closed := map[string][]dom.BackendNodeID{}
+	if err := listClosedRoots(ctx, doc.channel, dom.NewDescribeNodeArgs().SetObjectID(object), doc.frameID, closed); err != nil {
+		return doc.explain(ctx, err)
+	}
+	for frameID, nodes := range closed {
+		holder := doc.frames.document(frameID)
+		if holder == nil {
+			continue
+		}
+		if err := tell(ctx, holder, "addClosedRoots", make([]bool, len(nodes)), nodes); err != nil && !errors.Is(err, errDocumentGone) {
+			return err
+		}
+	}
+	return nil
+}
+
+// listClosedRoots adds the closed shadow roots under a node to closed, by frame.
+func listClosedRoots(ctx context.Context, channel *browser.Channel, from *dom.DescribeNodeArgs, frameID string, closed map[string][]dom.BackendNodeID) error {
+	described, err := channel.Typed().DOM.DescribeNode(ctx, from.SetDepth(describeDepth).SetPierce(true))
+	if err != nil {
+		return err
+	}
+	var visit func(node dom.Node, frameID string) error
+	visit = func(node dom.Node, frameID string) error {
+		switch node.ShadowRootType {
+		case dom.ShadowRootTypeUserAgent:
+			return nil
+		case dom.ShadowRootTypeClosed:
+			closed[frameID] = append(closed[frameID], node.BackendNodeID)
+		}
+		if node.BackendNodeID != described.Node.BackendNodeID && orZero(node.ChildNodeCount) > 0 && node.Children == nil {
+			err := listClosedRoots(ctx, channel, dom.NewDescribeNodeArgs().SetBackendNodeID(node.BackendNodeID), frameID, closed)
+			if browser.AsCDPError(err) != nil {
+				return nil // the node has left the page since
+			}
+			return err
+		}
+		for _, inner := range slices.Concat(node.ShadowRoots, node.Children) {
+			if err := visit(inner, frameID); err != nil {
+				return err
+			}
+		}
+		if node.ContentDocument == nil {
+			return nil
+		}
+		return visit(*node.ContentDocument, string(orZero(node.FrameID)))
+	}
+	return visit(described.Node, frameID)
+}

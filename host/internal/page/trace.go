@@ -1,0 +1,25 @@
+package page
+
+import "context"
+
+// Trace is what a call learns for the activity log.
+type Trace struct {
+	// Durable maps each ref selector to one that survives a reload, or to "" if none is unique.
+	Durable map[string]string
+	// Public is true once typed text is known not to be a password.
+	Public bool
+}
+
+type traceKey struct{}
+
+// WithTrace has the one call that runs under ctx fill trace in.
+func WithTrace(ctx context.Context, trace *Trace) context.Context {
+	return context.WithValue(ctx, traceKey{}, trace)
+}
+
+func traceOf(ctx context.Context) *Trace {
+	if trace, ok := ctx.Value(traceKey{}).(*Trace); ok {
+		return trace
+	}
+	return &Trace{}
+}
