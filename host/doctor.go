@@ -22,7 +22,7 @@ func (d *daemon) doctor(ctx context.Context, _ struct{}) (client.Diagnosis, erro
 		}
 		diagnosis.Checks, diagnosis.OK = append(diagnosis.Checks, check), diagnosis.OK && check.OK
 	}
-	add("socket", home.Socket(d.home), nil) // this call came through it
+	add("socket", home.Socket(d.home), nil) // the socket works, since this call came through it
 	add("store", filepath.Join(d.home, home.Database), d.db.Check(ctx))
 	version, err := pythonVersion(ctx)
 	add("python", version, err)

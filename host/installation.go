@@ -14,10 +14,12 @@ func Installation() (installer.Installation, error) { return installationAt("") 
 
 func installationAt(dir string) (in installer.Installation, err error) {
 	in.Files = webhelm.Files()
-	if in.Home, err = home.Resolve(dir); err != nil {
+	in.Home, err = home.Resolve(dir)
+	if err != nil {
 		return in, err
 	}
-	if in.Binary, err = os.Executable(); err != nil {
+	in.Binary, err = os.Executable()
+	if err != nil {
 		return in, err
 	}
 	// Under its legacy name the program is a link, which uninstall removes.

@@ -32,7 +32,8 @@ func (d *daemon) openLog() error {
 }
 
 func (l *cappedLog) open() (err error) {
-	if l.file, err = os.OpenFile(l.path, os.O_CREATE|os.O_WRONLY|os.O_APPEND, 0o600); err != nil {
+	l.file, err = os.OpenFile(l.path, os.O_CREATE|os.O_WRONLY|os.O_APPEND, 0o600)
+	if err != nil {
 		return err
 	}
 	info, err := l.file.Stat()

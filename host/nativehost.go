@@ -79,7 +79,7 @@ func forward(port *nativemsg.Port, toDaemon *atomic.Pointer[io.ReadWriteCloser])
 			return fault.New(fault.InvalidArgument, "the extension's connection was ended: %v", err).Then("it reconnects by itself")
 		}
 		if daemon := toDaemon.Load(); daemon != nil {
-			_ = nativemsg.WriteFrame(*daemon, message) // backward notices a lost daemon, after its last words
+			_ = nativemsg.WriteFrame(*daemon, message) // the reading goroutine reports a lost daemon, after passing on its last messages
 		}
 	}
 }
@@ -107,7 +107,8 @@ func awaitDaemon(ctx context.Context, in installer.Installation, peer extension.
 			reason, pause = "", stoppedPoll
 		}
 		if notice, _ := json.Marshal(map[string]string{"type": "waiting", "reason": reason}); string(notice) != told && ctx.Err() == nil {
-			if told = string(notice); port.Send(notice) != nil {
+			told = string(notice)
+			if port.Send(notice) != nil {
 				return nil, io.EOF
 			}
 		}

@@ -51,7 +51,8 @@ func writeIfChanged(path string, content []byte, mode fs.FileMode) error {
 	}
 	defer os.Remove(draft.Name())
 	_, err = draft.Write(content)
-	if err = errors.Join(err, draft.Chmod(mode), draft.Close()); err == nil {
+	err = errors.Join(err, draft.Chmod(mode), draft.Close())
+	if err == nil {
 		err = os.Rename(draft.Name(), path)
 	}
 	if err != nil {

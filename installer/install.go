@@ -81,7 +81,8 @@ func (in Installation) Install(options Options) (Result, error) {
 		return Result{}, failure
 	}
 	var warning string
-	if result.LegacyName, warning = in.makeLegacyName(user, r.LegacyName); warning != "" {
+	result.LegacyName, warning = in.makeLegacyName(user, r.LegacyName)
+	if warning != "" {
 		result.Warnings = append(result.Warnings, warning)
 	}
 	r.LegacyName = result.LegacyName

@@ -28,7 +28,8 @@ func (in Installation) makeLegacyName(user account, recorded string) (path, warn
 		default:
 			_ = os.Remove(path) // if this or the next fails, so does the link
 			_ = os.MkdirAll(folder, 0o755)
-			if err = link(in.Binary, path); err != nil && !sameFile(path, in.Binary) {
+			err = link(in.Binary, path)
+			if err != nil && !sameFile(path, in.Binary) {
 				continue
 			}
 		}

@@ -135,7 +135,8 @@ func (f field) checkList(config *Object) {
 func splitList(text string) []any {
 	items := []any{}
 	for item := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == ',' || r == '，' }) {
-		if item = strings.TrimSpace(item); item != "" {
+		item = strings.TrimSpace(item)
+		if item != "" {
 			items = append(items, item)
 		}
 	}

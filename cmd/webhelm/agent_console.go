@@ -26,7 +26,7 @@ type console struct {
 }
 
 func newConsole() *console {
-	null, _ := os.Stat(os.DevNull) // a character device too
+	null, _ := os.Stat(os.DevNull) // the null device is a character device, like a terminal
 	input, _ := os.Stdin.Stat()
 	c := &console{isPerson: isTerminal(os.Stdin) && !os.SameFile(input, null), changed: make(chan struct{}, 1)}
 	go c.read() // ends with the input or the program
@@ -82,7 +82,7 @@ func (c *console) ask(ctx context.Context, prompt string) (line string, answered
 	defer c.update(func() { c.asking = false })
 	fmt.Fprint(os.Stderr, prompt)
 	if !c.isPerson {
-		fmt.Fprintln(os.Stderr) // nobody's Enter ends the line
+		fmt.Fprintln(os.Stderr) // no one types Enter here, so end the line
 	}
 	for {
 		select {
@@ -92,7 +92,8 @@ func (c *console) ask(ctx context.Context, prompt string) (line string, answered
 		}
 		c.mu.Lock()
 		ended := c.ended
-		if answered = len(c.kept) > 0; answered {
+		answered = len(c.kept) > 0
+		if answered {
 			line, c.kept = c.kept[0], c.kept[1:]
 		}
 		c.mu.Unlock()

@@ -29,13 +29,15 @@ func startConversation(c *cli.Context) (err error) {
 	}
 	task := client.Task{Prompt: strings.TrimSpace(strings.Join(c.Args().Slice(), " ")), URL: c.String("url"), New: c.Bool("new")}
 	if previous := c.String("pipeline"); previous != "" {
-		if task.PreviousPipeline, err = textfile.ReadJSON(previous); err != nil {
+		task.PreviousPipeline, err = textfile.ReadJSON(previous)
+		if err != nil {
 			return err
 		}
 	}
 	user := newConsole()
 	if task.Prompt == "" {
-		if task.Prompt, _ = user.ask(c.Context, "What should the agent do? "); task.Prompt == "" {
+		task.Prompt, _ = user.ask(c.Context, "What should the agent do? ")
+		if task.Prompt == "" {
 			return misuse(c, "give a prompt")
 		}
 	}
@@ -82,7 +84,8 @@ func attend(c *cli.Context, user *console, converse func(context.Context, *clien
 	if err := a.checkOut(); err != nil {
 		return err
 	}
-	if a.daemon, err = connect(c); err != nil {
+	a.daemon, err = connect(c)
+	if err != nil {
 		return err
 	}
 	ctx, cancel := context.WithCancel(c.Context)
@@ -145,7 +148,7 @@ func (a attendance) approve(ctx context.Context, pipeline json.RawMessage) bool 
 	fmt.Fprint(a.status, printing.Printable(string(indented(pipeline))))
 	answer, _ := a.user.ask(ctx, "Run it? [y/N] ")
 	if answer != "" && !isYesOrNo(answer) {
-		a.user.hear(answer) // a no, with an instruction
+		a.user.hear(answer) // any other answer refuses, and is passed on as an instruction
 	}
 	return isYes(answer)
 }

@@ -35,7 +35,8 @@ func execScript(c *cli.Context) (err error) {
 		return err
 	}
 	script := client.Script{SessionID: c.Args().First(), Filename: c.String("code-file")}
-	if script.TimeoutSeconds, err = seconds(c, "timeout"); err != nil {
+	script.TimeoutSeconds, err = seconds(c, "timeout")
+	if err != nil {
 		return err
 	}
 	source := script.Filename
@@ -48,7 +49,8 @@ func execScript(c *cli.Context) (err error) {
 		script.BriefTraceback = true
 	}
 	var executed client.Executed
-	if script.Code, err = readScript(source); err == nil {
+	script.Code, err = readScript(source)
+	if err == nil {
 		executed, err = sendScript(c, script)
 	}
 	if err != nil {

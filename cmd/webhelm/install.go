@@ -89,7 +89,8 @@ func uninstall(c *cli.Context) error {
 }
 
 func installTarget(c *cli.Context) (installation installer.Installation, userDataDir string, err error) {
-	if err = wantArgs(c, 0, 0); err == nil {
+	err = wantArgs(c, 0, 0)
+	if err == nil {
 		userDataDir, err = folderFlag(c, "user-data-dir")
 	}
 	if err == nil {

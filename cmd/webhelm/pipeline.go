@@ -83,7 +83,8 @@ func sendPipeline(c *cli.Context, method string, params map[string]any) (err err
 	if err := wantArgs(c, 1, 1); err != nil {
 		return err
 	}
-	if params["pipeline"], err = textfile.ReadJSON(c.Args().First()); err != nil {
+	params["pipeline"], err = textfile.ReadJSON(c.Args().First())
+	if err != nil {
 		return err
 	}
 	daemon, err := connect(c)

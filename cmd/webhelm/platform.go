@@ -110,12 +110,14 @@ func runPlatform(c *cli.Context) (err error) {
 		"url": c.String("url"), "session_id": c.String("session-id"), "mode": c.String("mode"), "browser": c.String("browser"),
 	}
 	for _, flag := range []string{"wait", "timeout"} {
-		if params[flag], err = seconds(c, flag); err != nil {
+		params[flag], err = seconds(c, flag)
+		if err != nil {
 			return err
 		}
 	}
 	if c.IsSet("config") {
-		if params["config"], err = textfile.ReadJSON(c.String("config")); err != nil {
+		params["config"], err = textfile.ReadJSON(c.String("config"))
+		if err != nil {
 			return err
 		}
 	}

@@ -46,7 +46,8 @@ type Client struct {
 // Connect reaches the daemon, and starts it if need be.
 func Connect(ctx context.Context, options Options) (*Client, error) {
 	var err error
-	if options.Home, err = home.Resolve(options.Home); err != nil {
+	options.Home, err = home.Resolve(options.Home)
+	if err != nil {
 		return nil, err
 	}
 	c := &Client{options: options}

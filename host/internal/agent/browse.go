@@ -94,7 +94,8 @@ func (r *run) restorePage(ctx context.Context) error {
 	if err := r.openPage(ctx); err != nil {
 		return err
 	}
-	if r.reopened = r.LastURL != ""; r.reopened {
+	r.reopened = r.LastURL != ""
+	if r.reopened {
 		r.say("Progress: opening " + r.LastURL + " again in a new session")
 	}
 	if address := cmp.Or(r.LastURL, r.StartURL); address != "" {
@@ -105,7 +106,8 @@ func (r *run) restorePage(ctx context.Context) error {
 
 func (r *run) openPage(ctx context.Context) (err error) {
 	r.browsers.CloseAll(ctx)
-	if r.browser, err = r.browsers.Create(ctx); err != nil {
+	r.browser, err = r.browsers.Create(ctx)
+	if err != nil {
 		return err
 	}
 	handle, err := r.browsers.CreatePage(ctx, r.browser)

@@ -65,7 +65,8 @@ func withinBudget(history []json.RawMessage) []json.RawMessage {
 	sent, spent := slices.Clone(history), 0
 	for i, raw := range slices.Backward(history) {
 		item := llm.Parse(raw)
-		if spent += len(item.Output); spent > historyBudget && len(item.Output) > smallResult {
+		spent += len(item.Output)
+		if spent > historyBudget && len(item.Output) > smallResult {
 			item.Output = "This old result was left out to save room."
 			sent[i] = item.Raw()
 		}

@@ -80,7 +80,8 @@ func (s *Service) Run(ctx context.Context, request Request, emit func(kind strin
 		return RunResult{}, err
 	}
 	r := &run{Service: s, request: request, model: model, emit: emit}
-	if r.record, r.mailbox, err = s.claim(ctx, request, model.Redact); err != nil {
+	r.record, r.mailbox, err = s.claim(ctx, request, model.Redact)
+	if err != nil {
 		return RunResult{}, err
 	}
 	defer s.release(r.ID)
@@ -223,7 +224,8 @@ func (s *Service) List(ctx context.Context) ([]client.Conversation, error) {
 	ids, err := s.db.ConversationIDs(ctx)
 	list := make([]client.Conversation, len(ids))
 	for i, id := range ids {
-		if list[i], err = s.Show(ctx, id); err != nil {
+		list[i], err = s.Show(ctx, id)
+		if err != nil {
 			return nil, err
 		}
 		state := &list[i].State

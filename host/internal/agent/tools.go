@@ -87,7 +87,7 @@ func (r *run) callTool(ctx context.Context, call llm.Item) error {
 	result, err := tools[i].call(r, ctx, call.Arguments)
 	switch {
 	case errors.Is(err, errControlled):
-		return nil // not begun, so it is still to do after the control
+		return nil // the call has not begun, so it runs after the control is applied
 	case err != nil && ctx.Err() != nil:
 		return err
 	case err != nil:
@@ -164,7 +164,8 @@ func userTools() []tool {
 			}),
 		newTool("provideOutputData", "Give the user data directly, with no pipeline.", (*run).provideOutput),
 		newTool("chatWithUser", "Tell the user something, and go on working.", func(r *run, _ context.Context, args chatArgs) (string, error) {
-			if args.Audience = cmp.Or(args.Audience, "user"); args.Audience != "user" && args.Audience != "observers" {
+			args.Audience = cmp.Or(args.Audience, "user")
+			if args.Audience != "user" && args.Audience != "observers" {
 				return "", fault.New(fault.InvalidArgument, "audience must be user or observers")
 			}
 			r.State.Agent.ChatLog = append(r.State.Agent.ChatLog, client.ChatMessage(args))

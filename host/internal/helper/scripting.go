@@ -93,7 +93,8 @@ func fetchText(client http.Client, request *http.Request) (string, error) {
 	}
 	var body io.Reader = response.Body
 	if response.Header.Get("Content-Encoding") == "gzip" { // the caller asked for it, so Go left it packed
-		if body, err = gzip.NewReader(body); err != nil {
+		body, err = gzip.NewReader(body)
+		if err != nil {
 			return "", err
 		}
 	}

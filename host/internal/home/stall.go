@@ -55,7 +55,8 @@ func probeTimesOut(ctx context.Context, dir string) bool {
 	defer conn.Close()
 	defer context.AfterFunc(ctx, func() { conn.Close() })()
 	_ = conn.SetDeadline(time.Now().Add(probeTimeout)) // it fails only on a closed connection
-	if _, err = conn.Write([]byte("{}\n")); err == nil {
+	_, err = conn.Write([]byte("{}\n"))
+	if err == nil {
 		_, err = conn.Read(make([]byte, 512))
 	}
 	var failure interface{ Timeout() bool }

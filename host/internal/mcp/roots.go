@@ -50,7 +50,8 @@ func (r *roots) folders(ctx context.Context, request *sdk.CallToolRequest) ([]st
 		limited, cancel := context.WithTimeout(ctx, rootsTimeout)
 		defer cancel()
 		answer, _ = request.Session.ListRoots(limited, nil)
-		if r.listed = pathsOf(answer); ctx.Err() != nil {
+		r.listed = pathsOf(answer)
+		if ctx.Err() != nil {
 			r.forget()
 		}
 	}
@@ -74,7 +75,8 @@ func pathsOf(answer *sdk.ListRootsResult) (paths []string) {
 		if runtime.GOOS == "windows" {
 			path = strings.TrimPrefix(path, "/") // file:///C:/work
 		}
-		if path = filepath.FromSlash(path); filepath.IsAbs(path) {
+		path = filepath.FromSlash(path)
+		if filepath.IsAbs(path) {
 			paths = append(paths, filepath.Clean(path))
 		}
 	}

@@ -74,7 +74,8 @@ func (s *server) handler(life context.Context, t tool) sdk.ToolHandler {
 		args, err := t.check(request.Params.Arguments)
 		if err == nil {
 			var daemon *client.Client
-			if daemon, err = s.connect(ctx, folders); err == nil {
+			daemon, err = s.connect(ctx, folders)
+			if err == nil {
 				result, err = t.call(ctx, daemon, args)
 			}
 		}
@@ -90,7 +91,8 @@ func (s *server) connect(ctx context.Context, folders []string) (_ *client.Clien
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.daemon == nil {
-		if s.daemon, err = client.Connect(ctx, s.options.Client); err != nil {
+		s.daemon, err = client.Connect(ctx, s.options.Client)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -105,7 +105,8 @@ func Run(ctx context.Context, open tabs.Opener, options Options) Report {
 	defer vm.Close()
 	r := &run{Env: nodes.Env{VM: vm, Browsers: tabs.New(open), Log: cmp.Or(options.Log, io.Discard)}, maxSteps: cmp.Or(options.MaxSteps, DefaultMaxSteps)}
 	defer r.Browsers.CloseAll(ctx)
-	if r.CheckURL = options.CheckURL; r.CheckURL == nil {
+	r.CheckURL = options.CheckURL
+	if r.CheckURL == nil {
 		r.CheckURL = checkCallersHosts
 	}
 	r.stepsLeft, r.functions = r.maxSteps, newFunctions(options.Functions, program)
@@ -122,7 +123,8 @@ func Run(ctx context.Context, open tabs.Opener, options Options) Report {
 	if unreported := r.fillIn(ctx, program, &report, err == nil); err == nil {
 		err = unreported
 	}
-	if report.OK = err == nil; !report.OK {
+	report.OK = err == nil
+	if !report.OK {
 		report.Error = &Failure{fault.From(causeOf(limited, err)), r.failedAt}
 	}
 	return report

@@ -88,7 +88,8 @@ func (f frame) Execute(ctx context.Context, index int) error {
 }
 
 func (f frame) execute(ctx context.Context, step *graph.Step, wiring json.RawMessage) error {
-	if f.stepsLeft--; f.stepsLeft < 0 {
+	f.stepsLeft--
+	if f.stepsLeft < 0 {
 		return fault.New(fault.StepLimit, "the run reached its step limit of %d", f.maxSteps).Then("look for an endless loop, or raise --max-steps")
 	}
 	if step.Node.Name == nodes.Call {

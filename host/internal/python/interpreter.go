@@ -77,20 +77,23 @@ func start(program string, caller settings.Caller, bindings string) (*Interprete
 		}
 	}()
 	for i := range ours {
-		if ours[i], theirs[i], err = os.Pipe(); err != nil {
+		ours[i], theirs[i], err = os.Pipe()
+		if err != nil {
 			return nil, err
 		}
 	}
 	ours[0], theirs[0] = theirs[0], ours[0]
 	for _, pipe := range theirs[:2] {
 		var number string
-		if number, err = process.Inherit(cmd, pipe); err != nil {
+		number, err = process.Inherit(cmd, pipe)
+		if err != nil {
 			return nil, err
 		}
 		cmd.Args = append(cmd.Args, number)
 	}
 	cmd.Stdout, cmd.Stderr = theirs[2], theirs[3]
-	if err = cmd.Start(); err != nil {
+	err = cmd.Start()
+	if err != nil {
 		return nil, notFound("cannot run %s: %v", program, err)
 	}
 
@@ -103,7 +106,7 @@ func start(program string, caller settings.Caller, bindings string) (*Interprete
 	go p.listen(ours[1])
 	go p.send(map[string]string{"bindings": bindings})
 	go func() {
-		_ = cmd.Wait() // the state says more
+		_ = cmd.Wait() // ProcessState has the details
 		p.status = cmd.ProcessState.String()
 		process.KillGroup(p.process) // what its scripts started; the id is not reused while the group has members
 		close(p.exited)

@@ -76,7 +76,7 @@ func (o *output) pass(data []byte, last bool) {
 		return
 	}
 	if len(data) > 0 {
-		_, _ = o.to.Write(data) // as in connect
+		_, _ = o.to.Write(data) // a client that left cancels the script by itself
 	}
 	if last {
 		o.to = nil

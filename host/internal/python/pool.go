@@ -45,7 +45,8 @@ func Find(caller settings.Caller) (string, error) {
 // identity holds all that decides, at its start, which Python a caller gets and how it behaves.
 func identity(program string, caller settings.Caller) (key string, isShim bool) {
 	key = program
-	if isShim = strings.Contains(program, string(os.PathSeparator)+"shims"+string(os.PathSeparator)); isShim {
+	isShim = strings.Contains(program, string(os.PathSeparator)+"shims"+string(os.PathSeparator))
+	if isShim {
 		key += "\x00" + caller.Cwd
 	}
 	for _, entry := range caller.Env {
@@ -90,7 +91,8 @@ func (p *Pool) Take(ctx context.Context) (*Interpreter, error) {
 	key, isShim := identity(program, caller)
 	p.mu.Lock()
 	taken := p.spare
-	if p.spare = nil; taken == nil || p.spareFor != key || !taken.Alive() {
+	p.spare = nil
+	if taken == nil || p.spareFor != key || !taken.Alive() {
 		if taken != nil {
 			taken.Close()
 		}
@@ -120,7 +122,8 @@ func (p *Pool) Take(ctx context.Context) (*Interpreter, error) {
 func (p *Pool) Close() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.closed = true; p.spare != nil {
+	p.closed = true
+	if p.spare != nil {
 		p.spare.Close()
 	}
 }

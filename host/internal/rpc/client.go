@@ -200,7 +200,8 @@ func TakeOver(conn net.Conn, request Request) (io.ReadWriteCloser, error) {
 		return nil, err
 	}
 	reader, reply := bufio.NewReader(conn), &message{}
-	if _, err = conn.Write(line); err == nil {
+	_, err = conn.Write(line)
+	if err == nil {
 		line, err = ReadLine(reader, MaxMessageBytes)
 	}
 	if err != nil || json.Unmarshal(line, reply) != nil {

@@ -313,7 +313,8 @@ func (s *Server) run(ctx context.Context, request *message) (result json.RawMess
 	if err != nil {
 		return nil, err
 	}
-	if result, err = plainjson.Marshal(value); len(result) > MaxMessageBytes-1024 {
+	result, err = plainjson.Marshal(value)
+	if len(result) > MaxMessageBytes-1024 {
 		return nil, tooLarge()
 	}
 	return result, err

@@ -99,7 +99,8 @@ func CheckDepth(data []byte) error {
 			inString = !inString
 		case inString:
 		case char == '[' || char == '{':
-			if depth++; depth > MaxDepth {
+			depth++
+			if depth > MaxDepth {
 				return fault.New(fault.TooLarge, "JSON is nested more than %d deep", MaxDepth).
 					Then("flatten it, or pass it as a string")
 			}

@@ -62,12 +62,14 @@ func (db *DB) MergeHarnessState(ctx context.Context, name string, update map[str
 			return err
 		}
 		for key, value := range update {
-			if state[key], err = json.Marshal(value); err != nil {
+			state[key], err = json.Marshal(value)
+			if err != nil {
 				return err
 			}
 		}
 		state["updatedAt"] = json.RawMessage(time.Now().UTC().Format(`"2006-01-02T15:04:05.000Z"`))
-		if encoded, err = json.Marshal(state); err != nil {
+		encoded, err = json.Marshal(state)
+		if err != nil {
 			return err
 		}
 		_, err = tx.ExecContext(ctx, `UPDATE harness_profiles SET state = ? WHERE name = ?`, string(encoded), name)

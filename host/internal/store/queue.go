@@ -138,7 +138,8 @@ func (db *DB) MoveQueueItem(ctx context.Context, id string, move QueueMove) (mov
 		if err := tx.QueryRowContext(ctx, `SELECT state FROM queue WHERE id = ?`, id).Scan(&state); err != nil {
 			return err
 		}
-		if moved = slices.Contains(move.From, state); !moved {
+		moved = slices.Contains(move.From, state)
+		if !moved {
 			return nil
 		}
 		_, err := tx.ExecContext(ctx, `UPDATE queue SET state = ?, attempts = attempts + ?, due_at = ?, last_error = ?, receipt = ? WHERE id = ?`,

@@ -67,7 +67,8 @@ func (t tab) cleanProjects(ctx context.Context, names []string, apply bool) ([]*
 	projects := make([]string, len(names))
 	for i, name := range names {
 		var err error
-		if projects[i], err = t.findProject(ctx, name); err != nil {
+		projects[i], err = t.findProject(ctx, name)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -83,7 +84,8 @@ func (t tab) cleanProjects(ctx context.Context, names []string, apply bool) ([]*
 			continue
 		}
 		for _, chat := range result.Items {
-			if t.remove(ctx, project, chat.ID, result); ctx.Err() != nil {
+			t.remove(ctx, project, chat.ID, result)
+			if ctx.Err() != nil {
 				return nil, fault.From(ctx.Err()).Then("%d chats of %q were deleted; run cleanup again for the rest", result.Deleted, result.Project)
 			}
 		}
@@ -196,7 +198,8 @@ func (t tab) remove(ctx context.Context, project, id string, result *tally) (gon
 	fate, err := t.deleteChat(ctx, id)
 	if fate == missing {
 		// A list that was drawn anew may only have forgotten how far it had loaded.
-		if _, err = t.openChats(ctx, project); err == nil {
+		_, err = t.openChats(ctx, project)
+		if err == nil {
 			fate, err = t.deleteChat(ctx, id)
 		}
 	}

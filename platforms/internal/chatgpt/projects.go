@@ -56,7 +56,8 @@ func (t tab) collect(ctx context.Context, function, what string) ([]entry, error
 			return nil, err
 		}
 		before := len(entries)
-		if entries = merge(entries, seen.Entries); len(entries) != before {
+		entries = merge(entries, seen.Entries)
+		if len(entries) != before {
 			held = -1
 		}
 	}

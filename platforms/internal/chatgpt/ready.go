@@ -59,9 +59,9 @@ func (t tab) open(ctx context.Context, path string) error {
 // obstacle is a reason not to act yet.
 type obstacle struct {
 	*fault.Error
-	// patience is how long it may last before waiting is given up, or 0 for
+	// timeout is how long it may last before waiting is given up, or 0 for
 	// as long as the caller waits.
-	patience time.Duration
+	timeout time.Duration
 }
 
 func rateLimited() *fault.Error {
@@ -128,17 +128,19 @@ type Patience struct {
 }
 
 // awaitReady waits until the prompt can be typed and the history has loaded.
-func (t tab) awaitReady(ctx context.Context, to place, prompt string, patience Patience) (state pageState, err error) {
+func (t tab) awaitReady(ctx context.Context, to place, prompt string, timeouts Patience) (state pageState, err error) {
 	var cause site.Streak[fault.Code]
 	var history site.Streak[int]
-	start, readyBy := time.Now(), time.Now().Add(patience.Ready)
+	start, readyBy := time.Now(), time.Now().Add(timeouts.Ready)
 	var blocked *obstacle
-	_, err = site.Poll(ctx, patience.Answer+patience.Ready, func() (bool, error) {
-		if state, err = t.read(ctx); err != nil {
+	_, err = site.Poll(ctx, timeouts.Answer+timeouts.Ready, func() (bool, error) {
+		state, err = t.read(ctx)
+		if err != nil {
 			return false, err
 		}
 		quiet := history.Of(state.TurnCount)
-		if blocked = t.sendObstacle(state, to, prompt); blocked == nil {
+		blocked = t.sendObstacle(state, to, prompt)
+		if blocked == nil {
 			clear := cause.Of("")
 			if to.conversation != "" && state.TurnCount == 0 {
 				return clear >= historyGrace, nil
@@ -147,10 +149,10 @@ func (t tab) awaitReady(ctx context.Context, to place, prompt string, patience P
 		}
 		lasted := cause.Of(blocked.Code)
 		if blocked.Code == fault.ConversationBusy {
-			readyBy = time.Now().Add(patience.Ready)
-			return time.Since(start) >= patience.Answer, nil
+			readyBy = time.Now().Add(timeouts.Ready)
+			return time.Since(start) >= timeouts.Answer, nil
 		}
-		return blocked.patience > 0 && lasted >= blocked.patience || time.Now().After(readyBy), nil
+		return blocked.timeout > 0 && lasted >= blocked.timeout || time.Now().After(readyBy), nil
 	})
 	if err == nil && blocked != nil {
 		err = blocked.Error
@@ -167,8 +169,9 @@ func (t tab) watch(ctx context.Context, limit time.Duration, check func(pageStat
 		if err != nil {
 			return false, err
 		}
-		if blocked = t.siteObstacle(state); blocked != nil {
-			return cause.Of(blocked.Code) >= blocked.patience, nil
+		blocked = t.siteObstacle(state)
+		if blocked != nil {
+			return cause.Of(blocked.Code) >= blocked.timeout, nil
 		}
 		cause.Of("")
 		return check(state)

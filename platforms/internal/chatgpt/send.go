@@ -32,12 +32,12 @@ type delivery struct {
 
 // send is the one routine by which a message is sent. The tab is at the place
 // or on its way there. Send is clicked at most once.
-func (t tab) send(ctx context.Context, to place, prompt string, patience Patience) (delivery, error) {
+func (t tab) send(ctx context.Context, to place, prompt string, timeouts Patience) (delivery, error) {
 	prompt = strings.ReplaceAll(strings.ReplaceAll(prompt, "\r\n", "\n"), "\r", "\n")
 	if isBlank(prompt) {
 		return delivery{}, fault.New(fault.ComposerInputFailed, "the message is only white space").Then("give some text")
 	}
-	state, err := t.awaitReady(ctx, to, prompt, patience)
+	state, err := t.awaitReady(ctx, to, prompt, timeouts)
 	if err != nil {
 		return delivery{}, err
 	}
@@ -125,7 +125,8 @@ func (t tab) awaitSend(ctx context.Context, to place, prompt string) (selector s
 		if err := t.Eval(ctx, &button, "findSend"); err != nil {
 			return false, err
 		}
-		if state, err = t.read(ctx); err != nil {
+		state, err = t.read(ctx)
+		if err != nil {
 			return false, err
 		}
 		switch blocked := t.sendObstacle(state, to, prompt); {

@@ -89,7 +89,8 @@ func describe(sent delivery, err error) triggerResult {
 func (t tab) openTarget(ctx context.Context, s settings) (to place, retention *tally, err error) {
 	to.conversation = s.reused()
 	if s.Project.Enabled {
-		if to.project, err = t.findProject(ctx, s.Project.Name); err != nil {
+		to.project, err = t.findProject(ctx, s.Project.Name)
+		if err != nil {
 			return to, nil, err
 		}
 	}
@@ -99,7 +100,8 @@ func (t tab) openTarget(ctx context.Context, s settings) (to place, retention *t
 		}
 	}
 	if s.Cleanup.Enabled {
-		if retention, err = t.retain(ctx, to, s.Cleanup.MaxConversations); err != nil {
+		retention, err = t.retain(ctx, to, s.Cleanup.MaxConversations)
+		if err != nil {
 			return to, nil, err
 		}
 	}

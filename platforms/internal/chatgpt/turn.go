@@ -30,7 +30,7 @@ type TurnOrder struct {
 	Turn
 	IdempotencyKey string
 	Sync           bool
-	// Patience is that of a sync send.
+	// Patience holds the timeouts of a sync send.
 	Patience Patience
 }
 
@@ -57,7 +57,8 @@ func ReadTurn(request site.Request, mode string, inSession bool) (TurnOrder, err
 		config.Fail("message", "must not be only white space")
 	}
 	order.ProjectID = config.Match("project_id", "letters, digits, - and _", isProjectID)
-	if order.IdempotencyKey = config.String("idempotency_key"); order.IdempotencyKey == "" {
+	order.IdempotencyKey = config.String("idempotency_key")
+	if order.IdempotencyKey == "" {
 		order.IdempotencyKey = uuid.NewString()
 	}
 	seconds := config.Positive("wait_timeout", defaultAnswerWait, maxAnswerWait)
@@ -67,7 +68,8 @@ func ReadTurn(request site.Request, mode string, inSession bool) (TurnOrder, err
 	}
 
 	thread, _ := values["thread_id"].(string)
-	if order.ThreadID = strings.ToLower(strings.TrimSpace(thread)); !isUUID(order.ThreadID) {
+	order.ThreadID = strings.ToLower(strings.TrimSpace(thread))
+	if !isUUID(order.ThreadID) {
 		return order, fault.New(fault.InvalidThreadID, "thread_id is required, and must be a UUID").
 			Then("use what follows /c/ in the conversation's address")
 	}
@@ -111,7 +113,7 @@ type Receipt struct {
 
 // Send sends the turn once. If it fails after calling BeforeSend, the message
 // may have been sent.
-func (t Turn) Send(ctx context.Context, visit site.Visit, patience Patience) (Receipt, error) {
+func (t Turn) Send(ctx context.Context, visit site.Visit, timeouts Patience) (Receipt, error) {
 	tab := newTab(visit, t.Origin)
 	// Loading a conversation that is already open would lose a draft in it.
 	if state, err := tab.read(ctx); err != nil || !t.place().isAt(t.Origin, state.URL) || len(state.Drafts) == 0 {
@@ -119,7 +121,7 @@ func (t Turn) Send(ctx context.Context, visit site.Visit, patience Patience) (Re
 			return Receipt{}, err
 		}
 	}
-	sent, err := tab.send(ctx, t.place(), t.Message, patience)
+	sent, err := tab.send(ctx, t.place(), t.Message, timeouts)
 	if fault.CodeOf(err) == fault.ConversationBusy {
 		return Receipt{}, err // an ordinary state, and no picture is needed of it
 	} else if err != nil {

@@ -1,4 +1,4 @@
-// What every site's in-page code needs. Tab.link joins these modules into one script.
+// What every site's in-page code needs. It is bundled with each site's inpage.js.
 
 const MARK = 'data-webhelm-mark';
 

@@ -65,7 +65,8 @@ func (t *Tab) Eval(ctx context.Context, result any, function string, args ...any
 	}
 	expression := "site." + function + "(..." + string(encoded) + ")"
 	for attempt := 1; ; attempt++ {
-		if err = t.enter(ctx); err == nil {
+		err = t.enter(ctx)
+		if err == nil {
 			err = t.evaluate(ctx, expression, result)
 		}
 		if code := fault.CodeOf(err); attempt == 10 || code != fault.CDPError && code != fault.JSError {

@@ -35,7 +35,8 @@ func post(request site.Request) (site.Step, error) {
 		v.operation = "publish"
 	}
 	var err error
-	if v.path, err = request.Path(config.String("video")); err != nil {
+	v.path, err = request.Path(config.String("video"))
+	if err != nil {
 		return nil, err
 	}
 	switch info, err := os.Stat(v.path); {

@@ -79,7 +79,7 @@ func compile(source json.RawMessage, found *problems) *compiler {
 		step := &c.graph.Steps[i]
 		c.bindInputs(d, step)
 		c.bindOutputs(d, step)
-		c.link(d, i)
+		c.addEdges(d, i)
 	}
 	c.graph.in, c.graph.out = adjacency(len(drafts), c.graph.edges)
 	c.checkReach()
@@ -187,7 +187,8 @@ func (c *compiler) bindOutputs(d *draft, step *Step) {
 		var port nodes.Port
 		var declared bool
 		if step.Node != nil {
-			if port, declared = step.Node.Output(output.name); !declared {
+			port, declared = step.Node.Output(output.name)
+			if !declared {
 				c.add("node-type-missing-output", d.name, detail, "there is no output %q in %s", output.name, step.Node.Signature())
 			}
 		}
@@ -214,7 +215,7 @@ func (c *compiler) bindOutputs(d *draft, step *Step) {
 	}
 }
 
-func (c *compiler) link(d *draft, to int) {
+func (c *compiler) addEdges(d *draft, to int) {
 	for _, dependency := range d.dependencies {
 		detail := Detail{Dependency: dependency.NodeName}
 		from, exists := c.index[dependency.NodeName]

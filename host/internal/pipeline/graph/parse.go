@@ -153,7 +153,8 @@ func (s shape) parseInput(m member) draftInput {
 	switch kind, ok := s.text(property+".type", binding["type"]); {
 	case !ok:
 	case kind == "constant":
-		if input.constant = binding["value"]; input.constant == nil {
+		input.constant = binding["value"]
+		if input.constant == nil {
 			s.missing(property + ".value")
 		}
 	case kind == "outputOf":

@@ -80,7 +80,8 @@ func (c *compiler) readHeader(object map[string]json.RawMessage, signature *Sign
 	signature.OutputType = "function"
 	if raw := object["outputType"]; raw != nil {
 		kind, ok := s.text("outputType", raw)
-		if signature.OutputType = kind; ok && kind != "function" && kind != "iterator" {
+		signature.OutputType = kind
+		if ok && kind != "function" && kind != "iterator" {
 			s.wrongValue("outputType", `must be "function" or "iterator", not %q`, kind)
 		}
 	}

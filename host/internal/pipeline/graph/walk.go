@@ -83,7 +83,8 @@ func (w *walk) takeTurn(ctx context.Context, turn task) (err error) {
 		w.unheard[e] = false
 	}
 	if runs {
-		if runs, err = w.conditionsHold(ctx, turn); err != nil {
+		runs, err = w.conditionsHold(ctx, turn)
+		if err != nil {
 			return err
 		}
 	}

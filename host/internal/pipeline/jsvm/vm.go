@@ -48,7 +48,8 @@ func New() (*VM, error) {
 		func(_ *quickjs.VM, _, name string) (string, error) { return path.Base(name), nil },
 	)
 	vm := &VM{js: js}
-	if _, err = js.Eval(`import {dispatch} from "machine.js"; globalThis.dispatch = dispatch`, quickjs.EvalModule); err == nil {
+	_, err = js.Eval(`import {dispatch} from "machine.js"; globalThis.dispatch = dispatch`, quickjs.EvalModule)
+	if err == nil {
 		vm.dispatch, err = js.EvalValue("dispatch", quickjs.EvalGlobal)
 	}
 	if err != nil {

@@ -93,7 +93,8 @@ func askForValue(ctx context.Context, _ *Env, in questionWithSchema) (anyValue, 
 		out = inner
 	}
 	var value any
-	if err = json.Unmarshal(out.Value, &value); err == nil {
+	err = json.Unmarshal(out.Value, &value)
+	if err == nil {
 		err = check.Validate(value)
 	}
 	if err != nil {
