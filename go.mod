@@ -6,6 +6,7 @@ ignore node_modules
 
 require (
 	github.com/Microsoft/go-winio v0.6.4
+	github.com/aymanbagabas/go-udiff v0.4.2
 	github.com/evanw/esbuild v0.28.2
 	github.com/gofrs/flock v0.13.2
 	github.com/google/jsonschema-go v0.4.3

@@ -31,6 +31,8 @@ func snapshot(ctx context.Context, session Session, a snapshotArgs) (string, err
 
 func reading() []*Helper {
 	return []*Helper{
+		onTab("look", "Wait for what the last action began, and return what a person sees: text, and controls as [e3 button \"Save\"]. Later looks give only what differs.", look).readOnly(),
+
 		define("snapshot", "List the page's controls, one a line, each with a ref to use as the selector [data-ref=e3].", snapshot).readOnly(),
 
 		onTab("get_text", "Return an element's visible text, shadow roots and frames included; for a field, its value.",

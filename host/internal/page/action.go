@@ -5,6 +5,8 @@ import (
 	"errors"
 	"time"
 
+	"github.com/mafredri/cdp/protocol/input"
+
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/browser"
 )
@@ -26,7 +28,11 @@ func (t *Tab) takeTurn(ctx context.Context) (release func(), err error) {
 	if t.turn.Acquire(ctx, 1) != nil {
 		return nil, context.Cause(ctx)
 	}
-	return func() { t.turn.Release(1) }, nil
+	end := t.recent.noteAction()
+	return func() {
+		end()
+		t.turn.Release(1)
+	}, nil
 }
 
 // newAction forgets the effects of the last one.
@@ -75,6 +81,9 @@ func (a *action) input(ctx context.Context, events ...inputEvent) error {
 	calls := make([]*browser.Pending, len(events))
 	for i, event := range events {
 		calls[i] = a.tab.root.Send(event)
+		if _, isKey := event.(*input.DispatchKeyEventArgs); isKey {
+			a.tab.recent.noteTyping()
+		}
 	}
 	return browser.WaitAll(ctx, calls...)
 }
@@ -105,6 +114,7 @@ func (a *action) script(ctx context.Context, target element, operation string, g
 
 // callAfterInput is call for a document that the input may be replacing.
 func (a *action) callAfterInput(ctx context.Context, doc *document, operation string, given args, value any) error {
+	doc.tookInput.Store(true)
 	ctx, done := a.tab.untilReplaced(ctx, doc)
 	defer done()
 	return doc.call(ctx, operation, given, value)

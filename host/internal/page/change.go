@@ -74,6 +74,9 @@ func (a *action) follow(ctx context.Context, timeout time.Duration) (Change, err
 	} else if err := seen.blockedError(inFrame); err != nil {
 		change.Note = "a frame was blocked: " + fault.From(err).Cause
 	}
+	if change.Note != "" {
+		t.recent.notice("%s", change.Note)
+	}
 	return change, nil
 }
 

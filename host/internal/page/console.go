@@ -3,6 +3,7 @@ package page
 import (
 	"context"
 	"strings"
+	"time"
 
 	"github.com/mafredri/cdp/protocol/runtime"
 
@@ -14,6 +15,9 @@ type ConsoleMessage struct {
 	// Type is the console's method, such as "log" or "error".
 	Type string `json:"type"`
 	Text string `json:"text"`
+
+	// thrown is when an uncaught error came, and zero for other messages.
+	thrown time.Time
 }
 
 // consoleLog remembers the latest messages of a tab and its frames.
@@ -31,16 +35,27 @@ func (c *consoleLog) listen(channel *browser.Channel) {
 		for i, argument := range event.Args {
 			words[i] = previewOf(argument)
 		}
-		c.add(ConsoleMessage{event.Type, strings.Join(words, " ")})
+		c.add(ConsoleMessage{Type: event.Type, Text: strings.Join(words, " ")})
 	})
 	browser.On(channel, func(event *runtime.ExceptionThrownReply) {
-		c.add(ConsoleMessage{"error", "Uncaught " + summaryOf(&event.ExceptionDetails)})
+		c.add(ConsoleMessage{Type: "error", Text: "Uncaught " + summaryOf(&event.ExceptionDetails), thrown: time.Now()})
 	})
 }
 
 func (c *consoleLog) add(message ConsoleMessage) {
 	message.Text = shorten(message.Text)
 	c.update(func(messages *[]ConsoleMessage) { *messages = bounded(*messages, maxMessages, message) })
+}
+
+func (c *consoleLog) uncaughtSince(since time.Time) (texts []string) {
+	c.read(func(messages *[]ConsoleMessage) {
+		for _, message := range *messages {
+			if message.thrown.After(since) {
+				texts = append(texts, message.Text)
+			}
+		}
+	})
+	return texts
 }
 
 func previewOf(object runtime.RemoteObject) string {

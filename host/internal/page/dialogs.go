@@ -124,6 +124,7 @@ func (t *Tab) HandleDialog(ctx context.Context, accept bool, text *string, timeo
 	if text != nil {
 		answer.SetPromptText(*text)
 	}
+	defer t.recent.noteAction()()
 	a := t.newAction(timeout)
 	if err := dialog.channel.Typed().Page.HandleJavaScriptDialog(ctx, answer); err != nil {
 		return Change{}, browser.Explain(browser.Cause(ctx, err))

@@ -19,6 +19,7 @@ const promiseTimeout = 60 * time.Second
 // Evaluate runs an expression, or statements, in the page's own world of a
 // frame or worker; "" is the top document. A zero timeout is the default.
 func (t *Tab) Evaluate(ctx context.Context, expression, targetID string, timeout time.Duration) (value Value, err error) {
+	defer t.recent.noteAction()()
 	err = t.read(ctx, cmp.Or(timeout, promiseTimeout), func(ctx context.Context) error {
 		group := newObjectGroup()
 		params := runtime.NewEvaluateArgs(expression).SetAwaitPromise(true).SetUserGesture(true).SetObjectGroup(group).

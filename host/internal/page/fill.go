@@ -55,6 +55,7 @@ const keyUpDelay = 20 * time.Millisecond
 // insertAndJudge saves a round trip: the check goes out with the text, and waits in the page for its last key event.
 func (a *action) insertAndJudge(ctx context.Context, doc *document, text string, request args, value any) error {
 	request["awaitKeyUp"] = true
+	doc.tookInput.Store(true)
 	verdict := doc.send("endFill", request)
 	err := a.input(ctx, insertion(text)...)
 	// The page may keep that event to itself, or have moved the focus to another frame.

@@ -1,6 +1,7 @@
 package page
 
 import (
+	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -27,9 +28,12 @@ type Request struct {
 	// Pending is true until the whole response has arrived.
 	Pending bool `json:"pending,omitempty"`
 
-	id            network.RequestID
-	loader, frame string
-	channel       *browser.Channel
+	id                    network.RequestID
+	loader, frame         string
+	channel               *browser.Channel
+	began, changed, ended time.Time
+	// streams is true for an answer that is not meant to end.
+	streams bool
 }
 
 type networkState struct {
@@ -49,13 +53,15 @@ func newNetworkLog(changes *signal) *networkLog {
 func (n *networkLog) listen(channel *browser.Channel) {
 	browser.On(channel, func(event *network.RequestWillBeSentReply) { n.begin(channel, event) })
 	browser.On(channel, func(event *network.ResponseReceivedReply) {
-		n.change(event.RequestID, func(request *Request) { request.Status = event.Response.Status })
+		n.change(event.RequestID, func(request *Request) {
+			request.Status, request.streams = event.Response.Status, event.Response.MimeType == "text/event-stream"
+		})
 	})
 	browser.On(channel, func(event *network.LoadingFinishedReply) {
-		n.change(event.RequestID, func(request *Request) { request.Pending = false })
+		n.change(event.RequestID, func(request *Request) { request.end("") })
 	})
 	browser.On(channel, func(event *network.LoadingFailedReply) {
-		n.change(event.RequestID, func(request *Request) { request.Pending, request.Error = false, event.ErrorText })
+		n.change(event.RequestID, func(request *Request) { request.end(event.ErrorText) })
 	})
 }
 
@@ -71,7 +77,7 @@ func (n *networkLog) begin(channel *browser.Channel, event *network.RequestWillB
 		}
 		state.requests = bounded(state.requests, maxRequests, &Request{
 			Method: event.Request.Method, URL: shorten(event.Request.URL), Type: string(event.Type), Pending: true,
-			id: event.RequestID, loader: string(event.LoaderID), frame: string(orZero(event.FrameID)), channel: channel,
+			id: event.RequestID, loader: string(event.LoaderID), frame: string(orZero(event.FrameID)), channel: channel, began: time.Now(),
 		})
 	})
 }
@@ -80,6 +86,7 @@ func (n *networkLog) change(id network.RequestID, change func(*Request)) {
 	n.update(func(state *networkState) {
 		state.lastActivity = time.Now()
 		if request := state.find(id); request != nil {
+			request.changed = time.Now()
 			change(request)
 		}
 	})
@@ -135,6 +142,18 @@ func (n *networkLog) matching(wanted func(*Request) bool) []Request {
 		}
 	})
 	return found
+}
+
+func (r *Request) end(failure string) { r.Pending, r.Error, r.ended = false, failure, time.Now() }
+
+// matters is true for data and code, and false for what only decorates a page.
+func (r *Request) matters() bool {
+	return slices.Contains([]string{"Fetch", "XHR", "Document", "Script", "Stylesheet"}, r.Type)
+}
+
+// failed leaves out a request that the page gave up itself.
+func (r *Request) failed() bool {
+	return r.matters() && (r.Status >= http.StatusBadRequest || r.Error != "" && r.Error != "net::ERR_ABORTED")
 }
 
 // awaited is false for streams, which never end.

@@ -45,6 +45,7 @@ type Tab struct {
 	dialogs   *dialogs
 	effects   *effectLog
 	waking    *waking
+	recent    *recentLog
 	snapshots snapshotHistory
 }
 
@@ -63,6 +64,7 @@ func Attach(ctx context.Context, conn *browser.Conn, targetID string, config Con
 	t.console = newConsoleLog(changes)
 	t.dialogs = newDialogs(root.Context(), changes)
 	t.effects = newEffectLog(targetID, changes)
+	t.recent = newRecentLog(changes)
 	t.waking = &waking{screencast: &screencast{channel: root}, renderers: t.frames.renderers}
 	t.setup = t.listen(root)
 	return t, nil
@@ -129,6 +131,7 @@ func (t *Tab) adoptChild(parent *browser.Channel, event *childAttached) {
 func (t *Tab) onCommit(loaderID string) {
 	t.effects.forgetFrameLoads()
 	t.network.leavePage(loaderID)
+	t.recent.noteCommit()
 	t.dialogs.clear()
 	t.waking.renew()
 }
@@ -192,12 +195,14 @@ func (t *Tab) NoteCrash() { t.dialogs.noteCrash() }
 // NotePopup records a tab that this one opened.
 func (t *Tab) NotePopup(targetID string) {
 	t.effects.update(func(e *effects) { e.popups = append(e.popups, targetID) })
+	t.recent.notice("a tab opened: switch_tab(%q)", targetID)
 }
 
 // NoteDownload records a download that this tab, or a popup of its, began.
 func (t *Tab) NoteDownload(filename string) {
 	t.effects.update(func(e *effects) { e.download, e.framesLoading = &Download{filename}, nil })
 	t.loads.abandon()
+	t.recent.notice("downloading %.100q: wait_for_download()", filename)
 }
 
 // NoteBlocked records a blocked load. One in a frame does not fail its page.

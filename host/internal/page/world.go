@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	cdppage "github.com/mafredri/cdp/protocol/page"
 	"github.com/mafredri/cdp/protocol/runtime"
@@ -31,6 +32,8 @@ type document struct {
 	api        runtime.RemoteObjectID
 
 	enableDOM, enableAccessibility sync.Once
+	// tookInput is set once an action has sent input here.
+	tookInput atomic.Bool
 
 	// mu is never held across a round trip.
 	mu sync.Mutex

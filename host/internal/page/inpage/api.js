@@ -30,6 +30,9 @@ import {
 } from './dom.js';
 import { durableSelector } from './durable.js';
 import { beginFill, endFill, paste, roomIn, setValue, skipKeyUp, takesText, watch } from './fill.js';
+import { look } from './look/look.js';
+import { rest } from './look/rest.js';
+import { watchPage } from './look/watch.js';
 import { describe, hasComputedNames, isControl } from './names.js';
 import { armedMonitor, PointerMonitor } from './pointer.js';
 import { acceptLabel, pageNumbers, takeOverRefs } from './refs.js';
@@ -143,6 +146,8 @@ const onElement = {
 /** Operations on the document. @type {Record<string, (args: any) => unknown>} */
 const onDocument = {
   snapshot,
+  look,
+  rest,
   async endFill(request) {
     try {
       return await endFill(request);
@@ -289,6 +294,7 @@ export const api = {
   /** @param {string} name @param {any} args */
   async run(name, args) {
     if (!hasComputedNames && INPUT_OPERATIONS.has(name)) await awaitFirstPaint();
+    if (name in onElement || INPUT_OPERATIONS.has(name)) watchPage(); // the next look tells what the action led to
     const began = performance.now();
     try {
       if (name in onDocument) return { value: await onDocument[name](args) };

@@ -18,8 +18,9 @@ import { leadingText } from './text.js';
 import { dropZones, Walk } from './walk.js';
 
 /** @typedef {import('./walk.js').Item} Item */
-/** @typedef {{item: Item, role: string, name: string, label: string, inferred?: boolean, row?: Element, context?: string}} Line */
+/** @typedef {{item: Item, role: string, name: string, label: string, inferred?: boolean, row?: Element, context?: string, ref?: number}} Line */
 /** @typedef {{within?: string, withText: boolean, listeners: number[], drops: number[]}} Extent */
+/** @typedef {Extent & {next: number, skip: number[], named?: [string, string][]}} Request */
 
 /** @type {Map<number, WeakRef<Element>>} by backend node id; only the host can see listeners */
 export const listenerNodes = new Map();
@@ -31,11 +32,14 @@ let walked = [];
 function walk({ within, withText, listeners, drops }, roots) {
   const nodes = (/** @type {number[]} */ ids) => ids.flatMap((id) => listenerNodes.get(id)?.deref() ?? []);
   for (const zone of nodes(drops)) dropZones.add(zone);
-  // Behind a modal dialog the page is inert.
-  const modals = roots.flatMap((root) => [...root.querySelectorAll('dialog:modal')]);
-  const topmost = modals.find((modal) => modal.matches(':focus-within')) ?? modals.at(-1);
-  const start = within ? locate(within) : (topmost ?? document.documentElement);
+  const start = within ? locate(within) : (topmostModal(roots) ?? document.documentElement);
   return start ? new Walk(new WeakSet(nodes([...listeners, ...drops])), withText).from(start) : [];
+}
+
+/** Behind a modal dialog the page is inert. @param {ParentNode[]} roots */
+export function topmostModal(roots) {
+  const modals = roots.flatMap((root) => [...root.querySelectorAll('dialog:modal')]);
+  return modals.find((modal) => modal.matches(':focus-within')) ?? modals.at(-1);
 }
 
 /** The tree path's first call: the elements whose roles and names the host is to look up. @param {Extent} extent */
@@ -44,8 +48,14 @@ export function elementsToName(extent) {
   return walked.filter((item) => item.kind !== 'text').map((item) => item.element);
 }
 
-/** @param {Extent & {next: number, skip: number[], named?: [string, string][]}} request */
+/** @param {Request} request */
 export function snapshot(request) {
+  const { lines, next } = nameItems(request);
+  return { pieces: render(lines), next };
+}
+
+/** What a snapshot and a look share: each item with its role and name, and each control with its ref. @param {Request} request */
+export function nameItems(request) {
   const roots = allRoots();
   const items = request.named ? walked : walk(request, roots);
   walked = [];
@@ -60,12 +70,12 @@ export function snapshot(request) {
     while (skip.has(next)) next++;
     return next++;
   };
-  const pieces = render(lines, (line) => issueRef(line.item.element, line.label, line.row, fresh));
+  for (const line of controls) line.ref = issueRef(line.item.element, line.label, line.row, fresh);
   writeRefs(
     controls.map((line) => line.item.element),
     roots,
   );
-  return { pieces, next };
+  return { lines, next };
 }
 
 /** @param {Item} item */
@@ -96,6 +106,11 @@ function nameItem(item, fromTree) {
   if (line.name) return line;
   const name = inferName(subjectOf(item));
   return { ...line, name, inferred: !!name };
+}
+
+/** @param {Line} line */
+export function statesOfLine({ item, role, name }) {
+  return statesOf(subjectOf(item), role, name);
 }
 
 /** A label stands in for its hidden input, whose state it shows. @param {Item} item */
@@ -173,8 +188,8 @@ function textBefore(element) {
 }
 
 /** A frame's line is a piece by itself, for the host to put the frame's lines under.
- * @param {Line[]} lines @param {(line: Line) => number} refFor */
-function render(lines, refFor) {
+ * @param {Line[]} lines */
+function render(lines) {
   /** @type {Set<Item>} */
   const occupied = new Set();
   for (const { item } of lines) {
@@ -201,7 +216,7 @@ function render(lines, refFor) {
     }
     text += head;
     if (isTarget(item)) {
-      text += ` [ref=e${refFor(line)}]${statesOf(subjectOf(item), role, name)}`;
+      text += ` [ref=e${line.ref}]${statesOfLine(line)}`;
       if (line.inferred) text += ' inferred';
       if (line.context) text += ` in=${quote(line.context)}`;
     } else if (item.kind === 'heading') {

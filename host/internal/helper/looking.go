@@ -1,0 +1,29 @@
+package helper
+
+import (
+	"context"
+	"strings"
+
+	"github.com/webhelm/webhelm/host/fault"
+	"github.com/webhelm/webhelm/host/internal/page"
+)
+
+type lookArgs struct {
+	Find     string  `json:"find" default:"null" log:"target" help:"search the whole page, and give the rows that hold this text; a|b finds either"`
+	Within   string  `json:"within" default:"null" log:"selector" help:"a selector; give all that lies in it"`
+	All      bool    `json:"all" default:"false" help:"the whole page again, not only what differs"`
+	MaxChars int     `json:"max_chars" default:"6000" help:"the budget"`
+	Timeout  Seconds `json:"timeout" default:"3" help:"seconds to wait"`
+}
+
+// minLookChars leaves room to say what is left out.
+const minLookChars = 100
+
+func look(ctx context.Context, tab *page.Tab, a lookArgs) (string, error) {
+	if a.MaxChars < minLookChars {
+		return "", fault.New(fault.InvalidArgument, "max_chars is %d", a.MaxChars).Then("give at least %d", minLookChars)
+	}
+	return tab.Reader().Look(ctx, page.LookOptions{
+		Find: strings.TrimSpace(a.Find), Within: a.Within, All: a.All, MaxChars: a.MaxChars, Timeout: a.Timeout.Duration(),
+	})
+}

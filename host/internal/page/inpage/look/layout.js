@@ -1,0 +1,282 @@
+// Walks the page as it is drawn, and gathers what a person could see.
+
+import { frameIds, isRendered, quote, renderedChildren, tidy } from '../dom.js';
+import { labelsOf } from '../labels.js';
+import { approximateName, isEditingHost } from '../names.js';
+import { dropEchoes, isText, isToken, letters, toLines } from './lines.js';
+import { overlaps, pageReach, reachInside, windowReach } from './reach.js';
+import { isShort, shapeControl, shapeGroup, shapeRow, textOf } from './shapes.js';
+
+/** @typedef {import('./lines.js').Part} Part */
+/** @typedef {import('./lines.js').Control} Control */
+/** @typedef {import('./reach.js').Reach} Reach */
+/** @typedef {import('./reach.js').Area} Area */
+
+/**
+ * @typedef {object} Surroundings
+ * @property {Reach} reach of what is in the flow
+ * @property {Reach} placed of what is positioned absolutely
+ * @property {boolean} usable false under a veil
+ * @property {boolean} sideBySide whether the parent lays its children out in a row
+ * @property {boolean} cutShort whether its line ends in an ellipsis
+ * @property {number} [level] of the heading that holds it
+ */
+
+/**
+ * @typedef {object} Known
+ * @property {Map<Element, Control>} controls
+ * @property {Map<Element, {role: string, name: string}>} groups
+ */
+
+const OPAQUE = 'select,textarea,input,iframe,frame,video,audio,canvas,object,embed';
+/** These are often transparent or tiny, behind a face that the page draws for them. */
+const DRAWN_BY_THE_PAGE = 'input:is([type=checkbox],[type=radio],[type=file],[type=range],[role=combobox])';
+const MIN_CANVAS = 48;
+
+export class Layout {
+  /**
+   * @param {Known} known
+   * @param {{veil?: import('./veil.js').Veil, behind?: boolean, whole?: boolean}} options
+   *   `behind` gives what the veil covers, and `whole` also the text that an ellipsis hides
+   */
+  constructor(known, { veil, behind = false, whole = false }) {
+    this.known = known;
+    this.veil = veil;
+    this.behind = behind;
+    this.whole = whole;
+    /** @type {Part[]} */
+    this.parts = [];
+    /** Whether the veil has covered anything in the window. */
+    this.covered = false;
+    /** How far up and down content was seen in the present scrolling pane. */
+    this.drawn = { top: Infinity, bottom: -Infinity };
+  }
+
+  /** @param {Element} root */
+  linesOf(root) {
+    const page = pageReach();
+    // A part may lie in a pane that is scrolled, which is not visited.
+    const anywhere = { left: -Infinity, top: -Infinity, right: Infinity, bottom: Infinity };
+    const reach = root === document.documentElement ? page : { now: page.now, scrolled: anywhere };
+    this.visit(root, { reach, placed: reach, usable: !this.veil, sideBySide: false, cutShort: false });
+    dropEchoes(this.parts);
+    return toLines(this.parts);
+  }
+
+  /** @param {Element} element @param {Surroundings} around */
+  visit(element, around) {
+    if (!isRendered(element)) return;
+    if (element.localName === 'br') return void this.parts.push('break');
+    const style = getComputedStyle(element);
+    if (style.opacity === '0' && !element.matches('input,select')) return;
+    const usable = around.usable || !!this.veil?.spares(element, style);
+    if (usable && this.behind) return;
+    const box = element.getBoundingClientRect();
+    const inside = surroundingsIn(element, box, style, { ...around, usable });
+    const own = { ...inside, reach: reachOf(element, style, around) };
+    const start = this.parts.length;
+    if (element.matches(OPAQUE) || isEditingHost(element)) this.addOpaque(element, box, style, own);
+    else if (style.contentVisibility !== 'hidden') this.visitChildren(element, box, style, inside);
+    const control = this.known.controls.get(element);
+    if (this.parts.length === start && !control) this.addPicture(element, box, style, own);
+    const placed = control && this.placeControl(element, box, style, own, this.parts.length > start);
+    if (this.parts.length === start && placed === undefined && style.display !== 'table-cell') return;
+    const shaped = this.shape(
+      element,
+      style,
+      this.parts.splice(start),
+      placed === undefined ? undefined : control,
+      !!placed,
+    );
+    const edge = edgeOf(element, style, shaped, around.sideBySide);
+    if (edge && edge !== 'cell') this.parts.push(edge);
+    for (const part of shaped) this.parts.push(part);
+    if (edge) this.parts.push(edge);
+  }
+
+  /**
+   * @param {Element} element @param {CSSStyleDeclaration} style @param {Part[]} content
+   * @param {Control | undefined} control @param {boolean} inWindow @returns {Part[]}
+   */
+  shape(element, style, content, control, inWindow) {
+    if (element instanceof HTMLLabelElement && element.control && !control) {
+      const name = letters(this.known.controls.get(element.control)?.name ?? '');
+      const said = name !== '' && name.includes(letters(textOf(content))) && element.control.checkVisibility();
+      if (said) return content.filter((part) => !isText(part));
+    }
+    const group = this.known.groups.get(element);
+    if (group) return shapeGroup(group.role, group.name, content);
+    const { parts, holdsContent = false } = control
+      ? shapeControl(element, { ...control }, content, inWindow)
+      : { parts: content };
+    const isBox = !/^(inline|contents|ruby|table-cell)/.test(style.display);
+    return (isBox && shapeRow(element, parts, holdsContent)) || parts;
+  }
+
+  /** @param {Area} box @param {Surroundings} around @returns {boolean | undefined} whether it is in the window; nothing if it cannot be seen */
+  place(box, { reach, usable }) {
+    if (!overlaps(box, reach.scrolled)) return undefined;
+    const inWindow = overlaps(box, reach.now);
+    if (!usable && !this.behind) {
+      this.covered ||= inWindow;
+      return undefined;
+    }
+    this.drawn.top = Math.min(this.drawn.top, box.top);
+    this.drawn.bottom = Math.max(this.drawn.bottom, box.bottom);
+    return inWindow;
+  }
+
+  /** @param {Element} element @param {DOMRect} box @param {CSSStyleDeclaration} style @param {Surroundings} around @param {boolean} showsContent */
+  placeControl(element, box, style, around, showsContent) {
+    if (element.matches(DRAWN_BY_THE_PAGE)) {
+      const faces = [element, ...labelsOf(element), element.parentElement ?? element];
+      const boxes = faces.map((face) => face.getBoundingClientRect());
+      return boxes.map((face) => this.place(face, around)).find((placed) => placed !== undefined);
+    }
+    if (style.opacity === '0' && (element.matches('[tabindex="-1"]') || style.pointerEvents === 'none'))
+      return undefined;
+    const placed = this.place(box, around);
+    return placed === undefined && showsContent ? overlaps(box, around.reach.now) : placed;
+  }
+
+  /** @param {Element} element @param {DOMRect} box @param {CSSStyleDeclaration} style @param {Surroundings} inside */
+  visitChildren(element, box, style, inside) {
+    const scrolls = /auto|scroll/.test(style.overflowY) && element.scrollHeight > 2 * element.clientHeight;
+    const [outerDrawn, start] = [this.drawn, this.parts.length];
+    if (scrolls) this.drawn = { top: Infinity, bottom: -Infinity };
+    const shut = element instanceof HTMLDetailsElement && !element.open;
+    for (const child of renderedChildren(element)) {
+      if (child instanceof Element) this.visit(child, inside);
+      else if (child instanceof Text && !shut) this.addText(child, box, style, inside);
+    }
+    if (!scrolls) return;
+    const { top, bottom } = this.drawn;
+    const blank = element.scrollHeight - (bottom - top);
+    if (this.parts.length > start && blank > 2 * element.clientHeight && blank > bottom - top) {
+      const text = '! more is drawn here as it scrolls: use scroll(), or get_table() for rows';
+      this.parts.push({ lines: [{ depth: 0, text, inWindow: overlaps(box, inside.reach.now) }] });
+    }
+    this.drawn = { top: Math.min(outerDrawn.top, box.top), bottom: Math.max(outerDrawn.bottom, box.bottom) };
+  }
+
+  /** @param {Text} node @param {DOMRect} box @param {CSSStyleDeclaration} style @param {Surroundings} around */
+  addText(node, box, style, around) {
+    const collapses = style.whiteSpaceCollapse === 'collapse';
+    if (!node.data.trim() && (collapses || !node.data.includes('\n'))) {
+      if (!collapses) this.parts.push({ text: node.data, inWindow: false, verbatim: true });
+      else if (isToken(this.parts.at(-1))) this.parts.push({ text: ' ', inWindow: false });
+      return;
+    }
+    if (!isLegible(style)) return;
+    const drawn = box.height > 0 && box.height < innerHeight && style.textIndent === '0px' ? box : boxOfText(node);
+    const inWindow = this.place(drawn, around);
+    if (inWindow === undefined) return;
+    const { level } = around;
+    if (collapses) return void this.parts.push({ text: this.visiblePart(node, around), inWindow, level });
+    const verbatim = style.whiteSpace === 'pre' || /mono/i.test(style.fontFamily);
+    for (const [index, text] of node.data.split('\n').entries()) {
+      if (index) this.parts.push('break');
+      if (text) this.parts.push({ text, inWindow, level, verbatim });
+    }
+  }
+
+  /** @param {Text} node @param {Surroundings} around */
+  visiblePart(node, { cutShort, reach }) {
+    const text = node.data.replace(/\s+/g, ' ');
+    if (this.whole || !cutShort) return text;
+    const box = boxOfText(node);
+    const kept = Math.ceil((text.length * (reach.scrolled.right - box.left)) / box.width);
+    return kept < text.length - 3 ? `${tidy(text, Math.max(kept, 12))} ` : text;
+  }
+
+  /** @param {Element} element @param {DOMRect} box @param {CSSStyleDeclaration} style @param {Surroundings} around */
+  addOpaque(element, box, style, around) {
+    const isCanvas = element.localName === 'canvas' && Math.min(box.width, box.height) >= MIN_CANVAS;
+    const isFrame = element.matches('iframe,frame') || frameIds.has(element);
+    if (!(isCanvas || isFrame || element.matches('video,object,embed')) || style.visibility !== 'visible') return;
+    const inWindow = this.place(box, around);
+    if (inWindow === undefined) return;
+    const name = approximateName(element);
+    const what = `${isFrame ? 'iframe' : element.localName}${name && ` ${quote(name)}`}`;
+    if (isFrame)
+      this.parts.push({ lines: [{ depth: 0, text: `${what}:`, inWindow, frame: frameIds.get(element) ?? 'unknown' }] });
+    else this.parts.push({ text: `(${what}: not readable, see capture_screenshot())`, inWindow, mark: true });
+  }
+
+  /** A picture or an icon that has a name. @param {Element} element @param {DOMRect} box @param {CSSStyleDeclaration} style @param {Surroundings} around */
+  addPicture(element, box, style, around) {
+    const titled =
+      element.localName === 'svg'
+        ? element.querySelector(':scope > title')?.textContent
+        : element.getAttribute('title');
+    const labelled = element.matches('img,svg,i,[role=img]') && (element.getAttribute('alt') ?? element.ariaLabel);
+    const name = tidy(labelled || (!element.textContent?.trim() || element.localName === 'svg' ? titled : ''), 80);
+    if (!name || style.visibility !== 'visible') return;
+    const inWindow = this.place(box, around);
+    if (inWindow !== undefined) this.parts.push({ text: `(img ${quote(name)})`, inWindow, mark: true });
+  }
+}
+
+/** @param {Text} node */
+function boxOfText(node) {
+  const range = new Range();
+  range.selectNode(node);
+  return range.getBoundingClientRect();
+}
+
+/** @param {CSSStyleDeclaration} style */
+function isLegible(style) {
+  const transparent = /^rgba\(.*, 0\)$/.test(style.color) && style.backgroundClip !== 'text';
+  return style.visibility === 'visible' && style.fontSize !== '0px' && !transparent;
+}
+
+/** @param {Element} element @param {CSSStyleDeclaration} style @param {Surroundings} around */
+function reachOf(element, style, around) {
+  if (style.position === 'absolute') return around.placed;
+  if (style.position !== 'fixed') return around.reach;
+  // Inside a transformed element, what is fixed scrolls along.
+  return element instanceof HTMLElement && element.offsetParent ? around.placed : windowReach();
+}
+
+/** @param {Element} element @param {DOMRect} box @param {CSSStyleDeclaration} style @param {Surroundings} around @returns {Surroundings} */
+function surroundingsIn(element, box, style, around) {
+  const { display } = style;
+  const outer = reachOf(element, style, around);
+  const clips =
+    style.overflow !== 'visible' && !/^(inline|contents)$/.test(display) && !givesWindowItsOverflow(element);
+  const anchors = style.position !== 'static' || style.transform !== 'none';
+  const heading = /^h[1-6]$/.test(element.localName) || element.role === 'heading';
+  const cutShort = clips && style.textOverflow === 'ellipsis' && element.scrollWidth > element.clientWidth;
+  return {
+    reach: clips ? reachInside(element, box, style, outer, true) : outer,
+    placed: !anchors ? around.placed : clips ? reachInside(element, box, style, outer, false) : outer,
+    usable: around.usable,
+    sideBySide:
+      display === 'contents' ? around.sideBySide : display.endsWith('flex') && style.flexDirection.startsWith('row'),
+    cutShort: cutShort || around.cutShort,
+    level: heading ? Number(element.ariaLevel) || Number(element.localName[1]) || 2 : around.level,
+  };
+}
+
+/** @param {Element} element */
+function givesWindowItsOverflow(element) {
+  const root = document.documentElement;
+  return element === root || (element === document.body && getComputedStyle(root).overflow === 'visible');
+}
+
+/**
+ * What separates an element's content from its neighbours'.
+ * @param {Element} element @param {CSSStyleDeclaration} style @param {Part[]} content @param {boolean} sideBySide
+ * @returns {import('./lines.js').Separator | undefined}
+ */
+function edgeOf(element, style, content, sideBySide) {
+  const { display } = style;
+  if (display === 'table-cell' || /cell$|header$/.test(element.role ?? '')) return 'cell';
+  if (element instanceof SVGElement && element.localName === 'text') return 'gap';
+  if (display === 'contents' || display.startsWith('ruby')) return undefined;
+  if (display === 'inline') return style.marginLeft === '0px' && style.marginRight === '0px' ? undefined : 'gap';
+  if (!display.startsWith('inline') && !sideBySide) return 'break';
+  const inner = content.slice(content.findIndex(isToken), content.findLastIndex(isToken));
+  const heading = content.some((part) => isToken(part) && part.level);
+  return isShort(content) && !inner.includes('break') && !heading ? 'gap' : 'break';
+}

@@ -1,0 +1,133 @@
+// Sets the pieces of a look into lines.
+
+import { quote, tidy } from '../dom.js';
+
+/**
+ * One line of a look. The host reads these keys.
+ * @typedef {object} Line
+ * @property {number} depth
+ * @property {string} text
+ * @property {boolean} inWindow
+ * @property {number} [level] of a heading
+ * @property {boolean} [row] it begins a row or a card
+ * @property {string} [frame] the frame whose lines belong under it
+ */
+
+/** @typedef {{ref: number, role: string, name: string, states: string, inferred?: boolean, field?: boolean}} Control */
+/** @typedef {{text: string, inWindow: boolean, control?: Control, mark?: boolean, level?: number, verbatim?: boolean}} Token */
+/** @typedef {{lines: Line[]}} Block */
+/** Between tokens: a line's end, a gap between boxes that lie side by side, or the edge of a table's cell.
+ * @typedef {'break' | 'gap' | 'cell'} Separator */
+/** @typedef {Token | Block | Separator} Part */
+
+/** @param {Part | undefined} part @returns {part is Token} */
+export function isToken(part) {
+  return typeof part === 'object' && 'text' in part;
+}
+
+/** @param {Part} part @returns {part is Block} */
+export function isBlock(part) {
+  return typeof part === 'object' && 'lines' in part;
+}
+
+/** @param {Part | undefined} part @returns {part is Token} */
+export function isText(part) {
+  return isToken(part) && !part.control && !part.mark && !!part.text.trim();
+}
+
+/** What is left to compare when case, spacing and punctuation are gone. @param {string} text */
+export function letters(text) {
+  return text.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, '');
+}
+
+/** Page text must neither pass for a control nor command a terminal. @param {string} text */
+function harmless(text) {
+  return text.replace(/[^\P{Cc}\t]|[\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu, '').replace(/\[(?=e\d)/g, '\\[');
+}
+
+/** @param {Control} control */
+function written({ ref, role, name, states }) {
+  return `[e${ref}${role && ` ${role}`}${name && ` ${quote(name)}`}${states}]`;
+}
+
+/** A field's label is often the text beside it, which is then said once. @param {Part[]} parts */
+export function dropEchoes(parts) {
+  for (const [index, part] of parts.entries()) {
+    const control = isToken(part) ? part.control : undefined;
+    const name = control?.field ? letters(control.name) : '';
+    if (!control || !name) continue;
+    for (const beside of [textBeside(parts, index, -1), textBeside(parts, index, 1)]) {
+      if (beside && !beside.level && letters(beside.text) === name) beside.text = '';
+      else if (beside && control.inferred && letters(beside.text).includes(name)) control.name = '';
+      else continue;
+      break;
+    }
+  }
+}
+
+/** @param {Part[]} parts @param {number} from @param {number} step */
+function textBeside(parts, from, step) {
+  for (let at = from + step; parts[at]; at += step) {
+    const part = parts[at];
+    if (isText(part)) return part;
+    if (isBlock(part) || (isToken(part) && part.text.trim()) || (isToken(part) && part.control)) return undefined;
+  }
+  return undefined;
+}
+
+/** @param {Part[]} parts @param {boolean} [merged] put on one line what the page has on several @returns {Line[]} */
+export function toLines(parts, merged) {
+  /** @type {Line[]} */
+  const lines = [];
+  /** @type {(Token | Separator)[]} */
+  let run = [];
+  const endLine = () => {
+    const line = run.length ? setLine(run, !merged) : undefined;
+    if (line) lines.push(line);
+    run = [];
+  };
+  for (const part of parts) {
+    if (isBlock(part)) {
+      endLine();
+      for (const line of part.lines) lines.push(line);
+    } else if (part === 'break' && !merged) endLine();
+    else run.push(part === 'break' ? 'gap' : part);
+  }
+  endLine();
+  return lines;
+}
+
+/** @param {(Token | Separator)[]} run @param {boolean} withHeadings @returns {Line | undefined} */
+function setLine(run, withHeadings) {
+  let [text, cells, gap, afterText, inWindow, verbatim] = ['', 0, false, false, false, false];
+  /** @type {number | undefined} */
+  let level;
+  for (const part of run) {
+    if (part === 'cell') cells++;
+    else if (!isToken(part)) gap = true;
+    else if (!part.control && !part.text.trim() && !part.verbatim) text += text && part.text && ' ';
+    else {
+      const plain = !part.control && !part.mark;
+      if (text && cells) text += ` ${'|'.repeat(cells)} `;
+      else if (text && gap) text += plain && afterText ? ' | ' : ' ';
+      else if (text && !plain && /[\p{L}\p{N}\]:]$/u.test(text)) text += ' ';
+      else if (text && !afterText && /^[\p{L}\p{N}]/u.test(part.text)) text += ' ';
+      // A line of the page's own must not pass for a heading or for one of webhelm's notices.
+      if (!text && plain && /^\s*(#+ |!|…)/.test(part.text) && !part.verbatim) text = '\\';
+      text += part.control ? written(part.control) : plain ? harmless(part.text) : part.text;
+      [cells, gap, afterText] = [0, false, plain];
+      inWindow ||= part.inWindow;
+      verbatim ||= !!part.verbatim;
+      level ??= withHeadings ? part.level : undefined;
+    }
+  }
+  text = verbatim ? text.trimEnd() : tidy(text, Infinity);
+  if (!text) return undefined;
+  return level ? { depth: 0, text: `${'#'.repeat(level)} ${text}`, inWindow, level } : { depth: 0, text, inWindow };
+}
+
+/** @param {Line} head @param {Line[]} content @returns {Block} */
+export function nest(head, content) {
+  for (const line of content) line.depth++;
+  return { lines: [head, ...content] };
+}

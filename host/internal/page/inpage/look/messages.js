@@ -1,0 +1,50 @@
+// Recognises what a page says in passing: toasts, alerts and signs of being busy.
+
+import { lineage, quote, tidy } from '../dom.js';
+import { describe } from '../names.js';
+
+const MAX_MESSAGE = 300;
+const LIVE = '[role=alert],[role=status],[aria-live]:not([aria-live=off]),output';
+const NO_MESSAGE =
+  'dialog,nav,header,[role*=dialog],[role=menu],[role=listbox],[role=tooltip],[role=option],[role=menuitem]';
+const BUSY_WORDS = /^(loading|please wait)\b.{0,30}$|^\p{L}+ing\b.{0,30}(…|\.\.\.)$/iu;
+
+/** @param {Element} element */
+function shortText(element) {
+  const short = element instanceof HTMLElement && (element.textContent?.length ?? 0) < 20 * MAX_MESSAGE;
+  const text = short && element.checkVisibility({ visibilityProperty: true }) ? tidy(element.innerText, Infinity) : '';
+  return text.length <= MAX_MESSAGE ? text : '';
+}
+
+/** The text of an element that has just changed, if it is a message to the person. @param {Element} element */
+export function messageIn(element) {
+  if (
+    !element.isConnected ||
+    element.closest(NO_MESSAGE) ||
+    element.querySelector(`${NO_MESSAGE},input,select,textarea`)
+  )
+    return '';
+  const floating = lineage(element).find((outer) => getComputedStyle(outer).position === 'fixed');
+  const live = element.closest(LIVE) ?? (element.childElementCount < 5 && element.querySelector(LIVE));
+  if (!live && !(floating && shortText(floating) && floating.getBoundingClientRect().height < innerHeight / 3))
+    return '';
+  const { width, height } = element.getBoundingClientRect();
+  const text = width > 2 && height > 2 ? shortText(element) : '';
+  return /\p{L}{2}/u.test(text) && !BUSY_WORDS.test(text) ? text : '';
+}
+
+/** Says how an element shows that the page is busy, or returns "". @param {Element} element */
+export function busySignIn(element) {
+  if (!element.isConnected) return '';
+  const marked = '[aria-busy=true],[role=progressbar]:not([aria-valuenow]),progress:not([value])';
+  const sign = element.matches(marked) ? element : element.querySelector(marked);
+  if (sign?.checkVisibility({ opacityProperty: true, visibilityProperty: true })) return `${describe(sign)} is busy`;
+  const text = shortText(element);
+  const isCommand = element.closest('a,[role=menuitem],label') || element.querySelector('a,[role=menuitem],input');
+  return BUSY_WORDS.test(text) && !isCommand ? `the page says ${quote(text)}` : '';
+}
+
+/** Chrome's own reason for not sending a form, which it shows in a bubble outside the page. @param {HTMLInputElement} field */
+export function refusalOf(field) {
+  return `${describe(field)} is refused: ${tidy(field.validationMessage, MAX_MESSAGE)}`;
+}

@@ -1,0 +1,88 @@
+// Where on the page a person can see something: now, or after scrolling.
+
+/** @typedef {{left: number, top: number, right: number, bottom: number}} Area */
+
+/**
+ * @typedef {object} Reach
+ * @property {Area} now what is in the window
+ * @property {Area} scrolled what scrolling can bring there
+ */
+
+/** A pane this tall that hides its overflow is taken to be scrolled by script. */
+const MIN_SCRIPTED_PANE = 200;
+
+/** @param {Area} a @param {Area} b @returns {Area} */
+export function intersect(a, b) {
+  return {
+    left: Math.max(a.left, b.left),
+    top: Math.max(a.top, b.top),
+    right: Math.min(a.right, b.right),
+    bottom: Math.min(a.bottom, b.bottom),
+  };
+}
+
+/** More than the one pixel that is left of text for screen readers. @param {Area} a @param {Area} b */
+export function overlaps(a, b) {
+  const shared = intersect(a, b);
+  return shared.right - shared.left > 1.5 && shared.bottom - shared.top > 1.5;
+}
+
+/** @returns {Area} */
+export function windowArea() {
+  return { left: 0, top: 0, right: innerWidth, bottom: innerHeight };
+}
+
+/** @returns {Reach} */
+export function windowReach() {
+  return { now: windowArea(), scrolled: windowArea() };
+}
+
+/** @returns {Reach} */
+export function pageReach() {
+  const root = document.documentElement;
+  const page = document.scrollingElement ?? root;
+  const scrolled = scrollExtent(page, windowArea(), getComputedStyle(root));
+  const shutSideways = [root, document.body ?? root].some((part) =>
+    /hidden|clip/.test(getComputedStyle(part).overflowX),
+  );
+  return { now: windowArea(), scrolled: shutSideways ? { ...scrolled, left: 0, right: innerWidth } : scrolled };
+}
+
+/** @param {Element} pane @param {Area} box @param {CSSStyleDeclaration} style @returns {Area} */
+function scrollExtent(pane, box, style) {
+  const across = Math.max(0, pane.scrollWidth - pane.clientWidth);
+  const down = Math.max(0, pane.scrollHeight - pane.clientHeight);
+  // A pane that begins at its right or its bottom counts its position backwards.
+  const before = style.direction === 'rtl' ? across + pane.scrollLeft : pane.scrollLeft;
+  const above = style.flexDirection === 'column-reverse' ? down + pane.scrollTop : pane.scrollTop;
+  return {
+    left: box.left - before,
+    top: box.top - above,
+    right: box.right + across - before,
+    bottom: box.bottom + down - above,
+  };
+}
+
+/**
+ * The reach of what lies in an element that clips or scrolls its content.
+ * @param {Element} pane @param {Area} box @param {CSSStyleDeclaration} style @param {Reach} outer
+ * @param {boolean} inFlow false for what is positioned in it, such as a drawer that waits beyond its edge
+ * @returns {Reach}
+ */
+export function reachInside(pane, box, style, outer, inFlow) {
+  const { overflowX, overflowY } = style;
+  const clip = {
+    left: overflowX === 'visible' ? -Infinity : box.left,
+    right: overflowX === 'visible' ? Infinity : box.right,
+    top: overflowY === 'visible' ? -Infinity : box.top,
+    bottom: overflowY === 'visible' ? Infinity : box.bottom,
+  };
+  const scrolled = intersect(outer.scrolled, clip);
+  if (overlaps(outer.scrolled, clip)) {
+    const whole = scrollExtent(pane, box, style);
+    const scripted = inFlow && overflowY === 'hidden' && box.bottom - box.top >= MIN_SCRIPTED_PANE;
+    if (/auto|scroll/.test(overflowX)) Object.assign(scrolled, { left: whole.left, right: whole.right });
+    if (/auto|scroll/.test(overflowY) || scripted) Object.assign(scrolled, { top: whole.top, bottom: whole.bottom });
+  }
+  return { now: intersect(outer.now, clip), scrolled };
+}

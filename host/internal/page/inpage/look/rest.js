@@ -1,0 +1,99 @@
+// Waits until the page has finished what an action, or its own load, began. The host waits for requests.
+
+import { after, nextFrame, nextTask } from '../dom.js';
+import { describe } from '../names.js';
+import { busySignIn } from './messages.js';
+import { pageTimers } from './timers.js';
+import { watchPage } from './watch.js';
+
+/** A timer's delay cannot be seen, so one that the page has set gets this long to fire. Typing is often debounced. */
+const TIMER_GRACE_MS = 380;
+const TYPING_GRACE_MS = 620;
+/** A page that has just changed gets this long to go on, as one that draws frame by frame does. */
+const QUIET_MS = 40;
+/** An animation that lasts longer is no transition: it counts a toast down, or the like. */
+const MAX_TRANSITION_MS = 1500;
+const POLL_MS = 25;
+const SPINS = ['transform', 'rotate', 'strokeDashoffset', 'backgroundPositionX'];
+
+/**
+ * Times are in milliseconds before now, and absent if nothing was done since the last look.
+ * @typedef {object} Since
+ * @property {number} [began] the first action, or this document's load
+ * @property {number} [ended] the last action, or the last request that it led to
+ * @property {boolean} typed
+ */
+
+/** @param {Since & {timeout: number}} request @returns {Promise<string>} what is still going on, or "" */
+export async function rest({ began, ended, typed, timeout }) {
+  const watch = watchPage();
+  const start = performance.now();
+  const actionBegan = start - (began ?? 0);
+  // Before the first look, the timers of the page's own start-up count too.
+  let timers = !watch.looked && actionBegan < watch.began - QUIET_MS ? 0 : watch.timers;
+  let [cause, timersDue] = [start - (ended ?? Infinity), 0];
+  await nextTask();
+  for (;;) {
+    const now = performance.now();
+    const news = [...watch.changed].filter(([element]) => !watch.isAmbient(element, actionBegan));
+    const lastChange = Math.max(-Infinity, ...news.map(([, when]) => when));
+    // Timers count only when set along with an action or its changes; others belong to clocks.
+    const [set, grace] = [pageTimers(), typed ? TYPING_GRACE_MS : TIMER_GRACE_MS];
+    if (ended !== undefined && lastChange > start) cause = Math.max(cause, lastChange);
+    if (set > timers && (now < cause + 2 * POLL_MS || !timersDue)) timersDue = cause + grace;
+    timers = set;
+    const fresh = watch.looked ? news.map(([element]) => element) : [document.body ?? document.documentElement];
+    const pending =
+      startingUp() ||
+      animationSince(actionBegan) ||
+      (ended !== undefined && fresh.map((element) => element && busySignIn(element)).find(Boolean)) ||
+      (lastChange > start && now - lastChange < QUIET_MS && 'the page keeps changing');
+    if (!pending && now >= timersDue) {
+      if (now - lastChange >= QUIET_MS || lastChange === -Infinity) return '';
+      await nextFrame(); // what a handler left for the next frame
+      if (![...watch.changed].some(([element, when]) => when > now && !watch.isAmbient(element, actionBegan)))
+        return '';
+    } else if (now - start >= timeout) return pending || '';
+    else await after(POLL_MS);
+    if (performance.now() - start >= timeout + POLL_MS) return pending || 'the page keeps changing';
+  }
+}
+
+function startingUp() {
+  if (document.readyState === 'loading') return 'the document is still loading';
+  const { body } = document;
+  if (!body || !document.scripts.length || window !== top) return '';
+  const blank = !body.innerText.trim() && ![...body.querySelectorAll('*')].some(isDrawn);
+  return blank ? 'the page is still blank' : '';
+}
+
+/** @param {Element} element */
+function isDrawn(element) {
+  return (
+    (element.matches('input,button,select,textarea,img,svg,canvas,iframe,video,embed') ||
+      element.localName.includes('-')) &&
+    element.checkVisibility() &&
+    element.getBoundingClientRect().height > 0
+  );
+}
+
+/** @param {number} actionBegan */
+function animationSince(actionBegan) {
+  for (const animation of document.getAnimations()) {
+    const effect = /** @type {KeyframeEffect | null} */ (animation.effect);
+    const isNew = animation.pending || Number(animation.startTime) >= actionBegan - 20;
+    if (animation.playState !== 'running' || !isNew || !effect?.target?.checkVisibility({ visibilityProperty: true }))
+      continue;
+    const length = Number(effect.getComputedTiming().endTime);
+    const keyframes = effect.getKeyframes();
+    const onlyTints = keyframes.every((frame) =>
+      Object.keys(frame).every((key) => /color|shadow|offset|easing|composite/i.test(key)),
+    );
+    if (length <= MAX_TRANSITION_MS && !onlyTints) return `${describe(effect.target)} is in a transition`;
+    const spins = length === Infinity && keyframes.some((frame) => SPINS.some((property) => property in frame));
+    // One that has turned since the page was first drawn is its decoration.
+    if (spins && watchPage().looked && effect.target.checkVisibility({ opacityProperty: true }))
+      return `${describe(effect.target)} is spinning`;
+  }
+  return '';
+}

@@ -1,0 +1,74 @@
+// Finds what blocks the page, by where the pointer would land.
+
+import { lineage } from '../dom.js';
+import { intersect, overlaps, windowArea } from './reach.js';
+
+/**
+ * @typedef {object} Veil
+ * @property {Element} element
+ * @property {(element: Element, style: CSSStyleDeclaration) => boolean} spares whether all in an element can be used
+ */
+
+/** The share of the window's width and height that a veil covers. */
+const COVER = 0.95;
+
+/** @param {Element} element */
+function coversWindow(element) {
+  const style = getComputedStyle(element);
+  if (!/fixed|absolute/.test(style.position) || Number(style.zIndex) < 0 || element.matches('html,body')) return false;
+  const box = intersect(element.getBoundingClientRect(), windowArea());
+  return box.right - box.left >= COVER * innerWidth && box.bottom - box.top >= COVER * innerHeight;
+}
+
+/** @param {Element} element @param {Element} veil */
+function liesAbove(element, veil) {
+  const box = intersect(element.getBoundingClientRect(), windowArea());
+  if (!overlaps(box, box) || lineage(veil).includes(element)) return false;
+  const root = /** @type {Document} */ (element.getRootNode());
+  const stack = root.elementsFromPoint((box.left + box.right) / 2, (box.top + box.bottom) / 2);
+  const own = stack.indexOf(element);
+  const veilAt = stack.findIndex((hit) => lineage(veil).includes(hit));
+  return own >= 0 && (veilAt < 0 || own < veilAt);
+}
+
+/** Messages stay readable beside a dialog, although they often take no pointer input. @param {Element} element */
+function isMessage(element) {
+  return element.matches('[role=alert],[role=status],:popover-open');
+}
+
+/** @param {Element | undefined} modal the topmost modal <dialog> @returns {Veil | undefined} */
+export function findVeil(modal) {
+  if (modal) return { element: modal, spares: (element) => element === modal || element.matches(':popover-open') };
+  const { body } = document;
+  if (body && getComputedStyle(body).pointerEvents === 'none') {
+    // The page has been switched off, and what is still in use switched on again.
+    return {
+      element: body,
+      spares: (element, style) => element !== document.documentElement && style.pointerEvents !== 'none',
+    };
+  }
+  const veil = topmostCover();
+  if (!veil) return undefined;
+  const stacks = (/** @type {CSSStyleDeclaration} */ style) =>
+    style.position !== 'static' || style.zIndex !== 'auto' || style.transform !== 'none';
+  return {
+    element: veil,
+    spares: (element, style) =>
+      element === veil ||
+      (stacks(style) && (liesAbove(element, veil) || (style.position === 'fixed' && isMessage(element)))),
+  };
+}
+
+function topmostCover() {
+  const [x, y] = [innerWidth / 2, innerHeight / 2];
+  for (let root = /** @type {Document | ShadowRoot | null | undefined} */ (document); root; ) {
+    /** @type {Element[]} */
+    const stack = root.elementsFromPoint(x, y);
+    const cover = stack.find(coversWindow);
+    /** @type {ShadowRoot | null | undefined} */
+    const inner = stack[0]?.getRootNode() === root ? stack[0].shadowRoot : undefined;
+    if (!inner) return cover;
+    root = inner;
+  }
+  return undefined;
+}

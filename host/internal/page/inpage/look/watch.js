@@ -1,0 +1,137 @@
+// Follows a document's changes between looks: which are news, which are only a clock, and which were messages.
+
+import { after } from '../dom.js';
+import { messageIn, refusalOf } from './messages.js';
+import { pageTimers } from './timers.js';
+
+/** @typedef {{first: number, last: number, count: number}} Rhythm when one element changed */
+
+/** An element that has changed this often, each time soon after the last, is ticking. */
+const TICKS = 3;
+const MAX_TICK_MS = 1200;
+/** A message gets this long to be filled in and placed. */
+const READ_AFTER_MS = 60;
+const MAX_CHANGED = 60;
+const MAX_MESSAGES = 8;
+/** A page that no agent uses any more stops paying for the watch. */
+const FORGET_AFTER_MS = 10 * 60_000;
+
+/** @type {Watch | undefined} */
+let current;
+
+/** Starts to watch, unless that has begun. */
+export function watchPage() {
+  current ??= new Watch();
+  current.used = performance.now();
+  return current;
+}
+
+class Watch {
+  constructor() {
+    this.began = performance.now();
+    this.used = this.began;
+    this.looked = false;
+    /** How many timers the page had set when the watch began or was last read. */
+    this.timers = pageTimers();
+    /** @type {WeakMap<Node, Rhythm>} */
+    this.rhythms = new WeakMap();
+    /** @type {Map<Element, number>} when each changed last, since the last look */
+    this.changed = new Map();
+    /** @type {Set<Element>} */
+    this.unread = new Set();
+    /** @type {WeakMap<Element, string>} */
+    this.said = new WeakMap();
+    /** @type {Set<string>} */
+    this.messages = new Set();
+    this.listening = new AbortController();
+    this.observer = new MutationObserver((records) => this.hear(records));
+    this.observer.observe(document, { subtree: true, childList: true, attributes: true, characterData: true });
+    addEventListener('invalid', (event) => this.hearRefusal(event), { capture: true, signal: this.listening.signal });
+  }
+
+  /** @param {MutationRecord[]} records */
+  hear(records) {
+    const now = performance.now();
+    if (now - this.used > FORGET_AFTER_MS) return this.stop();
+    for (const { target, addedNodes, attributeName } of records.slice(-10 * MAX_CHANGED)) {
+      const element = target instanceof Element ? target : target.parentElement;
+      if (!element || attributeName === 'data-ref') continue;
+      this.beat(element, now);
+      if (!attributeName) this.said.delete(element);
+      const added = [...addedNodes].filter((node) => node instanceof Element);
+      this.note(element, now, !added.length);
+      for (const child of added.slice(0, 8)) this.note(child, now, true);
+    }
+  }
+
+  /** @param {Element} element @param {number} now */
+  beat(element, now) {
+    const rhythm = this.rhythms.get(element);
+    if (!rhythm || now - rhythm.last > MAX_TICK_MS) this.rhythms.set(element, { first: now, last: now, count: 1 });
+    else if (now - rhythm.last > 10) Object.assign(rhythm, { last: now, count: rhythm.count + 1 });
+  }
+
+  /** @param {Element} element @param {number} now @param {boolean} mayBeMessage */
+  note(element, now, mayBeMessage) {
+    this.changed.delete(element);
+    this.changed.set(element, now);
+    if (this.changed.size > MAX_CHANGED) this.changed.delete(/** @type {Element} */ (this.changed.keys().next().value));
+    if (!mayBeMessage || this.unread.size >= MAX_CHANGED) return;
+    if (!this.unread.size) after(READ_AFTER_MS).then(() => this.read());
+    this.unread.add(element);
+  }
+
+  /**
+   * Whether an element changes by itself, as a clock does. One that began to tick after an action is
+   * that action's work, unless the watch is too young to know.
+   * @param {Element} element @param {number} actionBegan
+   */
+  isAmbient(element, actionBegan) {
+    const rhythm = this.rhythms.get(element) ?? (element.parentElement && this.rhythms.get(element.parentElement));
+    return (
+      !!rhythm && rhythm.count >= TICKS && (rhythm.first < actionBegan || (!this.looked && rhythm.count > 3 * TICKS))
+    );
+  }
+
+  read() {
+    for (const element of this.unread) {
+      const ticking = (this.rhythms.get(element)?.count ?? 0) > 2 * TICKS;
+      const text = ticking ? '' : messageIn(element);
+      if (text && this.said.get(element) !== text) this.say(text);
+      this.said.set(element, text);
+    }
+    this.unread.clear();
+  }
+
+  /** @param {string} text */
+  say(text) {
+    const known = [...this.messages].some((other) => other.includes(text));
+    if (!known && this.messages.size < MAX_MESSAGES) this.messages.add(text);
+  }
+
+  /** @param {Event} event */
+  hearRefusal(event) {
+    const field = /** @type {HTMLInputElement} */ (event.target);
+    // Chrome gives the focus to the one field that it complains of. A script's checkValidity() shows nothing.
+    after(0).then(() => {
+      if (!event.defaultPrevented && field.matches(':focus,:user-invalid')) this.say(refusalOf(field));
+    });
+  }
+
+  /** Returns the messages since the last look, and starts afresh. */
+  takeMessages() {
+    this.read();
+    const messages = [...this.messages];
+    this.messages.clear();
+    this.changed.clear();
+    this.timers = pageTimers();
+    this.looked = true;
+    return messages;
+  }
+
+  stop() {
+    this.observer.disconnect();
+    this.listening.abort();
+    current = undefined;
+  }
+}

@@ -1,0 +1,130 @@
+package view
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/aymanbagabas/go-udiff/lcs"
+)
+
+// What left a page is named by its first few lines, each cut short.
+const (
+	goneExamples = 3
+	goneLength   = 36
+	// maxPairs bounds the search for the new form of each line that is gone.
+	maxPairs = 10_000
+)
+
+// Since selects what is new, different or moved, and what has come into the window unseen. Gone names what left.
+func (p *Page) Since(before *Page) (changed Selection, gone string) {
+	changed = Selection{page: p, wanted: make([]bool, len(p.lines))}
+	earlier := align(before, p)
+	kept := make([]bool, len(before.lines))
+	var added []string
+	for i, was := range earlier {
+		if was == none {
+			changed.wanted[i] = true
+			added = append(added, p.lines[i].Text)
+			continue
+		}
+		kept[was] = true
+		p.shown[i] = before.shown[was]
+		changed.wanted[i] = !p.shown[i] && p.lines[i].InWindow && !before.lines[was].InWindow
+	}
+	var left []string
+	for i, line := range before.lines {
+		if !kept[i] {
+			left = append(left, line.Text)
+		}
+	}
+	return changed, describeGone(withoutSuccessors(left, added))
+}
+
+// align returns for each line of now the same line of before, or none.
+func align(before, now *Page) []int {
+	// Only lines on both sides can match, and leaving the others out keeps the comparison small.
+	oldAt, oldTexts := before.sharedWith(now)
+	newAt, newTexts := now.sharedWith(before)
+	earlier := slices.Repeat([]int{none}, len(now.lines))
+	o, n := 0, 0
+	for _, edit := range append(lcs.DiffLines(oldTexts, newTexts), lcs.Diff{Start: len(oldTexts)}) {
+		for ; o < edit.Start; o, n = o+1, n+1 {
+			earlier[newAt[n]] = oldAt[o]
+		}
+		o, n = edit.End, edit.ReplEnd
+	}
+	return earlier
+}
+
+func (p *Page) sharedWith(other *Page) (indexes []int, texts []string) {
+	present := map[string]bool{}
+	for _, line := range other.lines {
+		present[line.Text] = true
+	}
+	for i, line := range p.lines {
+		if present[line.Text] {
+			indexes, texts = append(indexes, i), append(texts, line.Text)
+		}
+	}
+	return indexes, texts
+}
+
+// withoutSuccessors drops each line that is shown in a new form. A new line stands for one old line at most.
+func withoutSuccessors(left, added []string) []string {
+	if len(left)*len(added) > maxPairs {
+		return slices.DeleteFunc(left, func(line string) bool { return slices.Contains(added, line) })
+	}
+	return slices.DeleteFunc(left, func(line string) bool {
+		at := slices.IndexFunc(added, func(other string) bool { return isAlike(line, other) })
+		if at >= 0 {
+			added = slices.Delete(added, at, at+1)
+		}
+		return at >= 0
+	})
+}
+
+func isAlike(old, now string) bool {
+	for _, mark := range ref().FindAllString(old, -1) {
+		if strings.Contains(now, mark+" ") || strings.Contains(now, mark+"]") {
+			return true
+		}
+	}
+	words, others := strings.Fields(gist(old)), strings.Fields(gist(now))
+	shared := len(slices.DeleteFunc(slices.Clone(words), func(word string) bool { return !slices.Contains(others, word) }))
+	return 4*shared >= 3*max(len(words), len(others)) || len(words) == len(others) && len(words) > 1 && shared == len(words)-1
+}
+
+var control = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\[e\d+(?: [\w-]+)?(?: "((?:[^"\\]|\\.)*)")?(?:[^\]"]|"(?:[^"\\]|\\.)*"|\](?: [a-z]+)*\])*?\]`)
+})
+
+// gist is a line's own text, or else its controls' names. It offers no ref.
+func gist(line string) string {
+	text := strings.Trim(control().ReplaceAllString(line, ""), " |#")
+	if len(text) < 4 {
+		text = strings.Trim(control().ReplaceAllString(line, "$1"), " |#")
+	}
+	return strings.Join(strings.Fields(text), " ")
+}
+
+func describeGone(lines []string) string {
+	if len(lines) == 0 {
+		return ""
+	}
+	examples := goneExamples
+	if len(lines) > 3*goneExamples { // a whole view has left
+		examples = 1
+	}
+	var named []string
+	for _, line := range lines {
+		if text := gist(line); text != "" && len(named) < examples {
+			named = append(named, Cut(text, goneLength))
+		}
+	}
+	if rest := len(lines) - len(named); rest > 0 {
+		named = append(named, "+"+plural(rest, "line"))
+	}
+	return strings.Join(named, "; ")
+}

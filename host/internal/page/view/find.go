@@ -1,0 +1,70 @@
+package view
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+)
+
+// sectionStart is how many lines come along with a heading that matches.
+const sectionStart = 6
+
+var ref = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\[e\d+`) })
+
+func fold(text string) string {
+	return strings.ToLower(strings.Join(strings.Fields(strings.ReplaceAll(text, `\"`, `"`)), " "))
+}
+
+// Find selects the rows that hold a text, in any case and spacing. If there are none, it
+// takes the text for alternatives that | separates, and then for words that a row must all hold.
+func (p *Page) Find(text string) Selection {
+	text = fold(text)
+	found := p.rowsWith(func(row string) bool { return strings.Contains(row, text) })
+	if found.Empty() && strings.Contains(text, "|") {
+		found = p.rowsWith(func(row string) bool { return count(row, strings.Split(text, "|")) > 0 })
+	}
+	if words := strings.Fields(text); found.Empty() && len(words) > 1 {
+		found = p.rowsWith(func(row string) bool { return count(row, words) == len(words) })
+	}
+	return found
+}
+
+func count(text string, parts []string) (held int) {
+	for _, part := range parts {
+		part = strings.TrimSpace(part)
+		if part != "" && strings.Contains(text, part) {
+			held++
+		}
+	}
+	return held
+}
+
+func (p *Page) rowsWith(matches func(text string) bool) Selection {
+	found := Selection{page: p, wanted: make([]bool, len(p.lines)), headings: true}
+	for i, line := range p.lines {
+		// A search for a number must not find refs.
+		if !matches(fold(ref().ReplaceAllString(line.Text, "["))) {
+			continue
+		}
+		from, to := i, p.end[i]
+		if row := p.rowOf(i); row != none {
+			from, to = row, p.end[row]
+		} else if line.Level > 0 {
+			for to < len(p.lines) && to <= i+sectionStart && p.heading[to] == i {
+				to = p.end[to]
+			}
+		} else if to < len(p.lines) && !ref().MatchString(line.Text) && p.lines[to].Depth == line.Depth && !p.lines[to].Row && p.lines[to].Level == 0 {
+			to++ // a label's value or control is often on the next line
+		}
+		for at := from; at < to; at++ {
+			found.wanted[at] = true
+		}
+	}
+	return found
+}
+
+// Mentions reports whether a look's text has every word of a message.
+func Mentions(text, message string) bool {
+	words := strings.Fields(fold(message))
+	return count(fold(text), words) == len(words)
+}
