@@ -6,6 +6,8 @@ import (
 
 	"github.com/mafredri/cdp"
 	"github.com/mafredri/cdp/protocol/target"
+
+	"github.com/webhelm/webhelm/host/internal/notify"
 )
 
 // Channel is one flat CDP session, or the browser itself.
@@ -14,7 +16,7 @@ type Channel struct {
 	id        string
 	ctx       context.Context
 	end       context.CancelCauseFunc
-	listeners listeners
+	listeners notify.Listeners[Event]
 	typed     func() *cdp.Client
 }
 

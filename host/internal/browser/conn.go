@@ -147,7 +147,7 @@ func (c *Conn) deliver(event Event) {
 	if channel == nil {
 		return
 	}
-	channel.listeners.deliver(event)
+	channel.listeners.Publish(event)
 	if event.Method == MethodOf((*target.DetachedFromTargetReply)(nil)) {
 		if id := Decode[target.DetachedFromTargetReply](event).SessionID; id != "" {
 			c.Channel(string(id)).Forget()

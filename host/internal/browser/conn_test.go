@@ -83,7 +83,9 @@ func eachWay(t *testing.T, test func(*testing.T, func(context.Context, *browser.
 		})
 	})
 	t.Run("pipelined", func(t *testing.T) {
-		test(t, func(ctx context.Context, ch *browser.Channel) error { return ch.Send(page.NewReloadArgs()).Wait(ctx, nil) })
+		test(t, func(ctx context.Context, ch *browser.Channel) error {
+			return ch.Send(page.NewReloadArgs()).Wait(ctx, nil)
+		})
 	})
 }
 

@@ -1,53 +1,37 @@
 package page
 
 import (
+	"cmp"
 	"context"
 	"sync"
+
+	"github.com/webhelm/webhelm/host/internal/notify"
 )
 
 // signal wakes whoever waits on a tab, whichever of its parts has changed.
 type signal struct {
+	notify.Signal
 	// life ends every wait when the tab is detached.
 	life context.Context
-
-	mu sync.Mutex
-	// next is closed at the next change. It is nil while nobody waits.
-	next chan struct{}
 }
 
-func (s *signal) notify() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.next != nil {
-		close(s.next)
-		s.next = nil
-	}
-}
-
-func (s *signal) nextChange() <-chan struct{} {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.next == nil {
-		s.next = make(chan struct{})
-	}
-	return s.next
+func newSignal(life context.Context) *signal {
+	s := &signal{life: life}
+	context.AfterFunc(life, s.Notify)
+	return s
 }
 
 // await blocks until holds is true. Holds runs under no lock.
 func (s *signal) await(ctx context.Context, holds func() bool) error {
-	for {
-		changed := s.nextChange()
+	var ended error
+	err := s.Await(ctx, func() bool {
 		if holds() {
-			return nil
+			return true
 		}
-		select {
-		case <-changed:
-		case <-ctx.Done():
-			return context.Cause(ctx)
-		case <-s.life.Done():
-			return context.Cause(s.life)
-		}
-	}
+		ended = context.Cause(s.life)
+		return ended != nil
+	})
+	return cmp.Or(err, ended)
 }
 
 // guarded is the state of one part of a tab, under a lock of its own. No other lock of the tab's is taken under it.
@@ -73,7 +57,7 @@ func (g *guarded[T]) read(look func(*T)) {
 
 func (g *guarded[T]) update(change func(*T)) {
 	g.read(change)
-	g.changes.notify()
+	g.changes.Notify()
 }
 
 // orZero reads one of the protocol's optional fields.

@@ -55,7 +55,7 @@ func Attach(ctx context.Context, conn *browser.Conn, targetID string, config Con
 	if err != nil {
 		return nil, err
 	}
-	changes := &signal{life: root.Context()}
+	changes := newSignal(root.Context())
 	t := &Tab{id: targetID, root: root, config: config, turn: semaphore.NewWeighted(1), changes: changes}
 	t.frames = newFrames(targetID, root, changes)
 	t.finder = finder{t.frames}

@@ -107,7 +107,7 @@ func (db *DB) UnfinishedSessions(ctx context.Context) ([]Session, error) {
 
 // SessionReason reports whether a session ever existed, and why it ended.
 func (db *DB) SessionReason(ctx context.Context, id string) (reason string, known bool, err error) {
-	err = db.QueryRowContext(ctx, `SELECT reason FROM sessions WHERE id = ?`, id).Scan(&reason)
+	err = db.pool.QueryRowContext(ctx, `SELECT reason FROM sessions WHERE id = ?`, id).Scan(&reason)
 	if errors.Is(err, sql.ErrNoRows) {
 		return "", false, nil
 	}

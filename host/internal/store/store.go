@@ -28,9 +28,12 @@ var migrations embed.FS
 // DB has one connection, so close a query's rows before the next call. Writes
 // survive the daemon's death; only Durably's also survive the machine's.
 type DB struct {
-	*sql.DB
+	pool *sql.DB
 	path string
 }
+
+// Close ends the connections.
+func (db *DB) Close() error { return db.pool.Close() }
 
 // Open creates or upgrades the database. A damaged or newer file is refused and left as it is.
 func Open(ctx context.Context, path string) (*DB, error) {
@@ -59,7 +62,7 @@ func Open(ctx context.Context, path string) (*DB, error) {
 
 func (db *DB) migrate(ctx context.Context) error {
 	var version int
-	if err := db.QueryRowContext(ctx, "PRAGMA user_version").Scan(&version); err != nil {
+	if err := db.pool.QueryRowContext(ctx, "PRAGMA user_version").Scan(&version); err != nil {
 		return err
 	}
 	files, err := migrations.ReadDir("migrations")
@@ -103,7 +106,7 @@ func migrationNumber(name string) int {
 // Check reads the whole file for damage.
 func (db *DB) Check(ctx context.Context) error {
 	var verdict string
-	if err := db.QueryRowContext(ctx, "PRAGMA quick_check(1)").Scan(&verdict); err != nil {
+	if err := db.pool.QueryRowContext(ctx, "PRAGMA quick_check(1)").Scan(&verdict); err != nil {
 		return db.Explain(err)
 	}
 	if verdict != "ok" {
@@ -114,13 +117,13 @@ func (db *DB) Check(ctx context.Context) error {
 
 // ExecContext is sql.DB's, with its error explained.
 func (db *DB) ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error) {
-	result, err := db.DB.ExecContext(ctx, query, args...)
+	result, err := db.pool.ExecContext(ctx, query, args...)
 	return result, db.Explain(err)
 }
 
 // Tx runs work in one transaction.
 func (db *DB) Tx(ctx context.Context, work func(*sql.Tx) error) error {
-	tx, err := db.BeginTx(ctx, nil)
+	tx, err := db.pool.BeginTx(ctx, nil)
 	if err != nil {
 		return db.Explain(err)
 	}
@@ -129,7 +132,7 @@ func (db *DB) Tx(ctx context.Context, work func(*sql.Tx) error) error {
 
 // Durably is Tx, and returns only after an fsync.
 func (db *DB) Durably(ctx context.Context, work func(*sql.Tx) error) error {
-	conn, err := db.Conn(ctx)
+	conn, err := db.pool.Conn(ctx)
 	if err != nil {
 		return db.Explain(err)
 	}
@@ -178,7 +181,7 @@ func (db *DB) corrupt(detail string) error {
 
 // collect runs a query and scans each of its rows.
 func collect[T any](ctx context.Context, db *DB, scan func(*sql.Rows, *T) error, query string, args ...any) ([]T, error) {
-	rows, err := db.QueryContext(ctx, query, args...)
+	rows, err := db.pool.QueryContext(ctx, query, args...)
 	if err != nil {
 		return nil, db.Explain(err)
 	}
