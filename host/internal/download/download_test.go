@@ -69,7 +69,7 @@ func TestFailures(t *testing.T) {
 	}{
 		"cancelled":            {local, func(tracker *Tracker) { tracker.Cancel("g") }, fault.DownloadFailed},
 		"broke off unreported": {local, func(tracker *Tracker) { tracker.Resume(t.Context()) }, fault.DownloadFailed},
-		"the browser exited":   {local, (*Tracker).BrowserExited, fault.DownloadFailed},
+		"the browser exited":   {local, (*Tracker).Abandon, fault.DownloadFailed},
 		"on another machine":   {provider.Capabilities{}, func(tracker *Tracker) { tracker.Complete("g", "/there", func(string) {}) }, fault.Unsupported},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -40,8 +40,8 @@ func (t *Tracker) watch(connected context.Context, guid string) {
 	}
 }
 
-// BrowserExited ends the downloads that were under way.
-func (t *Tracker) BrowserExited() {
+// Abandon ends the downloads under way in a browser that has exited, or that the daemon no longer follows.
+func (t *Tracker) Abandon() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	for guid := range t.underWay {

@@ -36,6 +36,7 @@ func (m *Manager) releaseBrowser(b *sharedBrowser) {
 	m.mu.Unlock()
 	if unused {
 		b.disconnect(fault.New(fault.Cancelled, "no session uses this browser"))
+		b.downloads.Abandon()
 		b.currentProvider().Release()
 	}
 }

@@ -19,6 +19,8 @@ import (
 type call struct {
 	session *Session
 	tabID   string
+	// closedID is the tab that the call closed, if any.
+	closedID string
 }
 
 func (c *call) Tab(ctx context.Context, targetID string) (*page.Tab, error) {
@@ -72,9 +74,10 @@ func (c *call) ActivateTab(ctx context.Context, targetID string) error {
 }
 
 func (c *call) CloseTab(ctx context.Context, targetID string) error {
-	err := c.session.tabs.close(ctx, cmp.Or(targetID, c.tabID))
+	targetID = cmp.Or(targetID, c.tabID)
+	err := c.session.tabs.close(ctx, targetID)
 	if err == nil {
-		c.tabID = c.session.snapshot().CurrentTab
+		c.closedID, c.tabID = targetID, c.session.snapshot().CurrentTab
 	}
 	return err
 }

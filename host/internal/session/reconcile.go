@@ -78,7 +78,7 @@ func (b *sharedBrowser) noteExitLocked() {
 		}
 	}
 	b.closer.forgetAllLocked()
-	b.downloads.BrowserExited()
+	b.downloads.Abandon()
 }
 
 // reconcileLocked drops the tabs that closed while nobody watched, and attaches to the others.

@@ -91,6 +91,8 @@ func (s *Session) Run(ctx context.Context, request Request) (result any, err err
 			result, err = nil, c.explain(ctx, err)
 		}
 		entry.Tab, entry.Record, entry.Failure = c.tabID, h.Record(request.Args, trace), fault.From(err)
+		// An export cannot tell it from the step before, which may have named another tab.
+		entry.Record.Target = cmp.Or(entry.Record.Target, c.closedID)
 		s.recorder.Record(entry)
 	}()
 	wait := pauseTimeout

@@ -27,17 +27,34 @@ func TestACallStaysOnItsTab(t *testing.T) {
 	_, err = s.CallOn(f.ctx, "C", "current_tab", object{})
 	f.wantCode(err, fault.NotOwner)
 
-	f.must(f.Pause("a"))
+	// switch_tab raises its tab and then describes it. Another caller switches in between.
+	wire := f.chrome.line()
+	wire.Hold("Target.activateTarget")
 	answer := make(chan json.RawMessage)
 	go func() {
-		result, _ := s.CallOn(f.ctx, "A", "current_tab", object{})
+		result, _ := s.Call(f.ctx, "switch_tab", object{"target": "B", "activate": true})
 		answer <- result
 	}()
-	_, err = s.tabs.makeCurrent("B")
+	raise := wire.Await(t, "Target.activateTarget", 1)
+	_, err = s.Call(f.ctx, "switch_tab", object{"target": "A"})
 	f.must(err)
-	f.must(f.Resume("a"))
-	if got := string(<-answer); !strings.Contains(got, `"target_id":"A"`) {
+	raise.Reply(object{})
+	if got := string(<-answer); !strings.Contains(got, `"target_id":"B"`) {
 		t.Errorf("a switch redirected the call to %s", got)
+	}
+}
+
+func TestTheLogNamesEachStepsTab(t *testing.T) {
+	f := newFixture(t)
+	f.seed(store.Session{ID: "a"}, "A", "B")
+	f.boot()
+	_, err := f.session("a").CallOn(f.ctx, "B", "current_tab", object{})
+	f.must(err)
+	_, err = f.session("a").Call(f.ctx, "close_tab", object{})
+	f.must(err)
+	steps, err := f.Activity(f.ctx, "a")
+	if err != nil || len(steps) != 2 || steps[0].Tab != "B" || steps[1].Target != "A" {
+		t.Errorf("logged %+v, %v", steps, err)
 	}
 }
 

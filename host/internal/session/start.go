@@ -80,6 +80,7 @@ func (m *Manager) Start(ctx context.Context, options Options) (*Session, error) 
 	replay, _ := plainjson.Marshal(map[string]string{"url": url}) // a string always encodes
 	tabID := s.snapshot().CurrentTab
 	s.recorder.Record(activity.Entry{Began: began, Name: "start", Tab: tabID, URL: s.tabs.url(tabID), Record: helper.Record{Target: url, Replay: replay}})
+	m.services.announce()
 	return s, nil
 }
 

@@ -22,7 +22,7 @@ type Step struct {
 	Helper    string
 	Target    string
 	URL       string
-	// Tab is the session's current tab after the step.
+	// Tab is the one that the step worked on, or else made current.
 	Tab string
 	// Outcome is "ok" or an error code.
 	Outcome  string
