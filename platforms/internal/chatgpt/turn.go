@@ -3,11 +3,11 @@ package chatgpt
 import (
 	"context"
 	"strings"
+	"time"
 
 	"github.com/google/uuid"
 
 	"github.com/webhelm/webhelm/host/fault"
-	"github.com/webhelm/webhelm/internal/durations"
 	"github.com/webhelm/webhelm/platforms/internal/shape"
 	"github.com/webhelm/webhelm/platforms/internal/site"
 )
@@ -62,7 +62,7 @@ func ReadTurn(request site.Request, mode string, inSession bool) (TurnOrder, err
 		order.IdempotencyKey = uuid.NewString()
 	}
 	seconds := config.Positive("wait_timeout", defaultAnswerWait, maxAnswerWait)
-	order.Patience = Patience{Answer: durations.Seconds(seconds), Ready: readyTimeout}
+	order.Patience = Patience{Answer: time.Duration(seconds * float64(time.Second)), Ready: readyTimeout}
 	if err := site.Invalid(config.Issues()); err != nil {
 		return order, err
 	}
