@@ -1,11 +1,13 @@
 package host
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"io"
 
 	"github.com/webhelm/webhelm/host/client"
+	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/home"
 	"github.com/webhelm/webhelm/host/internal/rpc"
 	"github.com/webhelm/webhelm/host/internal/settings"
@@ -78,32 +80,51 @@ func (d *daemon) serveExpress(ctx context.Context, _ json.RawMessage, conn io.Re
 		cancel()
 	}()
 	outbox := rpc.NewOutbox(conn)
-	value, err := d.runCommand(ctx, c, frameWriter{outbox, express.Stdout}, frameWriter{outbox, express.Stderr})
-	answer, status := express.AppendFrame(nil, express.Stdout, printing.Value(value)), "\x00"
-	if err != nil {
-		answer, status = express.AppendFrame(answer, express.Stderr, printing.Failure(err)), "\x01"
+	args, look := express.CutLook(c.args)
+	var outcome client.Called
+	if args[2] == "call" {
+		outcome, err = d.expressCall(ctx, callParams{sessionParams: sessionParams{args[3]}, Helper: args[4], Argv: args[5:], Look: look})
+	} else {
+		outcome, err = d.expressExec(ctx, c.input, client.Script{
+			SessionID: args[3], BriefTraceback: true, Look: look,
+			Stdout: frameWriter{outbox, express.Stdout}, Stderr: frameWriter{outbox, express.Stderr},
+		})
 	}
-	_ = outbox.Send(express.AppendFrame(answer, express.Exit, status)) // a client that left needs no answer
+	outcome.Error = cmp.Or(fault.From(err), outcome.Error)
+	_ = outbox.Send(finalFrames(outcome, look)) // a client that left needs no answer
 }
 
-func (d *daemon) runCommand(ctx context.Context, c command, stdout, stderr io.Writer) (json.RawMessage, error) {
-	if c.args[2] == "call" {
-		result, err := d.callHelper(ctx, callParams{sessionParams: sessionParams{c.args[3]}, Helper: c.args[4], Argv: c.args[5:]})
-		if err != nil {
-			return nil, err
-		}
-		return plainjson.Marshal(result)
+func finalFrames(outcome client.Called, look bool) []byte {
+	word := printing.Value
+	if look {
+		word = printing.BriefValue
 	}
-	code, err := textfile.Decode("standard input", c.input)
+	frames, status := express.AppendFrame(nil, express.Stdout, word(outcome.Value)), "\x00"
+	if outcome.Error != nil {
+		frames, status = express.AppendFrame(frames, express.Stderr, printing.Failure(outcome.Error)), "\x01"
+	}
+	frames = express.AppendFrame(frames, express.Stdout, printing.Line(outcome.Look))
+	return express.AppendFrame(frames, express.Exit, status)
+}
+
+func (d *daemon) expressCall(ctx context.Context, params callParams) (called client.Called, err error) {
+	if params.Look {
+		return d.callAndLook(ctx, params)
+	}
+	result, err := d.callHelper(ctx, params)
+	if err == nil {
+		called.Value, err = plainjson.Marshal(result)
+	}
+	return called, err
+}
+
+func (d *daemon) expressExec(ctx context.Context, input []byte, script client.Script) (_ client.Called, err error) {
+	script.Code, err = textfile.Decode("standard input", input)
 	if err != nil {
-		return nil, err
+		return client.Called{}, err
 	}
-	script := client.Script{SessionID: c.args[3], Code: code, BriefTraceback: true, Stdout: stdout, Stderr: stderr}
 	executed, err := d.execScript(ctx, execParams{Script: script})
-	if err == nil && executed.Error != nil {
-		err = executed.Error
-	}
-	return executed.Value, err
+	return client.Called{Value: executed.Value, Error: executed.Error, Look: executed.Look}, err
 }
 
 // WatchDaemon calls onStall if the daemon stops answering, until stop is called.

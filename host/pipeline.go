@@ -54,5 +54,9 @@ func pipelineSchema(context.Context, struct{}) (map[string]any, error) { return 
 func (d *daemon) exportSession(ctx context.Context, params struct {
 	SessionID string `json:"session_id"`
 }) (pipeline.Exported, error) {
-	return d.pipelines.Export(ctx, params.SessionID)
+	id, err := d.sessions.Resolve(ctx, params.SessionID)
+	if err != nil {
+		return pipeline.Exported{}, err
+	}
+	return d.pipelines.Export(ctx, id)
 }

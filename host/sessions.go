@@ -2,6 +2,7 @@ package host
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"maps"
@@ -15,11 +16,12 @@ import (
 	"github.com/webhelm/webhelm/host/internal/session"
 	"github.com/webhelm/webhelm/host/internal/settings"
 	"github.com/webhelm/webhelm/internal/durations"
+	"github.com/webhelm/webhelm/internal/plainjson"
 )
 
 func (d *daemon) startSession(ctx context.Context, params client.StartOptions) (client.Started, error) {
 	s, err := d.sessions.Start(ctx, session.Options{
-		Workspace: params.Workspace, URL: params.URL, Browser: params.Browser,
+		Name: params.Name, Workspace: params.Workspace, URL: params.URL, Browser: params.Browser,
 		Wait: durations.Seconds(params.WaitSeconds), Allow: params.Allow, Transient: params.Bound,
 	})
 	if err != nil {
@@ -30,10 +32,14 @@ func (d *daemon) startSession(ctx context.Context, params client.StartOptions) (
 	} else {
 		d.sessions.WarmPython(settings.From(ctx))
 	}
+	look := ""
+	if params.Look {
+		look = lookAfter(ctx, s, nil)
+	}
 	view := s.View()
 	return client.Started{
-		SessionID: view.ID, Workspace: view.Workspace, TargetID: view.CurrentTab, URL: view.URL,
-		WorkspaceSupported: view.Warning == "", Warning: view.Warning,
+		SessionID: view.ID, Name: view.Name, Workspace: view.Workspace, TargetID: view.CurrentTab, URL: view.URL,
+		WorkspaceSupported: view.Warning == "", Warning: view.Warning, Look: look,
 	}, nil
 }
 
@@ -47,7 +53,7 @@ func (d *daemon) listSessions(context.Context, struct{}) (client.SessionList, er
 	for _, view := range started(d.sessions.List()) {
 		list.SessionCount++
 		list.Sessions = append(list.Sessions, client.Session{
-			SessionID: view.ID, Workspace: view.Workspace, TargetID: view.CurrentTab, State: view.State, Browser: view.Browser,
+			SessionID: view.ID, Name: view.Name, Workspace: view.Workspace, TargetID: view.CurrentTab, State: view.State, Browser: view.Browser,
 			CreatedAt: view.CreatedAt.UTC().Truncate(time.Millisecond), LastUsedAt: view.LastUsedAt.UTC().Truncate(time.Millisecond),
 		})
 	}
@@ -63,8 +69,12 @@ func (d *daemon) stopSession(ctx context.Context, params struct {
 	All bool `json:"all"`
 }) (any, error) {
 	if !params.All {
-		closed, err := d.sessions.Stop(ctx, params.SessionID)
-		return client.Stopped{SessionID: params.SessionID, ClosedTabs: closed}, err
+		id, err := d.sessions.Resolve(ctx, params.SessionID)
+		if err != nil {
+			return nil, err
+		}
+		closed, err := d.sessions.Stop(ctx, id)
+		return client.Stopped{SessionID: id, ClosedTabs: closed}, err
 	}
 	closed, total, each := d.sessions.StopAll(ctx), 0, []client.Stopped{}
 	for _, id := range slices.Sorted(maps.Keys(closed)) {
@@ -74,8 +84,12 @@ func (d *daemon) stopSession(ctx context.Context, params struct {
 }
 
 func (d *daemon) sessionLog(ctx context.Context, params sessionParams) (client.SessionLog, error) {
-	steps, err := d.sessions.Activity(ctx, params.SessionID)
-	log := client.SessionLog{SessionID: params.SessionID, Entries: []client.Step{}}
+	id, err := d.sessions.Resolve(ctx, params.SessionID)
+	if err != nil {
+		return client.SessionLog{}, err
+	}
+	steps, err := d.sessions.Activity(ctx, id)
+	log := client.SessionLog{SessionID: id, Entries: []client.Step{}}
 	for _, step := range steps {
 		log.Entries = append(log.Entries, client.Step{
 			Time: step.Time, Helper: step.Helper, Target: step.Target, URL: step.URL, Outcome: step.Outcome,
@@ -91,13 +105,38 @@ type callParams struct {
 	// A call has its arguments by name, or as the words of a command line.
 	Args json.RawMessage `json:"args"`
 	Argv []string        `json:"argv"`
+	// Look makes the result a client.Called.
+	Look bool `json:"look"`
 }
 
 func (d *daemon) callHelper(ctx context.Context, params callParams) (any, error) {
+	if params.Look {
+		return d.callAndLook(ctx, params)
+	}
 	s, err := d.sessions.Get(params.SessionID)
 	if err != nil {
 		return nil, err
 	}
+	return runHelper(ctx, s, params)
+}
+
+// callAndLook reports a helper's failure in the result, since an RPC error could carry no look.
+func (d *daemon) callAndLook(ctx context.Context, params callParams) (client.Called, error) {
+	s, err := d.sessions.Get(params.SessionID)
+	if err != nil {
+		return client.Called{}, err
+	}
+	called := client.Called{SessionID: s.ID()}
+	result, err := runHelper(ctx, s, params)
+	if err == nil {
+		called.Value, err = plainjson.Marshal(result)
+	}
+	called.OK, called.Error = err == nil, fault.From(err)
+	called.Look = lookAfter(ctx, s, called.Error)
+	return called, nil
+}
+
+func runHelper(ctx context.Context, s *session.Session, params callParams) (any, error) {
 	h, err := helper.Lookup(params.Helper)
 	if err != nil {
 		return nil, err
@@ -149,15 +188,26 @@ func (d *daemon) execScript(ctx context.Context, params execParams) (client.Exec
 	var stdout, stderr bytes.Buffer
 	script := session.Script{
 		Source: params.Code, Filename: params.Filename, Timeout: durations.Seconds(params.TimeoutSeconds),
-		BriefTraceback: params.BriefTraceback, Stdout: &stdout, Stderr: &stderr,
+		BriefTraceback: params.BriefTraceback, FailedLinesOnly: params.Look, Stdout: &stdout, Stderr: &stderr,
 	}
 	if params.Stdout != nil {
 		script.Stdout, script.Stderr = params.Stdout, params.Stderr
 	} else if params.Stream {
 		script.Stdout, script.Stderr = emitter{ctx, "stdout"}, emitter{ctx, "stderr"}
 	}
+	if params.Look && script.Stdout != &stdout {
+		streamed := &lineEnder{to: script.Stdout}
+		script.Stdout = streamed
+		defer streamed.endLine()
+	}
 	outcome, err := s.Exec(ctx, script)
+	look := ""
+	if params.Look {
+		outcome.Error, err = cmp.Or(fault.From(err), outcome.Error), nil
+		look = lookAfter(ctx, s, outcome.Error)
+	}
 	return client.Executed{
-		SessionID: s.ID(), OK: outcome.Error == nil, Stdout: stdout.String(), Stderr: stderr.String(), Value: outcome.Value, Error: outcome.Error,
+		SessionID: s.ID(), OK: outcome.Error == nil, Stdout: stdout.String(), Stderr: stderr.String(),
+		Value: outcome.Value, Error: outcome.Error, Look: look,
 	}, err
 }

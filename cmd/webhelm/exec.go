@@ -2,7 +2,8 @@ package main
 
 import (
 	"bytes"
-	"encoding/json"
+	"cmp"
+	"fmt"
 	"io"
 	"os"
 	"slices"
@@ -12,6 +13,7 @@ import (
 	"github.com/webhelm/webhelm/cmd/webhelm/internal/early"
 	"github.com/webhelm/webhelm/host/client"
 	"github.com/webhelm/webhelm/host/fault"
+	"github.com/webhelm/webhelm/internal/printing"
 	"github.com/webhelm/webhelm/internal/textfile"
 )
 
@@ -20,10 +22,11 @@ func sessionExecCommand() *cli.Command {
 		Name:        "exec",
 		Usage:       "run Python from standard input, with the helpers loaded; variables persist",
 		ArgsUsage:   "ID",
-		Description: example("echo 'print(snapshot())' | webhelm session exec $ID"),
+		Description: example(`echo 'click("text=Save")' | webhelm session exec $ID --look`),
 		Flags: []cli.Flag{
 			&cli.StringFlag{Name: "code-file", Usage: "read the script from `FILE`"},
 			&cli.StringFlag{Name: "timeout", Usage: "interrupt the script after `D` (default: 300s)"},
+			lookFlag(),
 			jsonFlag(),
 		},
 		Action: execScript,
@@ -34,7 +37,7 @@ func execScript(c *cli.Context) (err error) {
 	if err := wantArgs(c, 1, 1); err != nil {
 		return err
 	}
-	script := client.Script{SessionID: c.Args().First(), Filename: c.String("code-file")}
+	script := client.Script{SessionID: c.Args().First(), Filename: c.String("code-file"), Look: c.Bool("look")}
 	script.TimeoutSeconds, err = seconds(c, "timeout")
 	if err != nil {
 		return err
@@ -56,7 +59,10 @@ func execScript(c *cli.Context) (err error) {
 	if err != nil {
 		executed = client.Executed{SessionID: script.SessionID, Error: fault.From(err)}
 	}
-	return report(asJSON, executed, executed.Value, executed.Error)
+	if asJSON {
+		return reportJSON(executed, executed.Error)
+	}
+	return report(client.Called{Value: executed.Value, Error: executed.Error, Look: executed.Look}, script.Look)
 }
 
 func readScript(path string) (string, error) {
@@ -75,27 +81,40 @@ func sendScript(c *cli.Context, script client.Script) (client.Executed, error) {
 	return daemon.Exec(ctx, script)
 }
 
-// report prints the outcome of exec or call, whole as JSON or else only its value.
-func report(asJSON bool, whole any, value json.RawMessage, failure *fault.Error) (err error) {
-	if asJSON {
-		err = printJSON(whole)
-	} else {
-		err = printValue(value)
-	}
+// reportJSON prints the whole outcome of exec or call.
+func reportJSON(whole any, failure *fault.Error) error {
+	err := printJSON(whole)
 	if failure != nil {
 		return failure
 	}
 	return err
 }
 
+// report prints the value of exec or call, then its failure, then its look.
+func report(outcome client.Called, look bool) error {
+	word := printing.Value
+	if look {
+		word = printing.BriefValue
+	}
+	err := printText(word(outcome.Value))
+	if outcome.Error != nil {
+		fmt.Fprint(os.Stderr, printing.Failure(outcome.Error))
+		err = errReported
+	}
+	if outcome.Look == "" {
+		return err
+	}
+	return cmp.Or(err, printText(printing.Line(outcome.Look)))
+}
+
 func sessionCallCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "call",
-		Usage:     "run one helper, without Python; --json prints the whole outcome",
+		Usage:     "run one helper, without Python; --look prints a look at the end, --json the whole outcome",
 		ArgsUsage: "ID HELPER [ARG...] [--NAME VALUE...]",
 		Description: example(
 			"webhelm session call $ID snapshot --find Search",
-			"webhelm session call $ID fill_input '[data-ref=e3]' hello",
+			"webhelm session call $ID fill_input e3 hello --look",
 			"webhelm session call $ID click --help",
 		),
 		// Each helper has flags of its own, which the daemon knows.
@@ -110,7 +129,8 @@ func callHelper(c *cli.Context) error {
 		words, literal = slices.Clone(words[:at]), words[at:]
 	}
 	asJSON, wantsHelp := slices.Contains(words, "--json"), slices.Contains(words, "--help") || slices.Equal(words, []string{"-h"})
-	words = slices.DeleteFunc(words, func(word string) bool { return word == "--json" || word == "--help" })
+	look := slices.Contains(words, "--look")
+	words = slices.DeleteFunc(words, func(word string) bool { return word == "--json" || word == "--help" || word == "--look" })
 	if wantsHelp && len(words) < 2 {
 		return cli.ShowCommandHelp(c.Lineage()[1], c.Command.Name)
 	}
@@ -119,28 +139,32 @@ func callHelper(c *cli.Context) error {
 	}
 	method := "session.call"
 	if wantsHelp {
-		method = "helper.describe"
+		method, look = "helper.describe", false
 	}
-	var outcome struct {
-		SessionID string          `json:"session_id"`
-		OK        bool            `json:"ok"`
-		Value     json.RawMessage `json:"value"`
-		Error     *fault.Error    `json:"error"`
-	}
-	outcome.SessionID, outcome.Value, outcome.Error = sendCall(c, method, append(words, literal...))
+	outcome, err := sendCall(c, method, append(words, literal...), look)
+	outcome.Error = cmp.Or(fault.From(err), outcome.Error)
 	outcome.OK = outcome.Error == nil
-	return report(asJSON, outcome, outcome.Value, outcome.Error)
+	if asJSON {
+		return reportJSON(outcome, outcome.Error)
+	}
+	return report(outcome, look)
 }
 
 // sendCall finds the id and the helper among words, before or after the helper's flags.
-func sendCall(c *cli.Context, method string, words []string) (id string, value json.RawMessage, failure *fault.Error) {
+func sendCall(c *cli.Context, method string, words []string, look bool) (outcome client.Called, err error) {
 	names, rest := splitLeadingFlags(words)
 	if len(names) < 2 {
-		return "", nil, fault.New(fault.InvalidArgument, "no helper is named").Then("give %s", c.Command.ArgsUsage)
+		return outcome, fault.New(fault.InvalidArgument, "no helper is named").Then("give %s", c.Command.ArgsUsage)
 	}
+	outcome.SessionID = names[0]
 	daemon, err := connect(c)
-	if err == nil {
-		err = daemon.Call(c.Context, method, map[string]any{"session_id": names[0], "helper": names[1], "argv": rest}, &value)
+	if err != nil {
+		return outcome, err
 	}
-	return names[0], value, fault.From(err)
+	var result any = &outcome.Value
+	if look {
+		result = &outcome
+	}
+	err = daemon.Call(c.Context, method, map[string]any{"session_id": names[0], "helper": names[1], "argv": rest, "look": look}, result)
+	return outcome, err
 }

@@ -24,8 +24,8 @@ func printJSON(value any) error {
 	return err
 }
 
-func printValue(value json.RawMessage) error {
-	_, err := io.WriteString(guarded(os.Stdout), printing.Value(value))
+func printText(text string) error {
+	_, err := io.WriteString(guarded(os.Stdout), text)
 	return err
 }
 

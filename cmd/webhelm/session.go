@@ -4,6 +4,8 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/webhelm/webhelm/host/client"
+	"github.com/webhelm/webhelm/internal/plainjson"
+	"github.com/webhelm/webhelm/internal/printing"
 )
 
 func sessionCommand() *cli.Command {
@@ -28,27 +30,52 @@ func sessionStartCommand() *cli.Command {
 	return &cli.Command{
 		Name:        "start",
 		Usage:       "open a tab, and print the session's id once the page has loaded",
-		Description: example("webhelm session start --url https://example.com --allow example.com"),
+		Description: example("webhelm session start --url https://example.com --name mail --look"),
 		Flags: []cli.Flag{
 			&cli.StringFlag{Name: "url", Usage: "the first page's `URL`"},
+			&cli.StringFlag{Name: "name", Usage: "a `NAME` that works wherever the id does"},
+			lookFlag(),
 			&cli.StringFlag{Name: "browser", Usage: "`KIND`: managed (default), personal, personal:NAME or grid"},
 			&cli.StringFlag{Name: "wait", Usage: "queue for up to `D` (90s, 2m) when there is no room for a tab"},
 			allowFlag(),
+			jsonFlag(),
 			&cli.StringFlag{Name: "workspace", Hidden: true},
 		},
-		Action: func(c *cli.Context) error {
-			if err := wantArgs(c, 0, 0); err != nil {
-				return err
-			}
-			wait, err := seconds(c, "wait")
-			if err != nil {
-				return err
-			}
-			return callAndPrint(c, "session.start", client.StartOptions{
-				URL: c.String("url"), Browser: c.String("browser"), Workspace: c.String("workspace"), WaitSeconds: wait,
-			})
-		},
+		Action: startSession,
 	}
+}
+
+func startSession(c *cli.Context) error {
+	if err := wantArgs(c, 0, 0); err != nil {
+		return err
+	}
+	wait, err := seconds(c, "wait")
+	if err != nil {
+		return err
+	}
+	options := client.StartOptions{
+		URL: c.String("url"), Browser: c.String("browser"), Workspace: c.String("workspace"), WaitSeconds: wait,
+		Name: c.String("name"), Look: c.Bool("look"),
+	}
+	if c.IsSet("name") && options.Name == "" {
+		return misuse(c, "--name is empty")
+	}
+	if !options.Look || c.Bool("json") {
+		return callAndPrint(c, "session.start", options)
+	}
+	daemon, err := connect(c)
+	if err != nil {
+		return err
+	}
+	started, err := daemon.StartSession(c.Context, options)
+	if err != nil {
+		return err
+	}
+	line := plainjson.Must(struct {
+		SessionID string `json:"session_id"`
+		Name      string `json:"name,omitempty"`
+	}{started.SessionID, started.Name})
+	return printText(printing.Value(line) + printing.Line(started.Look))
 }
 
 func sessionListCommand() *cli.Command {

@@ -125,6 +125,10 @@ func jsonFlag() cli.Flag {
 	return &cli.BoolFlag{Name: "json", Usage: "print the result as JSON", DisableDefaultText: true}
 }
 
+func lookFlag() cli.Flag {
+	return &cli.BoolFlag{Name: "look", Usage: "end with a look: what the page shows, or what changed since the last look", DisableDefaultText: true}
+}
+
 // allowFlag is read by connect, and so limits every session that the command starts.
 func allowFlag() cli.Flag {
 	return &cli.StringSliceFlag{

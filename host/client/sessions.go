@@ -21,6 +21,10 @@ type StartOptions struct {
 	Allow []string `json:"allow,omitempty"`
 	// Bound stops the session when this client's connection ends.
 	Bound bool `json:"bound,omitempty"`
+	// Name works wherever the session's id does. It is free again once the session is stopped.
+	Name string `json:"name,omitempty"`
+	// Look asks for Started.Look.
+	Look bool `json:"look,omitempty"`
 }
 
 // Started describes a new session.
@@ -32,6 +36,9 @@ type Started struct {
 	// WorkspaceSupported tells whether the extension is there to group tabs.
 	WorkspaceSupported bool   `json:"workspace_supported"`
 	Warning            string `json:"warning,omitempty"`
+	Name               string `json:"name,omitempty"`
+	// Look is what the helper look gives, or one line on why it failed.
+	Look string `json:"look,omitempty"`
 }
 
 // StartSession opens a tab and returns once its page has loaded.
@@ -50,6 +57,7 @@ type Session struct {
 	Browser    string    `json:"browser"`
 	CreatedAt  time.Time `json:"created_at"`
 	LastUsedAt time.Time `json:"last_used_at"`
+	Name       string    `json:"name,omitempty"`
 }
 
 // SessionList is the result of ListSessions, oldest first.
@@ -82,6 +90,23 @@ func (c *Client) CallHelper(ctx context.Context, sessionID, helper string, args 
 	return result, err
 }
 
+// Called is the result of CallAndLook.
+type Called struct {
+	SessionID string          `json:"session_id"`
+	OK        bool            `json:"ok"`
+	Value     json.RawMessage `json:"value"`
+	Error     *fault.Error    `json:"error"`
+	// Look is what the helper look gave afterwards, or one line on why it failed.
+	// It is empty if it failed for the reason in Error.
+	Look string `json:"look,omitempty"`
+}
+
+// CallAndLook is CallHelper followed by a look. A helper that fails is reported in the result.
+func (c *Client) CallAndLook(ctx context.Context, sessionID, helper string, args any) (called Called, err error) {
+	err = c.Call(ctx, "session.call", map[string]any{"session_id": sessionID, "helper": helper, "args": args, "look": true}, &called)
+	return called, err
+}
+
 // Script is the params of Exec.
 type Script struct {
 	SessionID string `json:"session_id"`
@@ -95,6 +120,8 @@ type Script struct {
 	// Stdout and Stderr get the output as it comes. When both are nil it is
 	// collected in the result.
 	Stdout, Stderr io.Writer `json:"-"`
+	// Look asks for Executed.Look, and cuts a failed helper's traceback to the script's lines.
+	Look bool `json:"look,omitempty"`
 }
 
 // Executed is the result of Exec.
@@ -106,6 +133,8 @@ type Executed struct {
 	// Value is the script's final expression.
 	Value json.RawMessage `json:"value"`
 	Error *fault.Error    `json:"error"`
+	// Look is as in Called.
+	Look string `json:"look,omitempty"`
 }
 
 // Exec runs Python in a session. A script that fails is reported in the result.

@@ -3,6 +3,7 @@ package express
 // IsPlain reports whether a command line is a `session exec` or `session call` that prints a
 // bare result, so that the daemon can run it with no help from the command line's own parser.
 func IsPlain(args []string) bool {
+	args, _ = CutLook(args)
 	if len(args) < 4 || args[1] != "session" || isFlag(args[3]) || args[3] == "" {
 		return false
 	}
@@ -15,6 +16,21 @@ func IsPlain(args []string) bool {
 		}
 	}
 	return args[2] == "call" && len(args) > 4 && !isFlag(args[4])
+}
+
+// CutLook takes --look out of the words that follow `webhelm session COMMAND`. After "--" it is an argument.
+func CutLook(args []string) (rest []string, look bool) {
+	for at, arg := range args {
+		switch {
+		case arg == "--":
+			return append(rest, args[at:]...), look
+		case arg == "--look" && at > 2:
+			look = true
+		default:
+			rest = append(rest, arg)
+		}
+	}
+	return rest, look
 }
 
 func isFlag(arg string) bool { return arg != "" && arg[0] == '-' }

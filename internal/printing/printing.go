@@ -22,6 +22,34 @@ func Value(value json.RawMessage) string {
 	return strings.TrimSuffix(text, "\n") + "\n"
 }
 
+// BriefValue is Value for a result that a look follows. It leaves out the {} of an action with nothing to report.
+func BriefValue(value json.RawMessage) string {
+	if string(value) == "{}" {
+		return ""
+	}
+	return Value(value)
+}
+
+// Look words the outcome of the look that follows a call. If the look failed it is one
+// line, or nothing when the call's own failure has the same code.
+func Look(seen json.RawMessage, err error, callFailure *fault.Error) string {
+	switch {
+	case err == nil:
+		return strings.TrimSuffix(Value(seen), "\n")
+	case callFailure != nil && callFailure.Code == fault.CodeOf(err):
+		return ""
+	}
+	return "! no look: " + OneLine(fault.From(err).Error())
+}
+
+// Line ends a text with a line end, unless it is empty.
+func Line(text string) string {
+	if text == "" {
+		return ""
+	}
+	return text + "\n"
+}
+
 // Failure is the line that reports an error.
 func Failure(err error) string { return "webhelm: " + OneLine(fault.From(err).Error()) + "\n" }
 

@@ -32,6 +32,8 @@ type Script struct {
 	Timeout time.Duration
 	// BriefTraceback leaves out a traceback's last line when the result's error says the same.
 	BriefTraceback bool
+	// FailedLinesOnly replaces a failed helper's traceback with the script's lines that led to it.
+	FailedLinesOnly bool
 	// Stdout and Stderr must not block, or the script cannot be stopped in time.
 	Stdout, Stderr io.Writer
 }
@@ -73,7 +75,7 @@ func (p *Interpreter) Run(ctx context.Context, script Script, call Caller) Resul
 func (p *Interpreter) order(caller settings.Caller, script Script, call Caller) map[string]any {
 	order := map[string]any{
 		"source": script.Source, "filename": script.Filename, "globals": script.Globals, "cwd": caller.Cwd, "mark": p.mark,
-		"brief": script.BriefTraceback,
+		"brief": script.BriefTraceback, "lines_only": script.FailedLinesOnly,
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()

@@ -28,6 +28,7 @@ from typing import Any
 OWN_FILES = ("<stdin>", "<helpers>")
 MAX_MESSAGE_BYTES = 63 << 20
 KEPT_SOURCES = 200
+MAX_QUOTED_CHARS = 100
 
 
 class WebhelmError(RuntimeError):
@@ -144,14 +145,25 @@ def print_traceback(error: BaseException, omit: str) -> None:
     print("".join(lines), end="", file=sys.stderr)
 
 
-def explain(error: BaseException, brief: bool) -> dict[str, str] | None:
+def print_failed_lines(error: BaseException, filename: str) -> None:
+    """Prints the lines of scripts that led to an error, outermost first."""
+    for frame in traceback.extract_tb(error.__traceback__):
+        if frame.filename == filename or frame.filename.startswith("<script "):
+            print(f"line {frame.lineno}: {(frame.line or '')[:MAX_QUOTED_CHARS]}", file=sys.stderr)
+
+
+def explain(error: BaseException, order: dict[str, Any]) -> dict[str, str] | None:
+    brief = order["brief"]
     if isinstance(error, SystemExit):
         if error.code is None or error.code == 0:
             return None
         return {"code": "python_error", "cause": f"the script called sys.exit({error.code!r})"}
     last_line = traceback.format_exception_only(type(error), error)[-1].strip()
     if isinstance(error, WebhelmError):
-        print_traceback(error, omit=last_line if brief else "")
+        if order["lines_only"]:
+            print_failed_lines(error, order["filename"])
+        else:
+            print_traceback(error, omit=last_line if brief else "")
         return {"code": str(error.code), "cause": str(error.cause), "next": str(error.next_step)}
     summary = textwrap.shorten(last_line[:2000], 500, placeholder="…")
     print_traceback(error, omit=summary if brief else "")
@@ -231,7 +243,7 @@ class Runner:
                 raise WebhelmError("too_large", "the script's value is over 31 MiB", "write it to a file")
         except BaseException as problem:
             self.reset_output()
-            value, error = "null", explain(problem, order["brief"])
+            value, error = "null", explain(problem, order)
         for stream in self.streams:
             if not stream.closed:
                 stream.flush()

@@ -71,8 +71,12 @@ func (m *Manager) Close() {
 	m.services.activity.Close()
 }
 
-// Get finds a session that has not been stopped.
-func (m *Manager) Get(id string) (*Session, error) {
+// Get finds a session that has not been stopped, by its id or its name.
+func (m *Manager) Get(idOrName string) (*Session, error) {
+	id, err := m.Resolve(m.services.tasks.ctx, idOrName)
+	if err != nil {
+		return nil, err
+	}
 	m.mu.Lock()
 	s := m.sessions[id]
 	m.mu.Unlock()
@@ -84,7 +88,7 @@ func (m *Manager) Get(id string) (*Session, error) {
 		return nil, err
 	}
 	if known {
-		return nil, stopped(id, reason)
+		return nil, stopped(idOrName, reason)
 	}
 	return nil, fault.New(fault.UnknownSession, "there is no session %.80q", id).Then("see `webhelm session list`, or start one")
 }
@@ -122,6 +126,9 @@ func (m *Manager) all() []*Session {
 func (m *Manager) register(row store.Session, b *sharedBrowser) (*Session, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
+	if m.findLocked(row.Settings.Name) != nil {
+		return nil, nameInUse(row.Settings.Name)
+	}
 	if row.State != store.SessionLost { // a lost one holds no place, and its workspace may be gone
 		if err := m.services.ledger.join(row.ID, row.Workspace); err != nil {
 			return nil, err

@@ -21,7 +21,7 @@ type WorkspaceView struct {
 
 // SessionView is a session as it is now.
 type SessionView struct {
-	ID, Workspace, Browser string
+	ID, Name, Workspace, Browser string
 	// State is "starting", "idle", "busy", "paused" or "lost".
 	State                 string
 	Paused                bool
@@ -74,7 +74,7 @@ func (s *Session) View() SessionView {
 	row, busy, warning := s.row, s.busy > 0, s.warning
 	s.mu.Unlock()
 	view := SessionView{
-		ID: s.id, Workspace: row.Workspace, Browser: s.browser.key, State: string(row.State), Paused: row.State == store.SessionPaused,
+		ID: s.id, Name: s.fixed.Name, Workspace: row.Workspace, Browser: s.browser.key, State: string(row.State), Paused: row.State == store.SessionPaused,
 		LastAction: s.recorder.LastAction(), Warning: warning, CurrentTab: row.CurrentTab, URL: s.tabs.url(row.CurrentTab),
 		CreatedAt: row.CreatedAt, LastUsedAt: row.LastUsedAt, Tabs: tabs,
 	}

@@ -33,6 +33,8 @@ const (
 // environment, its allowed hosts and its confinement.
 type Options struct {
 	Workspace, URL string
+	// Name stands for the id until the session is stopped.
+	Name string
 	// Browser is "managed", "personal", "personal:NAME" or "grid".
 	Browser string
 	// Wait is how long to queue for room in the workspace.
@@ -74,7 +76,7 @@ func (m *Manager) Start(ctx context.Context, options Options) (*Session, error) 
 		return nil, err
 	}
 	if err := s.open(ctx, url, options.Wait); err != nil {
-		s.stop(ctx, "it did not start")
+		s.stop(ctx, store.NotStarted)
 		return nil, err
 	}
 	replay, _ := plainjson.Marshal(map[string]string{"url": url}) // a string always encodes
@@ -89,6 +91,9 @@ func (m *Manager) planSession(ctx context.Context, options Options) (row store.S
 	if err != nil {
 		return row, err
 	}
+	if err := checkName(options.Name); err != nil {
+		return row, err
+	}
 	idle, err := idleSeconds(caller)
 	if err != nil {
 		return row, err
@@ -96,10 +101,10 @@ func (m *Manager) planSession(ctx context.Context, options Options) (row store.S
 	now := time.Now()
 	row = store.Session{
 		// Twelve digits are enough among one user's sessions, and cheap for a model to repeat.
-		ID:        strings.ReplaceAll(uuid.NewString(), "-", "")[:12],
+		ID:        strings.ReplaceAll(uuid.NewString(), "-", "")[:idDigits],
 		Workspace: cmp.Or(strings.TrimSpace(options.Workspace), workspace.Default),
 		State:     store.SessionStarting, CreatedAt: now, LastUsedAt: now,
-		Settings: store.SessionSettings{Roots: caller.Roots, IdleSeconds: idle, Jar: options.Jar},
+		Settings: store.SessionSettings{Name: options.Name, Roots: caller.Roots, IdleSeconds: idle, Jar: options.Jar},
 	}
 	var chosen workspace.Workspace
 	m.services.ledger.read(func(record *workspace.Ledger) { chosen, err = record.Get(row.Workspace) })

@@ -46,8 +46,12 @@ const (
 	SessionStopped  SessionState = "stopped"
 )
 
+// NotStarted is the Reason of a session whose start failed.
+const NotStarted = "it did not start"
+
 // SessionSettings are fixed when a session starts.
 type SessionSettings struct {
+	Name        string          `json:"name,omitempty"`
 	Allow       workspace.Hosts `json:"allow,omitempty"`
 	Roots       []string        `json:"roots,omitempty"`
 	IdleSeconds float64         `json:"idle_seconds"`
@@ -112,6 +116,16 @@ func (db *DB) SessionReason(ctx context.Context, id string) (reason string, know
 		return "", false, nil
 	}
 	return reason, err == nil, db.Explain(err)
+}
+
+// NewestSessionNamed returns the id of the last session that started under a name, or "".
+func (db *DB) NewestSessionNamed(ctx context.Context, name string) (id string, err error) {
+	err = db.pool.QueryRowContext(ctx, `SELECT id FROM sessions WHERE settings ->> 'name' = ? AND reason != ?
+		ORDER BY rowid DESC LIMIT 1`, name, NotStarted).Scan(&id)
+	if errors.Is(err, sql.ErrNoRows) {
+		return "", nil
+	}
+	return id, db.Explain(err)
 }
 
 // Tab is a tab's row.
