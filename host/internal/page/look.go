@@ -235,7 +235,7 @@ func (r *lookReport) choose(last *recent) (head []string, selection view.Selecti
 	}
 	selection, gone := page.Since(before)
 	if gone != "" {
-		r.notice("gone: %s", gone)
+		r.notices = slices.Insert(r.notices, 0, "! gone: "+gone)
 	}
 	return head, selection, "(no change)"
 }

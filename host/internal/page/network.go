@@ -1,6 +1,7 @@
 package page
 
 import (
+	"bytes"
 	"net/http"
 	"slices"
 	"strings"
@@ -34,6 +35,8 @@ type Request struct {
 	began, changed, ended time.Time
 	// streams is true for an answer that is not meant to end.
 	streams bool
+	// sized is true for an answer that gave its length, and so was complete when it began.
+	sized bool
 }
 
 type networkState struct {
@@ -55,8 +58,10 @@ func (n *networkLog) listen(channel *browser.Channel) {
 	browser.On(channel, func(event *network.ResponseReceivedReply) {
 		n.change(event.RequestID, func(request *Request) {
 			request.Status, request.streams = event.Response.Status, event.Response.MimeType == "text/event-stream"
+			request.sized = bytes.Contains(bytes.ToLower(event.Response.Headers), []byte(`"content-length"`))
 		})
 	})
+	browser.On(channel, func(event *network.DataReceivedReply) { n.change(event.RequestID, func(*Request) {}) })
 	browser.On(channel, func(event *network.LoadingFinishedReply) {
 		n.change(event.RequestID, func(request *Request) { request.end("") })
 	})

@@ -15,6 +15,10 @@ const (
 	longPoll = time.Second
 	// actionTail is how long after an action a request still counts as its own, however often it was made before.
 	actionTail = 50 * time.Millisecond
+	// Chrome reports no end for an answer that the page never reads. So one counts as over once it has
+	// been silent for this long, and for longer if it gave no length and may be sent bit by bit.
+	sizedSilence   = 200 * time.Millisecond
+	unsizedSilence = time.Second
 )
 
 // awaitRest waits for what the actions since the last look began. It returns what is still going on after timeout, or "".
@@ -22,11 +26,14 @@ func (t *Tab) awaitRest(ctx context.Context, timeout time.Duration) (string, err
 	deadline := time.Now().Add(timeout)
 	for {
 		var busy string
-		err := t.awaitFor(ctx, time.Until(deadline), func() bool {
+		err := t.awaitFor(ctx, min(time.Until(deadline), sizedSilence/2), func() bool {
 			busy = t.underWay()
 			return busy == ""
 		})
 		if errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil {
+			if time.Now().Before(deadline) {
+				continue
+			}
 			return busy, nil
 		}
 		if err != nil {
@@ -53,19 +60,27 @@ func (t *Tab) underWay() string {
 		return fmt.Sprintf("loading %.120s", url)
 	}
 	for _, request := range t.causedRequests() {
-		if request.Pending {
+		if request.arriving() {
 			return fmt.Sprintf("waiting for %s %.120s", request.Method, t.relative(request.URL))
 		}
 	}
 	return ""
 }
 
+func (r *Request) arriving() bool {
+	silence := unsizedSilence
+	if r.sized {
+		silence = sizedSilence
+	}
+	return r.Pending && (r.Status == 0 || time.Since(r.changed) < silence)
+}
+
 // lastCause is when the last action, or the last request that it led to, ended.
 func (t *Tab) lastCause() time.Time {
 	last := t.recent.get().ended
 	for _, request := range t.causedRequests() {
-		if request.ended.After(last) {
-			last = request.ended
+		if request.changed.After(last) {
+			last = request.changed
 		}
 	}
 	return last

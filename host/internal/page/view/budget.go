@@ -197,7 +197,7 @@ func (s Selection) write(taken map[int]string, limit int) string {
 				depth = line.Depth
 			}
 			omitted++
-			if line.Row {
+			if line.Row && line.Depth == depth {
 				rows++
 			}
 		}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode"
 
 	"github.com/aymanbagabas/go-udiff/lcs"
 )
@@ -91,9 +92,16 @@ func isAlike(old, now string) bool {
 			return true
 		}
 	}
+	if !ref().MatchString(old) && withoutDigits(old) == withoutDigits(now) { // a counter or a clock
+		return true
+	}
 	words, others := strings.Fields(gist(old)), strings.Fields(gist(now))
 	shared := len(slices.DeleteFunc(slices.Clone(words), func(word string) bool { return !slices.Contains(others, word) }))
 	return 4*shared >= 3*max(len(words), len(others)) || len(words) == len(others) && len(words) > 1 && shared == len(words)-1
+}
+
+func withoutDigits(text string) string {
+	return strings.Join(strings.FieldsFunc(text, unicode.IsDigit), "")
 }
 
 var control = sync.OnceValue(func() *regexp.Regexp {

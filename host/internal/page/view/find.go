@@ -9,6 +9,9 @@ import (
 // sectionStart is how many lines come along with a heading that matches.
 const sectionStart = 6
 
+// maxLabel is the longest line that is taken for the label of the next.
+const maxLabel = 40
+
 var ref = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\[e\d+`) })
 
 func fold(text string) string {
@@ -53,7 +56,7 @@ func (p *Page) rowsWith(matches func(text string) bool) Selection {
 			for to < len(p.lines) && to <= i+sectionStart && p.heading[to] == i {
 				to = p.end[to]
 			}
-		} else if to < len(p.lines) && !ref().MatchString(line.Text) && p.lines[to].Depth == line.Depth && !p.lines[to].Row && p.lines[to].Level == 0 {
+		} else if p.isLabel(i) {
 			to++ // a label's value or control is often on the next line
 		}
 		for at := from; at < to; at++ {
@@ -61,6 +64,14 @@ func (p *Page) rowsWith(matches func(text string) bool) Selection {
 		}
 	}
 	return found
+}
+
+func (p *Page) isLabel(at int) bool {
+	if line := p.lines[at]; at+1 == len(p.lines) || len(line.Text) > maxLabel || ref().MatchString(line.Text) {
+		return false
+	}
+	next := p.lines[at+1]
+	return next.Depth == p.lines[at].Depth && !next.Row && next.Level == 0
 }
 
 // Mentions reports whether a look's text has every word of a message.

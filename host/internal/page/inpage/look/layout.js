@@ -32,6 +32,9 @@ const OPAQUE = 'select,textarea,input,iframe,frame,video,audio,canvas,object,emb
 /** These are often transparent or tiny, behind a face that the page draws for them. */
 const DRAWN_BY_THE_PAGE = 'input:is([type=checkbox],[type=radio],[type=file],[type=range],[role=combobox])';
 const MIN_CANVAS = 48;
+/** Of a text that the page cuts short, a title is given whole and a longer one by its start. */
+const MAX_UNCUT = 64;
+const PREVIEW = 32;
 
 export class Layout {
   /**
@@ -183,10 +186,10 @@ export class Layout {
   /** @param {Text} node @param {Surroundings} around */
   visiblePart(node, { cutShort, reach }) {
     const text = node.data.replace(/\s+/g, ' ');
-    if (this.whole || !cutShort) return text;
+    if (this.whole || !cutShort || text.length <= MAX_UNCUT) return text;
     const box = boxOfText(node);
     const kept = Math.ceil((text.length * (reach.scrolled.right - box.left)) / box.width);
-    return kept < text.length - 3 ? `${tidy(text, Math.max(kept, 12))} ` : text;
+    return kept < text.length ? `${tidy(text, PREVIEW)} ` : text;
   }
 
   /** @param {Element} element @param {DOMRect} box @param {CSSStyleDeclaration} style @param {Surroundings} around */

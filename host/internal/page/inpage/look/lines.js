@@ -99,7 +99,7 @@ export function toLines(parts, merged) {
 
 /** @param {(Token | Separator)[]} run @param {boolean} withHeadings @returns {Line | undefined} */
 function setLine(run, withHeadings) {
-  let [text, cells, gap, afterText, inWindow, verbatim] = ['', 0, false, false, false, false];
+  let [text, cells, gap, afterText, afterWords, inWindow, verbatim] = ['', 0, false, false, false, false, false];
   /** @type {number | undefined} */
   let level;
   for (const part of run) {
@@ -108,14 +108,17 @@ function setLine(run, withHeadings) {
     else if (!part.control && !part.text.trim() && !part.verbatim) text += text && part.text && ' ';
     else {
       const plain = !part.control && !part.mark;
-      if (text && cells) text += ` ${'|'.repeat(cells)} `;
-      else if (text && gap) text += plain && afterText ? ' | ' : ' ';
+      const worded = plain && /[\p{L}\p{N}]/u.test(part.text);
+      const piece = cells || gap ? part.text.trimStart() : part.text;
+      if ((cells || gap) && !part.verbatim) text = text.trimEnd();
+      if (text && cells) text += '|'.repeat(cells);
+      else if (text && gap) text += worded && afterWords ? '|' : ' ';
       else if (text && !plain && /[\p{L}\p{N}\]:]$/u.test(text)) text += ' ';
       else if (text && !afterText && /^[\p{L}\p{N}]/u.test(part.text)) text += ' ';
       // A line of the page's own must not pass for a heading or for one of webhelm's notices.
       if (!text && plain && /^\s*(#+ |!|…)/.test(part.text) && !part.verbatim) text = '\\';
-      text += part.control ? written(part.control) : plain ? harmless(part.text) : part.text;
-      [cells, gap, afterText] = [0, false, plain];
+      text += part.control ? written(part.control) : plain ? harmless(part.verbatim ? part.text : piece) : piece;
+      [cells, gap, afterText, afterWords] = [0, false, plain, worded];
       inWindow ||= part.inWindow;
       verbatim ||= !!part.verbatim;
       level ??= withHeadings ? part.level : undefined;

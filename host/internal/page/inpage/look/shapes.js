@@ -45,7 +45,7 @@ export function shapeControl(element, control, content, inWindow) {
   if (isField(element)) return { parts: [token, ...(holdsControls ? content.filter((part) => !isText(part)) : [])] };
   const text = textOf(content);
   const [shown, named] = [letters(text), letters(control.name)];
-  if (holdsControls || text.length > MAX_NAME) {
+  if (holdsControls || text.length > MAX_NAME || content.includes('cell')) {
     const namedByContent = !!shown && (!!control.inferred || control.role === '' || shown.includes(named.slice(0, 12)));
     if (namedByContent || (element.textContent?.trim() && !element.ariaLabel)) control.name = '';
     if (/^(row|listitem)$/.test(control.role)) control.role = '';
