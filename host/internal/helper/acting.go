@@ -34,7 +34,7 @@ func pointing() []*Helper {
 				actionTimeout
 			}) (page.Change, error) {
 				return tab.Mouse().Click(ctx, a.Selector, page.Press(a.withButton), a.Timeout.Duration())
-			}).destructive(),
+			}).destructive().core(),
 
 		onTab("click_at_xy", "Click whatever lies at a point of the window.",
 			func(ctx context.Context, tab *page.Tab, a struct {
@@ -57,7 +57,7 @@ func pointing() []*Helper {
 				actionTimeout
 			}) (page.Change, error) {
 				return tab.Form().Select(ctx, a.Selector, a.Option, a.Timeout.Duration())
-			}).destructive(),
+			}).destructive().core(),
 
 		onTab("set_checked", "Tick or untick a checkbox, radio button or switch, and confirm its state.",
 			func(ctx context.Context, tab *page.Tab, a struct {
@@ -66,7 +66,7 @@ func pointing() []*Helper {
 				actionTimeout
 			}) (page.Change, error) {
 				return tab.Form().SetChecked(ctx, a.Selector, a.Checked, a.Timeout.Duration())
-			}).destructive(),
+			}).destructive().core(),
 
 		onTab("drag", "Drag one element onto another.",
 			func(ctx context.Context, tab *page.Tab, a struct {
@@ -104,7 +104,7 @@ func typing() []*Helper {
 				actionTimeout
 			}) (page.Change, error) {
 				return tab.Form().Fill(ctx, a.Selector, a.Text, a.ClearFirst, a.Timeout.Duration())
-			}).destructive(),
+			}).destructive().core(),
 
 		onTab("type_text", "Insert text at the caret of the focused field.",
 			func(ctx context.Context, tab *page.Tab, a struct {
@@ -121,7 +121,7 @@ func typing() []*Helper {
 				actionTimeout
 			}) (page.Change, error) {
 				return tab.Keyboard().PressKey(ctx, a.Key, a.Modifiers, a.Timeout.Duration())
-			}).destructive(),
+			}).destructive().core(),
 
 		onTab("dispatch_key", "Send an element a synthetic keyboard event, for pages that ignore press_key.",
 			func(ctx context.Context, tab *page.Tab, a struct {
@@ -140,7 +140,7 @@ func typing() []*Helper {
 				actionTimeout
 			}) (page.Change, error) {
 				return tab.HandleDialog(ctx, a.Accept, a.Text, a.Timeout.Duration())
-			}).destructive(),
+			}).destructive().core(),
 
 		define("request_human", "Raise the tab, ask the person for a login, a second factor or a challenge, and return when they press Done.",
 			func(ctx context.Context, session Session, a struct {

@@ -133,8 +133,8 @@ func files() []*Helper {
 				return session.NextDownload(ctx, a.Timeout.Duration())
 			}).readOnly().replayed(),
 
-		define("capture_screenshot", "Save a picture of the tab and return its path.", screenshot).returnsImage(),
+		define("capture_screenshot", "Save a picture of the tab and return its path.", screenshot).returnsImage().captures().core(),
 
-		onTab("save_pdf", "Print the page to a PDF file and return its path.", savePDF),
+		onTab("save_pdf", "Print the page to a PDF file and return its path.", savePDF).captures(),
 	}
 }

@@ -57,7 +57,11 @@ type Helper struct {
 	Replayed bool
 	// ReturnsImage says that the result is the path of a picture.
 	ReturnsImage bool
-	TabEffect    TabEffect
+	// Captures saves the page to a file, and leaves the page as it is.
+	Captures bool
+	// Core is among the few helpers that most tasks need, which a short list of tools keeps.
+	Core      bool
+	TabEffect TabEffect
 
 	run func(context.Context, Session, Args) (any, error)
 }
@@ -122,6 +126,9 @@ func Lookup(name string) (*Helper, error) {
 	return nil, fault.New(fault.UnknownHelper, "there is no helper %.60q", name).Then("try %s", strings.Join(near, ", "))
 }
 
+// Acts reports whether the helper may change what the session's current tab shows.
+func (h *Helper) Acts() bool { return !h.ReadOnly && !h.Captures }
+
 // Run calls the helper with arguments from Bind or ParseWords.
 func (h *Helper) Run(ctx context.Context, session Session, given Args) (any, error) {
 	return h.run(ctx, session, given)
@@ -174,6 +181,8 @@ func (h *Helper) destructive() *Helper  { h.Destructive = true; return h }
 func (h *Helper) unconfined() *Helper   { h.Unconfined = true; return h }
 func (h *Helper) scripted() *Helper     { h.Scripted = true; return h }
 func (h *Helper) replayed() *Helper     { h.Replayed = true; return h }
+func (h *Helper) captures() *Helper     { h.Captures = true; return h }
+func (h *Helper) core() *Helper         { h.Core = true; return h }
 func (h *Helper) returnsImage() *Helper { h.ReturnsImage = true; return h }
 
 func (h *Helper) tabEffect(effect TabEffect) *Helper { h.TabEffect = effect; return h }

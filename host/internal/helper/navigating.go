@@ -26,7 +26,7 @@ func gotoURL(ctx context.Context, session Session, a struct {
 
 func navigating() []*Helper {
 	return []*Helper{
-		define("goto_url", "Load a URL and wait for its document. A failed load is an error; an HTTP error page comes back with status.", gotoURL),
+		define("goto_url", "Load a URL and wait for its document. A failed load is an error; an HTTP error page comes back with status.", gotoURL).core(),
 
 		define("go_back", "Go to the tab's previous page.",
 			func(ctx context.Context, session Session, a struct{ loadTimeout }) (page.Change, error) {

@@ -31,7 +31,7 @@ func snapshot(ctx context.Context, session Session, a snapshotArgs) (string, err
 
 func reading() []*Helper {
 	return []*Helper{
-		onTab("look", "Wait for what the last action began, and return what a person sees: text, and controls as [e3 button \"Save\"]. Later looks give only what differs.", look).readOnly(),
+		onTab("look", "Wait for what the last action began, and return what a person sees: text, and controls as [e3 button \"Save\"]. Later looks give only what differs.", look).readOnly().core(),
 
 		define("snapshot", "List the page's controls, one a line, each with a ref to use as the selector [data-ref=e3].", snapshot).readOnly(),
 
@@ -41,7 +41,7 @@ func reading() []*Helper {
 				actionTimeout
 			}) (string, error) {
 				return tab.Reader().Text(ctx, a.Selector, a.Timeout.Duration())
-			}).readOnly().replayed(),
+			}).readOnly().replayed().core(),
 
 		onTab("page_info", "Return {url, title, w, h, sx, sy, pw, ph}: window, scroll position and page size. While a dialog is open, {dialog}.",
 			func(ctx context.Context, tab *page.Tab, _ struct{}) (any, error) { return tab.Reader().Info(ctx) }).readOnly(),
@@ -52,6 +52,8 @@ func reading() []*Helper {
 			}).readOnly(),
 
 		onTab("network_requests", "Return the tab's latest requests, as {method, url, type, status, error, pending}.",
-			func(_ context.Context, tab *page.Tab, _ struct{}) ([]page.Request, error) { return tab.Reader().Requests(), nil }).readOnly(),
+			func(_ context.Context, tab *page.Tab, _ struct{}) ([]page.Request, error) {
+				return tab.Reader().Requests(), nil
+			}).readOnly(),
 	}
 }
