@@ -37,7 +37,7 @@ func reading() []*Helper {
 
 		onTab("get_text", "Return an element's visible text, shadow roots and frames included; for a field, its value.",
 			func(ctx context.Context, tab *page.Tab, a struct {
-				Selector string `json:"selector" default:"\"body\"" log:"selector" obvious:"true" help:"CSS, or [data-ref=e3] from a snapshot"`
+				Selector string `json:"selector" default:"\"body\"" log:"selector" obvious:"true" help:"a ref such as e3, text=Save, label=Email, or CSS"`
 				actionTimeout
 			}) (string, error) {
 				return tab.Reader().Text(ctx, a.Selector, a.Timeout.Duration())

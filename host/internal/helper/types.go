@@ -88,7 +88,7 @@ func typeName(kind reflect.Type) string {
 // Arguments that many helpers share.
 type (
 	onElement struct {
-		Selector string `json:"selector" log:"selector" obvious:"true" help:"CSS, or [data-ref=e3] from a snapshot"`
+		Selector string `json:"selector" log:"selector" obvious:"true" help:"a ref such as e3, text=Save, label=Email, or CSS"`
 	}
 	actionTimeout struct {
 		Timeout Seconds `json:"timeout" default:"5" obvious:"true" help:"seconds to wait"`

@@ -1,21 +1,25 @@
 package page
 
 import (
-	"cmp"
 	"context"
 	"maps"
+	"regexp"
 	"slices"
-	"strings"
+	"sync"
 
 	"github.com/webhelm/webhelm/host/fault"
 )
 
-// IsRef reports whether a selector depends on a snapshot.
-func IsRef(selector string) bool {
-	_, value, found := strings.Cut(selector, "data-ref")
-	value = strings.TrimLeft(value, ` ="'`)
-	return found && len(value) > 1 && value[0] == 'e' && value[1] >= '0' && value[1] <= '9'
-}
+// refStep finds a ref at the start of a selector or of a step in its chain, in the forms of inpage/select/syntax.js.
+var refStep = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(^|>>)\s*((@|(aria-)?ref=)?e\d+($|[^\w-])|([a-z]*|\*)\[\s*(ref\s*=\s*)?["']?e\d+["']?\s*\])|data-ref[ ="']*e\d`)
+})
+
+// IsRef reports whether a selector depends on a ref.
+func IsRef(selector string) bool { return refStep().MatchString(selector) }
+
+// fieldOperations act on a field, so they take a text for the label of one.
+var fieldOperations = []string{"beginFill", "planChoice", "checked", "fileInput"}
 
 // locator names an element: by a caller's selector, in whichever frame, or by one that holds in one frame.
 type locator struct{ selector, frameID string }
@@ -32,7 +36,10 @@ type element struct {
 func (e element) locator() locator { return locator{e.Held, e.doc.frameID} }
 
 // finder finds elements across a tab's frames.
-type finder struct{ frames *frames }
+type finder struct {
+	frames *frames
+	refs   *Refs
+}
 
 // on runs an operation on an element, and returns the document that it is in.
 func (f finder) on(ctx context.Context, where locator, operation string, given args, value any) (*document, error) {
@@ -54,7 +61,9 @@ func (f finder) on(ctx context.Context, where locator, operation string, given a
 
 // onKnown is on without the search for closed shadow roots.
 func (f finder) onKnown(ctx context.Context, where locator, operation string, given args, value any) (*document, error) {
-	doc, err := f.documentFor(ctx, where)
+	forField := slices.Contains(fieldOperations, operation)
+	found, err := f.choose(ctx, where, forField)
+	doc := found.doc
 	if err == nil {
 		err = doc.install(ctx)
 	}
@@ -64,9 +73,12 @@ func (f finder) onKnown(ctx context.Context, where locator, operation string, gi
 	trace := traceOf(ctx)
 	_, recorded := trace.Durable[where.selector]
 	record := trace.Durable != nil && !recorded && IsRef(where.selector)
-	all := args{"selector": where.selector, "record": record}
+	all := args{"selector": found.selector, "forField": forField, "record": record}
 	maps.Copy(all, given)
 	durable, err := doc.send(operation, all).wait(ctx, value)
+	if blocked := asObstacle(err); blocked != nil && blocked.Code == fault.AmbiguousSelector {
+		return doc, f.ambiguity(ctx, where.selector, forField, []surveyed{found})
+	}
 	if err == nil && record {
 		trace.Durable[where.selector] = f.confirmUnique(ctx, doc, durable)
 	}
@@ -78,64 +90,14 @@ func (f finder) confirmUnique(ctx context.Context, doc *document, selector strin
 	if selector == "" {
 		return ""
 	}
-	if found, err := f.documentFor(ctx, bySelector(selector)); err != nil || found != doc {
+	if len(f.frames.top().childFrames()) == 0 {
+		return selector
+	}
+	surveys, err := f.survey(ctx, f.frames.top(), selector, false)
+	if best := bestOf(surveys); err != nil || len(best) != 1 || best[0].doc != doc {
 		return ""
 	}
 	return selector
-}
-
-type surveyed struct {
-	doc            *document
-	Count, Visible int
-	Examples       []string
-	ShownFrames    []string
-}
-
-// documentFor finds the frame in which a selector has its one visible match.
-// With no match it gives the top document, whose attempt then words the failure.
-func (f finder) documentFor(ctx context.Context, where locator) (*document, error) {
-	top := f.frames.top()
-	if where.frameID != "" {
-		return cmp.Or(f.frames.document(where.frameID), top), nil
-	}
-	if len(top.childFrames()) == 0 || slices.Contains([]string{"body", "html", ":root"}, where.selector) {
-		return top, nil
-	}
-	surveys, err := f.survey(ctx, top, where.selector)
-	if err != nil {
-		return nil, err
-	}
-	visible := slices.DeleteFunc(slices.Clone(surveys), func(s surveyed) bool { return s.Visible == 0 })
-	if len(visible) > 1 {
-		var examples []string
-		for _, found := range visible {
-			examples = append(examples, found.Examples...)
-		}
-		return nil, fault.New(fault.AmbiguousSelector, "%s matches visible elements in %d frames: %s",
-			where.selector, len(visible), strings.Join(examples[:min(len(examples), 5)], ", ")).Then("use a ref from snapshot()")
-	}
-	for _, found := range append(visible, surveys...) {
-		if found.Count > 0 {
-			return found.doc, nil
-		}
-	}
-	return top, nil
-}
-
-// survey counts a selector's matches in doc and in the frames that it shows.
-func (f finder) survey(ctx context.Context, doc *document, selector string) ([]surveyed, error) {
-	children, err := doc.tellFrames(ctx)
-	own := surveyed{doc: doc}
-	if err == nil {
-		err = doc.call(ctx, "survey", args{"selector": selector, "frames": children}, &own)
-	}
-	if err != nil || own.Count > 0 && IsRef(selector) {
-		return []surveyed{own}, err
-	}
-	nested, err := inFrames(ctx, f.frames, own.ShownFrames, func(ctx context.Context, child *document) ([]surveyed, error) {
-		return f.survey(ctx, child, selector)
-	})
-	return append([]surveyed{own}, slices.Concat(nested...)...), err
 }
 
 // findClosedRoots takes a census in each renderer, and reports whether one had to look for closed roots.

@@ -112,7 +112,7 @@ func (a *action) judgePress(ctx context.Context, target aimed) (pointerReport, e
 		return report, nil
 	}
 	return report, fault.New(fault.OutcomeUnknown, "the press was sent, and the element did not see it").
-		Then("look with snapshot() before you repeat it; if a prompt of Chrome's own blocks the tab, go on in a new_tab()")
+		Then("look() before you repeat it; if a prompt of Chrome's own blocks the tab, go on in a new_tab()")
 }
 
 // ClickAt presses at a point of the window.

@@ -58,7 +58,7 @@ func Attach(ctx context.Context, conn *browser.Conn, targetID string, config Con
 	changes := newSignal(root.Context())
 	t := &Tab{id: targetID, root: root, config: config, turn: semaphore.NewWeighted(1), changes: changes}
 	t.frames = newFrames(targetID, root, changes)
-	t.finder = finder{t.frames}
+	t.finder = finder{t.frames, config.Refs}
 	t.loads = newLoads(targetID, changes, t.onCommit)
 	t.network = newNetworkLog(changes)
 	t.console = newConsoleLog(changes)

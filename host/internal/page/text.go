@@ -16,7 +16,8 @@ func (r Reader) Text(ctx context.Context, selector string, timeout time.Duration
 		if _, err := finder.findClosedRoots(ctx); err != nil {
 			return err
 		}
-		doc, err := finder.documentFor(ctx, bySelector(selector))
+		chosen, err := finder.choose(ctx, bySelector(selector), false)
+		doc := chosen.doc
 		if err == nil {
 			_, err = doc.tellFrames(ctx)
 		}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -51,12 +52,15 @@ func expectIn(ctx context.Context, doc *document, operation string, given args) 
 	if err != nil || len(children) == 0 {
 		return cmp.Or(err, unmet)
 	}
-	var own surveyed
-	if err := doc.call(ctx, "survey", args{"selector": ":root", "frames": children}, &own); err != nil {
+	selector, _ := given["selector"].(string)
+	own := surveyed{selector: cmp.Or(selector, ":root")}
+	if err := doc.call(ctx, "survey", args{"selector": own.selector, "frames": children}, &own); err != nil {
 		return err
 	}
 	met, err := inFrames(ctx, doc.frames, own.ShownFrames, func(ctx context.Context, child *document) (bool, error) {
-		return expectIn(ctx, child, operation, given) == nil, nil
+		inner := maps.Clone(given)
+		inner["selector"] = own.selectorFor(child.frameID)
+		return expectIn(ctx, child, operation, inner) == nil, nil
 	})
 	if err != nil || slices.Contains(met, true) {
 		return err

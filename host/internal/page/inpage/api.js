@@ -36,10 +36,11 @@ import { watchPage } from './look/watch.js';
 import { describe, hasComputedNames, isControl } from './names.js';
 import { armedMonitor, PointerMonitor } from './pointer.js';
 import { acceptLabel, pageNumbers, takeOverRefs } from './refs.js';
-import { candidateLine, heldElement, hold, isRef, locate, matches } from './selectors.js';
-import { elementsToName, listenerNodes, snapshot } from './snapshot.js';
+import { heldElement, hold, isRef, listRivals, locate, matches, survey } from './selectors.js';
+import { elementsToName, snapshot } from './snapshot.js';
 import { checkedState } from './states.js';
 import { visibleText } from './text.js';
+import { addListener } from './walk.js';
 
 /** Layout, styles and shadow roots change with no mutation to hear, so a wait also ends after this long. */
 const RECHECK_MS = 100;
@@ -164,20 +165,9 @@ const onDocument = {
     const roots = allRoots();
     return { nodes: countNodes(roots), pageNumbers: pageNumbers(roots), computedNames: hasComputedNames };
   },
-  survey({ selector, frames }) {
-    const all = matches(selector);
-    const visible = all.filter(isVisible);
-    const shown = (/** @type {string} */ id) => {
-      const owner = frameOwners.get(id)?.deref();
-      return !!owner && isVisible(owner);
-    };
-    return {
-      count: all.length,
-      visible: visible.length,
-      examples: visible.slice(0, 5).map(candidateLine),
-      shownFrames: frames.filter(shown),
-    };
-  },
+  survey: ({ selector, forField, frames }) =>
+    survey(selector, forField, new Map(frames.map((/** @type {string} */ id) => [id, frameOwners.get(id)?.deref()]))),
+  listRivals,
   pageText: () => ({ pieces: pageText() }),
   expectText({ text }) {
     const shown = pageText().map((piece) => piece.text);
@@ -207,12 +197,11 @@ const onDocument = {
   },
   expectElement({ selector, visible }) {
     if (matches(selector).some((element) => !visible || isVisible(element))) return {};
-    throw new Obstacle('timeout', `nothing matches ${selector}`, 'see what is there with snapshot()');
+    throw new Obstacle('timeout', `nothing matches ${selector}`, 'see what is there with look()');
   },
   async throughFrame({ frame, x, y, monitor, scrolled }) {
     const owner = frameOwners.get(frame)?.deref();
-    if (!owner?.isConnected)
-      throw new Obstacle('not_found', "the element's frame left the page", 'take a new snapshot()');
+    if (!owner?.isConnected) throw new Obstacle('not_found', "the element's frame left the page", 'look() again');
     checkVisible(owner);
     // Chrome routes input between processes by what was last painted.
     if (scrolled) await nextFrame().then(nextFrame);
@@ -231,7 +220,7 @@ const onDocument = {
     throw new Obstacle(
       'input_rejected',
       `${describe(element)} was clicked and did not change`,
-      'see what the page asks for in snapshot()',
+      'see what the page asks for in look()',
     );
   },
   findOption: ({ held, option }) => findOption(heldElement(held) ?? document.body, option),
@@ -261,7 +250,7 @@ const onDocument = {
   },
   expectRoom({ left }) {
     const cause = `the field is full, and the last ${left} character(s) were not typed`;
-    throw new Obstacle('input_rejected', cause, 'see what it holds with snapshot()');
+    throw new Obstacle('input_rejected', cause, 'see what it holds with look()');
   },
   pageInfo() {
     const { scrollWidth = 0, scrollHeight = 0 } = document.documentElement ?? {};
@@ -298,7 +287,7 @@ export const api = {
     const began = performance.now();
     try {
       if (name in onDocument) return { value: await onDocument[name](args) };
-      const element = locate(args.selector);
+      const element = locate(args.selector, args.forField);
       const durable = args.record && isRef(args.selector) ? durableSelector(element) : undefined;
       const value = /** @type {object} */ (await onElement[name](element, args));
       return { value: { held: hold(element), ...value }, durable };
@@ -316,7 +305,7 @@ export const api = {
   },
   /** @param {number[]} ids @param {Element[]} elements */
   addListeners(ids, ...elements) {
-    for (const [index, id] of ids.entries()) listenerNodes.set(id, new WeakRef(elements[index]));
+    for (const [index, id] of ids.entries()) addListener(id, elements[index]);
   },
   /** @param {string[]} ids @param {HTMLElement[]} owners */
   addFrames(ids, ...owners) {

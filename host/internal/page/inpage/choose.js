@@ -30,7 +30,7 @@ function bestMatches(candidates, wanted, label, value) {
 /** @param {Element} element @param {string} wanted @param {string[]} labels */
 function noSuchOption(element, wanted, labels) {
   const listed = labels.slice(0, 40).map(quote).join(', ') + (labels.length > 40 ? ', …' : '');
-  const next = labels.length ? `its options are ${listed}` : 'click it, then click the option in a new snapshot()';
+  const next = labels.length ? `its options are ${listed}` : 'click it, then click the option that look() shows';
   return new Obstacle('not_found', `${describe(element)} has no option ${quote(wanted)}`, next);
 }
 
@@ -51,7 +51,7 @@ export function planChoice(element, { options }) {
     throw new Obstacle(
       'not_editable',
       `${describe(element)} is not a <select>, or a dropdown that takes one option`,
-      takesText(element) ? 'use fill_input()' : 'click the options that snapshot() lists',
+      takesText(element) ? 'use fill_input()' : 'click the options that look() lists',
       true,
     );
   }
@@ -97,7 +97,7 @@ export async function chooseNative(element, { options }) {
     throw new Obstacle(
       'input_rejected',
       `the page set ${describe(select)} back to ${quote(now.join(', '))}`,
-      'see what it asks for in snapshot()',
+      'see what it asks for in look()',
       true,
     );
   }
@@ -156,6 +156,6 @@ export function confirmChoice(element, option, label) {
   throw new Obstacle(
     'outcome_unknown',
     `${quote(label)} was clicked, and the dropdown does not show it`,
-    'look with snapshot() before you repeat it',
+    'look() before you repeat it',
   );
 }

@@ -78,7 +78,7 @@ function fieldOf(element) {
   throw new Obstacle(
     'not_editable',
     `${describe(element)} takes no text`,
-    helper ? `use ${helper}` : 'pick a textbox from snapshot()',
+    helper ? `use ${helper}` : 'pick a textbox from look()',
     !locked,
   );
 }
@@ -235,7 +235,7 @@ export function paste({ text }) {
  * `typed` text went in at the caret; with `awaitKeyUp` it may still be on its way
  * @returns {Promise<{value?: string}>} the value, if the page reformatted it */
 export async function endFill({ text, clear, typed, awaitKeyUp }) {
-  if (!filling) throw rejected('the page was replaced while the text went in', 'take a new snapshot()');
+  if (!filling) throw rejected('the page was replaced while the text went in', 'look() again');
   if (awaitKeyUp) await filling.keyUp;
   const { before, strayed } = filling;
   filling.stop();

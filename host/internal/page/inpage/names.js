@@ -139,9 +139,18 @@ export function inferName(element) {
       element.querySelector('[title]')?.getAttribute('title') ??
       element.querySelector('title')?.textContent,
   );
-  const ticks = element.matches('[type=checkbox],[type=radio],[role=checkbox],[role=radio],[role=switch]');
-  const beside = () => (ticks && textBeside(element, 'nextSibling')) || textBeside(element, 'previousSibling');
-  return hinted || (ticks || isField(element) ? beside() : iconName(element)) || markupName(element);
+  return (
+    hinted ||
+    (element.matches(TICKED) || isField(element) ? labelBeside(element) : iconName(element)) ||
+    markupName(element)
+  );
+}
+
+const TICKED = '[type=checkbox],[type=radio],[role=checkbox],[role=radio],[role=switch]';
+
+/** The text that a person takes for a field's label. @param {Element} field */
+export function labelBeside(field) {
+  return (field.matches(TICKED) && textBeside(field, 'nextSibling')) || textBeside(field, 'previousSibling');
 }
 
 /** @param {Element} element @param {'previousSibling' | 'nextSibling'} side */

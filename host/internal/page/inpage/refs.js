@@ -91,20 +91,20 @@ export function writeRefs(elements, roots) {
   for (const [number, holder] of holders) if (!holder.deref()) holders.delete(number);
 }
 
-/** @param {Element} element */
-export function refOf(element) {
-  return proofs.get(element)?.number;
-}
-
 /** @param {number} number @returns {Element | undefined} the element, if it is in this document */
 export function holderOf(number) {
   const element = holders.get(number)?.deref();
   return element?.isConnected && element.ownerDocument === document ? element : undefined;
 }
 
+/** @param {number} number */
+export function missingRef(number) {
+  return stale(`e${number} is not on the page any more`);
+}
+
 /** @param {string} cause */
-export function stale(cause) {
-  return new Obstacle('stale_ref', cause, 'take a new snapshot()', true);
+function stale(cause) {
+  return new Obstacle('stale_ref', cause, 'look() again', true);
 }
 
 /** Chrome gives no name to what is hidden from its tree, and that is no new label. @param {Element} element */

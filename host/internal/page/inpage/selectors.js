@@ -1,11 +1,17 @@
-// Selectors: CSS through shadow roots, refs, and role=ROLE[name="NAME"].
+// From a selector to the one element that it means, or to the reason why there is none.
 
-import { allRoots, isVisible, NATIVE_CONTROLS, Obstacle, queryDeep, quote } from './dom.js';
-import { describe, nameOf, roleOf } from './names.js';
-import { checkLabel, holderOf, refOf, stale } from './refs.js';
+import { isVisible, Obstacle, quote } from './dom.js';
+import { describe, nameOf } from './names.js';
+import { holderOf, issueRef, missingRef, writeRefs } from './refs.js';
+import { rowOf, rowText } from './rows.js';
+import { follow } from './select/chain.js';
+import { wordsIn } from './select/css.js';
+import { usable, veiledTest } from './select/rivals.js';
+import { readRole } from './select/role.js';
+import { parse, readRef } from './select/syntax.js';
+import { isShown, RANK, textsIn } from './select/text.js';
+import { nearest, Words } from './select/words.js';
 
-const REF = /^(?:[a-z]*|\*)\[\s*data-ref\s*=\s*(["']?)e(\d+)\1\s*\](.*)$/s;
-const ROLE = /^role=([\w-]+)(?:\[name=("(?:[^"\\]|\\.)*")\])?$/s;
 const HELD = /^:held\((\d+)\)$/;
 const MAX_HELD = 32;
 
@@ -27,97 +33,109 @@ export function heldElement(selector) {
 
 /** @param {string} selector */
 export function isRef(selector) {
-  return REF.test(selector);
+  return parse(selector).some((step) => step.kind === 'ref');
 }
 
-/** Every match in this document. @param {string} selector @returns {Element[]} */
-export function matches(selector) {
+/** @param {string} selector @param {boolean} forField @returns {ReturnType<typeof follow>} */
+function search(selector, forField) {
   if (HELD.test(selector)) {
     const element = heldElement(selector);
-    return element?.isConnected ? [element] : [];
+    return { matches: element?.isConnected ? [{ element, rank: RANK.whole }] : [], handovers: [] };
   }
   try {
-    const [ref, role] = [REF.exec(selector), ROLE.exec(selector)];
-    if (ref) return fromRef(Number(ref[2]), ref[3]);
-    if (role) return byRole(role[1], role[2] && JSON.parse(role[2]));
-    return byCss(selector);
+    return follow(parse(selector), forField);
   } catch (error) {
-    if (!(error instanceof DOMException || error instanceof SyntaxError)) throw error;
-    const next = 'use CSS, [data-ref="e3"] from a snapshot, or role=button[name="Save"]';
+    if (!(error instanceof DOMException || error instanceof SyntaxError || /XPath/.test(String(error)))) throw error;
+    const next = 'use a ref from look() such as e3, text=Save, label=Email, role=button[name=Save], CSS or XPath';
     throw new Obstacle('invalid_selector', `${quote(selector)} is not a selector`, next, true);
   }
 }
 
-/** @param {number} number @param {string} rest */
-function fromRef(number, rest) {
-  const element = holderOf(number);
-  if (!element) return [];
-  checkLabel(element);
-  if (!rest) return [element];
-  if (/^\s*[+~]/.test(rest)) {
-    const position = [...(element.parentNode?.children ?? [])].indexOf(element) + 1;
-    return [...(element.parentElement?.querySelectorAll(`:scope > :nth-child(${position})${rest}`) ?? [])];
-  }
-  if (/^\s*>/.test(rest)) return [...element.querySelectorAll(`:scope${rest}`)];
-  if (/^\s/.test(rest)) return queryDeep(rest, element);
-  return element.matches(`*${rest}`) ? [element] : [];
+/** Every match in this document. @param {string} selector @param {boolean} [forField] */
+export function matches(selector, forField = false) {
+  return search(selector, forField).matches.map(({ element }) => element);
 }
 
-/** @param {string} role @param {string | undefined} name */
-export function byRole(role, name) {
-  return queryDeep(`${NATIVE_CONTROLS},[role],[contenteditable],h1,h2,h3,h4,h5,h6,dialog,form`).filter(
-    (element) => roleOf(element) === role && (name === undefined || nameOf(element) === name),
-  );
+/** What the host needs to choose between frames.
+ * @param {string} selector @param {boolean} forField @param {Map<string, Element | undefined>} owners of the child frames */
+export function survey(selector, forField, owners) {
+  const { matches: all, handovers } = search(selector, forField);
+  const rivals = usable(all.map(({ element }) => element)).filter(isShown);
+  const isVeiled = veiledTest();
+  const shown = [...owners].flatMap(([id, owner]) => (owner && isVisible(owner) ? [{ id, owner }] : []));
+  return {
+    count: all.length,
+    visible: rivals.length,
+    rank: all[0]?.rank,
+    veiled: rivals.every(isVeiled),
+    handovers,
+    shownFrames: shown.map(({ id }) => id),
+    veiledFrames: shown.filter(({ owner }) => isVeiled(owner)).map(({ id }) => id),
+  };
 }
 
-/** @param {string} css */
-function byCss(css) {
-  const roots = allRoots();
-  const direct = roots.flatMap((root) => [...root.querySelectorAll(css)]);
-  if (direct.length || roots.length === 1) return direct;
-  // A descendant combinator may cross into a shadow root.
-  const steps = splitDescendants(css);
-  if (steps.length < 2) return [];
-  return steps.reduce(
-    (/** @type {Element[]} */ scopes, step, index) =>
-      index ? [...new Set(scopes.flatMap((scope) => queryDeep(step, scope)))] : queryDeep(step),
-    [],
-  );
+/**
+ * The one element that is meant: the only usable match, or else a hidden one.
+ * @param {string} selector @param {boolean} [forField] whether a text may be the label of the field that is meant
+ */
+export function locate(selector, forField = false) {
+  const rivals = usable(matches(selector, forField));
+  if (rivals.length === 1) return rivals[0];
+  if (!rivals.length) throw missing(selector);
+  const shown = isShown(rivals[0]);
+  const listed = rivals.slice(0, 5).map(describe).join(', ') + (rivals.length > 5 ? ', …' : '');
+  const cause = `${selector} matches ${rivals.length} ${shown ? 'visible' : 'hidden'} elements: ${listed}`;
+  if (shown) throw new Obstacle('ambiguous_selector', cause, 'use a ref from look(), or a narrower selector', true);
+  throw new Obstacle('not_visible', cause, 'open or hover whatever reveals the one that you mean');
 }
 
-/** @param {string} css @returns {string[]} nothing for a list of selectors */
-function splitDescendants(css) {
-  const masked = css
-    .replace(/\\.|"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'/g, (text) => '_'.repeat(text.length))
-    .replace(/\(.*\)|\[[^\]]*\]|\s*[>+~]\s*/g, (text) => '_'.repeat(text.length));
-  if (masked.includes(',')) return [];
-  return [...masked.matchAll(/\S+/g)].map((step) => css.slice(step.index, step.index + step[0].length));
-}
-
-/** @param {Element} element */
-export function candidateLine(element) {
-  const ref = refOf(element);
-  return `${describe(element)}${ref ? ` [ref=e${ref}]` : ''}`;
-}
-
-/** The one element that is meant: the only visible match, or else a hidden one. @param {string} selector */
-export function locate(selector) {
-  const all = matches(selector);
-  if (all.length === 1) return all[0];
-  const visible = all.filter(isVisible);
-  if (visible.length === 1) return visible[0];
-  if (!all.length) throw missing(selector);
-  const rivals = visible.length ? visible : all;
-  const cause = `${selector} matches ${rivals.length} ${visible.length ? 'visible' : 'hidden'} elements: `;
-  const listed = rivals.slice(0, 5).map(candidateLine).join(', ') + (rivals.length > 5 ? ', …' : '');
-  const code = visible.length ? 'ambiguous_selector' : 'not_visible';
-  throw new Obstacle(code, cause + listed, 'use a ref from snapshot(), or a narrower selector', visible.length > 0);
+/** Gives the first of a selector's rivals refs, and describes each with its row.
+ * @param {{selector: string, forField: boolean, limit: number, next: number, skip: number[]}} request */
+export function listRivals({ selector, forField, limit, next, skip }) {
+  const rivals = usable(matches(selector, forField)).filter(isShown);
+  const fresh = () => {
+    while (skip.includes(next)) next++;
+    return next++;
+  };
+  const lines = rivals.slice(0, limit).map((element) => {
+    const row = rowOf(element, rivals);
+    const text = row ? rowText(row, element) : '';
+    const ref = issueRef(element, nameOf(element), row, fresh);
+    return `${describe(element)} [ref=e${ref}]${text && ` in=${quote(text)}`}`;
+  });
+  writeRefs(rivals.slice(0, limit), []);
+  return { lines, count: rivals.length, next };
 }
 
 /** @param {string} selector */
 function missing(selector) {
-  const ref = REF.exec(selector);
-  if (ref && !holderOf(Number(ref[2]))) return stale(`e${ref[2]} is not on the page any more`);
-  if (HELD.test(selector)) return new Obstacle('not_found', 'the element left the page', 'take a new snapshot()', true);
-  return new Obstacle('not_found', `nothing matches ${selector}`, 'see what is there with snapshot()');
+  if (HELD.test(selector)) return new Obstacle('not_found', 'the element left the page', 'look() again', true);
+  const refs = parse(selector).flatMap((step) => (step.kind === 'ref' ? readRef(step.value).number : []));
+  const gone = refs.find((number) => !holderOf(number));
+  if (gone !== undefined) return missingRef(gone);
+  return new Obstacle(
+    'not_found',
+    `nothing matches ${selector}${nearestTo(selector)}`,
+    'see what is there with look()',
+  );
+}
+
+/** Says what comes nearest to the first step that matches nothing. @param {string} selector */
+function nearestTo(selector) {
+  const steps = parse(selector);
+  let scopes = [document.body ?? document.documentElement].filter(Boolean);
+  for (const [index, { kind, value }] of steps.entries()) {
+    const found = follow(steps.slice(0, index + 1), false).matches.map(({ element }) => element);
+    if (found.length) {
+      scopes = /** @type {HTMLElement[]} */ (found);
+      continue;
+    }
+    if (kind === 'nth') return `; there are ${usable(scopes).length}, counted from 0`;
+    const texts = /^(text|label|placeholder)$/.test(kind) ? [new Words(value)] : wordsIn(value);
+    const wanted =
+      (kind === 'role' ? readRole(value).name : texts[0])?.text ?? (/^[\p{Lu}][\p{L} ]+$/u.test(value) && value);
+    const near = wanted ? nearest(wanted, scopes.slice(0, 20).flatMap(textsIn)) : [];
+    return near.length ? `; the nearest texts are ${near.map(quote).join(', ')}` : '';
+  }
+  return '';
 }

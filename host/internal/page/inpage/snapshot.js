@@ -1,6 +1,7 @@
 // The second half of a snapshot: names, context, refs and lines.
 
-import { allRoots, frameIds, lineage, quote, renderedParent, tidy } from './dom.js';
+import { allRoots, frameIds, quote, tidy } from './dom.js';
+import { topmostModal } from './look/veil.js';
 import {
   approximateName,
   computedNameOf,
@@ -12,18 +13,16 @@ import {
   settleRole,
 } from './names.js';
 import { issueRef, writeRefs } from './refs.js';
+import { countHeld, partOfItsOwn, rowText } from './rows.js';
 import { locate } from './selectors.js';
 import { statesOf } from './states.js';
 import { leadingText } from './text.js';
-import { dropZones, Walk } from './walk.js';
+import { dropZones, isTarget, listenerNodes, Walk } from './walk.js';
 
 /** @typedef {import('./walk.js').Item} Item */
 /** @typedef {{item: Item, role: string, name: string, label: string, inferred?: boolean, row?: Element, context?: string, ref?: number}} Line */
 /** @typedef {{within?: string, withText: boolean, listeners: number[], drops: number[]}} Extent */
 /** @typedef {Extent & {next: number, skip: number[], named?: [string, string][]}} Request */
-
-/** @type {Map<number, WeakRef<Element>>} by backend node id; only the host can see listeners */
-export const listenerNodes = new Map();
 
 /** @type {Item[]} kept between the two calls of the tree path */
 let walked = [];
@@ -34,12 +33,6 @@ function walk({ within, withText, listeners, drops }, roots) {
   for (const zone of nodes(drops)) dropZones.add(zone);
   const start = within ? locate(within) : (topmostModal(roots) ?? document.documentElement);
   return start ? new Walk(new WeakSet(nodes([...listeners, ...drops])), withText).from(start) : [];
-}
-
-/** Behind a modal dialog the page is inert. @param {ParentNode[]} roots */
-export function topmostModal(roots) {
-  const modals = roots.flatMap((root) => [...root.querySelectorAll('dialog:modal')]);
-  return modals.find((modal) => modal.matches(':focus-within')) ?? modals.at(-1);
 }
 
 /** The tree path's first call: the elements whose roles and names the host is to look up. @param {Extent} extent */
@@ -76,11 +69,6 @@ export function nameItems(request) {
     roots,
   );
   return { lines, next };
-}
-
-/** @param {Item} item */
-function isTarget(item) {
-  return item.kind === 'control' || item.kind === 'clickable' || item.kind === 'stand-in';
 }
 
 /** @param {Item} item @param {[string, string] | undefined} fromTree @returns {Line} */
@@ -143,10 +131,7 @@ function tellTwinsApart(controls) {
   }
   for (const twins of families.values()) {
     if (twins.length < 2 || leadToOnePlace(twins)) continue;
-    /** @type {Map<Element, number>} */
-    const held = new Map();
-    for (const outer of twins.flatMap((twin) => lineage(twin.item.element)))
-      held.set(outer, (held.get(outer) ?? 0) + 1);
+    const held = countHeld(twins.map((twin) => twin.item.element));
     for (const twin of twins) addContext(twin, held);
   }
 }
@@ -161,17 +146,8 @@ function leadToOnePlace(twins) {
 /** @param {Line} twin @param {Map<Element, number>} held how many of the twins each element holds */
 function addContext(twin, held) {
   const { element, heading } = twin.item;
-  const aside = (/** @type {Element} */ inner) =>
-    inner === element ||
-    inner.matches('button,[role=button]') ||
-    (inner instanceof HTMLLabelElement && inner.control === element);
-  const textOf = (/** @type {Element} */ row) => (aside(row) ? '' : leadingText(row, 48, aside));
-  let row = element;
-  for (let outer = renderedParent(row); outer && held.get(outer) === 1; outer = renderedParent(outer)) {
-    if (row.matches('tr,li,article,[role=row],[role=listitem]') && textOf(row)) break;
-    row = outer;
-  }
-  const text = textOf(row);
+  const row = partOfItsOwn(element, held);
+  const text = rowText(row, element);
   if (text) twin.row = row;
   const own = text || isField(element) ? '' : leadingText(element, 48);
   twin.context = text || (own !== twin.name && own) || textBefore(row) || (heading ? leadingText(heading, 48) : '');

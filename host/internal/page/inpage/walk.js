@@ -184,3 +184,25 @@ export class Walk {
 
 /** @type {WeakSet<Element>} elements that listen for a drop, which stay targets whatever they hold */
 export const dropZones = new WeakSet();
+
+/** @param {Item} item */
+export function isTarget(item) {
+  return item.kind === 'control' || item.kind === 'clickable' || item.kind === 'stand-in';
+}
+
+/** @type {Map<number, WeakRef<Element>>} by backend node id; only the host can see listeners */
+export const listenerNodes = new Map();
+
+/** @type {WeakSet<Element>} */
+const everListening = new WeakSet();
+
+/** @param {number} id @param {Element} element */
+export function addListener(id, element) {
+  listenerNodes.set(id, new WeakRef(element));
+  everListening.add(element);
+}
+
+/** The elements that listened for presses at some snapshot or look. */
+export function knownListeners() {
+  return everListening;
+}

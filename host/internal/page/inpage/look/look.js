@@ -3,10 +3,10 @@
 import { allRoots } from '../dom.js';
 import { isField } from '../names.js';
 import { locate } from '../selectors.js';
-import { nameItems, statesOfLine, topmostModal } from '../snapshot.js';
+import { nameItems, statesOfLine } from '../snapshot.js';
 import { Layout } from './layout.js';
 import { nest } from './lines.js';
-import { findVeil } from './veil.js';
+import { findVeil, topmostModal } from './veil.js';
 import { watchPage } from './watch.js';
 
 const TICKED_ROLES = /^(checkbox|radio|switch)$/;

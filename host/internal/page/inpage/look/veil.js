@@ -36,6 +36,12 @@ function isMessage(element) {
   return element.matches('[role=alert],[role=status],:popover-open');
 }
 
+/** Behind a modal dialog the page is inert. @param {ParentNode[]} roots */
+export function topmostModal(roots) {
+  const modals = roots.flatMap((root) => [...root.querySelectorAll('dialog:modal')]);
+  return modals.find((modal) => modal.matches(':focus-within')) ?? modals.at(-1);
+}
+
 /** @param {Element | undefined} modal the topmost modal <dialog> @returns {Veil | undefined} */
 export function findVeil(modal) {
   if (modal) return { element: modal, spares: (element) => element === modal || element.matches(':popover-open') };
