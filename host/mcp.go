@@ -15,6 +15,8 @@ type MCPOptions struct {
 	Browser string
 	// TrustProfiles lets harness_init take cdpUrl, userDataDir and executablePath.
 	TrustProfiles bool
+	// CoreTools lists only the most used tools, whose actions then end with a look. run_steps reaches the other helpers.
+	CoreTools bool
 }
 
 // ServeMCP serves one client on standard input and output until it leaves or

@@ -11,8 +11,9 @@ func mcpCommand() *cli.Command {
 	return &cli.Command{
 		Name:        "mcp",
 		Usage:       "serve the browser, platform and harness tools to an MCP client, on stdio",
-		Description: example("claude mcp add webhelm -- webhelm mcp --allow example.com"),
+		Description: example("claude mcp add webhelm -- webhelm mcp --tools core"),
 		Flags: []cli.Flag{
+			&cli.StringFlag{Name: "tools", Value: "all", Usage: "`LIST`: core, a few browser tools whose actions end with a look, or all"},
 			allowFlag(),
 			&cli.StringFlag{Name: "browser", Usage: "default `KIND` of browser, as for session start"},
 			&cli.BoolFlag{Name: "trust-profiles", Usage: "let harness_init take cdpUrl, userDataDir and executablePath", DisableDefaultText: true},
@@ -21,12 +22,18 @@ func mcpCommand() *cli.Command {
 			if err := wantArgs(c, 0, 0); err != nil {
 				return err
 			}
+			tools := c.String("tools")
+			if tools != "core" && tools != "all" {
+				return misuse(c, "--tools is %q, and must be core or all", tools)
+			}
 			// A mistyped host is for the person who starts the server to see, not for the model.
 			if _, err := workspace.ParseHosts(c.StringSlice("allow")); err != nil {
 				return err
 			}
 			ctx, _ := interruptible(c.Context)
-			return host.ServeMCP(ctx, host.MCPOptions{Client: clientOptions(c), Browser: c.String("browser"), TrustProfiles: c.Bool("trust-profiles")})
+			return host.ServeMCP(ctx, host.MCPOptions{
+				Client: clientOptions(c), Browser: c.String("browser"), TrustProfiles: c.Bool("trust-profiles"), CoreTools: tools == "core",
+			})
 		},
 	}
 }

@@ -44,6 +44,7 @@ func TestMCP(t *testing.T) {
 	for name, test := range map[string]func(*testing.T, *rig.Home, string){
 		"tools": listsTools, "a form and a script": fillsAFormAndRunsAScript, "sessions": keepsToItsSessions,
 		"files and URLs": confinesFilesAndURLs, "hosts": limitsHosts, "roots in the newest protocol": asksForRootsInAResult,
+		"core tools": listsCoreTools, "looks": addsLooks, "steps": runsSteps, "limits on steps": limitsSteps, "names": takesNames,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, h, site) })
 	}
@@ -75,7 +76,7 @@ func listsTools(t *testing.T, h *rig.Home, _ string) {
 			}
 		}
 	}
-	if len(raw) > 21_000 {
+	if len(raw) > 26_000 {
 		t.Errorf("the list of %d tools takes %d bytes", len(list.Tools), len(raw))
 	}
 }

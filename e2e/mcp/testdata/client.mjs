@@ -15,6 +15,7 @@ await client.connect(transport);
 const commands = {
   list: () => client.listTools(),
   call: (params) => client.callTool(params),
+  instructions: () => client.getInstructions(),
   pid: () => transport.pid,
   async roots(paths) {
     roots = paths.map((path) => ({ uri: pathToFileURL(path).href }));

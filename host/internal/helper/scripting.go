@@ -107,7 +107,7 @@ func fetchText(client http.Client, request *http.Request) (string, error) {
 
 func scripting() []*Helper {
 	return []*Helper{
-		define("js", "Run JavaScript in the page's own world and return its value. Promises are awaited.", evaluate).destructive().scripted().core(),
+		define("js", "Run JavaScript in the page's own world and return its value. Promises are awaited.", evaluate).destructive().scripted(),
 
 		define("cdp", "Make a raw DevTools call on this session's own tabs.", rawCDP).destructive().scripted().unconfined(),
 

@@ -20,6 +20,9 @@ type sessions struct {
 	mu sync.Mutex
 	// started keeps stopped ones too, since stopping twice is no error. Running is oldest first.
 	started, running []string
+	// named has the id of this connection's newest session of each name. Only ids
+	// go to the daemon, where a name that has become free may be someone else's.
+	named map[string]string
 }
 
 func (s *sessions) start(ctx context.Context, daemon *client.Client, options client.StartOptions) (client.Started, error) {
@@ -29,12 +32,15 @@ func (s *sessions) start(ctx context.Context, daemon *client.Client, options cli
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		s.started, s.running = append(s.started, started.SessionID), append(s.running, started.SessionID)
+		if started.Name != "" {
+			s.named[started.Name] = started.SessionID
+		}
 	}
 	return started, err
 }
 
-// own returns id if this connection started it. For "" it returns the newest
-// running session, or "" if there is none.
+// own returns the id of a session that this connection started, given its id or its name.
+// For "" it returns the newest running session, or "" if there is none.
 func (s *sessions) own(id string) (string, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -43,6 +49,8 @@ func (s *sessions) own(id string) (string, error) {
 		return s.running[len(s.running)-1], nil
 	case id == "" || slices.Contains(s.started, id):
 		return id, nil
+	case s.named[id] != "":
+		return s.named[id], nil
 	}
 	return "", fault.New(fault.NotOwner, "this connection did not start a session %.80q", id).Then("leave out session_id, or use session_start")
 }

@@ -32,6 +32,8 @@ type tool struct {
 	effect            effect
 	properties        schema
 	required          []string
+	// core keeps the tool in the short list, and puts it first in the long one.
+	core bool
 	// ignored names arguments that other servers' clients send, and that are not worth listing.
 	ignored []string
 	call    func(ctx context.Context, daemon *client.Client, args arguments) (*sdk.CallToolResult, error)
@@ -80,6 +82,15 @@ func (a arguments) take(name string) (text string, err error) {
 	}
 	delete(a, name)
 	return text, err
+}
+
+// takeBool is take for a boolean, with the value that it has when absent.
+func (a arguments) takeBool(name string, value bool) (_ bool, err error) {
+	if raw := a[name]; raw != nil && json.Unmarshal(raw, &value) != nil {
+		err = fault.New(fault.InvalidArgument, "%s must be true or false", name)
+	}
+	delete(a, name)
+	return value, err
 }
 
 func (a arguments) set(name string, value any) {

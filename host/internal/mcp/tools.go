@@ -20,8 +20,17 @@ const scriptShape = `{version:"1", execution:{mode:"once"}|{mode:"interval",id,i
 const configShape = `{name, adapter, defaultAction?, browser?:{channel,headless,startMinimized,startUrl}, ` +
 	`schedule?:{type:"manual"|"interval",intervalMinutes,runOnStart}, runPolicy?:{leaseMinutes,busyRetryMinutes}, adapterConfig?}`
 
+// tools lists the most used first.
 func (s *server) tools() []tool {
-	return slices.Concat(s.harnessTools(), s.sessionTools(), s.browserTools())
+	var core, others []tool
+	for _, t := range slices.Concat([]tool{s.stepsTool()}, s.browserTools(), []tool{describeTool()}, s.sessionTools(), s.harnessTools()) {
+		if t.core {
+			core = append(core, t)
+		} else if !s.options.CoreTools {
+			others = append(others, t)
+		}
+	}
+	return append(core, others...)
 }
 
 func (s *server) harnessTools() []tool {
@@ -66,7 +75,10 @@ func (s *server) sessionTools() []tool {
 		{
 			name: "session_start", effect: adds, call: s.startSession,
 			description: "Open another session, which becomes the default.",
-			properties:  schema{"url": text, "browser": described("string", "managed or personal")},
+			properties: schema{
+				"url": text, "browser": described("string", "managed or personal"), "name": described("string", "works as session_id"),
+				"look": lookProperty(false),
+			},
 		},
 		{
 			name: "session_stop", effect: destroys, call: s.stopSession,
@@ -78,7 +90,7 @@ func (s *server) sessionTools() []tool {
 func (s *server) runPlatform(ctx context.Context, daemon *client.Client, args arguments) (*sdk.CallToolResult, error) {
 	id, err := args.take("session_id")
 	if err == nil && id != "" {
-		_, err = s.sessions.own(id)
+		id, err = s.sessions.own(id)
 	}
 	if err != nil {
 		return nil, err
@@ -99,10 +111,19 @@ func (s *server) runPlatform(ctx context.Context, daemon *client.Client, args ar
 func (s *server) startSession(ctx context.Context, daemon *client.Client, args arguments) (*sdk.CallToolResult, error) {
 	url, badURL := args.take("url")
 	browser, badBrowser := args.take("browser")
-	if err := cmp.Or(badURL, badBrowser); err != nil {
+	name, badName := args.take("name")
+	looks, badLook := args.takeBool("look", false)
+	if err := cmp.Or(badURL, badBrowser, badName, badLook); err != nil {
 		return nil, err
 	}
-	return encoded(s.sessions.start(ctx, daemon, client.StartOptions{URL: url, Browser: cmp.Or(browser, s.options.Browser)}))
+	started, err := s.sessions.start(ctx, daemon, client.StartOptions{URL: url, Browser: cmp.Or(browser, s.options.Browser), Name: name, Look: looks})
+	look := started.Look
+	started.Look = "" // it is a block of its own
+	result, err := encoded(started, err)
+	if err == nil {
+		addLook(result, look)
+	}
+	return result, err
 }
 
 func (s *server) stopSession(ctx context.Context, daemon *client.Client, args arguments) (*sdk.CallToolResult, error) {
