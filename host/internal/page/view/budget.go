@@ -3,8 +3,10 @@ package view
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode/utf8"
 )
 
@@ -12,7 +14,7 @@ const (
 	// longRun is how many rows in a run may be folded.
 	longRun = 8
 	// foldShare is the part of the budget past which the rows of a run that are out of the window are folded.
-	foldShare = 4
+	foldShare = 3
 	// contextLength bounds a line that only says where another is.
 	contextLength = 90
 )
@@ -64,8 +66,11 @@ func (s Selection) order(budget Budget) (order []int, ranks []rank) {
 			order = append(order, i)
 		}
 	}
+	inRun := make([]bool, len(lines))
 	for i := range lines {
-		s.rankRun(i, ranks, budget)
+		if lines[i].Row && !inRun[i] {
+			s.rankRun(i, ranks, inRun, budget)
+		}
 	}
 	top := slices.IndexFunc(lines, func(line Line) bool { return line.InWindow && line.Level > 0 })
 	distance := func(at int) int {
@@ -81,19 +86,21 @@ func (s Selection) order(budget Budget) (order []int, ranks []rank) {
 }
 
 // rankRun ranks the long run of rows that begins at a line, if one does.
-func (s Selection) rankRun(first int, ranks []rank, budget Budget) {
+func (s Selection) rankRun(first int, ranks []rank, inRun []bool, budget Budget) {
 	p := s.page
 	continues := func(at int) bool {
 		return at < len(p.lines) && p.lines[at].Row && p.lines[at].Depth == p.lines[first].Depth
 	}
-	if !continues(first) || ranks[first] != inWindow && ranks[first] != outside {
-		return
-	}
-	rows, end, unseen := 0, first, 0
+	rows, alike, end, unseen := 0, 0, first, 0
+	makes := map[string]int{}
 	for ; continues(end); end = p.end[end] {
+		inRun[end] = true
 		rows++
+		roles := p.rolesIn(end)
+		makes[roles]++
+		alike = max(alike, makes[roles])
 	}
-	if rows < longRun {
+	if rows < longRun || 3*alike < 2*rows { // such as the sections of a form
 		return
 	}
 	for at := first; at < end; at++ {
@@ -102,6 +109,7 @@ func (s Selection) rankRun(first int, ranks []rank, budget Budget) {
 		}
 	}
 	for at := first; at < end; at++ {
+		inRun[at] = true
 		switch {
 		case p.lines[at].InWindow:
 			ranks[at] = rowInWindow
@@ -111,6 +119,20 @@ func (s Selection) rankRun(first int, ranks []rank, budget Budget) {
 			ranks[at] = rowOutside
 		}
 	}
+}
+
+var role = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\[e\d+ ([a-z]+)`) })
+
+// rolesIn names the kinds of control in a row, by which rows are told to be similar.
+func (p *Page) rolesIn(row int) string {
+	var roles []string
+	for _, line := range p.lines[row:p.end[row]] {
+		for _, match := range role().FindAllStringSubmatch(line.Text, -1) {
+			roles = append(roles, match[1])
+		}
+	}
+	slices.Sort(roles)
+	return strings.Join(slices.Compact(roles), " ")
 }
 
 // take returns the text of each line that fits, and of the lines that say where it is.

@@ -1,6 +1,6 @@
 // Walks the page as it is drawn, and gathers what a person could see.
 
-import { frameIds, isRendered, quote, renderedChildren, tidy } from '../dom.js';
+import { frameIds, isRendered, quote, renderedChildren, shadowOf, tidy } from '../dom.js';
 import { labelsOf } from '../labels.js';
 import { approximateName, isEditingHost } from '../names.js';
 import { dropEchoes, isText, isToken, letters, toLines } from './lines.js';
@@ -31,6 +31,7 @@ import { isShort, shapeControl, shapeGroup, shapeRow, textOf } from './shapes.js
 const OPAQUE = 'select,textarea,input,iframe,frame,video,audio,canvas,object,embed';
 /** These are often transparent or tiny, behind a face that the page draws for them. */
 const DRAWN_BY_THE_PAGE = 'input:is([type=checkbox],[type=radio],[type=file],[type=range],[role=combobox])';
+const PHRASES = new Set(['span', 'b', 'strong', 'em', 'code']);
 const MIN_CANVAS = 48;
 /** Of a text that the page cuts short, a title is given whole and a longer one by its start. */
 const MAX_UNCUT = 64;
@@ -75,6 +76,7 @@ export class Layout {
     const usable = around.usable || !!this.veil?.spares(element, style);
     if (usable && this.behind) return;
     const box = element.getBoundingClientRect();
+    if (usable === around.usable && this.isPhrase(element, style)) return this.visitPhrase(element, box, style, around);
     const inside = surroundingsIn(element, box, style, { ...around, usable });
     const own = { ...inside, reach: reachOf(element, style, around) };
     const start = this.parts.length;
@@ -95,6 +97,22 @@ export class Layout {
     if (edge && edge !== 'cell') this.parts.push(edge);
     for (const part of shaped) this.parts.push(part);
     if (edge) this.parts.push(edge);
+  }
+
+  /** Most elements of a long text only style a few words, and need little looking at.
+   * @param {Element} element @param {CSSStyleDeclaration} style */
+  isPhrase(element, style) {
+    const holdsOneText = element.childNodes.length === 1 && element.firstChild instanceof Text;
+    const plain = PHRASES.has(element.localName) && !element.hasAttribute('role') && !element.hasAttribute('title');
+    return holdsOneText && plain && !this.known.controls.has(element) && !shadowOf(element) && style.display === 'inline';
+  }
+
+  /** @param {Element} element @param {DOMRect} box @param {CSSStyleDeclaration} style @param {Surroundings} around */
+  visitPhrase(element, box, style, around) {
+    const apart = style.margin !== '0px';
+    if (apart) this.parts.push('gap');
+    this.addText(/** @type {Text} */ (element.firstChild), box, style, around);
+    if (apart) this.parts.push('gap');
   }
 
   /**

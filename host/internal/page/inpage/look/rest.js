@@ -2,6 +2,7 @@
 
 import { after, nextFrame, nextTask } from '../dom.js';
 import { describe } from '../names.js';
+import { leadingText } from '../text.js';
 import { busySignIn } from './messages.js';
 import { pageTimers } from './timers.js';
 import { watchPage } from './watch.js';
@@ -63,7 +64,7 @@ function startingUp() {
   if (document.readyState === 'loading') return 'the document is still loading';
   const { body } = document;
   if (!body || !document.scripts.length || window !== top) return '';
-  const blank = !body.innerText.trim() && ![...body.querySelectorAll('*')].some(isDrawn);
+  const blank = !leadingText(body, 1) && ![...body.querySelectorAll('*')].some(isDrawn);
   return blank ? 'the page is still blank' : '';
 }
 
