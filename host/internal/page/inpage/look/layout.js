@@ -104,7 +104,9 @@ export class Layout {
   isPhrase(element, style) {
     const holdsOneText = element.childNodes.length === 1 && element.firstChild instanceof Text;
     const plain = PHRASES.has(element.localName) && !element.hasAttribute('role') && !element.hasAttribute('title');
-    return holdsOneText && plain && !this.known.controls.has(element) && !shadowOf(element) && style.display === 'inline';
+    return (
+      holdsOneText && plain && !this.known.controls.has(element) && !shadowOf(element) && style.display === 'inline'
+    );
   }
 
   /** @param {Element} element @param {DOMRect} box @param {CSSStyleDeclaration} style @param {Surroundings} around */

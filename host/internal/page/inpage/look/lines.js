@@ -20,6 +20,9 @@ import { quote, tidy } from '../dom.js';
  * @typedef {'break' | 'gap' | 'cell'} Separator */
 /** @typedef {Token | Block | Separator} Part */
 
+/** Among more parts than this, a text is too far from a field to be its label. */
+const MAX_ROW_PARTS = 30;
+
 /** @param {Part | undefined} part @returns {part is Token} */
 export function isToken(part) {
   return typeof part === 'object' && 'text' in part;
@@ -56,6 +59,21 @@ export function dropEchoes(parts) {
     const control = isToken(part) ? part.control : undefined;
     const name = control?.field ? letters(control.name) : '';
     if (!control || !name) continue;
+    const alone =
+      parts.length < MAX_ROW_PARTS && !parts.some((other) => other !== part && isToken(other) && other.control?.field);
+    if (
+      control.inferred &&
+      alone &&
+      letters(
+        parts
+          .filter(isText)
+          .map(({ text }) => text)
+          .join(''),
+      ).includes(name)
+    ) {
+      control.name = '';
+      continue;
+    }
     for (const beside of [textBeside(parts, index, -1), textBeside(parts, index, 1)]) {
       if (beside && !beside.level && letters(beside.text) === name) beside.text = '';
       else if (beside && control.inferred && letters(beside.text).includes(name)) control.name = '';
