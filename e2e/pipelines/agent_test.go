@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -64,6 +65,47 @@ func TestAgentInABrowser(t *testing.T) {
 		if r := run(t, h, emitted); r.Outputs["title"]["result"] != "Shop" {
 			t.Errorf("the emitted pipeline gave %+v", r)
 		}
+	})
+
+	t.Run("looks after each action, and emits what replays", func(t *testing.T) {
+		lastResult := func(pattern string) string {
+			results := m.last().results()
+			found := regexp.MustCompile(pattern).FindStringSubmatch(results[len(results)-1])
+			if found == nil {
+				t.Errorf("no %s in %s", pattern, results[len(results)-1])
+				return ""
+			}
+			return found[1]
+		}
+		later := func(next func() turn) turn { return func(w http.ResponseWriter, r *http.Request) { next()(w, r) } }
+		clicking := func(selector string) turn {
+			return m.calls("emitPipeline", "pipeline", string(inPage(s.origin+"/shop", on("go", "webhelm::click", "selector", selector).Out("value"))))
+		}
+		m.will(m.calls("click", "selector", "button"),
+			later(func() turn {
+				return m.calls("click", "selector", "[data-ref="+lastResult(`\[(e\d+) button "Go"`)+"]")
+			}),
+			later(func() turn { return clicking(lastResult(`In a pipeline, \S+ is (.+)`)) }),
+			clicking("[data-ref=e3]"), m.calls("look"), m.calls("look", "all", true), says("Gone."))
+		out := filepath.Join(t.TempDir(), "out.json")
+		h.Must("agent", "run", "Press Go", "--url", s.origin+"/shop", "--out", out, "--no-narration")
+		for i, want := range []string{"ambiguous_selector", "Done", `{"success":true}`, "ref-as-selector", "(no change)", "Done"} {
+			wantAll(t, m.last().results()[i], want)
+		}
+		before := len(s.requests("GET /done"))
+		emitted, _ := os.ReadFile(out)
+		if r := run(t, h, emitted); len(s.requests("GET /done")) != before+1 {
+			t.Errorf("the emitted pipeline pressed nothing: %+v", r)
+		}
+	})
+
+	t.Run("sees the whole page again after an answer has cleared its history", func(t *testing.T) {
+		m.will(m.calls("look"), m.calls("requestUserInput", "question", "Sure?"), m.calls("look"), m.calls("look"), says("Seen."))
+		piped := h.Command("agent", "run", "Read the shop", "--url", s.origin+"/shop", "--no-narration")
+		piped.Stdin = strings.NewReader("Quite sure\n")
+		wantAll(t, rig.Finish(piped).Stdout, "Seen.")
+		wantAll(t, m.last().results()[0], `button "Go"`)
+		wantAll(t, m.last().results()[1], "(no change)")
 	})
 
 	t.Run("stays on the allowed hosts, also when resumed", func(t *testing.T) {

@@ -60,9 +60,10 @@ func browserTools() []tool {
 		}
 	}
 	tools := []tool{
-		newTool("goto", "Load a page.", (*run).goTo),
-		newTool("click", "Click an element.", onPage((*run).click)),
-		newTool("type", "Type into a field, after what it holds.", onPage((*run).typeText)),
+		newTool("look", "What a person sees: text, and controls with their refs. Later looks give only what changed.", onPage((*run).look)),
+		acting(newTool("goto", "Load a page, and look.", (*run).goTo)),
+		acting(newTool("click", "Click an element, and look.", onPage((*run).click))),
+		acting(newTool("type", "Type into a field, after what it holds, and look.", onPage((*run).typeText))),
 		newTool("url", "The current page's address.", onPage(func(_ *run, ctx context.Context, page *tabs.Page, _ struct{}) (string, error) {
 			return page.URL(ctx)
 		})),
@@ -74,6 +75,11 @@ func browserTools() []tool {
 		tools[i].browses = true
 	}
 	return tools
+}
+
+func acting(t tool) tool {
+	t.acts = true
+	return t
 }
 
 // onPage makes a tool that needs the current page, and opens that if this run has not.

@@ -85,6 +85,7 @@ func check(text pipelineText) (json.RawMessage, verdict) {
 		return nil, verdict{Errors: []graph.Error{{Type: "invalid-json", Message: fault.From(err).Cause}}}
 	}
 	_, errs := graph.CompileStrictly(source)
+	errs = append(errs, refErrors(source)...)
 	return source, verdict{Success: errs == nil, Errors: errs[:min(len(errs), maxErrorsShown)]}
 }
 

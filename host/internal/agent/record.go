@@ -35,6 +35,8 @@ type record struct {
 	Started string `json:"started,omitempty"`
 
 	applied int64 // the last control that the next save drops
+	// forgotPage is set from when the history is cleared until the model has seen the whole page again.
+	forgotPage bool
 }
 
 func loadRecord(ctx context.Context, db *store.DB, id string) (*record, error) {
@@ -109,7 +111,7 @@ func (r *record) apply(control client.Control) {
 		state.AdditionalInstructions = append(state.AdditionalInstructions, control.Messages...)
 		state.Agent, state.Pipeline = client.AgentState{}, client.PipelineState{}
 		state.Phase, state.ResumePhase, state.PausedReason = client.PhaseIdle, "", ""
-		r.Started, r.Status = "", "Instructions added"
+		r.Started, r.Status, r.forgotPage = "", "Instructions added", true
 	}
 }
 

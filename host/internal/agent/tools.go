@@ -24,7 +24,9 @@ type tool struct {
 	llm.Tool
 	// browses is set for a tool that is narrated and whose result comes from a page.
 	browses bool
-	call    func(r *run, ctx context.Context, arguments string) (string, error)
+	// acts is set for one of those that changes the page, and so ends with a look.
+	acts bool
+	call func(r *run, ctx context.Context, arguments string) (string, error)
 }
 
 // newTool derives the schema from Args: omitempty marks what is optional.
@@ -99,7 +101,13 @@ func (r *run) callTool(ctx context.Context, call llm.Item) error {
 // browse is callTool for a tool whose result, or failure, may quote a page.
 func (r *run) browse(ctx context.Context, t tool, call llm.Item) error {
 	r.narrate(ctx, call, "is about to run")
-	result, err := t.call(r, ctx, call.Arguments)
+	var result, afterwards string
+	var err error
+	if t.acts {
+		result, afterwards, err = r.callAndLook(ctx, t, call.Arguments)
+	} else {
+		result, err = t.call(r, ctx, call.Arguments)
+	}
 	heading, outcome := "", "succeeded"
 	if err != nil {
 		if ctx.Err() != nil {
@@ -112,7 +120,7 @@ func (r *run) browse(ctx context.Context, t tool, call llm.Item) error {
 		heading += "The browser was restarted and your last page opened again. What was typed there is gone.\n"
 		r.reopened = false
 	}
-	if err := r.finishCall(ctx, call, heading+llm.Untrusted(clip(result, maxResultBytes))); err != nil {
+	if err := r.finishCall(ctx, call, heading+llm.Untrusted(clip(result+afterwards, maxResultBytes))); err != nil {
 		return err
 	}
 	r.narrate(ctx, call, outcome)

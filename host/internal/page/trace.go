@@ -12,6 +12,14 @@ type Trace struct {
 
 type traceKey struct{}
 
+// NewTrace returns the trace for one call. If ctx has a trace already, that one learns the call's durable selectors too.
+func NewTrace(ctx context.Context) *Trace {
+	if outer := traceOf(ctx); outer.Durable != nil {
+		return &Trace{Durable: outer.Durable}
+	}
+	return &Trace{Durable: map[string]string{}}
+}
+
 // WithTrace has the one call that runs under ctx fill trace in.
 func WithTrace(ctx context.Context, trace *Trace) context.Context {
 	return context.WithValue(ctx, traceKey{}, trace)

@@ -81,7 +81,7 @@ func (s *Session) Run(ctx context.Context, request Request) (result any, err err
 	}
 	c := &call{session: s, tabID: cmp.Or(request.Tab, s.snapshot().CurrentTab)}
 	entry := activity.Entry{Began: time.Now(), Name: h.Name, URL: s.tabs.url(c.tabID)}
-	trace := &page.Trace{Durable: map[string]string{}}
+	trace := page.NewTrace(ctx)
 	defer func() {
 		if cause := recover(); cause != nil { // a script's call has no RPC handler above it
 			slog.Error("a helper panicked", "helper", h.Name, "panic", cause, "stack", string(debug.Stack()))
