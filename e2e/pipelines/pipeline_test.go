@@ -132,7 +132,7 @@ func TestBrowserNodes(t *testing.T) {
 }
 
 const controls = `<input id=a onkeypress="document.title = event.key"><input id=c type=checkbox><input id=f type=file>
-	<select id=s><option>one<option>two</select><button id=ask onclick="window.said = confirm('Sure?')">Ask</button>
+	<select id=s><option>one<option>two</select><table><tr><td>Cell</table><button id=ask onclick="window.said = confirm('Sure?')">Ask</button>
 	<a id=get download=note.txt href="data:,note">Get</a><p id=from draggable=true>From</p>
 	<p id=to ondragover="event.preventDefault()" ondrop="this.textContent = 'Dropped'">To</p>
 	<p id=h onmouseover="this.textContent = 'Hovered'">Hover</p><p id=far style="margin-top: 3000px">Far</p><script>console.log('hello')</script>`
@@ -178,6 +178,9 @@ func testHelperNodes(t *testing.T, h *rig.Home) {
 		{"drain_events", nil, ""},
 		{"console_messages", nil, "hello"},
 		{"network_requests", nil, s.origin},
+		{"network_request", []any{"id", 1}, s.origin},
+		{"get_markdown", []any{"selector", "#h"}, "Hovered"},
+		{"get_table", nil, "Cell"},
 		{"iframe_target", []any{"url_substr", "none"}, "nil"},
 		{"current_tab", nil, s.origin},
 		{"list_tabs", nil, s.origin},

@@ -9,20 +9,21 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/webhelm/webhelm/host/internal/helper"
+	"github.com/webhelm/webhelm/host/internal/redact"
 	"github.com/webhelm/webhelm/host/internal/store"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
 func TestScrub(t *testing.T) {
-	typed := passwords{}.with("s3 cr&t~").with("admin").with("abc")
+	typed := redact.Passwords{}.With("s3 cr&t~").With("admin").With("abc")
 	for text, want := range map[string]string{
 		"https://a.test/?p=s3+cr%26t%7E":    "https://a.test/?p=***",
 		"https://a.test/admin":              "https://a.test/***",
 		"https://a.test/administration/abc": "https://a.test/administration/abc",
 		"https://ada:other@a.test/?pwd=x":   "https://ada:***@a.test/?pwd=***",
 	} {
-		if got := typed.scrub(text); got != want {
+		if got := typed.Scrub(text); got != want {
 			t.Errorf("%s became %s, want %s", text, got, want)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/helper"
+	"github.com/webhelm/webhelm/host/internal/redact"
 	"github.com/webhelm/webhelm/host/internal/store"
 )
 
@@ -30,7 +31,7 @@ type Recorder struct {
 	lastAction atomic.Value
 
 	mu        sync.Mutex
-	passwords passwords
+	passwords redact.Passwords
 }
 
 // Recorder returns a new recorder for a session.
@@ -44,17 +45,17 @@ func (r *Recorder) Record(entry Entry) {
 	}
 	r.mu.Lock()
 	if entry.Failure == nil {
-		r.passwords = r.passwords.with(entry.Record.Secret)
+		r.passwords = r.passwords.With(entry.Record.Secret)
 	} else {
 		step.Outcome = string(entry.Failure.Code)
 	}
 	typed := r.passwords
 	r.mu.Unlock()
 
-	step.Target = clip(typed.scrub(entry.Record.Target))
-	step.URL = clip(typed.scrub(entry.URL))
+	step.Target = clip(typed.Scrub(entry.Record.Target))
+	step.URL = clip(typed.Scrub(entry.URL))
 	replay := string(entry.Record.Replay)
-	if typed.scrub(replay) == replay {
+	if typed.Scrub(replay) == replay {
 		step.Replay = entry.Record.Replay
 	} else {
 		step.Unreplayable = "its arguments hold a password"

@@ -83,9 +83,11 @@ func upload(ctx context.Context, session Session, a struct {
 }
 
 func screenshot(ctx context.Context, session Session, a struct {
-	Path   string `json:"path" default:"null" log:"target" help:"a .png, .jpg or .webp file; default: a new one in the state folder"`
-	Full   bool   `json:"full" default:"false" help:"the whole page, not only the window"`
-	MaxDim int    `json:"max_dim" default:"null" help:"scale the longer side down to this many pixels"`
+	Path     string `json:"path" default:"null" log:"target" help:"a .png, .jpg or .webp file; default: a new one in the state folder"`
+	Full     bool   `json:"full" default:"false" help:"the whole page, not only the window"`
+	MaxDim   int    `json:"max_dim" default:"null" help:"scale the longer side down to this many pixels"`
+	Selector string `json:"selector" default:"null" log:"selector" help:"only this element"`
+	Refs     bool   `json:"refs" default:"false" help:"label the controls with their refs"`
 }) (path string, err error) {
 	if a.MaxDim < 0 {
 		return "", fault.New(fault.InvalidArgument, "max_dim is %d", a.MaxDim).Then("give a positive number")
@@ -103,7 +105,7 @@ func screenshot(ctx context.Context, session Session, a struct {
 	if err != nil {
 		return "", err
 	}
-	picture, err := tab.Reader().Screenshot(ctx, format, a.Full, a.MaxDim)
+	picture, err := tab.Reader().Screenshot(ctx, page.ScreenshotOptions{Format: format, Selector: a.Selector, Full: a.Full, Refs: a.Refs, MaxSide: a.MaxDim})
 	if err != nil {
 		return "", err
 	}
@@ -135,6 +137,6 @@ func files() []*Helper {
 
 		define("capture_screenshot", "Save a picture of the tab and return its path.", screenshot).returnsImage().captures().core(),
 
-		onTab("save_pdf", "Print the page to a PDF file and return its path.", savePDF).captures(),
+		onTab("save_pdf", "Print the page to a PDF file, or save the PDF that the tab shows, and return its path.", savePDF).captures(),
 	}
 }

@@ -2,6 +2,7 @@ package helper
 
 import (
 	"context"
+	"time"
 
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/page"
@@ -29,13 +30,55 @@ func snapshot(ctx context.Context, session Session, a snapshotArgs) (string, err
 	})
 }
 
+// excerptArgs choose a part of a long text.
+type excerptArgs struct {
+	MaxChars int `json:"max_chars" default:"20000" obvious:"true" help:"cut here, and say how to go on"`
+	Start    int `json:"start" default:"0" obvious:"true" help:"the character to begin at"`
+}
+
+func (a excerptArgs) excerpt() page.Excerpt {
+	return page.Excerpt{Start: a.Start, MaxChars: a.MaxChars}
+}
+
+// elementWait is how long a helper without a timeout waits for its element.
+const elementWait = 5 * time.Second
+
+func getMarkdown(ctx context.Context, tab *page.Tab, a struct {
+	Selector string `json:"selector" default:"\"body\"" log:"selector" obvious:"true" help:"read only this element"`
+	Section  string `json:"section" default:"null" help:"a heading, with its subsections"`
+	excerptArgs
+}) (string, error) {
+	text, err := tab.Reader().Markdown(ctx, a.Selector, a.Section, elementWait)
+	if err != nil {
+		return "", err
+	}
+	return a.excerpt().Of(text)
+}
+
+func getTable(ctx context.Context, tab *page.Tab, a struct {
+	Selector string `json:"selector" default:"\"table\"" log:"selector" obvious:"true" help:"a table or grid, or an element that holds one"`
+	MaxRows  int    `json:"max_rows" default:"1000" obvious:"true" help:"cut here, and say so in one more row"`
+}) ([][]string, error) {
+	if a.MaxRows < 1 {
+		return nil, fault.New(fault.InvalidArgument, "max_rows is %d", a.MaxRows).Then("give a positive number")
+	}
+	return tab.Reader().Table(ctx, a.Selector, a.MaxRows, elementWait)
+}
+
+func networkRequest(ctx context.Context, tab *page.Tab, a struct {
+	ID int `json:"id" obvious:"true" help:"from network_requests()"`
+	excerptArgs
+}) (page.RequestDetail, error) {
+	return tab.Reader().Request(ctx, a.ID, a.excerpt())
+}
+
 func reading() []*Helper {
 	return []*Helper{
 		onTab("look", "Wait for what the last action began, and return what a person sees: text, and controls as [e3 button \"Save\"]. Later looks give only what differs.", look).readOnly().core(),
 
 		define("snapshot", "List the page's controls, one a line, each with a ref to use as the selector [data-ref=e3].", snapshot).readOnly(),
 
-		onTab("get_text", "Return an element's visible text, shadow roots and frames included; for a field, its value.",
+		onTab("get_text", "Return an element's visible text, shadow roots and frames included; for a field, its value; for a PDF, its text.",
 			func(ctx context.Context, tab *page.Tab, a struct {
 				Selector string `json:"selector" default:"\"body\"" log:"selector" obvious:"true" help:"a ref such as e3, text=Save, label=Email, or CSS"`
 				actionTimeout
@@ -43,17 +86,23 @@ func reading() []*Helper {
 				return tab.Reader().Text(ctx, a.Selector, a.Timeout.Duration())
 			}).readOnly().replayed().core(),
 
+		onTab("get_markdown", "Return the visible content as Markdown, with links, tables and code.", getMarkdown).readOnly().replayed(),
+
+		onTab("get_table", "Return a table or grid as rows of strings, the header first. A virtual one is scrolled through.", getTable).readOnly().replayed(),
+
 		onTab("page_info", "Return {url, title, w, h, sx, sy, pw, ph}: window, scroll position and page size. While a dialog is open, {dialog}.",
 			func(ctx context.Context, tab *page.Tab, _ struct{}) (any, error) { return tab.Reader().Info(ctx) }).readOnly(),
 
-		onTab("console_messages", "Return the tab's latest console messages and uncaught errors, as {type, text}.",
+		onTab("console_messages", "Return the tab's latest console messages and uncaught errors, as {type, text, earlier_page}.",
 			func(ctx context.Context, tab *page.Tab, _ struct{}) ([]page.ConsoleMessage, error) {
 				return tab.Reader().Console(ctx), nil
 			}).readOnly(),
 
-		onTab("network_requests", "Return the tab's latest requests, as {method, url, type, status, error, pending}.",
+		onTab("network_requests", "Return the tab's latest requests, as {id, method, url, type, status, error, pending}.",
 			func(_ context.Context, tab *page.Tab, _ struct{}) ([]page.Request, error) {
 				return tab.Reader().Requests(), nil
 			}).readOnly(),
+
+		onTab("network_request", "Return one request with its request_body and body, less credentials.", networkRequest).readOnly(),
 	}
 }

@@ -2,6 +2,8 @@ package page
 
 import (
 	"context"
+	"regexp"
+	"strconv"
 	"time"
 
 	"github.com/mafredri/cdp/protocol/emulation"
@@ -12,54 +14,259 @@ import (
 
 const (
 	captureTimeout = 60 * time.Second
+	// elementTimeout is how long a screenshot waits for its element.
+	elementTimeout = 5 * time.Second
 	// maxPicturePixels is the longest side that Chrome paints; a taller page is scaled to fit.
 	maxPicturePixels = 16000
 	maxViewport      = 10000
 )
 
-// Screenshot returns a picture of the window, or of the whole page, whose
-// longer side is at most maxSide pixels if that is not 0.
-func (r Reader) Screenshot(ctx context.Context, format string, full bool, maxSide int) (picture []byte, err error) {
-	request := cdppage.NewCaptureScreenshotArgs().SetFormat(format)
-	var window struct {
-		Info
-		Density float64
+// ScreenshotOptions say what a picture shows.
+type ScreenshotOptions struct {
+	// Format is png, jpeg or webp.
+	Format string
+	// Selector limits the picture to an element.
+	Selector string
+	// Full takes in what the page, or the element, shows only after scrolling.
+	Full bool
+	// Refs labels each control with its ref.
+	Refs bool
+	// MaxSide bounds the longer side, in pixels, if it is not 0.
+	MaxSide int
+}
+
+// box is a rectangle in CSS pixels.
+type box struct {
+	X      float64 `json:"x"`
+	Y      float64 `json:"y"`
+	Width  float64 `json:"width"`
+	Height float64 `json:"height"`
+}
+
+func (b box) moved(x, y float64) box { return box{b.X + x, b.Y + y, b.Width, b.Height} }
+
+func (b box) overlaps(other box) bool {
+	return b.X < other.X+other.Width && other.X < b.X+b.Width && b.Y < other.Y+other.Height && other.Y < b.Y+b.Height
+}
+
+type label struct {
+	box
+	Text string `json:"text"`
+}
+
+// shot is the taking of one screenshot.
+type shot struct {
+	ScreenshotOptions
+	tab *Tab
+	// changed are the documents that were scrolled, or whose panes were grown.
+	changed []*document
+	// cut is true if a pane was too long to show whole.
+	cut bool
+}
+
+// Screenshot returns a picture, and leaves the page as it was.
+func (r Reader) Screenshot(ctx context.Context, options ScreenshotOptions) (picture []byte, err error) {
+	s := &shot{ScreenshotOptions: options, tab: r.tab}
+	defer s.restore(ctx)
+	var subject *box
+	switch {
+	case s.Selector != "":
+		err = r.tab.poll(ctx, elementTimeout, func(ctx context.Context) (err error) {
+			subject, err = s.reveal(ctx)
+			return err
+		})
+	case s.Full:
+		err = r.tab.poll(ctx, readTimeout, func(ctx context.Context) error {
+			_, err := s.growPanes(ctx, r.tab.frames.top())
+			return err
+		})
 	}
-	if err := r.tab.poll(ctx, readTimeout, func(ctx context.Context) error { return r.tab.frames.top().call(ctx, "pageInfo", nil, &window) }); err != nil {
+	var refs []int
+	if err == nil && s.Refs {
+		refs, err = r.currentRefs(ctx)
+	}
+	var window windowInfo
+	if err == nil {
+		err = r.tab.poll(ctx, readTimeout, func(ctx context.Context) error { return r.tab.frames.top().call(ctx, "pageInfo", nil, &window) })
+	}
+	if err != nil {
 		return nil, err
 	}
-	area := cdppage.Viewport{X: window.SX, Y: window.SY, Width: window.W, Height: window.H}
-	if full {
-		area = cdppage.Viewport{Width: max(window.PW, 1), Height: max(window.PH, 1)}
-		request.SetCaptureBeyondViewport(true)
-	}
-	if maxSide == 0 || maxSide > maxPicturePixels {
-		maxSide = maxPicturePixels
-	}
-	area.Scale = min(1, float64(maxSide)/(max(area.Width, area.Height)*window.Density))
-	if full || area.Scale < 1 {
-		request.SetClip(area)
-	}
-	err = r.tab.Run(ctx, captureTimeout, func(ctx context.Context) error {
-		shot, err := r.tab.root.Typed().Page.CaptureScreenshot(ctx, request)
-		if err == nil {
-			picture = shot.Data
-		}
+	err = r.tab.Run(ctx, captureTimeout, func(ctx context.Context) (err error) {
+		picture, err = s.take(ctx, window, subject, refs)
 		return err
 	})
 	return picture, err
 }
 
-// PDF prints the page.
-func (r Reader) PDF(ctx context.Context) (document []byte, err error) {
-	err = r.tab.read(ctx, captureTimeout, func(ctx context.Context) error {
-		printed, err := r.tab.root.Typed().Page.PrintToPDF(ctx, cdppage.NewPrintToPDFArgs().SetPrintBackground(true))
-		if err == nil {
-			document = printed.Data
+type windowInfo struct {
+	Info
+	Density float64
+}
+
+// take works in the window's coordinates, in which the page begins above and left of 0 once it is scrolled.
+func (s *shot) take(ctx context.Context, window windowInfo, subject *box, refs []int) ([]byte, error) {
+	area := box{Width: window.W, Height: window.H}
+	if subject != nil {
+		area = *subject
+	} else if s.Full {
+		area = box{-window.SX, -window.SY, max(window.PW, 1), max(window.PH, 1)}
+	}
+	labels, err := s.labels(ctx, area, refs)
+	if err != nil {
+		return nil, err
+	}
+	maxSide := s.MaxSide
+	if maxSide == 0 || maxSide > maxPicturePixels {
+		maxSide = maxPicturePixels
+	}
+	scale := min(1, float64(maxSide)/(max(area.Width, area.Height)*window.Density))
+	request := cdppage.NewCaptureScreenshotArgs().SetFormat(s.Format)
+	if area.X < 0 || area.Y < 0 || area.X+area.Width > window.W || area.Y+area.Height > window.H {
+		request.SetCaptureBeyondViewport(true)
+	}
+	if s.Full || subject != nil || scale < 1 {
+		request.SetClip(cdppage.Viewport{X: area.X + window.SX, Y: area.Y + window.SY, Width: max(area.Width, 1), Height: max(area.Height, 1), Scale: scale})
+	}
+	taken, err := s.tab.root.Typed().Page.CaptureScreenshot(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	picture := taken.Data
+	if len(labels) > 0 {
+		err = s.tab.frames.top().call(ctx, "drawLabels", args{"picture": taken.Data, "format": s.Format, "width": area.Width, "labels": labels}, &picture)
+	}
+	return picture, err
+}
+
+// reveal brings the element into view, and returns its box in the top window.
+func (s *shot) reveal(ctx context.Context) (*box, error) {
+	var target element
+	doc, err := s.tab.finder.on(ctx, bySelector(s.Selector), "hold", nil, &target)
+	if err != nil {
+		return nil, err
+	}
+	s.changed = append(s.changed, doc)
+	for inner := doc; inner.parent() != nil; inner = inner.parent() {
+		s.changed = append(s.changed, inner.parent())
+		if err := inner.parent().call(ctx, "rememberFrame", args{"frame": inner.frameID}, nil); err != nil {
+			return nil, err
 		}
+	}
+	var found struct {
+		box
+		Cut bool
+	}
+	if _, err := s.tab.finder.onKnown(ctx, locator{target.Held, doc.frameID}, "pictureBox", args{"full": s.Full}, &found); err != nil {
+		return nil, err
+	}
+	s.cut = found.Cut
+	for inner := doc; inner.parent() != nil; inner = inner.parent() {
+		var frame box
+		if err := inner.parent().call(ctx, "frameBox", args{"frame": inner.frameID}, &frame); err != nil {
+			return nil, err
+		}
+		found.box = found.moved(frame.X, frame.Y)
+	}
+	return &found.box, nil
+}
+
+// growPanes makes a document's large panes and frames as tall as their content. It returns how much its window then hides.
+func (s *shot) growPanes(ctx context.Context, doc *document) (hidden float64, err error) {
+	var ids []string
+	children, err := doc.tellFrames(ctx)
+	if err == nil && len(children) > 0 {
+		err = doc.call(ctx, "mainFrames", nil, &ids)
+	}
+	if err != nil {
+		return 0, err
+	}
+	inFrames := map[string]float64{}
+	for _, id := range ids {
+		if inner := s.tab.frames.document(id); inner != nil {
+			limited, cancel := context.WithTimeout(ctx, frameTimeout)
+			inFrames[id], _ = s.growPanes(limited, inner) // a frame that does not answer keeps its size
+			cancel()
+		}
+	}
+	s.changed = append(s.changed, doc)
+	var grown struct {
+		Hidden float64
+		Cut    bool
+	}
+	err = doc.call(ctx, "growPanes", args{"inFrames": inFrames}, &grown)
+	s.cut = s.cut || grown.Cut
+	return grown.Hidden, err
+}
+
+// restore also runs for a caller that has gone. The outermost document goes first, since it sizes the others.
+func (s *shot) restore(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), frameTimeout)
+	defer cancel()
+	ctx, done := s.tab.dialogs.whileUsable(ctx)
+	defer done()
+	for i := len(s.changed) - 1; i >= 0; i-- {
+		_ = s.changed[i].call(ctx, "restorePage", nil, nil) // a document that has gone needs nothing
+	}
+}
+
+// currentRefs gives the controls their refs as a snapshot does, without becoming the last snapshot.
+func (r Reader) currentRefs(ctx context.Context) (refs []int, err error) {
+	var text string
+	_, err = r.walk(ctx, "", "", func(ctx context.Context, w *walk, start element, found inventory) (err error) {
+		text, err = w.snapshot(ctx, start, found, false)
 		return err
 	})
-	return document, err
+	for _, match := range regexp.MustCompile(`\[ref=e(\d{1,9})\]`).FindAllStringSubmatch(text, -1) {
+		number, _ := strconv.Atoi(match[1]) // it is all digits
+		refs = append(refs, number)
+	}
+	return refs, err
+}
+
+// labels returns what to draw on a picture of area, in the picture's coordinates.
+func (s *shot) labels(ctx context.Context, area box, refs []int) (labels []label, err error) {
+	if len(refs) > 0 {
+		labels, err = placeRefs(ctx, s.tab.frames.top(), refs, area)
+	}
+	for i := range labels {
+		labels[i].box = labels[i].moved(-area.X, -area.Y)
+	}
+	if s.cut {
+		labels = append(labels, label{box{Y: area.Height}, "cut: the pane goes on; read it with get_table() or get_markdown()"})
+	}
+	return labels, err
+}
+
+// placeRefs returns the labels of a document and its frames that lie in a part of its window.
+func placeRefs(ctx context.Context, doc *document, refs []int, area box) (labels []label, err error) {
+	var placed struct {
+		Labels []label
+		Frames []struct {
+			box
+			ID string
+		}
+	}
+	if err := doc.call(ctx, "placeRefs", args{"refs": refs}, &placed); err != nil {
+		return nil, err
+	}
+	for _, frame := range placed.Frames {
+		inner, err := inFrames(ctx, doc.frames, []string{frame.ID}, func(ctx context.Context, child *document) ([]label, error) {
+			return placeRefs(ctx, child, refs, box{Width: frame.Width, Height: frame.Height})
+		})
+		if err != nil {
+			return nil, err
+		}
+		for _, found := range inner[0] {
+			placed.Labels = append(placed.Labels, label{found.moved(frame.X, frame.Y), found.Text})
+		}
+	}
+	for _, found := range placed.Labels {
+		if found.overlaps(area) {
+			labels = append(labels, found)
+		}
+	}
+	return labels, nil
 }
 
 // SetViewport sizes this tab alone, and not the window that it shares.

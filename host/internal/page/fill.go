@@ -34,6 +34,7 @@ func (a *action) fill(ctx context.Context, where locator, text string, clear boo
 			return err
 		}
 		traceOf(ctx).Public = !plan.Secret
+		a.tab.network.noteTyped(text, plan.Secret, !clear)
 		var reformatted struct{ Value *string }
 		request["held"] = plan.Held
 		if plan.Method == "field" && text != "" {

@@ -70,6 +70,8 @@ func (k Keyboard) PressKey(ctx context.Context, chord string, modifiers int, tim
 		}
 		if pressed.text == "" || pressed.name == "Enter" {
 			traceOf(ctx).Public = true
+		} else {
+			a.tab.network.noteTyped(pressed.text, at.Secret, true)
 		}
 		return a.inputAndSettle(ctx, at.doc, pressed.events(at.Mac)...)
 	})
@@ -116,6 +118,7 @@ func (k Keyboard) TypeText(ctx context.Context, text string, timeout time.Durati
 			}
 			return at.doc.call(ctx, "expectFocus", nil, nil)
 		})
+		a.tab.network.noteTyped(text, at.Secret, true)
 		for rest := []rune(text); err == nil && len(rest) > 0; {
 			fitting := min(cmp.Or(at.Room, len(rest)), len(rest))
 			piece := string(rest[:fitting])

@@ -10,6 +10,7 @@ import (
 	"github.com/mafredri/cdp/protocol/network"
 
 	"github.com/webhelm/webhelm/host/internal/browser"
+	"github.com/webhelm/webhelm/host/internal/redact"
 )
 
 // Bounds on what a tab remembers. The oldest entries go first.
@@ -21,6 +22,8 @@ const (
 
 // Request is one that the tab made.
 type Request struct {
+	// ID counts the tab's requests from 1.
+	ID     int    `json:"id"`
 	Method string `json:"method"`
 	URL    string `json:"url"`
 	Type   string `json:"type"`
@@ -37,11 +40,19 @@ type Request struct {
 	streams bool
 	// sized is true for an answer that gave its length, and so was complete when it began.
 	sized bool
+	// body is what was sent, if the tab kept it.
+	body                string
+	hasBody, redirected bool
 }
 
 type networkState struct {
 	requests     []*Request
 	lastActivity time.Time
+	lastID       int
+	// passwords are the latest texts that went into password fields, to be left out of bodies.
+	passwords []string
+	// typing is what has gone into a password field so far, perhaps a key at a time.
+	typing string
 }
 
 // networkLog remembers the latest requests of a tab and its frames.
@@ -76,11 +87,14 @@ func (n *networkLog) begin(channel *browser.Channel, event *network.RequestWillB
 		// Each hop of a redirect has an entry of its own, under one id.
 		if earlier := state.find(event.RequestID); earlier != nil {
 			earlier.Pending, earlier.Status = false, max(earlier.Status, orZero(event.RedirectResponse).Status)
+			earlier.redirected = true
 		}
 		if strings.HasPrefix(event.Request.URL, "data:") {
 			return
 		}
+		state.lastID++
 		state.requests = bounded(state.requests, maxRequests, &Request{
+			ID: state.lastID, body: keptBody(event.Request), hasBody: orZero(event.Request.HasPostData),
 			Method: event.Request.Method, URL: shorten(event.Request.URL), Type: string(event.Type), Pending: true,
 			id: event.RequestID, loader: string(event.LoaderID), frame: string(orZero(event.FrameID)), channel: channel, began: time.Now(),
 		})
@@ -95,6 +109,31 @@ func (n *networkLog) change(id network.RequestID, change func(*Request)) {
 			change(request)
 		}
 	})
+}
+
+// noteTyped remembers text that goes into a password field. With adds, it follows what was typed there before.
+func (n *networkLog) noteTyped(text string, secret, adds bool) {
+	n.read(func(state *networkState) {
+		if !secret || !adds || len(state.typing) > maxEntryText {
+			state.typing = ""
+		}
+		if !secret || text == "" {
+			return
+		}
+		state.typing += text
+		if len(text) > 1 && text != state.typing { // it may be the first text of another field
+			state.passwords = bounded(state.passwords, maxTypedPasswords, text)
+		}
+		if last := len(state.passwords) - 1; len(text) == 1 && last >= 0 && state.passwords[last]+text == state.typing {
+			state.passwords = state.passwords[:last]
+		}
+		state.passwords = bounded(state.passwords, maxTypedPasswords, state.typing)
+	})
+}
+
+func (n *networkLog) typedPasswords() (passwords redact.Passwords) {
+	n.read(func(state *networkState) { passwords = slices.Clone(state.passwords) })
+	return passwords
 }
 
 func (state *networkState) find(id network.RequestID) *Request {
@@ -182,5 +221,9 @@ func shorten(text string) string {
 
 // Requests returns the latest requests, oldest first.
 func (r Reader) Requests() []Request {
-	return r.tab.network.matching(func(*Request) bool { return true })
+	requests, passwords := r.tab.network.matching(func(*Request) bool { return true }), r.tab.network.typedPasswords()
+	for i := range requests {
+		requests[i].URL = passwords.Scrub(requests[i].URL)
+	}
+	return requests
 }

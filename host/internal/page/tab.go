@@ -131,6 +131,7 @@ func (t *Tab) adoptChild(parent *browser.Channel, event *childAttached) {
 func (t *Tab) onCommit(loaderID string) {
 	t.effects.forgetFrameLoads()
 	t.network.leavePage(loaderID)
+	t.console.leavePage()
 	t.recent.noteCommit()
 	t.dialogs.clear()
 	t.waking.renew()

@@ -34,6 +34,8 @@ type document struct {
 	enableDOM, enableAccessibility sync.Once
 	// tookInput is set once an action has sent input here.
 	tookInput atomic.Bool
+	// pdfPages is the text of a PDF, once it has been read.
+	pdfPages atomic.Pointer[[]string]
 
 	// mu is never held across a round trip.
 	mu sync.Mutex

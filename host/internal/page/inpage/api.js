@@ -35,6 +35,7 @@ import { rest } from './look/rest.js';
 import { watchPage } from './look/watch.js';
 import { describe, hasComputedNames, isControl } from './names.js';
 import { armedMonitor, PointerMonitor } from './pointer.js';
+import { readingOnDocument, readingOnElement } from './reading/operations.js';
 import { acceptLabel, pageNumbers, takeOverRefs } from './refs.js';
 import { heldElement, hold, isRef, listRivals, locate, matches, survey } from './selectors.js';
 import { elementsToName, snapshot } from './snapshot.js';
@@ -84,7 +85,7 @@ function tickable(element) {
 /** Operations on the element that a selector names. @type {Record<string, (element: Element, args: any) => unknown>} */
 const onElement = {
   hold: () => ({}),
-  text: (element) => ({ pieces: visibleText(element) }),
+  ...readingOnElement,
   beginFill,
   setValue,
   planChoice,
@@ -168,7 +169,7 @@ const onDocument = {
   survey: ({ selector, forField, frames }) =>
     survey(selector, forField, new Map(frames.map((/** @type {string} */ id) => [id, frameOwners.get(id)?.deref()]))),
   listRivals,
-  pageText: () => ({ pieces: pageText() }),
+  ...readingOnDocument,
   expectText({ text }) {
     const shown = pageText().map((piece) => piece.text);
     if (tidy(shown.join(' '), Number.POSITIVE_INFINITY).includes(tidy(text, Number.POSITIVE_INFINITY))) return {};

@@ -169,7 +169,7 @@ function textBeside(element, side) {
 }
 
 /** @param {Element} element */
-function iconName(element) {
+export function iconName(element) {
   for (const part of [element, ...element.querySelectorAll('i,svg,use,img,span')].slice(0, 6)) {
     const marks = `${part.getAttribute('class')} ${part.getAttribute('href')?.match(/#.*/)?.[0].slice(1)}`;
     const named = marks.match(

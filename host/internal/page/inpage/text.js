@@ -5,7 +5,7 @@ import { allRoots, frameIds, isRendered, isSecret, isVisible, lineage, renderedC
 /** @typedef {{text: string, frame?: string}} Piece text, and the frame whose own text follows it */
 
 /** @param {string} text */
-function withoutControls(text) {
+export function withoutControls(text) {
   return text.replace(/[^\P{Cc}\n\t]/gu, '');
 }
 
@@ -22,41 +22,83 @@ export function visibleText(element) {
   const assembled = new Set([element, ...seams].flatMap(lineage));
   const whole = !seams.length && !element.matches('slot,iframe,frame') && element instanceof HTMLElement;
   if (whole) return [{ text: isRendered(element) ? withoutControls(element.innerText) : '' }];
-  /** @type {Piece[]} */
-  const pieces = [{ text: '' }];
-  assemble(element, assembled, pieces);
-  for (const piece of pieces) piece.text = piece.text.replace(/ *\n[ \n]*/g, '\n');
-  pieces[0].text = pieces[0].text.trimStart();
-  pieces[pieces.length - 1].text = pieces[pieces.length - 1].text.trimEnd();
-  return pieces;
+  const out = new TextWriter();
+  assemble(element, assembled, out);
+  return out.pieces;
 }
 
-/** @param {Element} element @param {Set<Element>} assembled @param {Piece[]} pieces */
-function assemble(element, assembled, pieces) {
-  const write = (/** @type {string} */ text) => (pieces[pieces.length - 1].text += text);
+/** Joins text as a browser lays it out. A gap is written only once text follows it. */
+class TextWriter {
+  /** @type {Piece[]} */
+  pieces = [{ text: '' }];
+  gap = '';
+  atLineStart = true;
+
+  /** Text whose spaces all count, such as code. @param {string} text */
+  exact(text) {
+    if (!text) return;
+    const gap = this.atLineStart && !this.gap.includes('\t') ? '' : this.gap;
+    this.pieces[this.pieces.length - 1].text += gap + withoutControls(text);
+    this.gap = '';
+    this.atLineStart = text.endsWith('\n');
+  }
+
+  /** Text in which a run of spaces is one. @param {string} text */
+  flowing(text) {
+    const spaced = text.replace(/\s+/g, ' ');
+    if (spaced.startsWith(' ')) this.gap ||= ' ';
+    this.exact(spaced.trim());
+    if (spaced.endsWith(' ')) this.gap ||= ' ';
+  }
+
+  endLine() {
+    this.gap = '\n';
+  }
+
+  endCell() {
+    this.gap = `${this.gap.replace(/[ \n]$/, '')}\t`;
+  }
+
+  /** @param {string | undefined} id */
+  frame(id) {
+    const last = this.pieces[this.pieces.length - 1];
+    if (!this.atLineStart) last.text += '\n';
+    last.frame = id;
+    this.pieces.push({ text: '' });
+    this.atLineStart = false;
+    this.endLine();
+  }
+}
+
+/** Whether the text that stands directly in an element is shown. @param {Element} element @param {CSSStyleDeclaration} style */
+export function showsOwnText(element, style) {
+  const shut = style.contentVisibility === 'hidden' || element.matches('details:not([open])');
+  return style.visibility === 'visible' && !shut;
+}
+
+/** @param {Element} element @param {Set<Element>} assembled @param {TextWriter} out */
+function assemble(element, assembled, out) {
   if (!isRendered(element)) return;
-  if (element.localName === 'br') return void write('\n');
   const style = getComputedStyle(element);
-  const edge = /^(inline|contents|ruby|table-cell)/.test(style.display) ? '' : '\n';
-  write(edge);
+  const keepsSpaces = /^(pre|pre-wrap|break-spaces)$/.test(style.whiteSpace);
+  if (element.localName === 'br') return keepsSpaces ? out.exact('\n') : out.endLine();
+  const block = !/^(inline|contents|ruby|table-cell)/.test(style.display);
+  if (block) out.endLine();
   if (frameIds.has(element)) {
-    if (isVisible(element)) {
-      write('\n');
-      pieces[pieces.length - 1].frame = frameIds.get(element);
-      pieces.push({ text: '\n' });
-    }
+    if (isVisible(element)) out.frame(frameIds.get(element));
   } else if (element instanceof HTMLElement && !assembled.has(element)) {
-    write(withoutControls(element.innerText));
+    out.exact(element.innerText);
   } else if (!element.matches('iframe,frame')) {
-    const shut = style.contentVisibility === 'hidden' || element.matches('details:not([open])');
+    const shown = showsOwnText(element, style);
     for (const child of renderedChildren(element)) {
-      if (child instanceof Element) assemble(child, assembled, pieces);
-      else if (child instanceof Text && style.visibility === 'visible' && !shut) {
-        write(withoutControls(style.whiteSpace.startsWith('pre') ? child.data : child.data.replace(/\s+/g, ' ')));
-      }
+      if (child instanceof Element) assemble(child, assembled, out);
+      else if (!(child instanceof Text && shown)) continue;
+      else if (style.whiteSpace.startsWith('pre') || keepsSpaces) out.exact(child.data);
+      else out.flowing(child.data);
     }
   }
-  write(style.display === 'table-cell' ? '\t' : edge);
+  if (style.display === 'table-cell') out.endCell();
+  else if (block) out.endLine();
 }
 
 /**

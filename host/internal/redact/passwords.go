@@ -1,4 +1,5 @@
-package activity
+// Package redact takes passwords and other credentials out of text.
+package redact
 
 import (
 	"encoding/json"
@@ -11,22 +12,27 @@ const (
 	maxPasswords = 16
 	// A shorter password would blot out ordinary text, and so give itself away.
 	minPasswordLength = 4
+	maxPasswordLength = 2000
 	redacted          = "***"
 )
 
-// passwords are the latest that a session typed. A list never changes once it is made.
-type passwords []string
+// Passwords are the latest that a session typed. A list never changes once it is made.
+type Passwords []string
 
-func (p passwords) with(typed string) passwords {
-	if len(typed) < minPasswordLength || len(typed) > maxLoggedText || slices.Contains(p, typed) {
+// With adds a password that is long enough to be looked for in any text.
+func (p Passwords) With(typed string) Passwords {
+	if len(typed) < minPasswordLength || len(typed) > maxPasswordLength || slices.Contains(p, typed) {
 		return p
 	}
 	return append(slices.Clip(p[max(0, len(p)-maxPasswords):]), typed)
 }
 
-// scrub hides passwords that found their way into an address, as those of a form sent by GET do.
-func (p passwords) scrub(text string) string {
+// Scrub hides passwords that found their way into an address, as those of a form sent by GET do.
+func (p Passwords) Scrub(text string) string {
 	for _, secret := range p {
+		if len(secret) < minPasswordLength {
+			continue
+		}
 		inJSON, _ := json.Marshal(secret) // a string always encodes
 		asChromeSends := strings.NewReplacer("~", "%7E", "%2A", "*").Replace(url.QueryEscape(secret))
 		for _, form := range []string{secret, asChromeSends, url.QueryEscape(secret), url.PathEscape(secret), strings.Trim(string(inJSON), `"`)} {

@@ -1,0 +1,137 @@
+// Package markdown turns the visible HTML of a page, or one section of it, into Markdown.
+package markdown
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/JohannesKaufmann/html-to-markdown/v2/converter"
+	"github.com/JohannesKaufmann/html-to-markdown/v2/plugin/base"
+	"github.com/JohannesKaufmann/html-to-markdown/v2/plugin/commonmark"
+	"github.com/JohannesKaufmann/html-to-markdown/v2/plugin/strikethrough"
+	"github.com/JohannesKaufmann/html-to-markdown/v2/plugin/table"
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
+
+	"github.com/webhelm/webhelm/host/fault"
+)
+
+const maxListedHeadings = 40
+
+// FromHTML converts source. If section is not "", only that heading and what belongs under it is kept.
+func FromHTML(source, section string) (string, error) {
+	root, err := html.Parse(strings.NewReader(source))
+	if err != nil {
+		return "", fault.New(fault.TooLarge, "the page cannot be converted: %v", err).Then("give a selector for a part of it, or use get_text()")
+	}
+	if section != "" {
+		if err := keepSection(root, section); err != nil {
+			return "", err
+		}
+	}
+	shieldUnderscores(root)
+	text, err := converter.NewConverter(converter.WithPlugins(
+		base.NewBasePlugin(),
+		commonmark.NewCommonmarkPlugin(commonmark.WithListEndComment(false), commonmark.WithHorizontalRule("---")),
+		strikethrough.NewStrikethroughPlugin(),
+		table.NewTablePlugin(table.WithHeaderPromotion(true), table.WithCellPaddingBehavior(table.CellPaddingBehaviorMinimal)),
+	)).ConvertNode(root)
+	return strings.ReplaceAll(string(text), underscore, "_"), err
+}
+
+// underscore stands in for one during conversion. A page's text holds no control characters.
+const underscore = "\x01"
+
+// shieldUnderscores keeps the converter from escaping names such as user_id, which Markdown reads as they are.
+func shieldUnderscores(root *html.Node) {
+	name := regexp.MustCompile(`[\pL\pN]+(_+[\pL\pN]+)+`)
+	for node := range root.Descendants() {
+		if node.Type == html.TextNode && strings.Contains(node.Data, "_") {
+			node.Data = name.ReplaceAllStringFunc(node.Data, func(word string) string { return strings.ReplaceAll(word, "_", underscore) })
+		}
+	}
+}
+
+type heading struct {
+	node  *html.Node
+	level int
+	text  string
+}
+
+func headingsIn(root *html.Node) (headings []heading) {
+	levels := []atom.Atom{atom.H1, atom.H2, atom.H3, atom.H4, atom.H5, atom.H6}
+	for node := range root.Descendants() {
+		level := slices.Index(levels, node.DataAtom) + 1
+		if level == 0 {
+			continue
+		}
+		var text strings.Builder
+		for inner := range node.Descendants() {
+			if inner.Type == html.TextNode {
+				text.WriteString(inner.Data)
+			}
+		}
+		headings = append(headings, heading{node, level, strings.Join(strings.Fields(text.String()), " ")})
+	}
+	return headings
+}
+
+// plain leaves out case, spacing, and the marks that Markdown or a permalink adds to a heading.
+func plain(text string) string {
+	text = strings.NewReplacer("`", "", `\`, "").Replace(strings.ToLower(text))
+	return strings.Trim(strings.Join(strings.Fields(text), " "), "#¶§ ")
+}
+
+// findHeading prefers a whole heading to a part of one, and then the first.
+func findHeading(headings []heading, name string) (int, error) {
+	wanted := plain(name)
+	equal := func(a, b string) bool { return a == b }
+	for _, matches := range []func(string, string) bool{equal, strings.HasPrefix, strings.Contains} {
+		if at := slices.IndexFunc(headings, func(h heading) bool { return matches(plain(h.text), wanted) }); at >= 0 {
+			return at, nil
+		}
+	}
+	if len(headings) == 0 {
+		return 0, fault.New(fault.NotFound, "there are no headings here").Then("leave section out")
+	}
+	var texts []string
+	for _, h := range headings[:min(len(headings), maxListedHeadings)] {
+		texts = append(texts, h.text)
+	}
+	return 0, fault.New(fault.NotFound, "no heading holds %.100q", name).Then("name one of the %d headings, which begin %.80q", len(headings), texts)
+}
+
+func keepSection(root *html.Node, name string) error {
+	headings := headingsIn(root)
+	at, err := findHeading(headings, name)
+	if err != nil {
+		return err
+	}
+	first := headings[at]
+	for _, next := range headings[at+1:] {
+		if next.level <= first.level {
+			dropAfter(next.node)
+			next.node.Parent.RemoveChild(next.node)
+			break
+		}
+	}
+	for node := first.node; node.Parent != nil; node = node.Parent {
+		for node.PrevSibling != nil {
+			node.Parent.RemoveChild(node.PrevSibling)
+		}
+		if node.DataAtom == atom.Main { // the last section does not run on into the page's footer
+			dropAfter(node)
+		}
+	}
+	return nil
+}
+
+// dropAfter removes all that follows a node in the document.
+func dropAfter(node *html.Node) {
+	for ; node.Parent != nil; node = node.Parent {
+		for node.NextSibling != nil {
+			node.Parent.RemoveChild(node.NextSibling)
+		}
+	}
+}
