@@ -18,7 +18,7 @@ func virtualGrid(id string, indexed bool) string {
 		if (indexed) grid.ariaRowCount = 100;
 		(grid.onscroll = () => { const first = grid.scrollTop / 40 | 0
 			grid.firstChild.innerHTML = Array.from({length: Math.min(6, 100 - first)}, (_, i) => first + i).map(n => '<div role=row ' + (indexed ? 'aria-rowindex=' + (n + 1) : '') +
-				' style="position:absolute;height:40px;top:' + n * 40 + 'px"><span role=gridcell>' + (n >> 1) + '</span></div>').join('') })()
+				' style="position:absolute;top:' + n * 40 + 'px"><span role=gridcell>' + (n >> 1) + '</span></div>').join('') })()
 	}</script>`, id, indexed)
 }
 
@@ -70,6 +70,10 @@ form, as_json, multipart = [network_request(r['id']) for r in network_requests()
 print(form['request_body'], as_json['request_body'], re.findall(r'\r\n\r\n(.*)\r', multipart['request_body']), form['body'], code(network_request, 9999))
 network_request(form['id'], max_chars=9, start=2)['body']`,
 		want: `user=ann&q7=*** {"user":"ann","q7":"***"} ['ann', '***'] {"qty":"must be a number","token":"***"} not_found` + "\nqty\":\n… cut, of 40 characters; go on with start=7"},
+	{name: "a password typed by keys, after its page has gone", page: `<form method=post action=/in><input type=password name=z><input name=u value=ann><button>Go</button></form>`,
+		more: pages{"/in": `Welcome`}, script: `
+click('[name=z]'); [press_key(key) for key in 'abcde']; press_key('Enter'); wait_for_text('Welcome')
+[network_request(r['id'])['request_body'] for r in network_requests() if r['method'] == 'POST']`, want: `["z=***&u=ann"]`},
 	{name: "console objects", page: `<script>const loop = {why: {retry: false, at: [1, new Map([['k', null]])]}, get x() { note('called') }}; loop.self = loop; console.error('failed', loop)</script>`,
 		more: pages{"/next": `<script>console.log('next')</script>`}, script: `
 first = console_messages()[0]; called = truth(); goto_url(page_info()['url'] + 'next')

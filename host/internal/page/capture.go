@@ -2,8 +2,6 @@ package page
 
 import (
 	"context"
-	"regexp"
-	"strconv"
 	"time"
 
 	"github.com/mafredri/cdp/protocol/emulation"
@@ -45,13 +43,11 @@ type box struct {
 
 func (b box) moved(x, y float64) box { return box{b.X + x, b.Y + y, b.Width, b.Height} }
 
-func (b box) overlaps(other box) bool {
-	return b.X < other.X+other.Width && other.X < b.X+b.Width && b.Y < other.Y+other.Height && other.Y < b.Y+b.Height
-}
-
-type label struct {
-	box
-	Text string `json:"text"`
+// clipped returns the part that lies in area, and whether there is one.
+func (b box) clipped(area box) (box, bool) {
+	x, y := max(b.X, area.X), max(b.Y, area.Y)
+	part := box{x, y, min(b.X+b.Width, area.X+area.Width) - x, min(b.Y+b.Height, area.Y+area.Height) - y}
+	return part, part.Width > 0 && part.Height > 0
 }
 
 // shot is the taking of one screenshot.
@@ -208,65 +204,6 @@ func (s *shot) restore(ctx context.Context) {
 	for i := len(s.changed) - 1; i >= 0; i-- {
 		_ = s.changed[i].call(ctx, "restorePage", nil, nil) // a document that has gone needs nothing
 	}
-}
-
-// currentRefs gives the controls their refs as a snapshot does, without becoming the last snapshot.
-func (r Reader) currentRefs(ctx context.Context) (refs []int, err error) {
-	var text string
-	_, err = r.walk(ctx, "", "", func(ctx context.Context, w *walk, start element, found inventory) (err error) {
-		text, err = w.snapshot(ctx, start, found, false)
-		return err
-	})
-	for _, match := range regexp.MustCompile(`\[ref=e(\d{1,9})\]`).FindAllStringSubmatch(text, -1) {
-		number, _ := strconv.Atoi(match[1]) // it is all digits
-		refs = append(refs, number)
-	}
-	return refs, err
-}
-
-// labels returns what to draw on a picture of area, in the picture's coordinates.
-func (s *shot) labels(ctx context.Context, area box, refs []int) (labels []label, err error) {
-	if len(refs) > 0 {
-		labels, err = placeRefs(ctx, s.tab.frames.top(), refs, area)
-	}
-	for i := range labels {
-		labels[i].box = labels[i].moved(-area.X, -area.Y)
-	}
-	if s.cut {
-		labels = append(labels, label{box{Y: area.Height}, "cut: the pane goes on; read it with get_table() or get_markdown()"})
-	}
-	return labels, err
-}
-
-// placeRefs returns the labels of a document and its frames that lie in a part of its window.
-func placeRefs(ctx context.Context, doc *document, refs []int, area box) (labels []label, err error) {
-	var placed struct {
-		Labels []label
-		Frames []struct {
-			box
-			ID string
-		}
-	}
-	if err := doc.call(ctx, "placeRefs", args{"refs": refs}, &placed); err != nil {
-		return nil, err
-	}
-	for _, frame := range placed.Frames {
-		inner, err := inFrames(ctx, doc.frames, []string{frame.ID}, func(ctx context.Context, child *document) ([]label, error) {
-			return placeRefs(ctx, child, refs, box{Width: frame.Width, Height: frame.Height})
-		})
-		if err != nil {
-			return nil, err
-		}
-		for _, found := range inner[0] {
-			placed.Labels = append(placed.Labels, label{found.moved(frame.X, frame.Y), found.Text})
-		}
-	}
-	for _, found := range placed.Labels {
-		if found.overlaps(area) {
-			labels = append(labels, found)
-		}
-	}
-	return labels, nil
 }
 
 // SetViewport sizes this tab alone, and not the window that it shares.

@@ -29,7 +29,7 @@ function escaped(text) {
 function htmlOf(element, oneLine) {
   if (!isRendered(element)) return '';
   const style = getComputedStyle(element);
-  const block = !/^(inline|contents|ruby)/.test(style.display);
+  const block = frameIds.has(element) || !/^(inline|contents|ruby)/.test(style.display);
   const leaf = leafHTML(element, style, oneLine);
   const tag = leaf === undefined ? tagOf(element) : '';
   let html = leaf ?? '';

@@ -124,7 +124,7 @@ class TableReading {
     }
   }
 
-  /** The box of the last row in the unbroken run that begins in view. A row with the focus stays drawn, far from the rest.
+  /** The place of the last row in the unbroken run that begins in view. A row with the focus stays drawn, far from the rest.
    * @param {Element} down */
   lastInRun(down) {
     const view = viewOf(down);
@@ -134,7 +134,15 @@ class TableReading {
       .filter((box) => box.bottom > view.top)
       .sort((a, b) => a.top - b.top);
     if (!boxes.length || boxes[0].top > view.top + view.height / 2) return undefined;
-    return boxes.find((box, i) => !boxes[i + 1] || boxes[i + 1].top > box.bottom + box.height);
+    // Rows may be spaced wider than they are tall.
+    const tops = [...new Set(boxes.map((box) => box.top))];
+    const spacings = tops.slice(1).map((top, i) => top - tops[i]);
+    const spacing = spacings.sort((a, b) => a - b)[(spacings.length - 1) >> 1] ?? 0;
+    const places = boxes.map((box) => ({
+      top: box.top,
+      height: Math.max(box.height, Math.min(spacing, view.height / 2)),
+    }));
+    return places.find((place, i) => !places[i + 1] || places[i + 1].top > place.top + 2 * place.height);
   }
 
   /** Whether rows fill the view, or reach the table's end. */
@@ -145,7 +153,7 @@ class TableReading {
     const table = this.table.getBoundingClientRect();
     if (table.top > view.top + view.height / 2 || table.bottom < view.top) return true;
     const last = this.lastInRun(this.down);
-    return !!last && last.bottom + 1.5 * last.height >= Math.min(view.top + view.height, table.bottom);
+    return !!last && last.top + 2.5 * last.height >= Math.min(view.top + view.height, table.bottom);
   }
 
   /** Scrolls, waits for the table to draw and hold still, and reports whether it moved.
