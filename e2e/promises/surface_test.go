@@ -3,6 +3,7 @@ package promises
 import (
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -44,7 +45,7 @@ func surfaceOf(t *testing.T, version rig.Version) surface {
 // breaks lists what would stop a program written against released from working with current.
 func breaks(released, current surface) (found []string) {
 	for _, fact := range released.lines() {
-		if !current[fact] && !strings.Contains(fact, requires) {
+		if !current[fact] && !current[widened(fact)] && !strings.Contains(fact, requires) {
 			found = append(found, "gone or changed: "+fact)
 		}
 	}
@@ -55,6 +56,11 @@ func breaks(released, current surface) (found []string) {
 		}
 	}
 	return found
+}
+
+// widened is the fact about a node's input with the type that takes every value.
+func widened(fact string) string {
+	return regexp.MustCompile(`^(node \S+: input \w+) \w+$`).ReplaceAllString(fact, "$1 any")
 }
 
 func TestTheSurfaceOnlyGrows(t *testing.T) {
@@ -79,7 +85,7 @@ func TestTheRecordIsWhatWasReleased(t *testing.T) {
 }
 
 func TestWhatCountsAsABreak(t *testing.T) {
-	const released = "helper a\nhelper a: 1 x\nhelper a: requires x\nhelper a: 2 y\nhelper a: y = 5\n"
+	const released = "helper a\nhelper a: 1 x\nhelper a: requires x\nhelper a: 2 y\nhelper a: y = 5\nnode n: input i string\n"
 	for _, tc := range []struct {
 		name, from, to string
 		breaks         int
@@ -88,6 +94,8 @@ func TestWhatCountsAsABreak(t *testing.T) {
 		{"a new optional parameter", "y = 5", "y = 5\nhelper a: 3 z\nhelper a: z = 1", 0},
 		{"a parameter gains a default", "requires x", "x = 1", 0},
 		{"a new required parameter", "y = 5", "y = 5\nhelper a: 3 z\nhelper a: requires z", 1},
+		{"an input takes more", "i string", "i any", 0},
+		{"an input takes something else", "i string", "i number", 1},
 		{"a parameter moves", "2 y", "3 y", 1},
 		{"a default changes", "y = 5", "y = 6", 1},
 	} {

@@ -11,6 +11,17 @@ type withButton struct {
 	Clicks int    `json:"clicks" default:"1" help:"2 for a double click"`
 }
 
+// withKeys comes after the timeout, which was released before it.
+type withKeys struct {
+	Modifiers stringList `json:"modifiers" default:"null" help:"keys held down: a name such as Shift, or a sum as for press_key"`
+	Hold      Seconds    `json:"hold" default:"0" help:"seconds to keep the button down"`
+}
+
+func press(button withButton, keys withKeys) (page.Press, error) {
+	modifiers, err := page.ParseModifiers(keys.Modifiers)
+	return page.Press{Button: button.Button, Clicks: button.Clicks, Modifiers: modifiers, Hold: keys.Hold.Duration()}, err
+}
+
 type atPoint struct {
 	X float64 `json:"x" obvious:"true" help:"CSS pixels from the window's left"`
 	Y float64 `json:"y" obvious:"true" help:"CSS pixels from the window's top"`
@@ -32,8 +43,13 @@ func pointing() []*Helper {
 				onElement
 				withButton
 				actionTimeout
+				withKeys
 			}) (page.Change, error) {
-				return tab.Mouse().Click(ctx, a.Selector, page.Press(a.withButton), a.Timeout.Duration())
+				how, err := press(a.withButton, a.withKeys)
+				if err != nil {
+					return page.Change{}, err
+				}
+				return tab.Mouse().Click(ctx, a.Selector, how, a.Timeout.Duration())
 			}).destructive().core(),
 
 		onTab("click_at_xy", "Click whatever lies at a point of the window.",
@@ -41,8 +57,13 @@ func pointing() []*Helper {
 				atPoint
 				withButton
 				actionTimeout
+				withKeys
 			}) (page.Change, error) {
-				return tab.Mouse().ClickAt(ctx, a.X, a.Y, page.Press(a.withButton), a.Timeout.Duration())
+				how, err := press(a.withButton, a.withKeys)
+				if err != nil {
+					return page.Change{}, err
+				}
+				return tab.Mouse().ClickAt(ctx, a.X, a.Y, how, a.Timeout.Duration())
 			}).destructive(),
 
 		onTab("hover", "Move the pointer onto an element and leave it there.",
@@ -68,14 +89,20 @@ func pointing() []*Helper {
 				return tab.Form().SetChecked(ctx, a.Selector, a.Checked, a.Timeout.Duration())
 			}).destructive().core(),
 
-		onTab("drag", "Drag one element onto another.",
+		onTab("drag", "Drag from one element or point to another. In a sortable list the item takes the target's place, and that is confirmed.",
 			func(ctx context.Context, tab *page.Tab, a struct {
-				Source string `json:"source" log:"selector" obvious:"true" help:"selector of what to pick up"`
-				Target string `json:"target" log:"selector" obvious:"true" help:"selector of where to drop it"`
+				Source place `json:"source" log:"selector" help:"a selector, or a point [x, y]"`
+				Target place `json:"target" log:"selector" help:"a selector, or a point [x, y]"`
 				actionTimeout
+				Via points `json:"via" default:"null" help:"points [x, y] to pass on the way"`
 			}) (page.Change, error) {
-				return tab.Mouse().Drag(ctx, a.Source, a.Target, a.Timeout.Duration())
+				return tab.Mouse().Drag(ctx, page.Place(a.Source), page.Place(a.Target), a.Via, a.Timeout.Duration())
 			}).destructive(),
+
+		onTab("get_box", "Return an element's {x, y, width, height} in the window. It does not scroll.",
+			func(ctx context.Context, tab *page.Tab, a elementArgs) (page.Box, error) {
+				return tab.Mouse().WindowBox(ctx, a.Selector, a.Timeout.Duration())
+			}).readOnly(),
 
 		onTab("scroll", "Turn the wheel at a point of the window.",
 			func(ctx context.Context, tab *page.Tab, a struct {

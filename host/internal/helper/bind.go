@@ -162,7 +162,8 @@ func (p Param) parse(word string, earlier json.RawMessage) json.RawMessage {
 	case p.Type == "strings" && earlier != nil && json.Unmarshal(earlier, &list) == nil:
 		joined, _ := json.Marshal(append(list, word))
 		return joined
-	case p.Type == "string", p.Type == "strings" && !strings.HasPrefix(word, `["`), p.Type == "tab" && !strings.HasPrefix(word, "{"):
+	case p.Type == "string", p.Type == "strings" && !strings.HasPrefix(word, `["`), p.Type == "tab" && !strings.HasPrefix(word, "{"),
+		p.Type == "place" && !strings.HasPrefix(word, "["):
 	case json.Valid([]byte(word)):
 		return json.RawMessage(strings.TrimSpace(word))
 	}

@@ -27,26 +27,6 @@ func fileError(verb, path string, err error) error {
 	return fault.New(fault.FileError, "cannot %s %s: %v", verb, path, err).Then("check the path; a relative one starts at the caller's directory")
 }
 
-// readable checks a file up front, since Chrome accepts a missing one and uploads nothing.
-func readable(ctx context.Context, name string) (string, error) {
-	path, err := settings.From(ctx).Path(name)
-	if err != nil {
-		return "", err
-	}
-	info, err := os.Stat(path)
-	if err == nil && !info.Mode().IsRegular() {
-		err = errors.New("it is not a file")
-	}
-	var file *os.File
-	if err == nil {
-		file, err = os.Open(path)
-	}
-	if err != nil {
-		return "", fileError("read", path, err)
-	}
-	return path, file.Close()
-}
-
 func save(path string, content []byte) error {
 	err := os.MkdirAll(filepath.Dir(path), 0o755)
 	if err == nil {
@@ -56,30 +36,6 @@ func save(path string, content []byte) error {
 		return fileError("write", path, err)
 	}
 	return nil
-}
-
-func upload(ctx context.Context, session Session, a struct {
-	onElement
-	Path stringList `json:"path" help:"a file, or a list of files"`
-	actionTimeout
-}) (change page.Change, err error) {
-	if len(a.Path) == 0 {
-		return change, fault.New(fault.InvalidArgument, "no file is named").Then("give a path")
-	}
-	for i, name := range a.Path {
-		if a.Path[i], err = readable(ctx, name); err != nil {
-			return change, err
-		}
-	}
-	tab, err := session.Tab(ctx, "")
-	if err != nil {
-		return change, err
-	}
-	staged, err := session.StageFiles(ctx, a.Path)
-	if err != nil {
-		return change, err
-	}
-	return tab.Form().Upload(ctx, a.Selector, staged, a.Timeout.Duration())
 }
 
 func screenshot(ctx context.Context, session Session, a struct {
@@ -128,7 +84,7 @@ func savePDF(ctx context.Context, tab *page.Tab, a struct {
 
 func files() []*Helper {
 	return []*Helper{
-		define("upload_file", "Give files to a file input, to the button that opens one, or to a drop zone.", upload).destructive(),
+		define("upload_file", "Give files or a folder to a file input, to the button that opens one, or to a drop zone, and confirm that they arrived.", upload).destructive(),
 
 		define("wait_for_download", "Return {path, filename} of the session's next download, also one that has finished already.",
 			func(ctx context.Context, session Session, a struct{ waitTimeout }) (Downloaded, error) {

@@ -81,7 +81,8 @@ const (
 type Param struct {
 	Name string
 	// Type is string, number, integer, boolean, object, strings (one or a
-	// list), tab (an id or a tab dict) or keywords (all other named arguments).
+	// list), tab (an id or a tab dict), place (a selector or a point), points or
+	// keywords (all other named arguments).
 	Type     string
 	Doc      string
 	Default  json.RawMessage

@@ -24,22 +24,27 @@ func gotoURL(ctx context.Context, session Session, a struct {
 	return tab.Goto(ctx, url, a.Timeout.Duration())
 }
 
+type historyArgs struct {
+	loadTimeout
+	Resend bool `json:"resend" default:"false" help:"if the page is the answer to a form, send that form again"`
+}
+
 func navigating() []*Helper {
 	return []*Helper{
 		define("goto_url", "Load a URL and wait for its document. A failed load is an error; an HTTP error page comes back with status.", gotoURL).core(),
 
 		define("go_back", "Go to the tab's previous page.",
-			func(ctx context.Context, session Session, a struct{ loadTimeout }) (page.Change, error) {
+			func(ctx context.Context, session Session, a historyArgs) (page.Change, error) {
 				tab, err := session.Tab(ctx, "")
 				if err != nil {
 					return page.Change{}, err
 				}
-				return tab.Back(ctx, a.Timeout.Duration(), func(url string) error { return session.CheckURL(ctx, url) })
+				return tab.Back(ctx, a.Resend, a.Timeout.Duration(), func(url string) error { return session.CheckURL(ctx, url) })
 			}),
 
 		onTab("reload", "Load the page again.",
-			func(ctx context.Context, tab *page.Tab, a struct{ loadTimeout }) (page.Change, error) {
-				return tab.Reload(ctx, a.Timeout.Duration())
+			func(ctx context.Context, tab *page.Tab, a historyArgs) (page.Change, error) {
+				return tab.Reload(ctx, a.Resend, a.Timeout.Duration())
 			}),
 
 		onTab("set_viewport", "Give this tab a window of its own size.",

@@ -50,6 +50,7 @@ func PythonBindings() string {
 
 // Schema is the JSON Schema of the helper's arguments.
 func (h *Helper) Schema() map[string]any {
+	point := map[string]any{"type": "array", "items": map[string]any{"type": "number"}}
 	properties, required := map[string]any{}, []string{}
 	for _, param := range h.Params {
 		property := map[string]any{"type": param.Type, "description": param.Doc}
@@ -57,6 +58,11 @@ func (h *Helper) Schema() map[string]any {
 		case "strings":
 			delete(property, "type")
 			property["anyOf"] = []any{map[string]any{"type": "string"}, map[string]any{"type": "array", "items": map[string]any{"type": "string"}}}
+		case "place":
+			delete(property, "type")
+			property["anyOf"] = []any{map[string]any{"type": "string"}, point}
+		case "points":
+			property["type"], property["items"] = "array", point
 		case "tab":
 			property["type"] = "string"
 		case "keywords":

@@ -3,9 +3,11 @@ package helper
 import (
 	"encoding/json"
 	"reflect"
+	"slices"
 	"time"
 
 	"github.com/webhelm/webhelm/host/fault"
+	"github.com/webhelm/webhelm/host/internal/page"
 	"github.com/webhelm/webhelm/internal/durations"
 )
 
@@ -56,6 +58,35 @@ func (id *tabID) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
+// place is a selector, or a point [x, y].
+type place page.Place
+
+func (p *place) UnmarshalJSON(data []byte) error {
+	var point []float64
+	switch {
+	case json.Unmarshal(data, &point) == nil && len(point) == 2:
+		p.X, p.Y = point[0], point[1]
+	case json.Unmarshal(data, &p.Selector) != nil || p.Selector == "":
+		return fault.New(fault.InvalidArgument, "%.60s is neither a selector nor a point [x, y]", data)
+	}
+	return nil
+}
+
+// points is a list of [x, y].
+type points []page.Place
+
+func (p *points) UnmarshalJSON(data []byte) error {
+	var places []place
+	err := json.Unmarshal(data, &places)
+	for _, each := range places {
+		*p = append(*p, page.Place(each))
+	}
+	if err != nil || slices.ContainsFunc(places, func(each place) bool { return each.Selector != "" }) {
+		return fault.New(fault.InvalidArgument, "%.60s is not a list of points [x, y]", data)
+	}
+	return nil
+}
+
 // keywords collects the named arguments that are no parameter's.
 type keywords map[string]json.RawMessage
 
@@ -65,6 +96,10 @@ func typeName(kind reflect.Type) string {
 		return "number"
 	case reflect.TypeFor[stringList]():
 		return "strings"
+	case reflect.TypeFor[place]():
+		return "place"
+	case reflect.TypeFor[points]():
+		return "points"
 	case reflect.TypeFor[tabID]():
 		return "tab"
 	case reflect.TypeFor[keywords]():

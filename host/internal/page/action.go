@@ -78,6 +78,7 @@ type inputEvent any
 // input sends events in order and waits until the page has handled them all.
 func (a *action) input(ctx context.Context, events ...inputEvent) error {
 	a.sent = true
+	a.tab.prompts.hold()
 	calls := make([]*browser.Pending, len(events))
 	for i, event := range events {
 		calls[i] = a.tab.root.Send(event)
@@ -108,6 +109,7 @@ func (a *action) find(ctx context.Context, where locator, operation string, give
 // script runs an operation that itself sends events to the page, and so counts as input.
 func (a *action) script(ctx context.Context, target element, operation string, given args, value any) error {
 	a.sent = true
+	a.tab.prompts.hold()
 	given["selector"] = target.Held
 	return asFault(a.callAfterInput(ctx, target.doc, operation, given, value))
 }
@@ -133,8 +135,11 @@ func (t *Tab) untilReplaced(ctx context.Context, doc *document) (context.Context
 
 // pointerReport is what the in-page pointer monitor saw.
 type pointerReport struct {
-	Pressed, PressedUnseen, Hovered, Unclicked, Downloads, DragStarted, TakesDrop, Dropped bool
-	Missed, Application                                                                    string
+	Pressed, PressedUnseen, Hovered, Unclicked, Downloads bool
+	Missed                                                string
+	// These are about a drag. Moved says that the dragged element went to another place in the document.
+	DragStarted, TakesDrop, Dropped, Mutated, Moved, OnCanvas bool
+	DroppedFiles                                              int
 	// replaced is true when the input made the document go away.
 	replaced bool
 }

@@ -2,7 +2,10 @@ package page
 
 import "context"
 
-type point struct{ X, Y float64 }
+type point struct {
+	X float64 `json:"x"`
+	Y float64 `json:"y"`
+}
 
 // aimed is an element and where the pointer reaches it, in the top window.
 type aimed struct {

@@ -51,6 +51,9 @@ func (a *action) follow(ctx context.Context, timeout time.Duration) (Change, err
 	wait(timeout, func(load loadState, _ effects) bool {
 		return !load.started && (load.commits == a.before.commits || load.stage >= parsed)
 	})
+	if t.loads.get().commits != a.before.commits {
+		t.awaitRefreshes(usable, timeout)
+	}
 	wait(announceTimeout, func(load loadState, seen effects) bool {
 		return !seen.downloadAsked || seen.download != nil || load.commits != a.before.commits
 	})
@@ -69,12 +72,14 @@ func (a *action) follow(ctx context.Context, timeout time.Duration) (Change, err
 	}
 	change.NewTabs, change.Dialog, change.Download = seen.popups, t.dialogs.open(), seen.download
 	a.describeLoad(&change)
-	if seen.chooser != nil {
+	if seen.prompt != "" {
+		change.Note = seen.prompt
+	} else if seen.chooser != nil {
 		change.Note = "this opens a file chooser; give it a file with upload_file() on the same selector"
 	} else if err := seen.blockedError(inFrame); err != nil {
 		change.Note = "a frame was blocked: " + fault.From(err).Cause
 	}
-	if change.Note != "" {
+	if change.Note != "" && seen.prompt == "" {
 		t.recent.notice("%s", change.Note)
 	}
 	return change, nil

@@ -29,9 +29,8 @@ type blockedLoad struct {
 }
 
 type fileChooser struct {
-	channel  *browser.Channel
-	node     dom.BackendNodeID
-	multiple bool
+	frameID string
+	node    dom.BackendNodeID
 }
 
 // effects are what has happened since the last action began, apart from the main frame's loads.
@@ -45,7 +44,9 @@ type effects struct {
 	// framesLoading are the child frames that a link or a form is navigating.
 	framesLoading []cdppage.FrameID
 	chooser       *fileChooser
-	dragData      *input.DragData
+	// prompt says which of Chrome's own prompts the page asked for.
+	prompt   string
+	dragData *input.DragData
 }
 
 // blockedError returns the error of the last blocked load that counts, or nil.
@@ -78,7 +79,7 @@ func (l *effectLog) listen(channel *browser.Channel) {
 	})
 	browser.On(channel, func(event *cdppage.FileChooserOpenedReply) {
 		l.update(func(e *effects) {
-			e.chooser = &fileChooser{channel, orZero(event.BackendNodeID), event.Mode == "selectMultiple"}
+			e.chooser = &fileChooser{string(event.FrameID), orZero(event.BackendNodeID)}
 		})
 	})
 	browser.On(channel, func(event *input.DragInterceptedReply) {

@@ -1,6 +1,8 @@
 package page
 
 import (
+	"cmp"
+	"net/http"
 	"strings"
 
 	"github.com/mafredri/cdp/protocol/network"
@@ -21,6 +23,7 @@ type loadState struct {
 	// asked is where the page wants to go, and started whether Chrome is fetching it.
 	asked       string
 	askedLoader string
+	askedPost   bool
 	started     bool
 	// plainLoader is the last load that was neither a reload nor a step through history.
 	plainLoader string
@@ -30,6 +33,8 @@ type loadState struct {
 	// These describe the present document.
 	url, loader, mimeType string
 	unreachable           bool
+	// posted is true when a form was sent to get the document.
+	posted bool
 }
 
 // loads follows the main frame's navigations.
@@ -64,16 +69,20 @@ func (l *loads) listen(root *browser.Channel) {
 			return
 		}
 		l.updateFor(event.FrameID, func(load *loadState) {
-			load.asked, load.started, load.askedLoader = event.URL, true, event.LoaderID
+			load.asked, load.started, load.askedLoader, load.askedPost = event.URL, true, event.LoaderID, false
 			if event.NavigationType == "differentDocument" {
 				load.plainLoader = event.LoaderID
 			}
 		})
 	})
 	browser.On(root, func(event *network.RequestWillBeSentReply) {
-		if event.Type == network.ResourceTypeDocument { // all that an older Chrome says of a start
-			l.updateFor(orZero(event.FrameID), func(load *loadState) { load.started = load.started || load.asked != "" })
+		if event.Type != network.ResourceTypeDocument {
+			return
 		}
+		l.updateFor(orZero(event.FrameID), func(load *loadState) {
+			load.askedPost = event.Request.Method == http.MethodPost
+			load.started = load.started || load.asked != "" // all that an older Chrome says of a start
+		})
 	})
 	browser.On(root, func(event *cdppage.FrameNavigatedReply) {
 		if event.Frame.ID == l.frameID {
@@ -119,13 +128,18 @@ func (l *loads) commit(frame cdppage.Frame, complete bool) {
 	l.onCommit(string(frame.LoaderID))
 	l.update(func(load *loadState) {
 		*load = loadState{
-			commits: load.commits + 1, moves: load.moves + 1, stage: committed,
+			commits: load.commits + 1, moves: load.moves + 1, stage: committed, posted: load.askedPost,
 			url: addressOf(frame), loader: string(frame.LoaderID), mimeType: frame.MimeType, unreachable: orZero(frame.UnreachableURL) != "",
 		}
 		if complete {
 			load.stage = loaded
 		}
 	})
+}
+
+// noteAddress takes the browser's word for the address of a page that does not answer.
+func (l *loads) noteAddress(url string) {
+	l.update(func(load *loadState) { load.url = cmp.Or(load.url, url) })
 }
 
 // abandon records that the navigation under way will bring no document.

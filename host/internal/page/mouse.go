@@ -20,38 +20,12 @@ func mouse(kind string, at point) *input.DispatchMouseEventArgs {
 	return input.NewDispatchMouseEventArgs(kind, at.X, at.Y)
 }
 
-// Press says how to click.
-type Press struct {
-	Button string
-	Clicks int
-}
-
-const maxClicks = 100
-
-// events moves the pointer and presses. Sent together they need no frame, where an awaited move waits for one.
-func (p Press) events(at point) ([]inputEvent, error) {
-	mask, known := map[string]int{"left": 1, "right": 2, "middle": 4}[p.Button]
-	if !known || p.Clicks < 1 || p.Clicks > maxClicks {
-		return nil, fault.New(fault.InvalidArgument, "cannot click %d time(s) with the button %q", p.Clicks, p.Button).
-			Then("use left, right or middle, 1 to %d times", maxClicks)
-	}
-	events := []inputEvent{mouse("mouseMoved", at)}
-	for count := 1; count <= p.Clicks; count++ {
-		events = append(events,
-			mouse("mousePressed", at).SetButton(input.MouseButton(p.Button)).SetButtons(mask).SetClickCount(count).SetForce(0.5),
-			mouse("mouseReleased", at).SetButton(input.MouseButton(p.Button)).SetButtons(0).SetClickCount(count))
-	}
-	return events, nil
-}
-
-var leftClick = Press{"left", 1}
-
 // Click presses on an element once it can take the press.
 func (m Mouse) Click(ctx context.Context, selector string, press Press, timeout time.Duration) (Change, error) {
-	if _, err := press.events(point{}); err != nil {
+	if err := press.check(); err != nil {
 		return Change{}, err
 	}
-	return m.tab.act(ctx, timeout, func(ctx context.Context, a *action) error { return a.click(ctx, bySelector(selector), press) })
+	return m.tab.actFor(ctx, timeout, timeout+press.Hold, func(ctx context.Context, a *action) error { return a.click(ctx, bySelector(selector), press) })
 }
 
 // maxSlips bounds how often an element that moves when pressed is pressed again.
@@ -60,7 +34,7 @@ const maxSlips = 2
 func (a *action) click(ctx context.Context, where locator, press Press) error {
 	slips := 0
 	return retry(ctx, a.timeout, func() error {
-		target, err := a.aim(ctx, where, args{"enabled": true, "monitor": true})
+		target, err := a.aim(ctx, where, args{"enabled": true, "monitor": true, "dragging": press.Hold > 0})
 		if err != nil {
 			return err
 		}
@@ -69,8 +43,7 @@ func (a *action) click(ctx context.Context, where locator, press Press) error {
 				a.disarm(target)
 			}
 		}()
-		events, _ := press.events(target.point)
-		if err := a.input(ctx, events...); err != nil {
+		if err := press.send(ctx, a, target.point); err != nil {
 			return err
 		}
 		report, err := a.judgePress(ctx, target)
@@ -90,9 +63,6 @@ func (a *action) click(ctx context.Context, where locator, press Press) error {
 		if report.Unclicked && press == leftClick {
 			a.change.Note = "the element was pressed, and changed before the release, so it got no click event; check the effect"
 		}
-		if report.Application != "" {
-			a.change.Note = fmt.Sprintf("the page asked to open %.200q in another application, which was not done", report.Application)
-		}
 		return err
 	})
 }
@@ -111,21 +81,26 @@ func (a *action) judgePress(ctx context.Context, target aimed) (pointerReport, e
 	if report.PressedUnseen {
 		return report, nil
 	}
+	a.tab.SuspectPrompt()
 	return report, fault.New(fault.OutcomeUnknown, "the press was sent, and the element did not see it").
-		Then("look() before you repeat it; if a prompt of Chrome's own blocks the tab, go on in a new_tab()")
+		Then("look() before you repeat it. %s", a.tab.prompts.blocking())
 }
 
 // ClickAt presses at a point of the window.
 func (m Mouse) ClickAt(ctx context.Context, x, y float64, press Press, timeout time.Duration) (Change, error) {
-	events, err := press.events(point{x, y})
-	if err != nil {
+	if err := press.check(); err != nil {
 		return Change{}, err
 	}
-	return m.tab.act(ctx, timeout, func(ctx context.Context, a *action) error {
+	return m.tab.actFor(ctx, timeout, timeout+press.Hold, func(ctx context.Context, a *action) error {
 		if err := a.checkInWindow(ctx, point{x, y}); err != nil {
 			return err
 		}
-		return a.inputAndSettle(ctx, a.tab.frames.top(), events...)
+		top := a.tab.frames.top()
+		if err := press.send(ctx, a, point{x, y}); err != nil {
+			return err
+		}
+		_, err := a.settle(ctx, element{doc: top})
+		return err
 	})
 }
 

@@ -64,33 +64,6 @@ func loadFailed(address, reason string) error {
 	return fault.New(fault.NavigationFailed, "%.200s did not load: %s", address, reason).Then("check the address and that its server is up")
 }
 
-// Reload loads the present address again.
-func (t *Tab) Reload(ctx context.Context, timeout time.Duration) (Change, error) {
-	return t.navigate(ctx, timeout, t.URL(), func(ctx context.Context, n *navigation) error {
-		n.byHistory = true
-		return t.root.Typed().Page.Reload(ctx, cdppage.NewReloadArgs())
-	})
-}
-
-// Back goes to the page before this one. Check may refuse its address.
-func (t *Tab) Back(ctx context.Context, timeout time.Duration, check func(string) error) (Change, error) {
-	return t.navigate(ctx, timeout, "the previous page", func(ctx context.Context, n *navigation) error {
-		n.byHistory = true
-		history, err := t.root.Typed().Page.GetNavigationHistory(ctx)
-		if err != nil {
-			return err
-		}
-		if history.CurrentIndex < 1 || strings.HasPrefix(history.Entries[history.CurrentIndex-1].URL, BlankPrefix) {
-			return fault.New(fault.NavigationFailed, "this tab has no earlier page").Then("use goto_url()")
-		}
-		previous := history.Entries[history.CurrentIndex-1]
-		if err := check(previous.URL); err != nil {
-			return err
-		}
-		return t.root.Typed().Page.NavigateToHistoryEntry(ctx, cdppage.NewNavigateToHistoryEntryArgs(previous.ID))
-	})
-}
-
 // navigate works on a crashed or stuck tab too, since it is the way out of both.
 func (t *Tab) navigate(ctx context.Context, timeout time.Duration, what string, begin func(context.Context, *navigation) error) (Change, error) {
 	release, err := t.takeTurn(ctx)
@@ -102,6 +75,7 @@ func (t *Tab) navigate(ctx context.Context, timeout time.Duration, what string, 
 		return Change{}, err
 	}
 	defer t.KeepAwake()()
+	t.prompts.hold()
 	n := &navigation{action: t.newAction(timeout)}
 	usable, done := t.dialogs.whileUsable(ctx)
 	defer done()
@@ -112,10 +86,13 @@ func (t *Tab) navigate(ctx context.Context, timeout time.Duration, what string, 
 	if err == nil {
 		err = n.awaitDocument(limited)
 	}
+	if err == nil && !n.sameDocument {
+		t.awaitRefreshes(limited, timeout)
+	}
 	if errors.Is(err, context.DeadlineExceeded) && usable.Err() == nil {
 		return Change{}, n.giveUp(usable, what)
 	}
-	change := Change{URL: t.URL(), Dialog: t.dialogs.open(), Download: t.effects.get().download}
+	change := Change{URL: t.URL(), Dialog: t.dialogs.open(), Download: t.effects.get().download, Note: t.effects.get().prompt}
 	n.describeLoad(&change)
 	switch blocked := n.blockedError(); {
 	case blocked != nil:
@@ -180,4 +157,51 @@ func (n *navigation) giveUp(ctx context.Context, what string) error {
 		return err
 	}
 	return fault.New(fault.Timeout, "%.200s was still loading after %s", what, n.timeout).Then("wait_for_load(), or use what is there")
+}
+
+// maxRefreshes bounds a chain of pages that each ask to be replaced at once.
+const maxRefreshes = 5
+
+// awaitRefreshes follows such pages to the one that stays. What stands when the time is up is reported.
+func (t *Tab) awaitRefreshes(ctx context.Context, timeout time.Duration) {
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	for range maxRefreshes {
+		hop := t.loads.get()
+		if hop.asked == "" && !t.refreshesAtOnce(ctx) {
+			return
+		}
+		// A refresh begins once the page has loaded.
+		left := func() bool { return t.loads.get().started || t.loads.get().commits != hop.commits }
+		_ = t.awaitFor(ctx, subresourceTimeout, func() bool { return left() || t.loads.get().stage == loaded })
+		if t.awaitFor(ctx, announceTimeout, left) != nil {
+			return
+		}
+		err := t.changes.await(ctx, func() bool {
+			now := t.loads.get()
+			return !now.started && now.stage >= parsed
+		})
+		if err != nil || t.loads.get().commits == hop.commits { // it was blocked, or became a download
+			return
+		}
+	}
+}
+
+// refreshesAtOnce asks the page, since Chrome says so only when the refresh is about to begin.
+func (t *Tab) refreshesAtOnce(ctx context.Context) (refreshes bool) {
+	top := t.frames.top()
+	ctx, done := t.untilReplaced(ctx, top)
+	defer done()
+	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
+	defer cancel()
+	if t.loads.get().unreachable || !isWebURL(t.URL()) {
+		return false
+	}
+	err := top.call(ctx, "refreshesAtOnce", nil, &refreshes)
+	return refreshes || errors.Is(err, errDocumentGone)
+}
+
+// awaitParsed gives a document that has only just come a moment to have its content.
+func (t *Tab) awaitParsed(ctx context.Context) {
+	_ = t.awaitFor(ctx, announceTimeout, func() bool { return t.loads.get().stage >= parsed })
 }

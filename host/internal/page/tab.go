@@ -45,6 +45,7 @@ type Tab struct {
 	dialogs   *dialogs
 	effects   *effectLog
 	waking    *waking
+	prompts   *prompts
 	recent    *recentLog
 	snapshots snapshotHistory
 }
@@ -66,6 +67,7 @@ func Attach(ctx context.Context, conn *browser.Conn, targetID string, config Con
 	t.effects = newEffectLog(targetID, changes)
 	t.recent = newRecentLog(changes)
 	t.waking = &waking{screencast: &screencast{channel: root}, renderers: t.frames.renderers}
+	t.prompts = &prompts{renderers: t.frames.renderers, onPrompt: t.notePrompt}
 	t.setup = t.listen(root)
 	return t, nil
 }
@@ -77,6 +79,7 @@ func (t *Tab) listen(channel *browser.Channel) []*browser.Pending {
 	t.effects.listen(channel)
 	t.network.listen(channel)
 	t.console.listen(channel)
+	t.prompts.listen(channel)
 	t.dialogs.listen(channel, isRoot)
 	if isRoot {
 		t.loads.listen(channel) // last, so that whoever sees a commit finds the other parts up to date
@@ -146,6 +149,7 @@ func (t *Tab) Channel() *browser.Channel { return t.root }
 // Detach lets go of the tab, and fails its calls with reason.
 func (t *Tab) Detach(reason error) {
 	t.dialogs.end(reason)
+	t.prompts.release()
 	t.waking.close()
 	t.frames.forgetChildren()
 	t.root.Detach()
@@ -165,8 +169,16 @@ func (t *Tab) URL() string { return t.loads.get().url }
 // KeepAwake makes a background tab paint, as input and animations need, until a little after release is called.
 func (t *Tab) KeepAwake() (release func()) { return t.waking.hold() }
 
-// Doze stops painting a tab that nobody is using, and gives its file chooser back to the person.
-func (t *Tab) Doze() { t.waking.doze() }
+// Doze stops painting a tab that nobody is using, and gives its file chooser and Chrome's prompts back to the person.
+func (t *Tab) Doze() {
+	t.waking.doze()
+	t.prompts.release()
+}
+
+func (t *Tab) notePrompt(note string) {
+	t.effects.update(func(e *effects) { e.prompt = note })
+	t.recent.notice("%s", note)
+}
 
 // Yield hands over what a raw CDP call on the tab's own session is about to take.
 // It reports whether the call would turn off something that the tab needs, and so must not be sent.
@@ -183,6 +195,8 @@ func (t *Tab) Yield(method string, params json.RawMessage) (needed bool) {
 		}
 		t.waking.setCallerIntercepts(*args.Enabled)
 		return !*args.Enabled
+	case "WebAuthn.enable":
+		t.prompts.leavePasskeys()
 	case "Page.disable", "Runtime.disable", "Network.disable", "DOM.disable", "Accessibility.disable", "Target.setAutoAttach",
 		"Emulation.setFocusEmulationEnabled":
 		return true

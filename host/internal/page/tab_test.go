@@ -51,7 +51,7 @@ func TestABlockedLoadFailsOnlyItsOwnNavigation(t *testing.T) {
 			chrome.Hold("Page.reload")
 			result := make(chan error)
 			go func() {
-				_, err := tab.Reload(t.Context(), time.Minute)
+				_, err := tab.Reload(t.Context(), false, time.Minute)
 				result <- err
 			}()
 			reload := chrome.Await(t, "Page.reload", 1)

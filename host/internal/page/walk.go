@@ -39,6 +39,7 @@ func (r Reader) walk(ctx context.Context, within, frameID string, visit func(con
 		var found inventory
 		err = t.read(ctx, readTimeout, func(ctx context.Context) error {
 			return retry(ctx, readTimeout/2, func() (err error) {
+				t.awaitParsed(ctx)
 				top = t.frames.top()
 				start = element{doc: cmp.Or(t.frames.document(frameID), top)}
 				if within != "" {

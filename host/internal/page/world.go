@@ -77,6 +77,9 @@ func (doc *document) install(ctx context.Context) error {
 	if err != nil {
 		return doc.explain(ctx, err)
 	}
+	if !doc.isCurrent() {
+		return errDocumentGone
+	}
 	// V8 keeps a called function's code for the next document, which it does not do for an evaluated one.
 	installed, err := client.Runtime.CallFunctionOn(ctx, runtime.NewCallFunctionOnArgs(worldScript()).SetExecutionContextID(world.ExecutionContextID))
 	if err != nil {
@@ -84,6 +87,9 @@ func (doc *document) install(ctx context.Context) error {
 	}
 	if installed.ExceptionDetails != nil {
 		return scriptFailure(installed.ExceptionDetails)
+	}
+	if !doc.isCurrent() { // Chrome held the calls back during a navigation, and ran them in the next document
+		return errDocumentGone
 	}
 	doc.context, doc.api = world.ExecutionContextID, orZero(installed.Result.ObjectID)
 	return nil

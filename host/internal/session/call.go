@@ -3,6 +3,7 @@ package session
 import (
 	"cmp"
 	"context"
+	"errors"
 	"path/filepath"
 	"slices"
 	"time"
@@ -156,4 +157,23 @@ func (c *call) explain(ctx context.Context, err error) error {
 		return err
 	}
 	return fault.From(err)
+}
+
+// closeNotice is how long after Chrome has let go of a tab it may take to say that the tab has closed.
+const closeNotice = 2 * time.Second
+
+// confirmClosed corrects the result of an action whose tab was only detached.
+// Chrome does that to an extension when a page asks for an address that extensions may not see.
+func (c *call) confirmClosed(ctx context.Context, change page.Change) page.Change {
+	ctx, cancel := context.WithTimeout(ctx, closeNotice)
+	defer cancel()
+	err := c.session.browser.await(ctx, func() bool { return c.session.tabs.holderLocked(c.tabID) == nil })
+	if !errors.Is(err, context.DeadlineExceeded) {
+		return change
+	}
+	if tab, err := c.Tab(context.WithoutCancel(ctx), ""); err == nil {
+		tab.SuspectPrompt()
+	}
+	return page.Change{Note: "Chrome took the tab from webhelm for a moment, as it does when a page asks for another application. " +
+		"If its question blocks input, reload() dismisses that, or the person answers it after request_human()"}
 }

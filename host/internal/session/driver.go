@@ -75,6 +75,7 @@ func (d *Driver) wake(via rawcdp.Channel) {
 		release()
 		return
 	}
+	tab.Doze() // it stays awake, and its prompts are the client's to handle
 	context.AfterFunc(via.Context(), func() {
 		d.awake.Delete(via.ID())
 		release()

@@ -102,5 +102,9 @@ func (s *Session) Run(ctx context.Context, request Request) (result any, err err
 	if err := s.awaitResume(ctx, wait); err != nil {
 		return nil, err
 	}
-	return h.Run(page.WithTrace(ctx, trace), c, request.Args)
+	result, err = h.Run(page.WithTrace(ctx, trace), c, request.Args)
+	if change, ok := result.(page.Change); ok && change.TabClosed {
+		result = c.confirmClosed(ctx, change)
+	}
+	return result, err
 }

@@ -1,21 +1,12 @@
 // What the host calls in each document's isolated world.
 
-import {
-  aim,
-  awaitFirstPaint,
-  checkEnabled,
-  checkVisible,
-  covered,
-  elementAt,
-  outOfFrame,
-  scrollTo,
-  shutPicker,
-} from './aim.js';
+import { aim, awaitFirstPaint, checkVisible, covered, elementAt, outOfFrame, scrollTo, shutPicker } from './aim.js';
 import { countNodes } from './census.js';
 import { chooseNative, confirmChoice, findOption, planChoice } from './choose.js';
 import {
   after,
   allRoots,
+  boxesOf,
   closedRoots,
   focusedElement,
   frameIds,
@@ -29,6 +20,7 @@ import {
   tidy,
 } from './dom.js';
 import { durableSelector } from './durable.js';
+import { expectFiles, fileInput, watchFiles } from './files.js';
 import { beginFill, endFill, paste, roomIn, setValue, skipKeyUp, takesText, watch } from './fill.js';
 import { look } from './look/look.js';
 import { rest } from './look/rest.js';
@@ -39,12 +31,16 @@ import { readingOnDocument, readingOnElement } from './reading/operations.js';
 import { acceptLabel, pageNumbers, takeOverRefs } from './refs.js';
 import { heldElement, hold, isRef, listRivals, locate, matches, survey } from './selectors.js';
 import { elementsToName, snapshot } from './snapshot.js';
+import { dropOffset, dropPoint, moveOutcome, planMove } from './sortable.js';
 import { checkedState } from './states.js';
 import { visibleText } from './text.js';
 import { addListener } from './walk.js';
 
 /** Layout, styles and shadow roots change with no mutation to hear, so a wait also ends after this long. */
 const RECHECK_MS = 100;
+/** Libraries that follow a drag on a timer do so about this often, and slide their items for at most this long. */
+const DRAG_PAUSE_MS = 60;
+const MAX_SLIDE_MS = 600;
 
 /** @type {Map<string, WeakRef<HTMLElement>>} */
 const frameOwners = new Map();
@@ -120,22 +116,12 @@ const onElement = {
     }
     return { reached, mixed: checkedState(box) === 'mixed', box: hold(box) };
   },
-  fileInput(element, { count }) {
-    const inner = queryDeep('input[type=file]', element);
-    const input = element instanceof HTMLLabelElement ? element.control : inner.length === 1 ? inner[0] : element;
-    if (!(input instanceof HTMLInputElement && input.type === 'file')) {
-      if (!element.matches('input:not([type=button]),select,textarea')) return {};
-      throw new Obstacle(
-        'not_editable',
-        `${describe(element)} takes no file`,
-        'pass the file input, or the button that opens it',
-        true,
-      );
-    }
-    checkEnabled(input);
-    if (count > 1 && !input.multiple)
-      throw new Obstacle('input_rejected', `${describe(input)} takes one file`, 'pass one path', true);
-    return { input: hold(input) };
+  fileInput,
+  windowBox(element) {
+    checkVisible(element);
+    const [own, inner] = [element.getBoundingClientRect(), boxesOf(element)[0]];
+    const { x, y, width, height } = own.width && own.height ? own : (inner ?? own);
+    return { x, y, width, height };
   },
   dispatchKey(element, { key, code, event, keyCode }) {
     if (element instanceof HTMLElement) element.focus();
@@ -176,9 +162,9 @@ const onDocument = {
     throw new Obstacle('timeout', `the page does not show ${quote(text)}`, 'see what it shows with get_text()');
   },
   /** Ends an action: lets the page's queued work run, and reports on the pointer. */
-  async settle({ held, keep }) {
+  async settle({ held }) {
     const monitor = armedMonitor();
-    if (!keep) monitor?.disarm();
+    monitor?.disarm();
     await nextTask();
     const report = monitor?.report() ?? { missed: '' };
     const element = heldElement(held ?? '');
@@ -186,7 +172,29 @@ const onDocument = {
     return report;
   },
   disarm: () => armedMonitor()?.disarm(),
-  watchDrop: ({ held }) => void new PointerMonitor(heldElement(held) ?? null, { dropping: true }),
+  refreshesAtOnce: () =>
+    /^\s*0+(\.\d*)?\s*[;,]\s*\S/.test(
+      document.querySelector('meta[http-equiv=refresh i]')?.getAttribute('content') ?? '',
+    ),
+  expectFiles,
+  planMove,
+  dropOffset,
+  dropPoint,
+  moveOutcome,
+  pointsOutOfFrame({ frame, points }) {
+    const owner = frameOwners.get(frame)?.deref();
+    if (!owner) throw new Obstacle('not_found', "the element's frame left the page", 'look() again');
+    return points.map((/** @type {import('./aim.js').Point} */ point) => outOfFrame(owner, point));
+  },
+  /** Lets a page that is being dragged over finish making room, and reports on the pointer. */
+  async awaitStill() {
+    const brief = (/** @type {Animation} */ animation) =>
+      animation.playState === 'running' && Number(animation.effect?.getComputedTiming().endTime) <= MAX_SLIDE_MS;
+    await after(DRAG_PAUSE_MS);
+    for (let frames = 0; frames < 30 && document.getAnimations().some(brief); frames++) await nextFrame();
+    return armedMonitor()?.report();
+  },
+  watchDrop: ({ held }) => void new PointerMonitor(heldElement(held ?? '') ?? null, { dropping: true }),
   /** Chrome acknowledges a drop before the page has had it. */
   async awaitDrop() {
     const monitor = armedMonitor();
@@ -299,6 +307,7 @@ export const api = {
     }
   },
   elementsToName,
+  watchFiles,
   element: heldElement,
   /** @param {unknown} _ @param {ShadowRoot[]} roots */
   addClosedRoots(_, ...roots) {

@@ -38,6 +38,27 @@ export function renderedChildren(element) {
   return children;
 }
 
+/** Only a script nests deeper than the parser's 512 levels, and a walk's stack would not last. */
+const MAX_DEPTH = 550;
+
+/** renderedChildren for a walk that is `depth` levels down. Very far down it leaves out the wrappers of deep trees.
+ * @param {Element} element @param {number} depth @returns {Iterable<Node>} */
+export function childrenAt(element, depth) {
+  if (depth !== MAX_DEPTH) return renderedChildren(element);
+  const children = [];
+  for (const waiting = [...renderedChildren(element)].reverse(); waiting.length; ) {
+    const node = /** @type {Node} */ (waiting.pop());
+    if (node instanceof Element && holdsDeepTree(node)) waiting.push(...[...renderedChildren(node)].reverse());
+    else children.push(node);
+  }
+  return children;
+}
+
+/** @param {Element} element @param {number} [levels] @returns {boolean} */
+function holdsDeepTree(element, levels = 16) {
+  return levels === 0 || [...element.children].some((child) => holdsDeepTree(child, levels - 1));
+}
+
 /** @param {Node} node @returns {Element | null} */
 export function renderedParent(node) {
   const parent = node.parentNode;

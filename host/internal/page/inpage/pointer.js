@@ -17,8 +17,6 @@ const PRESS_EVENTS = [
 ];
 const DRAG_EVENTS = ['dragstart', 'dragover', 'drop'];
 
-const BROWSER_SCHEMES = /^(https?|file|blob|data|about|javascript|filesystem|view-source|chrome[\w-]*|edge|brave):/;
-
 /** If the host never comes back, the person must get the page back. */
 const ARMED_MS = 10_000;
 
@@ -28,6 +26,8 @@ const ACTS_ON_CLICK =
 
 /** @type {PointerMonitor | undefined} */
 let armed;
+/** @type {[Element, Node | null, Element | null][]} where the dragged element, and each that holds it, stood */
+let lifted = [];
 
 /** Chrome counts the presses that reach this window, also those that the page keeps from every later listener. */
 function pressCount() {
@@ -63,16 +63,16 @@ export class PointerMonitor {
     for (const type of dropping ? [] : PRESS_EVENTS)
       addEventListener(type, (event) => this.see(/** @type {MouseEvent} */ (event)), options);
     for (const type of DRAG_EVENTS) addEventListener(type, (event) => (this.dragEvents[type] = event), options);
-    this.application = '';
-    if ('navigation' in window) {
-      const keepInBrowser = (/** @type {any} */ event) => {
-        if (BROWSER_SCHEMES.test(event.destination.url) || !event.cancelable) return;
-        // Chrome's question whether to open it would block the tab, and only a person can answer it.
-        event.preventDefault();
-        this.application = event.destination.url;
-      };
-      /** @type {EventTarget} */ (window.navigation).addEventListener('navigate', keepInBrowser, options);
-    }
+    this.droppedFiles = 0;
+    this.onCanvas = false;
+    addEventListener('drop', (event) => (this.droppedFiles = event.dataTransfer?.files.length ?? 0), options);
+    addEventListener(
+      'pointermove',
+      (event) => (this.onCanvas ||= event.composedPath()[0] instanceof HTMLCanvasElement),
+      options,
+    );
+    if (dragging && element)
+      lifted = lineage(element).map((part) => [part, part.parentNode, part.previousElementSibling]);
     this.timer = setTimeout(() => this.disarm(), ARMED_MS);
   }
 
@@ -143,7 +143,6 @@ export class PointerMonitor {
     return {
       pressed: this.pressed,
       missed: this.missed,
-      application: this.application,
       hovered,
       pressedUnseen: hovered && pressCount() > this.pressesBefore,
       unclicked:
@@ -156,6 +155,11 @@ export class PointerMonitor {
       takesDrop: !!dragover && (dragover.defaultPrevented || !!this.element?.matches(':read-write')),
       mutated: this.mutated,
       dropped: !!drop,
+      droppedFiles: this.droppedFiles,
+      onCanvas: this.onCanvas,
+      moved: lifted.some(
+        ([part, parent, before]) => part.parentNode !== parent || part.previousElementSibling !== before,
+      ),
     };
   }
 }

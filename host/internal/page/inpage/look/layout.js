@@ -1,6 +1,6 @@
 // Walks the page as it is drawn, and gathers what a person could see.
 
-import { frameIds, isRendered, quote, renderedChildren, shadowOf, tidy } from '../dom.js';
+import { childrenAt, frameIds, isRendered, quote, shadowOf, tidy } from '../dom.js';
 import { labelsOf } from '../labels.js';
 import { approximateName, isEditingHost } from '../names.js';
 import { dropEchoes, isText, isToken, letters, toLines } from './lines.js';
@@ -48,6 +48,7 @@ export class Layout {
     this.veil = veil;
     this.behind = behind;
     this.whole = whole;
+    this.depth = 0;
     /** @type {Part[]} */
     this.parts = [];
     /** Whether the veil has covered anything in the window. */
@@ -168,10 +169,11 @@ export class Layout {
     const [outerDrawn, start] = [this.drawn, this.parts.length];
     if (scrolls) this.drawn = { top: Infinity, bottom: -Infinity };
     const shut = element instanceof HTMLDetailsElement && !element.open;
-    for (const child of renderedChildren(element)) {
+    for (const child of childrenAt(element, this.depth++)) {
       if (child instanceof Element) this.visit(child, inside);
       else if (child instanceof Text && !shut) this.addText(child, box, style, inside);
     }
+    this.depth--;
     if (!scrolls) return;
     const { top, bottom } = this.drawn;
     const blank = element.scrollHeight - (bottom - top);
