@@ -105,7 +105,7 @@ func TestBothSnapshotPathsAgree(t *testing.T) {
 	for _, folder := range folders {
 		urls[folder.Name()] = hard + "/" + folder.Name() + "/index.html"
 	}
-	for _, sc := range slices.Concat(clickScenes, frameScenes, dragScenes, fillScenes, choiceScenes, fileScenes, navigationScenes, snapshotScenes) {
+	for _, sc := range slices.Concat(clickScenes, frameScenes, dragScenes, fillScenes, choiceScenes, fileScenes, navigationScenes, snapshotScenes, nameScenes) {
 		urls[sc.name] = serve(t, sc.site())
 	}
 	for name, url := range urls {

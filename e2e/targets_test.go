@@ -1,6 +1,9 @@
 package e2e
 
-import "testing"
+import (
+	"strings"
+	"testing"
+)
 
 // said is in scripts that read an error's words.
 const said = `
@@ -54,3 +57,89 @@ click(re.findall(r'ref=(e\d+)', said(click, 'text=Pay'))[1]); truth(6)`, want: `
 }
 
 func TestSelectors(t *testing.T) { playScenes(t, selectorScenes) }
+
+// redrawn is an application that rebuilds all that `view` returns after each click, and after `act` has run.
+func redrawn(script string) string {
+	return `<div id=app></div><script>` + script + `
+		const draw = () => app.innerHTML = view(); draw()
+		document.addEventListener('click', e => { const on = e.target.closest('[data-do]'); if (on) { note(on.dataset.do); act(on.dataset.do); draw() } })</script>`
+}
+
+var mailbox = redrawn(`let mail = ['Ada', 'Bob', 'Cy', 'Di', 'Di'], starred = {}
+	const act = what => what == 'drop' ? mail.shift() : starred[what] = !starred[what]
+	const view = () => '<h1>Inbox (' + mail.length + ')</h1><div><button data-do=drop>Drop first</button> ' + truth.length + ' changes</div>' + mail.map(from =>
+		'<div style="cursor:pointer"><button data-do=' + from + '>' + (starred[from] ? '★' : '☆') + '</button> ' + from + ' wrote <button data-do=pin' + from + '>' + (starred['pin' + from] ? 'Unpin' : 'Pin') + '</button></div>').join('')`)
+
+// nextRecord shows one record at a time in some markup, with a Delete button.
+func nextRecord(markup string) string {
+	return redrawn(`let names = ['Kettle', 'Radio']; const act = what => what == 'delete' && names.shift()
+		const view = () => '` + markup + `'.replace('NAME', names[0]).replace('DELETE', '<button data-do=delete>Delete</button><button data-do=same>Refresh</button>')`)
+}
+
+const deleteTwice = said + `
+delete = ref('Delete'); click(ref('Refresh')); click(delete); words = said(click, delete)
+print(words.split(':')[0], truth()); click(re.findall(r'ref=(e\d+)', words)[0]); len(truth())`
+
+const deletedOnce = "stale_ref ['same', 'delete']\n3"
+
+var refScenes = []scene{
+	{name: "refs outlive a redraw", page: mailbox, script: `
+seen = snapshot(); stars = [ref('☆', n, seen) for n in range(5)]; pin, drop = ref('Pin', 1, seen), ref('Drop first', 0, seen)
+click(pin); click(stars[1]); click(drop); click(stars[2]); click(drop)
+truth(), code(click, stars[0]), code(click, stars[3])`, want: `[["pinBob","Bob","drop","Cy","drop"],"stale_ref","stale_ref"]`},
+	{name: "a redraw renumbers only what changed", page: strings.Replace(mailbox, `, 'Di', 'Di'`, "", 1), script: said + `
+star = ref('☆', 1); click(star); print(bare(said(click, star)).split('; ')[1]); re.sub(r' e\d+', '', bare(snapshot(changes=True)))`,
+		want: `its likely successor is <button> "★" in="Bob wrote": use that if it is what you mean, or look() again` + "\n- button \"★\" in=\"Bob wrote\"\ngone: button \"☆\""},
+	{name: "another record under a heading", page: nextRecord(`<h2>NAME</h2><div><span>Careful</span> DELETE</div>`), script: deleteTwice, want: deletedOnce},
+	{name: "another record in plain text", page: nextRecord(`<div>DELETE</div><table><tr><td>Name<td>NAME<tr><td>Size<td>L</table>`), script: deleteTwice, want: deletedOnce},
+	{name: "another record in a form", page: nextRecord(`<label>Name <input value=NAME></label>DELETE`), script: deleteTwice, want: deletedOnce},
+	{name: "another record in a dialog", page: nextRecord(`<div role=dialog><p>Remove NAME?</p><footer>For good DELETE</footer></div>`), script: deleteTwice, want: deletedOnce},
+	{name: "another record named by a button", page: nextRecord(`<ul><li>Next: <button>NAME</button>DELETE</ul>`), script: deleteTwice, want: deletedOnce},
+	{name: "the same question asked again", page: redrawn(`let asking; const act = what => asking = what == 'ask'
+		const view = () => '<button data-do=ask>Ask</button>' + (asking ? '<div class=modal>Sure? <button data-do=yes>Yes</button></div>' : '')`),
+		script: `ask = ref('Ask'); click(ask); yes = ref('Yes'); click(yes); click(ask); code(click, yes), truth()`, want: `["stale_ref",["ask","yes","ask"]]`},
+	{name: "a form that redraws as it is filled", page: redrawn(`let a = 'old', b = ''; const act = () => note(a + b)
+		const view = () => '<label>A <input onchange="a = value; setTimeout(draw)" value=' + a + '></label><label>B <input oninput="b = value" value="' + b + '"></label><button data-do=save>Save</button>'`),
+		script: `a, b, save = ref('A'), ref('B'), ref('Save'); fill_input(a, 'x'); js('a = "x"; draw()'); fill_input(b, 'y'); js('draw()'); click(save); truth()`, want: `["save","xy"]`},
+}
+
+func TestRefs(t *testing.T) { playScenes(t, refScenes) }
+
+var nameScenes = []scene{
+	{name: "parts of a clickable row", page: `<style>tr, .tag {cursor: pointer} i {display: inline-block; width: 14px; height: 14px}</style>
+		<table><tr class=unread><td><a>CN-12</a><td>Scope <span class=tag>Work</span> <b>cut</b><td><i class="star on"></i><i data-action=snooze></i></table>`,
+		script: `bare(snapshot()).split('\n')[1:], 'unread' in snapshot()`,
+		want:   `[["- generic \"CN-12\"","- generic \"Work\"","- generic \"star\" on inferred in=\"CN-12 Scope Work cut\"","- generic \"snooze\" inferred in=\"CN-12 Scope Work cut\""],true]`},
+	{name: "icons and glyphs", page: `<button title=Close>×</button><button class="btn btn-sm menu-btn">⋮</button><button>☆</button><button><svg width=9 height=9><use href="#reply"/></svg></button>
+		<button data-action=like class=liked><svg width=9 height=9></svg> 12</button><button class="tab tab--active">One</button><button class="not-active active:red">Two</button>
+		<svg><circle r=9 cx=9 cy=9 class=port-out style="cursor:pointer"/><rect x=30 width=9 height=9 onclick=""><title>Node</title></rect></svg>`,
+		script: `bare(snapshot())`, want: `- button "Close ×" inferred
+- button "menu ⋮" inferred
+- button "☆"
+- button "reply" inferred
+- button "like 12" liked inferred
+- button "One" active
+- button "Two"
+- generic "port-out" inferred
+- generic "Node"`},
+	{name: "a switch that is only drawn", page: `<div><div><div>Alerts</div><div>By mail</div></div><div class=toggle-switch style="cursor:pointer;width:30px;height:16px" onclick="classList.toggle('active')"></div></div>`,
+		script: `print(bare(snapshot())); set_checked('label=Alerts', True); set_checked('text=Alerts', True); bare(snapshot())`, want: "- switch \"Alerts\" inferred\n- switch \"Alerts\" checked inferred"},
+	{name: "no name from a neighbour", page: `<div><button>Primary</button><button>Social</button></div><div><div class=row><input type=checkbox><button>☆</button> Ada</div>
+		<div class=row><input type=checkbox><button>☆</button> Bob</div><div class=row><input type=checkbox><button>☆</button></div></div>`,
+		script: `bare(snapshot(find='checkbox'))`, want: "- checkbox in=\"Ada\"\n- checkbox in=\"Bob\"\n- checkbox"},
+	{name: "sortable items", page: `<div class=ui-sortable><div>One</div><div>Two</div></div><p style="cursor:grab"><b>Three</b>`,
+		script: `bare(snapshot())`, want: "- generic \"One\"\n- generic \"Two\"\n- generic \"Three\""},
+	{name: "a scripted select's choice", page: `<div><div class=single-value>Pear</div><div><input role=combobox aria-label=Fruit></div></div>
+		<button aria-haspopup=listbox aria-label=Size>Large</button><select aria-hidden=true style="width:1px;height:1px;opacity:0"></select>`,
+		script: `bare(snapshot())`, want: "- combobox \"Fruit\" value=\"Pear\"\n- button \"Size\" value=\"Large\""},
+	{name: "shown under aria-hidden", page: `<main aria-hidden=true><button>Behind</button></main><div aria-hidden=true style="position:fixed;inset:0;background:#0008">
+		<label>Why <input></label><div role=button onclick="note(1)">Yes</div></div>`,
+		script: `click(ref('Yes')); print(bare(snapshot())); truth()`, want: "- textbox \"Why\"\n- button \"Yes\"\n[1]"},
+	{name: "a lazy frame", page: `<div style="height:12000px"></div><iframe title=Booking loading=lazy src=OTHER/f></iframe>`, more: pages{"/f": `<button onclick="top.postMessage(1, '*')">Book</button>`},
+		script: `print(snapshot()); scroll_into_view('iframe'); click('text=Book'); truth(1)`, want: "- iframe \"Booking\": (not loaded; scroll_into_view() it)\n[1]"},
+	{name: "a frameset", page: `<frameset cols="200,*"><frame src=/menu><frame name=main></frameset>`,
+		more:   pages{"/menu": `<a href=/form target=main>Orders</a>`, "/form": `<label>Part <input id=f></label><button onclick="top.note(f.value)">Send</button>`},
+		script: `click('text=Orders'); fill_input('label=Part', 'A-17'); click(ref('Send')); truth()`, want: `["A-17"]`},
+}
+
+func TestNames(t *testing.T) { playScenes(t, nameScenes) }

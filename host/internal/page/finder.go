@@ -68,7 +68,7 @@ func (f finder) onKnown(ctx context.Context, where locator, operation string, gi
 		err = doc.install(ctx)
 	}
 	if err != nil {
-		return nil, err
+		return nil, f.explain(ctx, err, where.selector, forField)
 	}
 	trace := traceOf(ctx)
 	_, recorded := trace.Durable[where.selector]
@@ -76,13 +76,10 @@ func (f finder) onKnown(ctx context.Context, where locator, operation string, gi
 	all := args{"selector": found.selector, "forField": forField, "record": record}
 	maps.Copy(all, given)
 	durable, err := doc.send(operation, all).wait(ctx, value)
-	if blocked := asObstacle(err); blocked != nil && blocked.Code == fault.AmbiguousSelector {
-		return doc, f.ambiguity(ctx, where.selector, forField, []surveyed{found})
-	}
 	if err == nil && record {
 		trace.Durable[where.selector] = f.confirmUnique(ctx, doc, durable)
 	}
-	return doc, err
+	return doc, f.explain(ctx, err, found.selector, forField)
 }
 
 // confirmUnique checks against the other frames a selector that is unique in its own.

@@ -22,6 +22,7 @@ import {
 import { durableSelector } from './durable.js';
 import { expectFiles, fileInput, watchFiles } from './files.js';
 import { beginFill, endFill, paste, roomIn, setValue, skipKeyUp, takesText, watch } from './fill.js';
+import { noteTarget, watchTyping } from './identity.js';
 import { look } from './look/look.js';
 import { rest } from './look/rest.js';
 import { watchPage } from './look/watch.js';
@@ -29,7 +30,7 @@ import { describe, hasComputedNames, isControl } from './names.js';
 import { armedMonitor, PointerMonitor } from './pointer.js';
 import { readingOnDocument, readingOnElement } from './reading/operations.js';
 import { acceptLabel, pageNumbers, takeOverRefs } from './refs.js';
-import { heldElement, hold, isRef, listRivals, locate, matches, survey } from './selectors.js';
+import { heldElement, hold, isRef, listRivals, listSuccessor, locate, matches, survey } from './selectors.js';
 import { elementsToName, snapshot } from './snapshot.js';
 import { dropOffset, dropPoint, moveOutcome, planMove } from './sortable.js';
 import { checkedState } from './states.js';
@@ -68,7 +69,7 @@ function pageText() {
 function tickable(element) {
   const direct = element instanceof HTMLLabelElement && element.control ? element.control : element;
   if (checkedState(direct) !== undefined) return direct;
-  const inner = queryDeep('input,[role]', element).filter((candidate) => checkedState(candidate) !== undefined);
+  const inner = queryDeep('input,[role],[class]', element).filter((candidate) => checkedState(candidate) !== undefined);
   if (inner.length === 1) return inner[0];
   throw new Obstacle(
     'not_editable',
@@ -155,6 +156,7 @@ const onDocument = {
   survey: ({ selector, forField, frames }) =>
     survey(selector, forField, new Map(frames.map((/** @type {string} */ id) => [id, frameOwners.get(id)?.deref()]))),
   listRivals,
+  listSuccessor,
   ...readingOnDocument,
   expectText({ text }) {
     const shown = pageText().map((piece) => piece.text);
@@ -297,6 +299,7 @@ export const api = {
     try {
       if (name in onDocument) return { value: await onDocument[name](args) };
       const element = locate(args.selector, args.forField);
+      if (name === 'aim') noteTarget(element);
       const durable = args.record && isRef(args.selector) ? durableSelector(element) : undefined;
       const value = /** @type {object} */ (await onElement[name](element, args));
       return { value: { held: hold(element), ...value }, durable };
@@ -327,3 +330,4 @@ export const api = {
 };
 
 takeOverRefs();
+watchTyping();

@@ -1,6 +1,6 @@
 // Roles and names: Chrome's own where a script can ask for them, and close ones where it cannot.
 
-import { isSecret, NATIVE_CONTROLS, quote, renderedParent, tidy } from './dom.js';
+import { isSecret, NATIVE_CONTROLS, quote, tidy } from './dom.js';
 import { labelsOf, plainLabelText } from './labels.js';
 import { leadingText } from './text.js';
 
@@ -44,6 +44,16 @@ const IMPLICIT_ROLES = {
   textarea: 'textbox',
 };
 
+/** Whether a text says more than a glyph does. @param {string} text */
+export function isWordy(text) {
+  return /[\p{L}\p{N}]/u.test(text);
+}
+
+/** An element's text, less the glyphs of the buttons in it, which change with their states. @param {Element} element */
+export function contentName(element) {
+  return leadingText(element, 120, (inner) => inner.matches('button,[role=button]') && !isWordy(inner.textContent));
+}
+
 /** @param {Element} element */
 export function isEditingHost(element) {
   if (!(element instanceof HTMLElement)) return false;
@@ -66,6 +76,7 @@ export function isField(element) {
  * @param {Element} element @param {string | null | undefined} computed */
 export function settleRole(element, computed) {
   if (computed && CONTROL_ROLES.has(computed)) return computed;
+  if (CONTROL_ROLES.has(element.role ?? '') && element.closest('[aria-hidden=true]')) return element.role ?? '';
   if (computed?.startsWith('doc-') && element.matches('a[href]')) return 'link';
   if (element instanceof HTMLInputElement) return UNMAPPED_INPUTS[element.type] ?? approximateRole(element);
   if (isEditingHost(element)) return 'textbox';
@@ -102,16 +113,17 @@ export function approximateName(element) {
     (element.matches('input:is([type=button],[type=submit],[type=reset])')
       ? tidy(element.getAttribute('value'))
       : '') ||
-    (isField(element) ? '' : leadingText(element, 120)) ||
+    (isField(element) ? '' : contentName(element)) ||
     tidy((element.querySelector('img[alt]') ?? element).getAttribute('alt')) ||
     tidy(element.getAttribute('title') ?? element.getAttribute('placeholder'))
   );
 }
 
-/** Chrome names nothing in a `content-visibility: auto` part that is off the screen. @param {Element} element */
+/** Chrome names nothing in a `content-visibility: auto` part that is off the screen, or under aria-hidden.
+ * @param {Element} element */
 export function nameIfSkipped(element) {
   const skipped = !element.checkVisibility({ contentVisibilityAuto: true }) && element.checkVisibility();
-  return skipped ? approximateName(element) : '';
+  return skipped || element.closest('[aria-hidden=true]') ? approximateName(element) : '';
 }
 
 /** Chrome's name, less the chosen file that it appends for a file input. @param {Accessible} element */
@@ -127,64 +139,7 @@ export function computedNameOf(element) {
  * @param {Accessible} element @param {string} [computed] its tidy computedName, if already known */
 export function nameOf(element, computed) {
   if (!hasComputedNames) return approximateName(element);
-  return (computed ?? computedNameOf(element)) || (isField(element) ? '' : leadingText(element, 120));
-}
-
-/** A name for a control that has none, from what stands near it or in its markup. @param {Element} element */
-export function inferName(element) {
-  const hinted = tidy(
-    ['placeholder', 'aria-placeholder', 'data-placeholder', 'data-tooltip', 'data-tooltip-content', 'data-title']
-      .map((name) => element.getAttribute(name))
-      .find(Boolean) ??
-      element.querySelector('[title]')?.getAttribute('title') ??
-      element.querySelector('title')?.textContent,
-  );
-  return (
-    hinted ||
-    (element.matches(TICKED) || isField(element) ? labelBeside(element) : iconName(element)) ||
-    markupName(element)
-  );
-}
-
-const TICKED = '[type=checkbox],[type=radio],[role=checkbox],[role=radio],[role=switch]';
-
-/** The text that a person takes for a field's label. @param {Element} field */
-export function labelBeside(field) {
-  return (field.matches(TICKED) && textBeside(field, 'nextSibling')) || textBeside(field, 'previousSibling');
-}
-
-/** @param {Element} element @param {'previousSibling' | 'nextSibling'} side */
-function textBeside(element, side) {
-  /** @type {Element | null} */
-  let from = element;
-  for (let level = 0; from && level < 3; level++, from = renderedParent(from)) {
-    for (let node = from[side], steps = 0; node && steps < 6; node = node[side], steps++) {
-      if (node instanceof Element && !node.checkVisibility()) continue;
-      if (node instanceof Element && (isControl(node) || node.querySelector('input,select,textarea'))) return '';
-      const text = node instanceof Element ? leadingText(node, 60) : node instanceof Text ? tidy(node.data, 60) : '';
-      if (/[\p{L}\p{N}]/u.test(text)) return text.replace(/\s*[:*]+$/, '');
-    }
-  }
-  return '';
-}
-
-/** @param {Element} element */
-export function iconName(element) {
-  for (const part of [element, ...element.querySelectorAll('i,svg,use,img,span')].slice(0, 6)) {
-    const marks = `${part.getAttribute('class')} ${part.getAttribute('href')?.match(/#.*/)?.[0].slice(1)}`;
-    const named = marks.match(
-      /(?:^|\s)(?:[a-z]*icon|fa|bi|mdi|lucide)-(?!solid|regular|light|brands|fw|only|button|btn)([a-z][\w-]+)/,
-    );
-    const found =
-      part.getAttribute('data-icon') ?? named?.[1] ?? part.getAttribute('src')?.match(/([\w-]+)\.\w+(?:\?|$)/)?.[1];
-    if (found) return tidy(found, 40);
-  }
-  return '';
-}
-
-/** @param {Element} element */
-function markupName(element) {
-  return tidy(['name', 'data-testid', 'id', 'href'].map((name) => element.getAttribute(name)).find(Boolean), 60);
+  return (computed ?? computedNameOf(element)) || (isField(element) ? '' : contentName(element));
 }
 
 /** How an element is spoken of in an error. @param {Element} element */

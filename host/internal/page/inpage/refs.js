@@ -1,16 +1,31 @@
 // Refs. The proof of identity is kept here, where neither the page nor a clone can reach it.
 
-import { isRendered, lineage, Obstacle, quote } from './dom.js';
-import { nameOf } from './names.js';
+import { isRendered, lineage, Obstacle, quote, tidy } from './dom.js';
+import { Identities, isSame } from './identity.js';
+import { isWordy, nameOf } from './names.js';
 import { leadingTexts } from './text.js';
 
 /** @typedef {{element: Element, key: string}} Row what tells a control from its twins */
-/** @typedef {{number: number, name: string, row?: Row}} Proof */
+/**
+ * @typedef {object} Proof
+ * @property {number} number
+ * @property {WeakRef<Element>} holder
+ * @property {string} name
+ * @property {Row} [row]
+ * @property {import('./identity.js').Identity} identity as it was when the ref was last shown
+ * @property {boolean} unique whether no other element had that identity
+ */
+
+/** A page that redraws after an action may be blank for this long. */
+const REDRAW_MS = 1000;
+/** How many refs of elements that have left are kept, for when their view comes back. */
+const MAX_ORPHANS = 3000;
 
 /** @type {WeakMap<Element, Proof>} */
 const proofs = new WeakMap();
-/** @type {Map<number, WeakRef<Element>>} */
-const holders = new Map();
+/** @type {Map<number, Proof>} */
+const issued = new Map();
+let lastAction = -Infinity;
 /** @type {Set<string>} attribute values that were written here; any other is the page's own */
 const written = new Set();
 /** @type {WeakMap<Element, Row>} */
@@ -22,7 +37,7 @@ const HANDOVER = 'webhelm-handover';
 export function takeOverRefs() {
   dispatchEvent(new Event(HANDOVER));
   addEventListener(HANDOVER, () => {
-    for (const [number, holder] of holders) {
+    for (const { number, holder } of issued.values()) {
       const element = holder.deref();
       if (element?.getAttribute('data-ref') === `e${number}`) element.removeAttribute('data-ref');
     }
@@ -40,7 +55,9 @@ export function pageNumbers(roots) {
 
 /** A row is known by its first text, which counters and states further on do not disturb. @param {Element} element */
 function rowKey(element) {
-  return leadingTexts(element, 60, (inner) => inner.matches('button,[role=button],[contenteditable]'))[0] ?? '';
+  return (
+    leadingTexts(element, 60, (inner) => inner.matches('button,[role=button],[contenteditable]')).find(isWordy) ?? ''
+  );
 }
 
 /** @param {Element} element @returns {Row} */
@@ -58,20 +75,57 @@ function changedRow({ row }, element) {
   return !!row && row.element.contains(element) && row.key !== rowKey(row.element);
 }
 
+/** @param {Proof} proof @returns {Element | undefined} its element, if that is in this document */
+function present({ holder }) {
+  const element = holder.deref();
+  return element?.isConnected && element.ownerDocument === document ? element : undefined;
+}
+
+/** @param {Proof} proof @param {Element} element @param {Identities} identities */
+function mayInherit(proof, element, identities) {
+  return (
+    proof.unique && identities.bearers(proof.identity).length === 1 && isSame(proof.identity, identities.of(element))
+  );
+}
+
+/** @param {Proof} proof @param {Element} heir */
+function handOver(proof, heir) {
+  const old = proof.holder.deref();
+  if (old) proofs.delete(old);
+  proof.holder = new WeakRef(heir);
+  proofs.set(heir, proof);
+}
+
 /**
- * Gives an element its number: the old one while it is the same control, or else a fresh one.
- * @param {Element} element @param {string} name @param {Element | undefined} row @param {() => number} fresh
+ * Gives each element its number: its own while it is the same control, that of the one which it replaced, or a fresh one.
+ * @param {{element: Element, name: string, row?: Element}[]} targets @param {() => number} fresh
  */
-export function issueRef(element, name, row, fresh) {
-  let proof = proofs.get(element);
-  if (!proof || proof.name !== name || changedRow(proof, element)) {
-    if (proof) holders.delete(proof.number);
-    proof = { number: fresh(), name };
-    proofs.set(element, proof);
-    holders.set(proof.number, new WeakRef(element));
-  }
-  proof.row = row && rowFor(row);
-  return proof.number;
+export function issueRefs(targets, fresh) {
+  const identities = new Identities();
+  const gone = [...issued.values()].filter((proof) => !present(proof));
+  for (const { number } of gone.slice(0, -MAX_ORPHANS)) issued.delete(number);
+  const orphans = Map.groupBy(gone.slice(-MAX_ORPHANS), (proof) => proof.identity.key);
+  return targets.map(({ element, name, row }) => {
+    const identity = identities.of(element);
+    let proof = proofs.get(element);
+    if (proof && (proof.name !== name || changedRow(proof, element))) {
+      issued.delete(proof.number);
+      proof = undefined;
+    }
+    proof ??= orphans
+      .get(identity.key)
+      ?.findLast((orphan) => !present(orphan) && mayInherit(orphan, element, identities));
+    proof ??= { number: fresh(), holder: new WeakRef(element), name, identity, unique: false };
+    if (proofs.get(element) !== proof) handOver(proof, element);
+    Object.assign(proof, {
+      name,
+      identity,
+      row: row && rowFor(row),
+      unique: identities.bearers(identity).length === 1,
+    });
+    issued.set(proof.number, proof);
+    return proof.number;
+  });
 }
 
 /** Writes the attributes, after all reading is done, since each write makes Chrome check its styles.
@@ -83,28 +137,59 @@ export function writeRefs(elements, roots) {
   }
   for (const element of elements) {
     const value = `e${proofs.get(element)?.number}`;
-    const present = element.getAttribute('data-ref');
-    if (present === value || (present !== null && !written.has(present))) continue;
+    const old = element.getAttribute('data-ref');
+    if (old === value || (old !== null && !written.has(old))) continue;
     element.setAttribute('data-ref', value);
     written.add(value);
   }
-  for (const [number, holder] of holders) if (!holder.deref()) holders.delete(number);
 }
 
-/** @param {number} number @returns {Element | undefined} the element, if it is in this document */
+/** @param {number} number @returns {Element | undefined} its element, or the one that the page has rebuilt it as */
 export function holderOf(number) {
-  const element = holders.get(number)?.deref();
-  return element?.isConnected && element.ownerDocument === document ? element : undefined;
+  const proof = issued.get(number);
+  if (!proof || present(proof)) return proof && present(proof);
+  const identities = new Identities();
+  const [heir] = identities.bearers(proof.identity);
+  if (!heir || proofs.has(heir) || !mayInherit(proof, heir, identities)) return undefined;
+  handOver(proof, heir);
+  const row = proof.row && identities.setting(heir).rows[0];
+  Object.assign(proof, { name: nameOf(heir), row: row && rowFor(row) });
+  writeRefs([heir], []);
+  return heir;
+}
+
+/** Whether the ref was given out in this document. @param {number} number */
+export function isIssued(number) {
+  return issued.has(number);
+}
+
+/** The element that the holder of a stale ref most likely wants. @param {number} number */
+export function successorOf(number) {
+  const proof = issued.get(number);
+  if (!proof) return undefined;
+  const own = present(proof);
+  const successor = new Identities().successor(proof.identity);
+  return successor ?? (own && !changedRow(proof, own) ? own : undefined);
 }
 
 /** @param {number} number */
 export function missingRef(number) {
-  return stale(`e${number} is not on the page any more`);
+  const proof = issued.get(number);
+  const inRow = proof?.identity.row.length && !proof.name.includes(proof.identity.row[0]);
+  const was = `${proof?.name ? ` ${quote(proof.name)}` : ''}${inRow ? ` in ${quote(tidy(proof.identity.row.join(' '), 48))}` : ''}`;
+  const mayReturn = !!proof?.unique && performance.now() < lastAction + REDRAW_MS && !successorOf(number);
+  return stale(`e${number}${was} is not on the page any more`, !mayReturn);
 }
 
 /** @param {string} cause */
-function stale(cause) {
-  return new Obstacle('stale_ref', cause, 'look() again', true);
+function stale(cause, final = true) {
+  return new Obstacle('stale_ref', cause, 'look() again', final);
+}
+
+/** Whether the ref no longer means an element here. @param {number} number */
+export function isStale(number) {
+  const element = holderOf(number);
+  return !element || !!changeOf(element);
 }
 
 /** Chrome gives no name to what is hidden from its tree, and that is no new label. @param {Element} element */
@@ -120,21 +205,26 @@ function isNamed(element) {
   );
 }
 
+/** @param {Element} element @returns {string | undefined} how it differs from what its ref was given for */
+function changeOf(element) {
+  const proof = proofs.get(element);
+  if (!proof) return undefined;
+  const name = nameOf(element);
+  if (name !== proof.name && isNamed(element))
+    return `e${proof.number} was ${quote(proof.name)} and now is ${quote(name)}`;
+  if (!changedRow(proof, element) || !isRendered(element)) return undefined;
+  return `e${proof.number} was in the row ${quote(proof.row?.key ?? '')}, which now shows something else`;
+}
+
 /** Throws if the element no longer is what its ref was given for. @param {Element} element */
 export function checkLabel(element) {
-  const proof = proofs.get(element);
-  if (!proof) return;
-  const name = nameOf(element);
-  if (name !== proof.name && isNamed(element)) {
-    throw stale(`e${proof.number} was ${quote(proof.name)} and now is ${quote(name)}`);
-  }
-  if (changedRow(proof, element) && isRendered(element)) {
-    throw stale(`e${proof.number} was in the row ${quote(proof.row?.key ?? '')}, which now shows something else`);
-  }
+  const change = changeOf(element);
+  if (change) throw stale(change);
 }
 
 /** What an action itself does to its element's label, or row, leaves the ref good. @param {Element} element */
 export function acceptLabel(element) {
+  lastAction = performance.now();
   if (!element.isConnected) return;
   const proof = proofs.get(element);
   if (proof && isNamed(element)) proof.name = nameOf(element);

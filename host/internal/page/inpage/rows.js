@@ -1,7 +1,9 @@
 // The row of a control: the part of the page that says which of several like controls it is.
 
-import { lineage, renderedParent } from './dom.js';
-import { leadingText } from './text.js';
+import { stateIn } from './classes.js';
+import { lineage, renderedParent, tidy } from './dom.js';
+import { isWordy } from './names.js';
+import { leadingTexts } from './text.js';
 
 export const ROWS = 'tr,li,article,[role=row],[role=listitem]';
 
@@ -18,7 +20,7 @@ export function rowText(row, control) {
     inner === control ||
     inner.matches('button,[role=button]') ||
     (inner instanceof HTMLLabelElement && inner.control === control);
-  return aside(row) ? '' : leadingText(row, 48, aside);
+  return aside(row) ? '' : tidy(leadingTexts(row, 60, aside).filter(isWordy).join(' '), 48);
 }
 
 /** The largest part of the page that holds a control and none of its twins. @param {Element} control @param {Map<Element, number>} held */
@@ -33,6 +35,43 @@ export function partOfItsOwn(control, held) {
 
 /** @param {Element} control @param {Element[]} twins with the control among them */
 export function rowOf(control, twins) {
-  const row = partOfItsOwn(control, countHeld(twins));
-  return rowText(row, control) ? row : undefined;
+  const row = twins.length > 1 ? partOfItsOwn(control, countHeld(twins)) : rowAround(control);
+  return row && rowText(row, control) ? row : undefined;
+}
+
+/** The row that holds a control, whether or not it has twins. @param {Element} control */
+export function rowAround(control) {
+  return lineage(control)
+    .slice(1, 7)
+    .find((outer) => isRow(outer) && rowText(outer, control));
+}
+
+/** An element's tag and its first class that is no state. @param {Element | null} element */
+export function makeOf(element) {
+  return element ? `${element.localName}.${[...element.classList].find((name) => !stateIn(name)) ?? ''}` : '';
+}
+
+/** @param {Element} element @param {Element | null} other */
+export function areAlike(element, other) {
+  return (
+    other?.localName === element.localName &&
+    makeOf(other) === makeOf(element) &&
+    other.firstElementChild?.localName === element.firstElementChild?.localName
+  );
+}
+
+/** Whether an element is a row by its markup, or one of several alike that stand above each other or as cards.
+ * @param {Element} element */
+export function isRow(element) {
+  if (element.matches(ROWS)) return true;
+  if (!element.firstElementChild || element.matches('td,th,tbody,thead,ul,ol,span,button')) return false;
+  const alike = [element.previousElementSibling, element.nextElementSibling].filter((other) =>
+    areAlike(element, other),
+  );
+  if (!alike.length) return /\.(?:[\w-]+[-_])?(?:row|item|card)$/.test(makeOf(element));
+  const box = element.getBoundingClientRect();
+  return (
+    box.height >= 100 ||
+    alike.some((other) => Math.abs((other?.getBoundingClientRect().top ?? 0) - box.top) >= box.height / 2)
+  );
 }

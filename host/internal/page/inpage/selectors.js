@@ -2,7 +2,7 @@
 
 import { isVisible, Obstacle, quote } from './dom.js';
 import { describe, nameOf } from './names.js';
-import { holderOf, issueRef, missingRef, writeRefs } from './refs.js';
+import { holderOf, isIssued, isStale, issueRefs, missingRef, successorOf, writeRefs } from './refs.js';
 import { rowOf, rowText } from './rows.js';
 import { follow } from './select/chain.js';
 import { wordsIn } from './select/css.js';
@@ -32,8 +32,13 @@ export function heldElement(selector) {
 }
 
 /** @param {string} selector */
+function refsIn(selector) {
+  return parse(selector).flatMap((step) => (step.kind === 'ref' ? readRef(step.value).number : []));
+}
+
+/** @param {string} selector */
 export function isRef(selector) {
-  return parse(selector).some((step) => step.kind === 'ref');
+  return refsIn(selector).length > 0;
 }
 
 /** @param {string} selector @param {boolean} forField @returns {ReturnType<typeof follow>} */
@@ -64,7 +69,8 @@ export function survey(selector, forField, owners) {
   const isVeiled = veiledTest();
   const shown = [...owners].flatMap(([id, owner]) => (owner && isVisible(owner) ? [{ id, owner }] : []));
   return {
-    count: all.length,
+    // The document that gave a ref out is the one to say why it is stale.
+    count: all.length || Number(!handovers.length && refsIn(selector).some((ref) => isIssued(ref) && !holderOf(ref))),
     visible: rivals.length,
     rank: all[0]?.rank,
     veiled: rivals.every(isVeiled),
@@ -89,29 +95,40 @@ export function locate(selector, forField = false) {
   throw new Obstacle('not_visible', cause, 'open or hover whatever reveals the one that you mean');
 }
 
-/** Gives the first of a selector's rivals refs, and describes each with its row.
- * @param {{selector: string, forField: boolean, limit: number, next: number, skip: number[]}} request */
-export function listRivals({ selector, forField, limit, next, skip }) {
-  const rivals = usable(matches(selector, forField)).filter(isShown);
+/** @typedef {{selector: string, forField: boolean, limit: number, next: number, skip: number[]}} Listing */
+
+/** Gives the first of some elements refs, and describes each with its row. @param {Element[]} elements @param {Listing} request */
+function list(elements, { limit, next, skip }) {
   const fresh = () => {
     while (skip.includes(next)) next++;
     return next++;
   };
-  const lines = rivals.slice(0, limit).map((element) => {
-    const row = rowOf(element, rivals);
-    const text = row ? rowText(row, element) : '';
-    const ref = issueRef(element, nameOf(element), row, fresh);
-    return `${describe(element)} [ref=e${ref}]${text && ` in=${quote(text)}`}`;
+  const listed = elements.slice(0, limit);
+  const targets = listed.map((element) => ({ element, name: nameOf(element), row: rowOf(element, elements) }));
+  const refs = issueRefs(targets, fresh);
+  const lines = targets.map(({ element, row }, index) => {
+    const context = row ? ` in=${quote(rowText(row, element))}` : '';
+    return `${describe(element)} [ref=e${refs[index]}]${context}`;
   });
-  writeRefs(rivals.slice(0, limit), []);
-  return { lines, count: rivals.length, next };
+  writeRefs(listed, []);
+  return { lines, count: elements.length, next };
+}
+
+/** @param {Listing} request */
+export function listRivals(request) {
+  return list(usable(matches(request.selector, request.forField)).filter(isShown), request);
+}
+
+/** Lists the likely successor of a selector's stale ref, if it has one. @param {Listing} request */
+export function listSuccessor(request) {
+  const successor = successorOf(refsIn(request.selector).find(isStale) ?? 0);
+  return list(successor ? [successor] : [], request);
 }
 
 /** @param {string} selector */
 function missing(selector) {
   if (HELD.test(selector)) return new Obstacle('not_found', 'the element left the page', 'look() again', true);
-  const refs = parse(selector).flatMap((step) => (step.kind === 'ref' ? readRef(step.value).number : []));
-  const gone = refs.find((number) => !holderOf(number));
+  const gone = refsIn(selector).find((number) => !holderOf(number));
   if (gone !== undefined) return missingRef(gone);
   return new Obstacle(
     'not_found',

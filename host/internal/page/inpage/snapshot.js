@@ -1,19 +1,22 @@
 // The second half of a snapshot: names, context, refs and lines.
 
+import { drawnTick } from './classes.js';
 import { allRoots, frameIds, quote, tidy } from './dom.js';
+import { explainGlyph, inferName } from './infer.js';
 import { topmostModal } from './look/veil.js';
 import {
   approximateName,
   computedNameOf,
+  contentName,
   hasComputedNames,
-  inferName,
   isField,
+  isWordy,
   nameIfSkipped,
   nameOf,
   settleRole,
 } from './names.js';
-import { issueRef, writeRefs } from './refs.js';
-import { countHeld, partOfItsOwn, rowText } from './rows.js';
+import { issueRefs, writeRefs } from './refs.js';
+import { areAlike, countHeld, partOfItsOwn, rowAround, rowText } from './rows.js';
 import { locate } from './selectors.js';
 import { statesOf } from './states.js';
 import { leadingText } from './text.js';
@@ -63,7 +66,8 @@ export function nameItems(request) {
     while (skip.has(next)) next++;
     return next++;
   };
-  for (const line of controls) line.ref = issueRef(line.item.element, line.label, line.row, fresh);
+  const targets = controls.map(({ item, label, row }) => ({ element: item.element, name: label, row }));
+  for (const [index, ref] of issueRefs(targets, fresh).entries()) controls[index].ref = ref;
   writeRefs(
     controls.map((line) => line.item.element),
     roots,
@@ -90,10 +94,11 @@ function nameItem(item, fromTree) {
   if (item.kind === 'stand-in') line.role = settleRole(subjectOf(item), null);
   if (item.kind === 'clickable' && !/^(cell|gridcell|columnheader|heading|img|listitem|menu|row)$/.test(line.role))
     line.role = 'generic';
-  if (!line.name && !isField(element)) line.name = leadingText(element, 120);
-  if (line.name) return line;
-  const name = inferName(subjectOf(item));
-  return { ...line, name, inferred: !!name };
+  if (line.role === 'generic' || line.role === 'button') line.role = drawnTick(element)?.role ?? line.role;
+  if (!line.name && !isField(element)) line.name = contentName(element);
+  const name = line.name ? explainGlyph(element, line.name) : inferName(subjectOf(item));
+  if (name === line.name) return line;
+  return { ...line, name, inferred: true };
 }
 
 /** @param {Line} line */
@@ -130,10 +135,20 @@ function tellTwinsApart(controls) {
     else families.set(key, [line]);
   }
   for (const twins of families.values()) {
+    if (twins.length === 1) addRowOfIcon(twins[0]);
     if (twins.length < 2 || leadToOnePlace(twins)) continue;
     const held = countHeld(twins.map((twin) => twin.item.element));
     for (const twin of twins) addContext(twin, held);
   }
+}
+
+/** An icon says nothing of its row, even when no other is like it. @param {Line} line */
+function addRowOfIcon(line) {
+  const { element } = line.item;
+  if (isWordy(line.label) || (line.name && (isField(element) || line.role === 'switch' || line.role === 'checkbox')))
+    return;
+  const row = rowAround(element);
+  if (row) line.context = rowText(row, element);
 }
 
 /** @param {Line[]} twins */
@@ -157,10 +172,22 @@ function addContext(twin, held) {
 function textBefore(element) {
   for (let node = element.previousSibling, steps = 0; node && steps < 4; node = node.previousSibling, steps++) {
     if (node instanceof Element && (node.matches('button,input,a') || !node.checkVisibility())) continue;
+    if (
+      node instanceof Element &&
+      (node.querySelector('button,input,select') || (element.children.length && areAlike(element, node)))
+    )
+      break;
     const text = node instanceof Element ? leadingText(node, 48) : node instanceof Text ? tidy(node.data, 48) : '';
-    if (/[\p{L}\p{N}]/u.test(text)) return text;
+    if (isWordy(text)) return text;
   }
   return '';
+}
+
+/** @param {Element} frame */
+function isUnloaded(frame) {
+  if (!frameIds.has(frame)) return true;
+  const blank = frame instanceof HTMLIFrameElement && frame.contentDocument?.URL === 'about:blank';
+  return blank && /^https?:/.test(frame.src);
 }
 
 /** A frame's line is a piece by itself, for the host to put the frame's lines under.
@@ -185,6 +212,10 @@ function render(lines) {
     if (occupied.has(item)) indents.set(item, silent ? indent : `${indent}  `);
     if (silent || (item.kind === 'heading' && !name)) continue;
     const head = `${indent}- ${role}${name && ` ${quote(name)}`}`;
+    if (item.kind === 'frame' && isUnloaded(item.element)) {
+      text += `${head}: (not loaded; scroll_into_view() it)\n`;
+      continue;
+    }
     if (item.kind === 'frame') {
       pieces.push({ text }, { text: `${head}:`, frame: frameIds.get(item.element) });
       text = '';

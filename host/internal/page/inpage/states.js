@@ -1,11 +1,13 @@
 // The state and value that follow a control's name in a snapshot.
 
-import { cut, isDisabled, isSecret, quote, tidy } from './dom.js';
+import { classStates, drawnTick } from './classes.js';
+import { cut, isDisabled, isSecret, lineage, quote, tidy } from './dom.js';
 import { isEditingHost } from './names.js';
 import { leadingText } from './text.js';
 
 const MAX_VALUE = 200;
 const MAX_OPTIONS = 12;
+const CHOSEN = '[class*=value i],[class*=select i],[class*=chosen],[class*=item],[class*=chip i],[class*=tag]';
 const TYPES_WORTH_NAMING = new Set('color date datetime-local file month password time week'.split(' '));
 
 /** @param {Element} element @returns {boolean | 'mixed' | undefined} undefined if it cannot be ticked */
@@ -15,7 +17,7 @@ export function checkedState(element) {
   }
   const aria = element.ariaChecked ?? element.ariaPressed;
   if (aria !== null) return aria === 'mixed' ? aria : aria === 'true';
-  return /^(checkbox|radio|switch|menuitem(checkbox|radio))$/.test(element.role ?? '') ? false : undefined;
+  return /^(checkbox|radio|switch|menuitem(checkbox|radio))$/.test(element.role ?? '') ? false : drawnTick(element)?.on;
 }
 
 /** @param {Element} element @param {string} role @param {string} name */
@@ -36,7 +38,40 @@ export function statesOf(element, role, name) {
   const expanded = element.localName === 'summary' ? String(element.matches('[open] > *')) : element.ariaExpanded;
   if (expanded) words += expanded === 'true' ? ' expanded' : ' collapsed';
   if (element.ariaCurrent && element.ariaCurrent !== 'false') words += ' current';
-  return isDisabled(element) ? `${words} disabled` : words;
+  if (isDisabled(element)) words += ' disabled';
+  return words + statesByClass(element, words);
+}
+
+/** The states that only classes give. @param {Element} element @param {string} said */
+function statesByClass(element, said) {
+  if (element.matches('input,select,textarea') || isEditingHost(element)) return '';
+  const told = checkedState(element) !== undefined || element.ariaSelected !== null || said.endsWith(' current');
+  const repeats = (/** @type {string} */ state) =>
+    said.replace(/".*"/, '').includes(` ${state}`) ||
+    (told && /^(active|checked|current|on|pressed|selected)$/.test(state)) ||
+    (/ (expanded|collapsed)/.test(said) && /^(open|opened|expanded|collapsed)$/.test(state));
+  return classStates(element)
+    .filter((state) => !repeats(state))
+    .map((state) => ` ${state}`)
+    .join('');
+}
+
+/** A scripted select shows its choice beside the input that searches it. @param {HTMLInputElement} input @param {string} name */
+function choiceBeside(input, name) {
+  const aside =
+    'label,button,[role=button],[role=listbox],[aria-live],[role=log],[class*=placeholder i],[id*=placeholder],legend';
+  for (const box of lineage(input).slice(1, 4)) {
+    const isOwn =
+      box.clientHeight < 3 * Math.max(input.offsetHeight, 20) &&
+      box.querySelectorAll('input:not([type=hidden])').length === 1;
+    if (!isOwn) break;
+    const chosen = [...box.querySelectorAll(CHOSEN)].find((part) => !part.contains(input) && !part.matches(aside));
+    const shown = chosen?.parentElement
+      ? leadingText(chosen.parentElement, MAX_VALUE, (inner) => inner.matches(aside))
+      : '';
+    if (shown && shown !== name) return shown;
+  }
+  return '';
 }
 
 /** @param {Element} element @param {string} role @param {string} name */
@@ -45,13 +80,15 @@ function currentValue(element, role, name) {
   if (element instanceof HTMLTextAreaElement) return element.value;
   if (element instanceof HTMLInputElement) {
     if (element.files) return [...element.files].map((file) => file.name).join(', ');
+    if (role === 'combobox' && !element.value) return choiceBeside(element, name);
     return /^(button|checkbox|image|radio|reset|submit)$/.test(element.type) ? '' : element.value;
   }
   if (role === 'slider' || role === 'spinbutton') return element.ariaValueText ?? element.ariaValueNow ?? '';
   if (isEditingHost(element)) return /** @type {HTMLElement} */ (element).innerText.trim();
-  if (role !== 'combobox' && role !== 'textbox') return '';
+  const choosing = element.ariaHasPopup === 'listbox';
+  if (role !== 'combobox' && role !== 'textbox' && !choosing) return '';
   const shown = leadingText(element, MAX_VALUE, (inner) => inner.matches('[role=listbox],[role=menu]'));
-  return shown === name ? '' : shown;
+  return shown === name || (role === 'button' && name.includes(shown)) ? '' : shown;
 }
 
 /** @param {HTMLOptionElement} option */

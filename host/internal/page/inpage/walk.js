@@ -1,6 +1,7 @@
 // The first half of a snapshot: what on the page is worth a line. It reads no names, so both paths share it.
 
 import { frameIds, imageOf, isRendered, isVisible, renderedChildren, tidy } from './dom.js';
+import { actsByItself, isOnTop, isSortable, namesAction, PointerRules } from './invites.js';
 import { CONTROL_ROLES, isEditingHost } from './names.js';
 
 /**
@@ -12,7 +13,16 @@ import { CONTROL_ROLES, isEditingHost } from './names.js';
  * @property {string} [text]
  */
 
-/** @typedef {{group: Item | null, pointer: boolean, named: boolean, inControl: boolean, delegated: boolean}} Surroundings */
+/**
+ * @typedef {object} Surroundings
+ * @property {Item | null} group
+ * @property {boolean} pointer
+ * @property {boolean} named
+ * @property {boolean} inControl
+ * @property {boolean} delegated
+ * @property {Element} [clickable] the nearest plain element around that takes clicks
+ * @property {{seen: boolean}} [hidden] set under aria-hidden, with whether a control there was found on top
+ */
 
 const GROUP_TAGS = new Set(['dialog', 'form', 'fieldset', 'nav']);
 const GROUP_ROLES = new Set(
@@ -34,6 +44,7 @@ export class Walk {
     this.items = [];
     /** @type {Element | null} */
     this.heading = null;
+    this.pointerRules = new PointerRules();
     this.controls = 0;
     this.looseText = 0;
     this.run = '';
@@ -69,11 +80,17 @@ export class Walk {
     const tag = element.localName;
     if (tag === 'map') return this.visitMap(element, around);
     if (!isRendered(element) || element.hasAttribute('inert')) return;
-    // Hidden from Chrome's tree, as the page behind a scripted modal is.
-    if (element.getAttribute('aria-hidden') === 'true' && tag !== 'body' && tag !== 'html') return;
+    if (element.getAttribute('aria-hidden') === 'true' && tag !== 'body' && tag !== 'html' && !around.hidden) {
+      if (around.inControl) return;
+      // An author may forget to unhide a dialog.
+      if (!(element.matches('dialog,[role*=dialog]') && isOnTop(element)))
+        around = { ...around, named: true, hidden: { seen: false } };
+    }
     const style = getComputedStyle(element);
-    const pointer = style.cursor === 'pointer';
-    const kind = this.kindOf(element, tag, pointer, around);
+    const { cursor } = style;
+    const pointer = cursor === 'pointer';
+    let kind = this.kindOf(element, tag, cursor, around);
+    if (kind && around.hidden && !showsAnyway(element, kind, around.hidden)) kind = null;
     const shown = (!kind && !this.withText) || style.visibility === 'visible';
     const display = this.withText ? style.display : 'inline';
     const block = display !== 'table-cell' && !/^(inline|contents|ruby)/.test(display);
@@ -90,7 +107,7 @@ export class Walk {
     if (block) this.endRun(element);
     // A menu that is shut is its own button.
     const shut = item?.kind === 'group' && element.role === 'menu' && this.controls === controlsBefore;
-    if (shut && this.invitesClicks(element, tag, pointer, around)) item.kind = 'clickable';
+    if (shut && this.invitesClicks(element, tag, cursor, around)) item.kind = 'clickable';
     if (item?.kind === 'clickable' && !this.earnsLine(element, pointer, controlsBefore, textBefore))
       this.items[at] = null;
     else if (item?.kind === 'control' || item?.kind === 'clickable' || item?.kind === 'stand-in') {
@@ -116,6 +133,8 @@ export class Walk {
         around.named || (spoken && !holdsOptions) || (kind === 'clickable' && (element.textContent?.length ?? 0) < 100),
       inControl: around.inControl || (kind === 'control' && !holdsOptions) || labels,
       delegated,
+      clickable: kind === 'clickable' ? element : around.clickable,
+      hidden: around.hidden,
     };
   }
 
@@ -141,11 +160,11 @@ export class Walk {
     }
   }
 
-  /** @param {Element} element @param {string} tag @param {boolean} pointer @param {Surroundings} around
+  /** @param {Element} element @param {string} tag @param {string} cursor @param {Surroundings} around
    * @returns {Item['kind'] | null} */
-  kindOf(element, tag, pointer, around) {
+  kindOf(element, tag, cursor, around) {
     if (CONTROL_TAGS.has(tag) || (tag === 'a' && element.hasAttribute('href'))) return 'control';
-    if (frameIds.has(element)) return isVisible(element) ? 'frame' : null;
+    if (frameIds.has(element) || tag === 'iframe') return isVisible(element) ? 'frame' : null;
     const roles = element.getAttribute('role')?.toLowerCase().split(/\s+/) ?? [];
     if (roles.some((role) => CONTROL_ROLES.has(role))) return 'control';
     if (tag === 'summary' || (element.hasAttribute('contenteditable') && isEditingHost(element))) return 'control';
@@ -156,18 +175,23 @@ export class Walk {
       return hidden && control.matches('[type=checkbox],[type=radio],[type=file]') ? 'stand-in' : null;
     }
     if (GROUP_TAGS.has(tag) || GROUP_ROLES.has(roles[0])) return 'group';
-    if (this.invitesClicks(element, tag, pointer, around)) return 'clickable';
+    if (this.invitesClicks(element, tag, cursor, around)) return 'clickable';
     if (!this.withText) return null;
     if (/^h[1-6]$/.test(tag) || roles[0] === 'heading') return 'heading';
     return tag === 'img' && element.getAttribute('alt') && !around.named ? 'image' : null;
   }
 
-  /** @param {Element} element @param {string} tag @param {boolean} pointer @param {Surroundings} around */
-  invitesClicks(element, tag, pointer, around) {
+  /** @param {Element} element @param {string} tag @param {string} cursor @param {Surroundings} around */
+  invitesClicks(element, tag, cursor, around) {
     if (tag === 'body' || tag === 'html' || LIST_TAGS.has(tag)) return false;
     if (this.listening.has(element) || element.getAttribute('draggable') === 'true') return !around.inControl;
     if (around.delegated && (tag === 'li' || tag === 'tr')) return true;
-    return (pointer && !around.pointer && !around.inControl) || (tag === 'video' && element.hasAttribute('controls'));
+    if (tag === 'video') return element.hasAttribute('controls') || (cursor === 'pointer' && !around.pointer);
+    if (around.inControl) return false;
+    if ((cursor === 'pointer' && !around.pointer) || namesAction(element)) return true;
+    if (cursor === 'pointer' && around.clickable && actsByItself(element, around.clickable, this.pointerRules))
+      return true;
+    return isSortable(element, cursor, (list) => dropZones.has(list) && this.listening.has(list));
   }
 
   /** A mere wrapper of controls, or a whole region that delegates, is no target of its own.
@@ -180,6 +204,15 @@ export class Walk {
       (pointer || dropZones.has(element) || !holds || (text <= MAX_CLICKABLE_TEXT && holds <= 8)) && isVisible(element)
     );
   }
+}
+
+/** Under aria-hidden lies the page behind a scripted modal, but also controls that a person sees and uses.
+ * @param {Element} element @param {Item['kind']} kind @param {{seen: boolean}} hidden */
+function showsAnyway(element, kind, hidden) {
+  if (kind !== 'control' && kind !== 'clickable' && kind !== 'stand-in') return false;
+  const onTop = isOnTop(element) ?? hidden.seen;
+  hidden.seen ||= onTop;
+  return onTop;
 }
 
 /** @type {WeakSet<Element>} elements that listen for a drop, which stay targets whatever they hold */

@@ -1,7 +1,7 @@
 // The rows and cells of HTML tables and ARIA grids, as far as they are drawn.
 
 import { isRendered, isSecret, renderedChildren, tidy } from '../dom.js';
-import { iconName } from '../names.js';
+import { iconName } from '../infer.js';
 import { checkedState, optionLabel } from '../states.js';
 import { showsOwnText, withoutControls } from '../text.js';
 

@@ -1,10 +1,11 @@
 // role=ROLE[name=NAME], with states such as [checked] and [level=2].
 
+import { drawnTick } from '../classes.js';
 import { isDisabled, NATIVE_CONTROLS, queryDeep } from '../dom.js';
-import { inferName, nameOf, roleOf } from '../names.js';
+import { nameOf, roleOf } from '../names.js';
 import { checkedState } from '../states.js';
 import { mask, unquote } from './syntax.js';
-import { byNames, RANK } from './text.js';
+import { byNames, inferredNames, RANK } from './text.js';
 import { Words } from './words.js';
 
 /** @type {Record<string, string | undefined>} the tags that have a role which is no control's */
@@ -62,9 +63,10 @@ export function readRole(source) {
 export function byRole(source, scope) {
   const { role, name, tests } = readRole(source);
   const tags = TAGS[role];
+  const drawn = /^(switch|checkbox)$/.test(role) ? `,[class*=${role}],[class*=toggle]` : '';
   const hasRole = (/** @type {Element} */ element) =>
-    roleOf(element) === role || (!!tags && !element.role && element.matches(tags));
-  const kin = queryDeep(`${tags ?? NATIVE_CONTROLS},[role],[contenteditable]`, scope).filter(
+    (drawnTick(element)?.role ?? roleOf(element)) === role || (!!tags && !element.role && element.matches(tags));
+  const kin = queryDeep(`${tags ?? NATIVE_CONTROLS}${drawn},[role],[contenteditable]`, scope).filter(
     (element) => hasRole(element) && tests.every((test) => test(element)),
   );
   if (!name) return kin.map((element) => ({ element, rank: RANK.whole }));
@@ -72,6 +74,10 @@ export function byRole(source, scope) {
   const same = kin.filter((_, index) => name.exact && names[index] === name.text);
   if (same.length) return same.map((element) => ({ element, rank: RANK.whole }));
   return kin.flatMap((element, index) =>
-    byNames(name, element, /[\p{L}\p{N}]/u.test(names[index]) ? [names[index]] : [names[index], inferName(element)]),
+    byNames(
+      name,
+      element,
+      /\p{L}/u.test(names[index]) ? [names[index]] : [names[index], ...inferredNames(element, names[index])],
+    ),
   );
 }

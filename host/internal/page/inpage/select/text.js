@@ -1,6 +1,7 @@
 // Finds elements by the words that they show or are called by.
 
 import { receiversOf } from '../aim.js';
+import { drawnTick } from '../classes.js';
 import {
   isRendered,
   isVisible,
@@ -11,8 +12,9 @@ import {
   renderedParent,
   tidy,
 } from '../dom.js';
+import { explainGlyph, inferName, labelBeside } from '../infer.js';
 import { labelsOf } from '../labels.js';
-import { approximateName, inferName, isControl, isField, labelBeside } from '../names.js';
+import { approximateName, isControl, isField } from '../names.js';
 import { leadingText } from '../text.js';
 import { isTarget, knownListeners, Walk } from '../walk.js';
 
@@ -143,9 +145,15 @@ export function byText(words, scope) {
   const found = [...shown, ...named];
   if (found.some(({ element, rank }) => rank <= RANK.piece && isShown(element))) return found;
   const inferred = targetsIn(scope)
-    .filter((element) => !isField(element) && !/[\p{L}\p{N}]/u.test(approximateName(element)))
-    .flatMap((element) => byNames(words, element, [inferName(element)]));
+    .filter((element) => !isField(element) && !/\p{L}/u.test(approximateName(element)))
+    .flatMap((element) => byNames(words, element, inferredNames(element, approximateName(element))));
   return found.length || inferred.length ? [...found, ...inferred] : byShownText(words, scope, true);
+}
+
+/** What a look may call a control whose name has no letters. @param {Element} element @param {string} name */
+export function inferredNames(element, name) {
+  const explained = name ? explainGlyph(element, name) : inferName(element);
+  return explained === name ? [] : [explained, explained.slice(0, explained.length - name.length)];
 }
 
 /** @param {Element} scope */
@@ -182,8 +190,16 @@ export function byLabel(words, scope, fieldsOnly) {
     const target = control && isShown(control) ? control : targetAfter(label);
     return target ? byNames(words, target, names) : [];
   });
+  const drawn = queryDeep('[class*=switch],[class*=toggle],[class*=checkbox]', scope)
+    .filter(drawnTick)
+    .flatMap((box) => byNames(words, box, [approximateName(box), labelBeside(box)]));
   const others = fieldsOnly ? [] : queryDeep('[aria-label],[aria-labelledby]', scope);
-  return [...fields, ...scripted, ...others.flatMap((element) => byNames(words, element, [approximateName(element)]))];
+  return [
+    ...fields,
+    ...scripted,
+    ...drawn,
+    ...others.flatMap((element) => byNames(words, element, [approximateName(element)])),
+  ];
 }
 
 /** @param {Element} label */

@@ -1,0 +1,49 @@
+// What class names say of a control that has no ARIA: its states, and that it is a switch or a checkbox.
+
+const STATES =
+  'active bookmarked checked collapsed completed current disabled done expanded favorited favourited flagged liked on open opened pinned pressed saved selected starred unread';
+/** "active", "is-active" and "tab--active". */
+const PLAIN = new RegExp(`^(?:is[-_]?|[\\w-]+--)?(${STATES.replaceAll(' ', '|')})$`, 'i');
+/** "tab-active" and "Mui-selected", for the words that are nothing but states there. */
+const SUFFIXED =
+  /^[\w-]+(?<![-_]not?|[-_]non|^not?|^non|^un|^in|^has|^text|^bg)[-_](active|checked|current|disabled|selected|starred|unread)$/i;
+const DRAWN_TICK = /(?:^|[\s_-])(switch|checkbox|toggle)(?:\s|$)/i;
+
+/** @param {string} className @returns {string | undefined} the state that it names */
+export function stateIn(className) {
+  return (PLAIN.exec(className) ?? SUFFIXED.exec(className))?.[1].toLowerCase();
+}
+
+/** @param {Element | null | undefined} element */
+function ownStates(element) {
+  if (!element) return [];
+  const marks = [...element.classList, element.getAttribute('data-state') ?? ''];
+  return marks.flatMap((mark) => stateIn(mark) ?? []);
+}
+
+/** An element's states, with those of a wrapper that holds nothing else and of an icon that is all it holds. @param {Element} element */
+export function classStates(element) {
+  const parent = element.parentElement;
+  const wrapper = parent?.localName === 'li' && parent.childElementCount === 1 ? parent : null;
+  const icon = element.childElementCount === 1 && !element.textContent.trim() ? element.firstElementChild : null;
+  return [...new Set([element, wrapper, icon].flatMap(ownStates))];
+}
+
+/** A switch or a checkbox that is drawn with plain elements: the element itself, or the one that it labels.
+ * @param {Element} element @returns {{role: string, on: boolean} | undefined} */
+export function drawnTick(element) {
+  if (element.role || element.childElementCount > 3 || element.matches('a,input,select,textarea')) return undefined;
+  const labelled = element.matches('label') ? element.children : [];
+  for (const box of [element, ...labelled]) {
+    const word = DRAWN_TICK.exec(box.getAttribute('class') ?? '')?.[1].toLowerCase();
+    if (!word || /[\p{L}\p{N}]/u.test(box.textContent) || element.querySelector('input,button,[role]')) continue;
+    const hasKnob = !!box.querySelector('[class*=knob],[class*=thumb],[class*=slider],[class*=track]');
+    if (word !== 'checkbox' && !hasKnob && !/toggle[-_]switch|(^|\s)switch/.test(box.getAttribute('class') ?? ''))
+      continue;
+    const on = [element, box, ...box.children]
+      .flatMap(ownStates)
+      .some((state) => /^(active|checked|on|selected)$/.test(state));
+    return { role: word === 'checkbox' ? word : 'switch', on };
+  }
+  return undefined;
+}
