@@ -181,6 +181,7 @@ func testHelperNodes(t *testing.T, h *rig.Home) {
 		{"network_request", []any{"id", 1}, s.origin},
 		{"get_markdown", []any{"selector", "#h"}, "Hovered"},
 		{"get_table", nil, "Cell"},
+		{"look", nil, "Hovered"},
 		{"iframe_target", []any{"url_substr", "none"}, "nil"},
 		{"current_tab", nil, s.origin},
 		{"list_tabs", nil, s.origin},
