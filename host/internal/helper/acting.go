@@ -71,10 +71,10 @@ func pointing() []*Helper {
 				return tab.Mouse().Hover(ctx, a.Selector, a.Timeout.Duration())
 			}),
 
-		onTab("select_option", "Choose an option in a <select> or a scripted dropdown, and confirm the choice.",
+		onTab("select_option", "Choose in any <select>, dropdown or type-ahead field: opens it, searches, clicks the option and confirms.",
 			func(ctx context.Context, tab *page.Tab, a struct {
 				onElement
-				Option stringList `json:"option" help:"its label or value; a list for a multiple select"`
+				Option stringList `json:"option" help:"its label, a unique part of it, or its value; 'A / B' in a cascade; a list of all that a multiple select is to hold"`
 				actionTimeout
 			}) (page.Change, error) {
 				return tab.Form().Select(ctx, a.Selector, a.Option, a.Timeout.Duration())

@@ -2,7 +2,8 @@
 
 import { aim, awaitFirstPaint, checkVisible, covered, elementAt, outOfFrame, scrollTo, shutPicker } from './aim.js';
 import { countNodes } from './census.js';
-import { chooseNative, confirmChoice, findOption, planChoice } from './choose.js';
+import { chooseNative } from './choose/native.js';
+import { nextChoiceStep, planChoice } from './choose.js';
 import {
   after,
   allRoots,
@@ -234,8 +235,7 @@ const onDocument = {
       'see what the page asks for in look()',
     );
   },
-  findOption: ({ held, option }) => findOption(heldElement(held) ?? document.body, option),
-  confirmChoice: ({ held, option, label }) => confirmChoice(heldElement(held), heldElement(option), label),
+  nextChoiceStep,
   focus({ typing }) {
     const element = focusedElement();
     const editable = takesText(element) && !element.matches('[readonly]');
