@@ -80,6 +80,26 @@ get_text()`)
 		t.Errorf("the replay printed %s", printed)
 	}
 
+	t.Run("every form of selector replays", func(t *testing.T) {
+		before := len(s.requests("POST"))
+		session := h.Start(s.origin + "/login")
+		session.Exec(`import re
+fill_input("text=User", "bob")
+click("@" + re.search(r'"Sign in" .ref=(e\d+)', snapshot())[1])
+select_option("label=Plan", "paid")
+set_checked("//input[@name='news']", True)
+fill_input(re.search(r'ref=(e\d+). value="Paris"', snapshot())[1], "Rome")
+click('form:has-text("Plan") >> role=button[name=save] >> nth=0')
+handle_dialog(True)
+wait_for_text("Saved")`)
+		h.Run("session", "stop", session.ID)
+		recorded := s.requests("POST")[before:]
+		r := run(t, h, []byte(h.Must("session", "export", session.ID)))
+		if replayed := s.requests("POST")[before+len(recorded):]; !r.OK || len(recorded) != 2 || !slices.Equal(replayed, recorded) {
+			t.Errorf("recorded %q, replayed %q: %+v", recorded, replayed, r.Error)
+		}
+	})
+
 	t.Run("a step that cannot be replayed is named", func(t *testing.T) {
 		session := h.Start(s.origin + "/login")
 		session.Exec(findRef + `js("document.title")`)

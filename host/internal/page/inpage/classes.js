@@ -1,7 +1,7 @@
 // What class names say of a control that has no ARIA: its states, and that it is a switch or a checkbox.
 
 const STATES =
-  'active bookmarked checked collapsed completed current disabled done expanded favorited favourited flagged liked on open opened pinned pressed saved selected starred unread';
+  'active bookmarked checked collapsed completed current disabled done expanded favorited favourited flagged liked marked on open opened pinned pressed saved selected starred unread';
 /** "active", "is-active" and "tab--active". */
 const PLAIN = new RegExp(`^(?:is[-_]?|[\\w-]+--)?(${STATES.replaceAll(' ', '|')})$`, 'i');
 /** "tab-active" and "Mui-selected", for the words that are nothing but states there. */

@@ -98,7 +98,9 @@ function className(element) {
       name.split(/[-_]+/).filter((word) => word.length > 1 && !LOOKS.has(word.toLowerCase())),
     );
     const last = meant.findLast((words) => words.length);
-    if (last) return last.join('-');
+    // In a row of the class "email-row", "email-star" is a star.
+    const repeats = last && last.length > 1 && part.parentElement?.closest(`[class^="${CSS.escape(last[0])}-"]`);
+    if (last) return last.slice(repeats ? 1 : 0).join('-');
   }
   return '';
 }
