@@ -123,17 +123,17 @@ func pointing() []*Helper {
 
 func typing() []*Helper {
 	return []*Helper{
-		onTab("fill_input", "Put text into a field, date, range or rich editor, and confirm that it took. If the page reformats it, the result has value.",
+		onTab("fill_input", "Give a value to a field, editor, date, slider or grid cell, and confirm that it took. If the page reformats it, the result has value.",
 			func(ctx context.Context, tab *page.Tab, a struct {
 				onElement
-				Text       string `json:"text" log:"typed" obvious:"true" help:"dates as 2031-08-19"`
+				Text       string `json:"text" log:"typed" obvious:"true" help:"dates as 2031-08-19, whatever the field shows"`
 				ClearFirst bool   `json:"clear_first" default:"true" help:"false appends"`
 				actionTimeout
 			}) (page.Change, error) {
 				return tab.Form().Fill(ctx, a.Selector, a.Text, a.ClearFirst, a.Timeout.Duration())
 			}).destructive().core(),
 
-		onTab("type_text", "Insert text at the caret of the focused field.",
+		onTab("type_text", "Type text key by key at the caret of the focused field. Line breaks and tabs are inserted, not pressed.",
 			func(ctx context.Context, tab *page.Tab, a struct {
 				Text string `json:"text" log:"typed" obvious:"true" help:"the text"`
 				actionTimeout

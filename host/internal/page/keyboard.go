@@ -1,11 +1,8 @@
 package page
 
 import (
-	"cmp"
 	"context"
 	"time"
-
-	"github.com/mafredri/cdp/protocol/input"
 )
 
 // Keyboard sends keys to wherever a tab has the focus.
@@ -22,6 +19,8 @@ type focus struct {
 	// Room is how many more characters a field with a limit takes, and Full that it takes none.
 	Room int
 	Full bool
+	// Line is true of an input that holds one line.
+	Line bool
 	// Opaque is true when the focus may really be inside a closed shadow root.
 	Opaque bool
 }
@@ -100,50 +99,3 @@ func (k Keyboard) DispatchKey(ctx context.Context, selector, name, event string,
 	})
 }
 
-// insertion enters text as a phone's keyboard does: whole, between two
-// nameless key events, which is what pages that search as one types listen for.
-func insertion(text string) []inputEvent {
-	keys := key{name: "Unidentified", keyCode: 229}.events(false)
-	return []inputEvent{keys[0], input.NewInsertTextArgs(text), keys[1]}
-}
-
-// TypeText inserts text at the caret. Where the page moves on from a full field, as a row of
-// boxes for a code does, the rest follows the focus.
-func (k Keyboard) TypeText(ctx context.Context, text string, timeout time.Duration) (Change, error) {
-	return k.tab.act(ctx, timeout, func(ctx context.Context, a *action) error {
-		var at focus
-		err := retry(ctx, timeout, func() (err error) {
-			if at, err = a.findFocus(ctx, true); err != nil || at.Editable {
-				return err
-			}
-			return at.doc.call(ctx, "expectFocus", nil, nil)
-		})
-		a.tab.network.noteTyped(text, at.Secret, true)
-		for rest := []rune(text); err == nil && len(rest) > 0; {
-			fitting := min(cmp.Or(at.Room, len(rest)), len(rest))
-			piece := string(rest[:fitting])
-			err = asFault(a.insertAndJudge(ctx, at.doc, piece, args{"text": piece, "typed": true}, nil))
-			rest = rest[fitting:]
-			if len(rest) == 0 {
-				return ignoreGone(err)
-			}
-			if err == nil {
-				at, err = a.awaitRoom(ctx, len(rest))
-			}
-		}
-		return err
-	})
-}
-
-func (a *action) awaitRoom(ctx context.Context, left int) (at focus, err error) {
-	trace := traceOf(ctx)
-	public := trace.Public
-	defer func() { trace.Public = trace.Public && public }()
-	err = retry(ctx, min(a.timeout, confirmTimeout), func() (err error) {
-		if at, err = a.findFocus(ctx, true); err != nil || at.Editable && !at.Full {
-			return err
-		}
-		return at.doc.call(ctx, "expectRoom", args{"left": left}, nil)
-	})
-	return at, err
-}

@@ -22,7 +22,7 @@ import {
 } from './dom.js';
 import { durableSelector } from './durable.js';
 import { expectFiles, fileInput, watchFiles } from './files.js';
-import { beginFill, endFill, paste, roomIn, setValue, skipKeyUp, takesText, watch } from './fill.js';
+import { beginFill, endFill, endTyping, nextStep, roomIn, setValue, skipKeyUp, takesText, watch } from './fill.js';
 import { noteTarget, watchTyping } from './identity.js';
 import { look } from './look/look.js';
 import { rest } from './look/rest.js';
@@ -78,6 +78,17 @@ function tickable(element) {
     'use click()',
     true,
   );
+}
+
+/** What filling does to its element's label leaves the ref good.
+ * @param {any} request @param {(request: any) => Promise<unknown>} operation */
+async function acceptingLabel(request, operation) {
+  try {
+    return await operation(request);
+  } finally {
+    const element = heldElement(request.held ?? '');
+    if (element) acceptLabel(element);
+  }
 }
 
 /** Operations on the element that a selector names. @type {Record<string, (element: Element, args: any) => unknown>} */
@@ -138,16 +149,10 @@ const onDocument = {
   snapshot,
   look,
   rest,
-  async endFill(request) {
-    try {
-      return await endFill(request);
-    } finally {
-      const element = heldElement(request.held ?? '');
-      if (element) acceptLabel(element);
-    }
-  },
+  endFill: (request) => acceptingLabel(request, endFill),
+  nextStep: (request) => acceptingLabel(request, nextStep),
+  endTyping,
   skipKeyUp,
-  paste,
   nextFrame,
   awaitChange: () => changed,
   census() {
@@ -247,6 +252,7 @@ const onDocument = {
       editable,
       room,
       full: room === 0,
+      line: element instanceof HTMLInputElement,
       opaque,
       secret: !!element && isSecret(element),
       mac: navigator.platform.startsWith('Mac'),
@@ -290,6 +296,14 @@ const onDocument = {
   },
 };
 
+/** A node that the world first met in another frame has that frame's classes, so `instanceof` would fail on it.
+ * @param {object} element */
+function adopt(element) {
+  if (!(element instanceof Object)) {
+    Object.setPrototypeOf(element, Reflect.get(globalThis, Object(element).constructor.name).prototype);
+  }
+}
+
 export const api = {
   /** @param {string} name @param {any} args */
   async run(name, args) {
@@ -299,6 +313,7 @@ export const api = {
     try {
       if (name in onDocument) return { value: await onDocument[name](args) };
       const element = locate(args.selector, args.forField);
+      adopt(element);
       if (name === 'aim') noteTarget(element);
       const durable = args.record && isRef(args.selector) ? durableSelector(element) : undefined;
       const value = /** @type {object} */ (await onElement[name](element, args));
