@@ -43,7 +43,7 @@ js('v.remove(); document.querySelector("p").hidden = false'); fill_input('#a', '
 click('#i'); type_text('old'); press_key('Control+a'); press_key('a', 8); press_key('+'); press_key('x'); press_key('Backspace'); press_key('Enter'); truth()`,
 		want: "not_editable invalid_argument\n[\"A+\"]"},
 	{name: "typed text follows the focus, or fails", page: `<script>for (const k of 'abcd') document.write('<input maxlength=1 id=' + k + ' oninput="note(value); setTimeout(() => nextElementSibling.focus(), 30)">')</script>
-		<input id=m maxlength=3><input id=f oninput="value = value.replace(/\D/g, '')"><input id=p oninput="value = value.replace(/(\d{3})(\d+)/, '($1) $2')">`,
+		<input id=m maxlength=3><input id=f oninput="value = value.replace(/\D/g, '')"><input id=p oninput="value = value.replace(/\D/g, '').replace(/(\d{3})(\d+)/, '($1) $2')">`,
 		script: `click('#a'); type_text('1234'); wait_for_element('#m:focus'); print(truth(), code(type_text, 'long', timeout=0.2))
 click('#f'); print(code(type_text, 'a1')); click('#p'); type_text('5551234'); js('[m.value, p.value]')`,
 		want: "['1', '2', '3', '4'] input_rejected\ninput_rejected\n" + `["lon","(555) 1234"]`},

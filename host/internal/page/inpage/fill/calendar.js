@@ -112,7 +112,7 @@ function arrowsOf(calendar, month) {
 
 /** Turns a calendar, and learns from each press how many months that arrow goes. */
 class Pages {
-  /** @type {Map<number, number>} by the arrow's place */
+  /** @type {Map<string, number>} by the arrow's place */
   #strides = new Map();
   #calendar;
   #field;
@@ -172,13 +172,12 @@ class Pages {
 
   /** @param {number} left months to go @param {Month} month */
   #arrowFor(left, month) {
-    const { x, width } = this.#calendar.getBoundingClientRect();
     const arrows = arrowsOf(this.#calendar, month)
-      .filter((arrow) => !isDisabled(arrow))
-      .map((arrow) => {
-        const place = Math.round((16 * (arrow.getBoundingClientRect().x - x)) / (width || 1));
+      .map((arrow, nth, all) => {
+        const place = `${nth} of ${all.length}`;
         return { arrow, place, stride: this.#strides.get(place) };
-      });
+      })
+      .filter(({ arrow }) => !isDisabled(arrow));
     const rest = (/** @type {{stride?: number}} */ arrow) => Math.abs(left - (arrow.stride ?? 0));
     const best = arrows.filter((arrow) => rest(arrow) < Math.abs(left)).sort((a, b) => rest(a) - rest(b))[0];
     // Later months usually lie to the right, and the outer arrows go by years.

@@ -107,7 +107,7 @@ function lostCallingCode(field, wanted) {
  * @param {Entry} entry @param {string} text */
 function isSpread(entry, text) {
   const [all, kept] = [letters(text), letters(contentOf(entry.field))];
-  if (!all || all.length > MAX_SPREAD || !all.endsWith(kept)) return false;
+  if (all === kept || all.length > MAX_SPREAD || !all.endsWith(kept)) return false;
   const pieces = entry.appeared();
   const reached = new Set([0]);
   for (const from of reached) {
