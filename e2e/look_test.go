@@ -8,6 +8,12 @@ def seen(**options):
     return re.sub(r'(?m)^"[^"]*" \S+\n', '', re.sub(r'\[e\d+ ?', '[', look(**options)))
 `
 
+const mailRows = `<h1>Inbox</h1><div id=list></div><script>
+	const mail = Array.from({length: 300}, (_, i) => ({from: 'Sender ' + i, star: false}))
+	const draw = () => list.innerHTML = mail.map((m, i) =>
+		'<div class=row style="height:40px"><button data-i=' + i + '>' + (m.star ? '★' : '☆') + '</button> <b>' + m.from + '</b> about parcel ' + (700 + i) + '</div>').join('')
+	list.onclick = e => { mail[e.target.dataset.i].star = true; draw() }; draw()</script><button>Last</button>`
+
 var lookScenes = []scene{
 	{name: "text and controls in reading order, each text once", page: `<h1>Order</h1><p>Read <a href=#t>the terms</a> first.
 		<form aria-label=Pay><p><label for=c>Card</label> <input id=c value=4 required><p><label><input type=checkbox checked> Remember</label>
@@ -47,6 +53,17 @@ Really?
  Native|Drawn`},
 	{name: "a shell or a backdrop that fills the window blocks nothing", page: `<div style="position:fixed;inset:0;background:#eee"></div>
 		<div style="position:relative"><p>Top</div><div style="position:relative;margin-top:3000px">Far</div>`, script: `seen()`, want: "Top\nFar"},
+	{name: "a long list is folded, searched and compared", page: mailRows, script: `
+first = seen()
+print('Sender 3 ' in first, 'Sender 200' in first, 'more rows' in first, 'Last' in first, 'find=' in first, len(look(all=True, max_chars=900)) <= 900)
+print(seen(find='parcel 900')); click('[data-i="2"]'); click('[data-i="90"]'); print(seen())
+js('scrollTo(0, 8000)'); after = seen(); 'Sender 200 ' in after, 'Sender 3 ' in after, 'Sender 299' in look(all=True, max_chars=40000)`,
+		want: `True False True True True True
+# Inbox
+[button "☆"] Sender 200 about parcel 900
+[button "★"] Sender 2 about parcel 702
+[button "★"] Sender 90 about parcel 790
+[true,false,true]`},
 	{name: "waits for requests in a chain, and for a debounced search", more: pages{"/a.txt": "b.txt?delay=200", "/b.txt": "Sum 4", "/c.txt": "Two kettles"},
 		page: `<button onclick="get('a.txt?delay=300').then(get).then(show)">Total</button> <input aria-label=Search oninput="clearTimeout(window.t); t = setTimeout(() => get('c.txt').then(show), 300)">
 		<p id=out></p><script>const get = url => fetch(url).then(r => r.text()), show = text => out.textContent = text</script>`,

@@ -22,9 +22,11 @@ func Value(value json.RawMessage) string {
 	return strings.TrimSuffix(text, "\n") + "\n"
 }
 
-// BriefValue is Value for a result that a look follows. It leaves out the {} of an action with nothing to report.
+// BriefValue is Value for a result that a look follows. It leaves out the result of an action
+// that has nothing to report, or only the address that the look gives too.
 func BriefValue(value json.RawMessage) string {
-	if string(value) == "{}" {
+	var keys map[string]json.RawMessage
+	if json.Unmarshal(value, &keys) == nil && (string(value) == "{}" || len(keys) == 1 && keys["url"] != nil) {
 		return ""
 	}
 	return Value(value)

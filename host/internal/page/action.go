@@ -3,6 +3,7 @@ package page
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/mafredri/cdp/protocol/input"
@@ -82,7 +83,10 @@ func (a *action) input(ctx context.Context, events ...inputEvent) error {
 	calls := make([]*browser.Pending, len(events))
 	for i, event := range events {
 		calls[i] = a.tab.root.Send(event)
-		if _, isKey := event.(*input.DispatchKeyEventArgs); isKey {
+		if key, isKey := event.(*input.DispatchKeyEventArgs); isKey {
+			if slices.Contains([]string{"PageDown", "PageUp", "Home", "End"}, orZero(key.Key)) {
+				a.tab.recent.noteScrolling()
+			}
 			a.tab.recent.noteTyping()
 		}
 	}

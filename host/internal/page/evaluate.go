@@ -20,6 +20,7 @@ const promiseTimeout = 60 * time.Second
 // frame or worker; "" is the top document. A zero timeout is the default.
 func (t *Tab) Evaluate(ctx context.Context, expression, targetID string, timeout time.Duration) (value Value, err error) {
 	defer t.recent.noteAction()()
+	t.recent.noteScrolling()
 	err = t.read(ctx, cmp.Or(timeout, promiseTimeout), func(ctx context.Context) error {
 		group := newObjectGroup()
 		params := runtime.NewEvaluateArgs(expression).SetAwaitPromise(true).SetUserGesture(true).SetObjectGroup(group).

@@ -175,6 +175,9 @@ func relativeTo(base, address string) string {
 // write also makes this look the one to compare the next with.
 func (r *lookReport) write(last *recent) string {
 	head, selection, empty := r.choose(last)
+	for _, message := range r.seen.Messages {
+		last.messages = bounded(last.messages, maxNotices, message)
+	}
 	for _, text := range last.notices {
 		r.notice("%s", text)
 	}
@@ -211,6 +214,7 @@ func (r *lookReport) choose(last *recent) (head []string, selection view.Selecti
 	if address != last.url || r.seen.Title != last.title || r.options.All {
 		head = append(head, fmt.Sprintf("%.100q %.200s", r.seen.Title, relativeTo(last.url, address)))
 	}
+	moved := address != last.url
 	last.url, last.title = address, r.seen.Title
 	switch {
 	case r.options.Find != "":
@@ -218,6 +222,7 @@ func (r *lookReport) choose(last *recent) (head []string, selection view.Selecti
 	case r.options.Within != "":
 		return head, page.All(), "(nothing to see)"
 	}
+	defer func() { last.scrolled = false }()
 	before := last.page
 	if r.seen.Blocked {
 		before, last.layer = last.layer, page
@@ -233,7 +238,7 @@ func (r *lookReport) choose(last *recent) (head []string, selection view.Selecti
 	if before == nil || r.options.All {
 		return head, page.All(), "(nothing to see)"
 	}
-	selection, gone := page.Since(before)
+	selection, gone := page.Since(before, view.Comparison{Scrolled: last.scrolled || moved, Messages: last.messages})
 	if gone != "" {
 		r.notices = slices.Insert(r.notices, 0, "! gone: "+gone)
 	}

@@ -141,6 +141,7 @@ func (m Mouse) Hover(ctx context.Context, selector string, timeout time.Duration
 // ScrollIntoView brings an element to the middle of the window.
 func (m Mouse) ScrollIntoView(ctx context.Context, selector string, timeout time.Duration) (Change, error) {
 	return m.tab.act(ctx, timeout, func(ctx context.Context, a *action) error {
+		m.tab.recent.noteScrolling()
 		_, err := a.find(ctx, bySelector(selector), "reveal", nil, nil)
 		return err
 	})
@@ -149,6 +150,7 @@ func (m Mouse) ScrollIntoView(ctx context.Context, selector string, timeout time
 // Wheel turns the wheel at a point, and waits for the scrolling to end.
 func (m Mouse) Wheel(ctx context.Context, x, y, dx, dy float64, timeout time.Duration) (Change, error) {
 	return m.tab.act(ctx, timeout, func(ctx context.Context, a *action) error {
+		m.tab.recent.noteScrolling()
 		at := point{x, y}
 		if err := a.checkInWindow(ctx, at); err != nil {
 			return err

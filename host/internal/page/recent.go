@@ -15,10 +15,14 @@ type recent struct {
 	// began and ended span the actions. They are zero if there were none.
 	began, ended time.Time
 	typed        bool
+	// scrolled is true after an action whose point may have been to scroll. Others scroll only to reach their element.
+	scrolled bool
 	// unfinished is true when the last look gave up waiting. The next action starts a new span.
 	unfinished bool
 	notices    []string
 
+	// messages are the latest that looks have told of.
+	messages []string
 	lookedAt time.Time
 	doc      *document
 	url      string
@@ -52,6 +56,8 @@ func (l *recentLog) noteCommit() {
 }
 
 func (l *recentLog) noteTyping() { l.read(func(r *recent) { r.typed = true }) }
+
+func (l *recentLog) noteScrolling() { l.read(func(r *recent) { r.scrolled = true }) }
 
 // notice keeps something that a script may not have printed, for the next look.
 func (l *recentLog) notice(format string, args ...any) {

@@ -1,6 +1,6 @@
 // The first half of a snapshot: what on the page is worth a line. It reads no names, so both paths share it.
 
-import { frameIds, imageOf, isRendered, isVisible, renderedChildren, tidy } from './dom.js';
+import { childrenAt, frameIds, imageOf, isRendered, isVisible, tidy } from './dom.js';
 import { actsByItself, isOnTop, isSortable, namesAction, PointerRules } from './invites.js';
 import { CONTROL_ROLES, isEditingHost } from './names.js';
 
@@ -46,6 +46,7 @@ export class Walk {
     this.heading = null;
     this.pointerRules = new PointerRules();
     this.controls = 0;
+    this.depth = 0;
     this.looseText = 0;
     this.run = '';
     /** @type {Item | null} */
@@ -141,7 +142,7 @@ export class Walk {
   /** @param {Element} element @param {boolean} shown @param {Surroundings} around */
   visitChildren(element, shown, around) {
     const shut = element instanceof HTMLDetailsElement && !element.open;
-    for (const child of renderedChildren(element)) {
+    for (const child of childrenAt(element, this.depth++)) {
       if (child.nodeType === Node.ELEMENT_NODE) this.visit(/** @type {Element} */ (child), around);
       else if (child.nodeType === Node.TEXT_NODE && shown && !shut) {
         const text = /** @type {Text} */ (child).data;
@@ -151,6 +152,7 @@ export class Walk {
         this.runGroup = around.group;
       }
     }
+    this.depth--;
   }
 
   /** @param {Element} map @param {Surroundings} around */

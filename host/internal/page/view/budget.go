@@ -15,6 +15,8 @@ const (
 	longRun = 8
 	// foldShare is the part of the budget past which the rows of a run that are out of the window are folded.
 	foldShare = 3
+	// sampleShare is the part of the budget that the rows in the window get in a run that is folded.
+	sampleShare = 4
 	// contextLength bounds a line that only says where another is.
 	contextLength = 90
 )
@@ -72,6 +74,11 @@ func (s Selection) order(budget Budget) (order []int, ranks []rank) {
 			s.rankRun(i, ranks, inRun, budget)
 		}
 	}
+	for i, urgent := range s.urgent {
+		if urgent {
+			ranks[i] = inWindow
+		}
+	}
 	top := slices.IndexFunc(lines, func(line Line) bool { return line.InWindow && line.Level > 0 })
 	distance := func(at int) int {
 		if at < top && ranks[at] >= outside {
@@ -108,12 +115,20 @@ func (s Selection) rankRun(first int, ranks []rank, inRun []bool, budget Budget)
 			unseen += len(p.lines[at].Text)
 		}
 	}
+	// Once most of a list has to be searched anyway, a sample of it serves as well as a window full.
+	folds, sample := !budget.Fill && unseen > budget.Chars/foldShare, 0
 	for at := first; at < end; at++ {
 		inRun[at] = true
+		startsRow := p.lines[at].Depth == p.lines[first].Depth
 		switch {
+		case folds && sample > budget.Chars/sampleShare && (startsRow || ranks[p.parent[at]] == folded):
+			ranks[at] = folded
 		case p.lines[at].InWindow:
 			ranks[at] = rowInWindow
-		case !budget.Fill && unseen > budget.Chars/foldShare && at >= p.end[first]:
+			if s.wanted[at] {
+				sample += len(p.lines[at].Text)
+			}
+		case folds && at >= p.end[first]:
 			ranks[at] = folded
 		default:
 			ranks[at] = rowOutside
@@ -169,7 +184,7 @@ func (s Selection) take(order []int, ranks []rank, room int) map[int]string {
 
 func (s Selection) textOf(at int) string {
 	if s.wanted[at] {
-		return s.page.lines[at].Text
+		return withoutKnown(s.page.lines[at].Text, s.known)
 	}
 	if line := s.page.lines[at]; line.Row {
 		return Cut(line.Text, 2*contextLength)
@@ -226,7 +241,7 @@ func (s Selection) write(taken map[int]string, limit int) string {
 	}
 	endGap()
 	for i, wanted := range s.wanted {
-		if wanted && taken[i] != s.page.lines[i].Text {
+		if wanted && taken[i] != s.textOf(i) {
 			out = append(out, advice(total, limit))
 			break
 		}

@@ -15,12 +15,23 @@ const (
 	goneExamples = 3
 	goneLength   = 36
 	// maxPairs bounds the search for the new form of each line that is gone.
-	maxPairs = 10_000
+	maxPairs   = 10_000
+	fewChanges = 12
+	// minElided is the least saving for which known controls are left out of a line.
+	minElided = 40
 )
 
-// Since selects what is new, different or moved, and what has come into the window unseen. Gone names what left.
-func (p *Page) Since(before *Page) (changed Selection, gone string) {
-	changed = Selection{page: p, wanted: make([]bool, len(p.lines))}
+// Comparison says what else counts as a change, and what does not.
+type Comparison struct {
+	// Scrolled also selects the lines that have come into the window unseen.
+	Scrolled bool
+	// Messages are expected to leave, which is then no news.
+	Messages []string
+}
+
+// Since selects what is new, different or moved. Gone names what left.
+func (p *Page) Since(before *Page, how Comparison) (changed Selection, gone string) {
+	changed = Selection{page: p, wanted: make([]bool, len(p.lines)), urgent: make([]bool, len(p.lines)), known: before.shownControls()}
 	earlier := align(before, p)
 	kept := make([]bool, len(before.lines))
 	var added []string
@@ -32,15 +43,60 @@ func (p *Page) Since(before *Page) (changed Selection, gone string) {
 		}
 		kept[was] = true
 		p.shown[i] = before.shown[was]
-		changed.wanted[i] = !p.shown[i] && p.lines[i].InWindow && !before.lines[was].InWindow
+		changed.wanted[i] = how.Scrolled && !p.shown[i] && p.lines[i].InWindow && !before.lines[was].InWindow
+	}
+	for i, was := range earlier {
+		// A few changes matter wherever they are.
+		changed.urgent[i] = was == none && len(added) <= fewChanges
 	}
 	var left []string
 	for i, line := range before.lines {
-		if !kept[i] {
+		if !kept[i] && !slices.ContainsFunc(how.Messages, func(message string) bool { return Mentions(message, gist(line.Text)) }) {
 			left = append(left, line.Text)
 		}
 	}
 	return changed, describeGone(withoutSuccessors(left, added))
+}
+
+// shownControls returns each control that a look has shown, as it was written.
+func (p *Page) shownControls() map[string]bool {
+	controls := map[string]bool{}
+	for i, line := range p.lines {
+		if p.shown[i] {
+			for _, written := range control().FindAllString(line.Text, -1) {
+				controls[written] = true
+			}
+		}
+	}
+	return controls
+}
+
+// withoutKnown replaces with … the buttons and fields of a changed line that are as they were.
+// Links and text stay, and so does a line's first control, since they say which row this is.
+func withoutKnown(line string, known map[string]bool) string {
+	if len(known) == 0 {
+		return line
+	}
+	var out strings.Builder
+	end, elided := 0, false
+	for i, at := range control().FindAllStringIndex(line, -1) {
+		between, written := line[end:at[0]], line[at[0]:at[1]]
+		end = at[1]
+		kind := role().FindStringSubmatch(written)
+		drop := known[written] && i > 0 && kind != nil && kind[1] != "link"
+		switch {
+		case drop && elided && strings.Trim(between, " |") == "":
+		case drop:
+			out.WriteString(between + "…")
+		default:
+			out.WriteString(between + written)
+		}
+		elided = drop
+	}
+	if end-out.Len() < minElided {
+		return line
+	}
+	return out.String() + line[end:]
 }
 
 // align returns for each line of now the same line of before, or none.
@@ -105,7 +161,7 @@ func withoutDigits(text string) string {
 }
 
 var control = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\[e\d+(?: [\w-]+)?(?: "((?:[^"\\]|\\.)*)")?(?:[^\]"]|"(?:[^"\\]|\\.)*"|\](?: [a-z]+)*\])*?\]`)
+	return regexp.MustCompile(`\[e\d+(?: [\w-]+)?(?: "((?:[^"\\]|\\.)*)")?(?:[^\]\["]|"(?:[^"\\]|\\.)*"|\[(?:[^\]"]|"(?:[^"\\]|\\.)*")*\])*\]`)
 })
 
 // gist is a line's own text, or else its controls' names. It offers no ref.
@@ -122,7 +178,7 @@ func describeGone(lines []string) string {
 		return ""
 	}
 	examples := goneExamples
-	if len(lines) > 3*goneExamples { // a whole view has left
+	if len(lines) > goneExamples {
 		examples = 1
 	}
 	var named []string

@@ -2,6 +2,7 @@ package view
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -18,28 +19,25 @@ func fold(text string) string {
 	return strings.ToLower(strings.Join(strings.Fields(strings.ReplaceAll(text, `\"`, `"`)), " "))
 }
 
-// Find selects the rows that hold a text, in any case and spacing. If there are none, it
-// takes the text for alternatives that | separates, and then for words that a row must all hold.
+// Find selects the rows that hold a text, in any case and spacing. If there are none, it takes the text for what
+// else a model may mean: alternatives that | separates, each of words in any order, or a regular expression.
 func (p *Page) Find(text string) Selection {
 	text = fold(text)
-	found := p.rowsWith(func(row string) bool { return strings.Contains(row, text) })
-	if found.Empty() && strings.Contains(text, "|") {
-		found = p.rowsWith(func(row string) bool { return count(row, strings.Split(text, "|")) > 0 })
+	found := p.rowsWith(func(line string) bool { return strings.Contains(line, text) })
+	if !found.Empty() {
+		return found
 	}
-	if words := strings.Fields(text); found.Empty() && len(words) > 1 {
-		found = p.rowsWith(func(row string) bool { return count(row, words) == len(words) })
-	}
-	return found
+	pattern, err := regexp.Compile(text)
+	isPattern := err == nil && !pattern.MatchString("")
+	alternatives := strings.Split(text, "|")
+	return p.rowsWith(func(line string) bool {
+		return isPattern && pattern.MatchString(line) || slices.ContainsFunc(alternatives, func(words string) bool { return holdsAll(line, words) })
+	})
 }
 
-func count(text string, parts []string) (held int) {
-	for _, part := range parts {
-		part = strings.TrimSpace(part)
-		if part != "" && strings.Contains(text, part) {
-			held++
-		}
-	}
-	return held
+func holdsAll(text, words string) bool {
+	wanted := strings.Fields(words)
+	return len(wanted) > 0 && !slices.ContainsFunc(wanted, func(word string) bool { return !strings.Contains(text, word) })
 }
 
 func (p *Page) rowsWith(matches func(text string) bool) Selection {
@@ -75,7 +73,4 @@ func (p *Page) isLabel(at int) bool {
 }
 
 // Mentions reports whether a look's text has every word of a message.
-func Mentions(text, message string) bool {
-	words := strings.Fields(fold(message))
-	return count(fold(text), words) == len(words)
-}
+func Mentions(text, message string) bool { return holdsAll(fold(text), fold(message)) }

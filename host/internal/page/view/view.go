@@ -75,8 +75,12 @@ func (p *Page) rowOf(at int) int {
 type Selection struct {
 	page   *Page
 	wanted []bool
+	// urgent, if set, marks the lines to keep before all others.
+	urgent []bool
 	// headings has rows shown under their heading too. Other lines always are.
 	headings bool
+	// known are the controls that an earlier look has shown.
+	known map[string]bool
 }
 
 // All selects every line.

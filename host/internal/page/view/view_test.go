@@ -35,6 +35,7 @@ func TestFindGivesWholeRowsUnderTheirHeadings(t *testing.T) {
 		"total":     "# Help\nTotal\n12 items",
 		"ada|items": "# Orders\nAda\n Open\n [e1 button \"Pay\"]\n# Help\n12 items",
 		"items  12": "# Help\n12 items",
+		"^1.*s$":    "# Help\n12 items",
 		"nobody":    "",
 	} {
 		if got := parse(cards).Find(text).Render(plenty); got != want {
@@ -51,10 +52,32 @@ func TestChangesComeWithTheirRowOrHeading(t *testing.T) {
 		{"* Ada\n Open\n [e1 button \"Pay\"]\n", "", "", "Ada; Open; Pay"},
 		{"Total\n12 items", "12 items\nTotal", "# Help\n12 items", ""},
 	} {
-		changed, gone := parse(strings.Replace(cards, tc.old, tc.now, 1)).Since(parse(cards))
+		changed, gone := parse(strings.Replace(cards, tc.old, tc.now, 1)).Since(parse(cards), Comparison{})
 		got := changed.Render(plenty)
 		if got != tc.want || gone != tc.gone {
 			t.Errorf("%q to %q gave\n%s\ngone: %s", tc.old, tc.now, got, gone)
+		}
+	}
+}
+
+func TestAChangedLineLeavesOutTheButtonsThatAreKnown(t *testing.T) {
+	const row = `* [e1] [e2 button "Star it"] [e3 combobox options=["a]","b"]] [e4 button "Archive"] [e5 link "Ada"] Hello`
+	before := parse(row)
+	before.All().Render(plenty)
+	changed, _ := parse(strings.Replace(row, "[e1]", "[e1 selected]", 1)).Since(before, Comparison{})
+	if got := changed.Render(plenty); got != `[e1 selected] … [e5 link "Ada"] Hello` {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestOnlyRowsThatAreAlikeAreFolded(t *testing.T) {
+	for folded, roles := range map[bool][]string{true: {"checkbox"}, false: {"checkbox", "radio", "textbox"}} {
+		outline := []string{"# Top"}
+		for i := range 40 {
+			outline = append(outline, fmt.Sprintf("* [e%d %s] %s ~", i, roles[i%len(roles)], strings.Repeat("x", 90)))
+		}
+		if text := parse(strings.Join(outline, "\n")).All().Render(plenty); strings.Contains(text, "39 more rows") != folded {
+			t.Errorf("rows of %s gave\n%s", roles, text)
 		}
 	}
 }
