@@ -13,6 +13,8 @@ def said(helper, *args, **named):
 `
 
 var selectorScenes = []scene{
+	{name: "a button and a field of one name", page: `<input id=q aria-label=Search><button onclick="note(q.value)">Search</button>`,
+		script: `fill_input('text=Search', 'kettle'); click('text=Search'); truth()`, want: `["kettle"]`},
 	{name: "every form of a ref", page: `<div style="cursor:pointer">Kettle <button onclick="note(1)">Edit</button></div>`, script: `
 row, edit = re.findall(r'ref=(e\d+)', snapshot())
 for form in ['%s', '@%s', 'ref=%s', '[ref=%s]', '[ref="%s"]', '[%s]', 'button[data-ref=%s]', 'div >> %s']: click(form % edit)
@@ -83,6 +85,12 @@ print(words.split(':')[0], truth()); click(re.findall(r'ref=(e\d+)', words)[0]);
 const deletedOnce = "stale_ref ['same', 'delete']\n3"
 
 var refScenes = []scene{
+	{name: "on a large page, also straight after the snapshot", page: `<div id=l onclick="note(event.target.parentNode.textContent)"></div>
+		<script>(window.draw = () => l.innerHTML = Array.from({length: 500}, (_, i) => '<p>Order ' + i + ' <button>Pay</button>').join(''))()</script>`,
+		script: `pay = ref('Pay', 7); js('draw()'); click(pay); truth()`, want: `["Order 7 Pay"]`},
+	{name: "a link and the site's navigation mean the same in every view", page: `<div id=app onclick="note(event.target.textContent); return false"></div><script>
+		(window.draw = name => app.innerHTML = '<nav><button class=active>Home</button></nav><a href=/all>All</a><h1>' + name + '</h1><button>Delete</button>')('Ada')</script>`,
+		script: `refs = [ref(name) for name in ['Home', 'All', 'Delete']]; js('draw("Bob")'); [code(click, each) for each in refs]`, want: `["ok","ok","stale_ref"]`},
 	{name: "refs outlive a redraw", page: mailbox, script: `
 seen = snapshot(); stars = [ref('☆', n, seen) for n in range(5)]; pin, drop = ref('Pin', 1, seen), ref('Drop first', 0, seen)
 click(pin); click(stars[1]); click(drop); click(stars[2]); click(drop)
@@ -106,6 +114,8 @@ star = ref('☆', 1); click(star); print(bare(said(click, star)).split('; ')[1])
 func TestRefs(t *testing.T) { playScenes(t, refScenes) }
 
 var nameScenes = []scene{
+	{name: "fields in a table's columns", page: `<table><tr><th>Item<th>Qty<tr><td><span style="cursor:pointer">Pick</span><td><input id=q-0></table>`,
+		script: `bare(snapshot()).split('\n')[-1]`, want: `- textbox "Qty" inferred`},
 	{name: "parts of a clickable row", page: `<style>tr, .tag {cursor: pointer} i {display: inline-block; width: 14px; height: 14px}</style>
 		<table><tr class=unread><td><a>CN-12</a><td>Scope <span class=tag>Work</span> <b>cut</b><td><i class="star on"></i><i data-action=snooze></i></table>`,
 		script: `bare(snapshot()).split('\n')[1:], 'unread' in snapshot()`,

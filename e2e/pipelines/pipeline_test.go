@@ -183,6 +183,7 @@ func testHelperNodes(t *testing.T, h *rig.Home) {
 		{"get_table", nil, "Cell"},
 		{"look", nil, "Hovered"},
 		{"iframe_target", []any{"url_substr", "none"}, "nil"},
+		{"get_box", []any{"selector", "body"}, "width"},
 		{"current_tab", nil, s.origin},
 		{"list_tabs", nil, s.origin},
 		{"http_get", []any{"url", s.origin}, "<input"},

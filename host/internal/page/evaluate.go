@@ -22,6 +22,9 @@ func (t *Tab) Evaluate(ctx context.Context, expression, targetID string, timeout
 	defer t.recent.noteAction()()
 	t.recent.noteScrolling()
 	err = t.read(ctx, cmp.Or(timeout, promiseTimeout), func(ctx context.Context) error {
+		if top := t.frames.top(); top.walked.Swap(false) {
+			top.send("recordIdentities", nil) // the script may redraw the page
+		}
 		group := newObjectGroup()
 		params := runtime.NewEvaluateArgs(expression).SetAwaitPromise(true).SetUserGesture(true).SetObjectGroup(group).
 			SetSerializationOptions(runtime.SerializationOptions{Serialization: "deep", MaxDepth: new(maxValueDepth)})

@@ -86,6 +86,7 @@ func (w *walk) run(ctx context.Context, start element, found inventory, operatio
 	err := doc.call(ctx, operation, request, answer)
 	if err == nil {
 		*w.next = numbered.Next
+		doc.walked.Store(true)
 	} else if !errors.Is(err, errDocumentGone) {
 		*w.next += found.Nodes + len(w.pageNumbers) // the walk may yet run, and number every node
 	}

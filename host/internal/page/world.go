@@ -34,6 +34,8 @@ type document struct {
 	enableDOM, enableAccessibility sync.Once
 	// tookInput is set once an action has sent input here.
 	tookInput atomic.Bool
+	// walked is set by a walk, which may leave work for later; see recordLater in refs.js.
+	walked atomic.Bool
 	// pdfPages is the text of a PDF, once it has been read.
 	pdfPages atomic.Pointer[[]string]
 

@@ -30,7 +30,7 @@ import { watchPage } from './look/watch.js';
 import { describe, hasComputedNames, isControl } from './names.js';
 import { armedMonitor, PointerMonitor } from './pointer.js';
 import { readingOnDocument, readingOnElement } from './reading/operations.js';
-import { acceptLabel, pageNumbers, takeOverRefs } from './refs.js';
+import { acceptLabel, pageNumbers, recordIdentities, takeOverRefs } from './refs.js';
 import { heldElement, hold, isRef, listRivals, listSuccessor, locate, matches, survey } from './selectors.js';
 import { elementsToName, snapshot } from './snapshot.js';
 import { dropOffset, dropPoint, moveOutcome, planMove } from './sortable.js';
@@ -184,6 +184,7 @@ const onDocument = {
     /^\s*0+(\.\d*)?\s*[;,]\s*\S/.test(
       document.querySelector('meta[http-equiv=refresh i]')?.getAttribute('content') ?? '',
     ),
+  recordIdentities,
   expectFiles,
   planMove,
   dropOffset,
@@ -308,7 +309,10 @@ export const api = {
   /** @param {string} name @param {any} args */
   async run(name, args) {
     if (!hasComputedNames && INPUT_OPERATIONS.has(name)) await awaitFirstPaint();
-    if (name in onElement || INPUT_OPERATIONS.has(name)) watchPage(); // the next look tells what the action led to
+    if (name in onElement || INPUT_OPERATIONS.has(name)) {
+      recordIdentities();
+      watchPage(); // the next look tells what the action led to
+    }
     const began = performance.now();
     try {
       if (name in onDocument) return { value: await onDocument[name](args) };

@@ -9,6 +9,7 @@ import { areAlike, isRow, makeOf } from './rows.js';
  * @typedef {object} Identity
  * @property {string} tag
  * @property {string} make
+ * @property {number} depth of a plain element, and 0 for a control
  * @property {string} name
  * @property {string[]} row the texts of its row
  * @property {string} key all that must stay equal: make, name, row, address and headings
@@ -18,6 +19,7 @@ import { areAlike, isRow, makeOf } from './rows.js';
 /** @typedef {{texts: string[], headings: string[], values: string[]}} Reading */
 
 const BUTTONS = 'button,[role=button],[role=switch],[role=checkbox]';
+const LINKS = 'a[href*="/"]:not([href^="javascript:" i],[onclick],[role=button],[data-method])';
 const UNREAD = 'script,style,select,textarea,[contenteditable],[hidden],[role=menu],[role=listbox]';
 const PASSING = 'nav,[role=navigation],[role=status],[role=alert],[role=timer],[class*=toast],[class*=snackbar],time';
 const POPUPS = 'dialog,[role*=dialog],[role=menu],[aria-modal=true],[popover]';
@@ -61,13 +63,21 @@ export function noteTarget(target) {
 export function isSame(before, now) {
   const within = (/** @type {string[]} */ few, /** @type {string[]} */ many) =>
     few.every((text) => many.includes(text));
-  const agree = (/** @type {string[]} */ a, /** @type {string[]} */ b) => within(a, b) || within(b, a);
+  const agree = (/** @type {string[]} */ a, /** @type {string[]} */ b) =>
+    within(a, b) || within(b, a) || onlyPushedOut(a, b) || onlyPushedOut(b, a);
   const untyped = (/** @type {string[]} */ values) => values.filter((value) => !typed.has(value));
   return (
     before.key === now.key &&
     before.around.every((texts, index) => agree(texts, now.around[index])) &&
     agree(untyped(before.values), untyped(now.values))
   );
+}
+
+/** Only a view's first texts are read, so one that is added pushes the last out. @param {string[]} before @param {string[]} now */
+function onlyPushedOut(before, now) {
+  const kept = now.filter((text) => before.includes(text));
+  const unbroken = kept.every((text, index) => text === before[index]) && kept.at(-1) === now.at(-1);
+  return now.length === MAX_VIEW_TEXTS && kept.length >= MAX_VIEW_TEXTS - 2 && unbroken;
 }
 
 /** @template K, V @param {(key: K) => V} compute @returns {(key: K) => V} */
@@ -163,33 +173,40 @@ export class Identities {
   makes = memoized((/** @type {string} */ tag) =>
     Map.groupBy(queryDeep(CSS.escape(tag)), (element) => this.make(element)),
   );
+  depths = memoized((/** @type {Element[]} */ kin) => Map.groupBy(kin, (element) => this.depth(element)));
   names = memoized((/** @type {Element[]} */ kin) => Map.groupBy(kin.filter(isRendered), this.name));
   keys = memoized((/** @type {Element[]} */ namesakes) => Map.groupBy(namesakes, (element) => this.of(element).key));
   readRow = memoized(readRow);
   readView = memoized((/** @type {Element} */ part) => readView(part, !!this.setting(part).popup));
 
   /** What holds an element, itself included.
-   * @type {(element: Element) => {depth: number, rows: Element[], popup?: Element, view?: Element, inNavigation?: boolean}} */
+   * @type {(element: Element) => {depth: number, rows: Element[], popup?: Element, view?: Element, navigation?: Element}} */
   setting = memoized((element) => {
     const parent = renderedParent(element);
     const outer = parent ? this.setting(parent) : { depth: 0, rows: [] };
     const own = { ...outer, depth: outer.depth + 1 };
     if (element.matches(VIEWS)) own.view = element;
-    else if (element.matches('nav,[role=navigation]')) own.inNavigation = true;
+    else if (element.matches('nav,[role=navigation]')) own.navigation = element;
     else if (isPopup(element)) own.popup = element;
     else if (isRow(element) && this.readRow(element).texts.length) own.rows = [element, ...outer.rows];
     return own;
   });
 
-  /** Plain elements that lie in each other share their text, and differ in depth. @param {Element} element */
+  /** @param {Element} element */
   make(element) {
-    if (isControl(element)) return `${element.localName} ${element.role} ${element.getAttribute('type')}`;
-    return `${makeOf(element)} ${this.setting(element).depth}`;
+    return isControl(element)
+      ? `${element.localName} ${element.role} ${element.getAttribute('type')}`
+      : makeOf(element);
+  }
+
+  /** Plain elements that lie in each other share their text, and differ in depth. @param {Element} element */
+  depth(element) {
+    return isControl(element) ? 0 : this.setting(element).depth;
   }
 
   /** @param {Identity} identity @returns {Map<string, Element[]>} the elements of its make, by name */
-  kin({ tag, make }) {
-    return this.names(this.makes(tag).get(make) ?? []);
+  kin({ tag, make, depth }) {
+    return this.names(this.depths(this.makes(tag).get(make) ?? []).get(depth) ?? []);
   }
 
   /** @param {Identity} identity @returns {Element[]} the elements that have its key now */
@@ -199,18 +216,19 @@ export class Identities {
 
   /** @param {Element} element @returns {Identity} */
   identify(element) {
-    const { rows, popup, view = element, inNavigation } = this.setting(element);
-    const [make, name] = [this.make(element), this.name(element)];
+    const { rows, popup, view = element, navigation } = this.setting(element);
+    const [make, depth, name] = [this.make(element), this.depth(element), this.name(element)];
     const listed = rows.length > 0 && this.isListed(rows[0]);
     // A toolbar can pass for a row.
     const row = (rows[0] ? this.readRow(rows[0]).texts : []).map((text) => (listed ? text : text.replace(COUNTS, '')));
     const outerRows = rows.slice(1).map((outer, index) => this.captionOf(outer, rows[index]));
-    const own = { tag: element.localName, make, name, row };
-    // An entry of the site's navigation means the same in every view.
-    if (inNavigation && !popup && !element.matches(BUTTONS)) {
+    const own = { tag: element.localName, make, depth, name, row };
+    // An entry of the site's navigation, or a link to an address, means the same in every view.
+    const isEntry = navigation && (!element.matches(BUTTONS) || this.marksAPlace(navigation));
+    if (!popup && (isEntry || element.matches(LINKS))) {
       return {
         ...own,
-        key: JSON.stringify([make, name, row, outerRows, recordMarks(element)]),
+        key: JSON.stringify([make, depth, name, row, outerRows, recordMarks(element)]),
         around: [],
         values: [],
       };
@@ -220,13 +238,18 @@ export class Identities {
     const near = listed ? [] : this.textsNear(renderedParent(rows[0] ?? element));
     return {
       ...own,
-      key: JSON.stringify([make, name, row, outerRows, place]),
+      key: JSON.stringify([make, depth, name, row, outerRows, place]),
       around: [rows[0] ? this.ownButtons(rows[0]) : [], listed && !popup ? texts.slice(0, 1) : texts, near],
       values: listed && !isField(element) ? [] : values,
     };
   }
 
   isListed = memoized(isListed);
+
+  /** Buttons are entries if one of them says where the person is. A toolbar has no such button. */
+  marksAPlace = memoized(
+    (/** @type {Element} */ navigation) => !!navigation.querySelector('[aria-current],.active,.current'),
+  );
 
   /** What an outer row says before its inner rows begin. @param {Element} outer @param {Element} inner */
   captionOf(outer, inner) {

@@ -25,7 +25,7 @@ const UTILITY_CLASS =
 export function inferName(element) {
   if (!isField(element) && !isTicked(element))
     return markedName(element) || attributeName(element) || colourName(element);
-  const name = hintedName(element) || labelBeside(element);
+  const name = hintedName(element) || columnName(element) || labelBeside(element);
   if (name) return name;
   // A number in an id tells one row from another, which the row's text does better.
   const marked = attributeName(element);
@@ -118,6 +118,15 @@ function attributeName(element) {
 /** A box in a colour picker has nothing else. @param {Element} element */
 function colourName(element) {
   return element instanceof HTMLElement ? element.style.backgroundColor : '';
+}
+
+/** A field that is alone in a table's cell is called after its column. @param {Element} field */
+function columnName(field) {
+  const cell = field.closest('td');
+  const header = cell?.closest('table')?.rows[0];
+  if (!cell || !header || isWordy(leadingText(cell, 20)) || header.querySelector('td,[colspan]')) return '';
+  const title = header.cells[cell.cellIndex];
+  return title && header.cells.length === cell.parentElement?.childElementCount ? leadingText(title, 60) : '';
 }
 
 /** The text that a person takes for a field's label. @param {Element} field */

@@ -1,6 +1,6 @@
 // Refs. The proof of identity is kept here, where neither the page nor a clone can reach it.
 
-import { isRendered, lineage, Obstacle, quote, tidy } from './dom.js';
+import { allRoots, isRendered, lineage, Obstacle, quote, tidy } from './dom.js';
 import { Identities, isSame } from './identity.js';
 import { isWordy, nameOf } from './names.js';
 import { leadingTexts } from './text.js';
@@ -12,7 +12,7 @@ import { leadingTexts } from './text.js';
  * @property {WeakRef<Element>} holder
  * @property {string} name
  * @property {Row} [row]
- * @property {import('./identity.js').Identity} identity as it was when the ref was last shown
+ * @property {import('./identity.js').Identity} [identity] as it was when the ref was last shown
  * @property {boolean} unique whether no other element had that identity
  */
 
@@ -20,6 +20,8 @@ import { leadingTexts } from './text.js';
 const REDRAW_MS = 1000;
 /** How many refs of elements that have left are kept, for when their view comes back. */
 const MAX_ORPHANS = 3000;
+const RECORD_AT_ONCE = 400;
+const RECORD_AFTER_MS = 80;
 
 /** @type {WeakMap<Element, Proof>} */
 const proofs = new WeakMap();
@@ -83,9 +85,8 @@ function present({ holder }) {
 
 /** @param {Proof} proof @param {Element} element @param {Identities} identities */
 function mayInherit(proof, element, identities) {
-  return (
-    proof.unique && identities.bearers(proof.identity).length === 1 && isSame(proof.identity, identities.of(element))
-  );
+  const { identity, unique } = proof;
+  return !!identity && unique && identities.bearers(identity).length === 1 && isSame(identity, identities.of(element));
 }
 
 /** @param {Proof} proof @param {Element} heir */
@@ -104,28 +105,65 @@ export function issueRefs(targets, fresh) {
   const identities = new Identities();
   const gone = [...issued.values()].filter((proof) => !present(proof));
   for (const { number } of gone.slice(0, -MAX_ORPHANS)) issued.delete(number);
-  const orphans = Map.groupBy(gone.slice(-MAX_ORPHANS), (proof) => proof.identity.key);
-  return targets.map(({ element, name, row }) => {
-    const identity = identities.of(element);
+  const orphans = Map.groupBy(gone.slice(-MAX_ORPHANS), (proof) => proof.identity?.key);
+  const listed = targets.map(({ element, name, row }) => {
     let proof = proofs.get(element);
     if (proof && (proof.name !== name || changedRow(proof, element))) {
       issued.delete(proof.number);
       proof = undefined;
     }
-    proof ??= orphans
-      .get(identity.key)
-      ?.findLast((orphan) => !present(orphan) && mayInherit(orphan, element, identities));
-    proof ??= { number: fresh(), holder: new WeakRef(element), name, identity, unique: false };
+    if (!proof && gone.length) {
+      const namesakes = orphans.get(identities.of(element).key);
+      proof = namesakes?.findLast((orphan) => !present(orphan) && mayInherit(orphan, element, identities));
+    }
+    proof ??= { number: fresh(), holder: new WeakRef(element), name, unique: false };
     if (proofs.get(element) !== proof) handOver(proof, element);
-    Object.assign(proof, {
-      name,
-      identity,
-      row: row && rowFor(row),
-      unique: identities.bearers(identity).length === 1,
-    });
+    Object.assign(proof, { name, row: row && rowFor(row), unique: false });
     issued.set(proof.number, proof);
-    return proof.number;
+    return proof;
   });
+  if (listed.length <= RECORD_AT_ONCE) record(listed, identities);
+  else recordLater(listed);
+  return listed.map((proof) => proof.number);
+}
+
+/** @param {Proof[]} listed @param {Identities} identities */
+function record(listed, identities) {
+  for (const proof of listed) {
+    const element = present(proof);
+    if (!element) continue;
+    proof.identity = identities.of(element);
+    proof.unique = identities.bearers(proof.identity).length === 1;
+  }
+}
+
+/** @type {{listed: Proof[], observer: MutationObserver, timer: ReturnType<typeof setTimeout>} | undefined} */
+let unrecorded;
+
+/** On a large page this would double a snapshot's time, so it is done while the answer is being read.
+ * If the page changes first, nothing is recorded, and these refs do not outlive their elements. @param {Proof[]} listed */
+function recordLater(listed) {
+  const earlier = takeUnrecorded();
+  const observer = new MutationObserver(takeUnrecorded);
+  for (const root of allRoots()) observer.observe(root, { subtree: true, childList: true, characterData: true });
+  unrecorded = {
+    listed: [...new Set([...earlier, ...listed])],
+    observer,
+    timer: setTimeout(recordIdentities, RECORD_AFTER_MS),
+  };
+}
+
+function takeUnrecorded() {
+  const listed = unrecorded?.listed ?? [];
+  unrecorded?.observer.disconnect();
+  clearTimeout(unrecorded?.timer);
+  unrecorded = undefined;
+  return listed;
+}
+
+/** Must run before anything that may change the page. */
+export function recordIdentities() {
+  if (unrecorded) record(takeUnrecorded(), new Identities());
 }
 
 /** Writes the attributes, after all reading is done, since each write makes Chrome check its styles.
@@ -149,7 +187,7 @@ export function holderOf(number) {
   const proof = issued.get(number);
   if (!proof || present(proof)) return proof && present(proof);
   const identities = new Identities();
-  const [heir] = identities.bearers(proof.identity);
+  const [heir] = proof.identity ? identities.bearers(proof.identity) : [];
   if (!heir || proofs.has(heir) || !mayInherit(proof, heir, identities)) return undefined;
   handOver(proof, heir);
   const row = proof.row && identities.setting(heir).rows[0];
@@ -168,15 +206,16 @@ export function successorOf(number) {
   const proof = issued.get(number);
   if (!proof) return undefined;
   const own = present(proof);
-  const successor = new Identities().successor(proof.identity);
+  const successor = proof.identity && new Identities().successor(proof.identity);
   return successor ?? (own && !changedRow(proof, own) ? own : undefined);
 }
 
 /** @param {number} number */
 export function missingRef(number) {
   const proof = issued.get(number);
-  const inRow = proof?.identity.row.length && !proof.name.includes(proof.identity.row[0]);
-  const was = `${proof?.name ? ` ${quote(proof.name)}` : ''}${inRow ? ` in ${quote(tidy(proof.identity.row.join(' '), 48))}` : ''}`;
+  const row = proof?.identity?.row ?? [];
+  const inRow = row.length > 0 && !proof?.name.includes(row[0]);
+  const was = `${proof?.name ? ` ${quote(proof.name)}` : ''}${inRow ? ` in ${quote(tidy(row.join(' '), 48))}` : ''}`;
   const mayReturn = !!proof?.unique && performance.now() < lastAction + REDRAW_MS && !successorOf(number);
   return stale(`e${number}${was} is not on the page any more`, !mayReturn);
 }

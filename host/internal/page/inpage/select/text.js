@@ -139,6 +139,8 @@ export function byText(words, scope) {
     .filter(({ element }) => !labelsOf(element).some((label) => labels.has(label)))
     .map(({ element, rank }) => {
       const owner = ownerOf(element, scope);
+      // A button that says "Search" is meant before the field that is called so. Actions on fields ask byLabel first.
+      if (isField(element) && rank === RANK.whole) return { element, rank: RANK.piece };
       if (owner || invitesClicks(element)) return { element: owner ?? element, rank };
       return { element, rank: rank === RANK.whole ? RANK.plainWhole : RANK.plainPart };
     });
