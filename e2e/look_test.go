@@ -78,6 +78,12 @@ js('scrollTo(0, 8000)'); after = seen(); 'Sender 200 ' in after, 'Sender 3 ' in 
 		<script>setInterval(() => clock.textContent = Date.now(), 30); (function poll() { fetch('poll?delay=60000').finally(poll) })()</script>`,
 		script: `look(timeout=1.5); click('#a'); after = look(timeout=40); print('Saved' in after, 'still' in after); click('#b'); look(timeout=0.3).splitlines()[-1]`,
 		want:   "True False\n! after 300ms, still going on: waiting for GET /a.txt?slow&delay=60000"},
+	{name: "a short poll and a spinner that is drawn anew do not hold it", more: pages{"/a.txt": ""}, page: `<div id=app></div><style>@keyframes spin { to { rotate: 1turn } }</style><script>
+		(window.draw = text => app.innerHTML = '<i style="display:block;height:9px;animation:spin 1s infinite"></i><button onclick="draw(1)">Draw</button> Drawn ' + text)(0);
+		(function poll() { fetch('a.txt?delay=150').then(r => r.text()).then(() => setTimeout(poll, 100)) })()</script>`,
+		script: `print('still' in look(timeout=40)); click('button'); after = look(timeout=40); 'Drawn 1' in after, 'still' in after`, want: "False\n[true,false]"},
+	{name: "a dialog that makes the page inert", page: `<main inert><p>Behind</main><div role=dialog aria-modal=true>Sure?</div>`,
+		script: `seen()`, want: "! this blocks the page:\ndialog:\n Sure?"},
 	{name: "messages that have gone, Chrome's refusal, and failures", page: `<form><input aria-label=Mail type=email value=x> <button id=send>Send</button></form>
 		<button id=save onclick="toast.textContent = 'Could not save.'; setTimeout(() => toast.textContent = '', 700); fetch('/order?status=422', {method: 'POST'}).then(() => order.id)">Save</button>
 		<div id=toast style="position:fixed;top:0;right:0"></div>`, script: `

@@ -98,4 +98,3 @@ func (k Keyboard) DispatchKey(ctx context.Context, selector, name, event string,
 		return err
 	})
 }
-

@@ -69,7 +69,7 @@ func (r Reader) Look(ctx context.Context, options LookOptions) (string, error) {
 		text = report.write(last)
 		last.lookedAt, last.notices, last.unfinished = time.Now(), nil, busy != ""
 		if busy == "" {
-			last.began, last.ended, last.typed = time.Time{}, time.Time{}, false
+			last.began, last.ended, last.typed, last.loaded = time.Time{}, time.Time{}, false, false
 		}
 	})
 	return text, nil

@@ -19,7 +19,9 @@ type recent struct {
 	scrolled bool
 	// unfinished is true when the last look gave up waiting. The next action starts a new span.
 	unfinished bool
-	notices    []string
+	// loaded is true when the span is that of a document's load.
+	loaded  bool
+	notices []string
 
 	// messages are the latest that looks have told of.
 	messages []string
@@ -43,7 +45,7 @@ func newRecentLog(changes *signal) *recentLog {
 func (l *recentLog) noteAction() (end func()) {
 	l.read(func(r *recent) {
 		if r.began.IsZero() || r.unfinished {
-			r.began, r.unfinished = time.Now(), false
+			r.began, r.unfinished, r.loaded = time.Now(), false, false
 		}
 		r.ended = time.Now()
 	})
@@ -52,7 +54,10 @@ func (l *recentLog) noteAction() (end func()) {
 
 // noteCommit starts a span for a new document, whose own load is something to wait for.
 func (l *recentLog) noteCommit() {
-	l.read(func(r *recent) { r.began, r.ended, r.typed, r.unfinished = time.Now(), time.Now(), false, true })
+	l.read(func(r *recent) {
+		r.began, r.ended = time.Now(), time.Now()
+		r.typed, r.unfinished, r.loaded = false, true, true
+	})
 }
 
 func (l *recentLog) noteTyping() { l.read(func(r *recent) { r.typed = true }) }

@@ -95,31 +95,52 @@ func (t *Tab) causedRequests() []Request {
 	requests := t.network.matching(func(r *Request) bool {
 		return r.matters() && !r.streams
 	})
-	repeated, held := map[string]int{}, map[string]bool{}
-	for _, earlier := range requests {
-		if earlier.began.Before(span.began) && earlier.began.After(span.lookedAt) && !span.lookedAt.IsZero() {
-			repeated[earlier.Method+withoutQuery(earlier.URL)]++
-		}
-		if span.began.Sub(earlier.began) > longPoll && (earlier.Pending || earlier.ended.After(span.began)) {
-			held[earlier.Method+withoutQuery(earlier.URL)] = true
-		}
+	byPath := map[string][]Request{}
+	for _, request := range requests {
+		byPath[request.path()] = append(byPath[request.path()], request)
+	}
+	polls := map[string]bool{}
+	for path, series := range byPath {
+		polls[path] = isPoll(series, span)
 	}
 	return slices.DeleteFunc(requests, func(r Request) bool {
-		key := r.Method + withoutQuery(r.URL)
-		isPoll := (held[key] || repeated[key] > 1) && r.began.After(span.ended.Add(actionTail))
-		return r.began.Before(span.began) || isPoll
+		return r.began.Before(span.began) || polls[r.path()] && r.began.After(span.ended.Add(actionTail))
 	})
 }
 
-func withoutQuery(url string) string {
-	path, _, _ := strings.Cut(url, "?")
-	return path
+// isPoll reports whether the page makes a series of requests by itself: one was held open
+// before the action, they came while nobody acted, or they come in a steady rhythm.
+func isPoll(series []Request, span recent) bool {
+	var starts []time.Time
+	unprompted := 0
+	for _, request := range series {
+		if span.began.Sub(request.began) > longPoll && (request.Pending || request.ended.After(span.began)) {
+			return true
+		}
+		if request.began.Before(span.began) || span.loaded {
+			starts = append(starts, request.began)
+		}
+		if request.began.Before(span.began) && request.began.After(span.lookedAt) && !span.lookedAt.IsZero() {
+			unprompted++
+		}
+	}
+	if len(starts) < 3 || unprompted > 1 {
+		return unprompted > 1
+	}
+	last := starts[len(starts)-3:]
+	first, second := last[1].Sub(last[0]), last[2].Sub(last[1])
+	return min(first, second) > actionTail && max(first, second) < 2*min(first, second) && span.began.Sub(last[2]) < 2*second
+}
+
+func (r *Request) path() string {
+	address, _, _ := strings.Cut(r.URL, "?")
+	return r.Method + " " + address
 }
 
 // restDocuments asks the top document, and each frame that has been used, to come to rest.
 func (t *Tab) restDocuments(ctx context.Context, deadline time.Time) (string, error) {
 	span := t.recent.get()
-	given := args{"typed": span.typed, "timeout": time.Until(deadline).Milliseconds()}
+	given := args{"typed": span.typed, "loaded": span.loaded, "timeout": time.Until(deadline).Milliseconds()}
 	if !span.began.IsZero() {
 		given["began"], given["ended"] = time.Since(span.began).Milliseconds(), time.Since(t.lastCause()).Milliseconds()
 	}

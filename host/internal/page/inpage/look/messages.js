@@ -7,6 +7,7 @@ const MAX_MESSAGE = 300;
 const LIVE = '[role=alert],[role=status],[aria-live]:not([aria-live=off]),output';
 const NO_MESSAGE =
   'dialog,nav,header,[role*=dialog],[role=menu],[role=listbox],[role=tooltip],[role=option],[role=menuitem]';
+const SPINS = ['transform', 'rotate', 'strokeDashoffset', 'backgroundPositionX'];
 const BUSY_WORDS = /^(loading|please wait)\b.{0,30}$|^\p{L}+ing\b.{0,30}(…|\.\.\.)$/iu;
 
 /** @param {Element} element */
@@ -42,6 +43,26 @@ export function busySignIn(element) {
   const text = shortText(element);
   const isCommand = element.closest('a,[role=menuitem],label') || element.querySelector('a,[role=menuitem],input');
   return BUSY_WORDS.test(text) && !isCommand ? `the page says ${quote(text)}` : '';
+}
+
+/** The animations that began after a time and can be seen. @param {number} time */
+export function runningSince(time) {
+  return document.getAnimations().flatMap((animation) => {
+    const effect = /** @type {KeyframeEffect | null} */ (animation.effect);
+    const isNew = animation.pending || Number(animation.startTime) >= time - 20;
+    const target = animation.playState === 'running' && isNew ? effect?.target : undefined;
+    return effect && target?.checkVisibility({ visibilityProperty: true }) ? [{ effect, target }] : [];
+  });
+}
+
+/** Describes what began to spin after a time. @param {number} time */
+export function spinners(time) {
+  const spins = (/** @type {KeyframeEffect} */ effect) =>
+    effect.getComputedTiming().endTime === Infinity &&
+    effect.getKeyframes().some((frame) => SPINS.some((property) => property in frame));
+  return runningSince(time)
+    .filter(({ effect, target }) => spins(effect) && target.checkVisibility({ opacityProperty: true }))
+    .map(({ target }) => `${describe(target)} is spinning`);
 }
 
 /** Chrome's own reason for not sending a form, which it shows in a bubble outside the page. @param {HTMLInputElement} field */

@@ -3,7 +3,7 @@
 import { after, nextFrame, nextTask } from '../dom.js';
 import { describe } from '../names.js';
 import { leadingText } from '../text.js';
-import { busySignIn } from './messages.js';
+import { busySignIn, runningSince, spinners } from './messages.js';
 import { pageTimers } from './timers.js';
 import { watchPage } from './watch.js';
 
@@ -15,7 +15,6 @@ const QUIET_MS = 40;
 /** An animation that lasts longer is no transition: it counts a toast down, or the like. */
 const MAX_TRANSITION_MS = 1500;
 const POLL_MS = 25;
-const SPINS = ['transform', 'rotate', 'strokeDashoffset', 'backgroundPositionX'];
 
 /**
  * Times are in milliseconds before now, and absent if nothing was done since the last look.
@@ -23,15 +22,15 @@ const SPINS = ['transform', 'rotate', 'strokeDashoffset', 'backgroundPositionX']
  * @property {number} [began] the first action, or this document's load
  * @property {number} [ended] the last action, or the last request that it led to
  * @property {boolean} typed
+ * @property {boolean} loaded true when nothing has been done since the document's load
  */
 
 /** @param {Since & {timeout: number}} request @returns {Promise<string>} what is still going on, or "" */
-export async function rest({ began, ended, typed, timeout }) {
+export async function rest({ began, ended, typed, loaded, timeout }) {
   const watch = watchPage();
   const start = performance.now();
   const actionBegan = start - (began ?? 0);
-  // Before the first look, the timers of the page's own start-up count too.
-  let timers = !watch.looked && actionBegan < watch.began - QUIET_MS ? 0 : watch.timers;
+  let timers = loaded ? 0 : watch.timers;
   let [cause, timersDue] = [start - (ended ?? Infinity), 0];
   await nextTask();
   for (;;) {
@@ -43,11 +42,14 @@ export async function rest({ began, ended, typed, timeout }) {
     if (ended !== undefined && lastChange > start) cause = Math.max(cause, lastChange);
     if (set > timers && (now < cause + 2 * POLL_MS || !timersDue)) timersDue = cause + grace;
     timers = set;
-    const fresh = watch.looked ? news.map(([element]) => element) : [document.body ?? document.documentElement];
+    const fresh = loaded ? [document.body ?? document.documentElement] : news.map(([element]) => element);
+    const signs = () => [
+      ...(loaded ? [] : spinners(actionBegan)),
+      ...fresh.map((element) => element && busySignIn(element)),
+    ];
     const pending =
-      startingUp() ||
-      animationSince(actionBegan) ||
-      (ended !== undefined && fresh.map((element) => element && busySignIn(element)).find(Boolean)) ||
+      (ended !== undefined && (startingUp() || signs().find((sign) => sign && !watch.busyBefore.has(sign)))) ||
+      transitionSince(actionBegan) ||
       (lastChange > start && now - lastChange < QUIET_MS && 'the page keeps changing');
     if (!pending && now >= timersDue) {
       if (now - lastChange >= QUIET_MS || lastChange === -Infinity) return '';
@@ -64,7 +66,7 @@ function startingUp() {
   if (document.readyState === 'loading') return 'the document is still loading';
   const { body } = document;
   if (!body || !document.scripts.length || window !== top) return '';
-  const blank = !leadingText(body, 1) && ![...body.querySelectorAll('*')].some(isDrawn);
+  const blank = !leadingText(body, 1) && (spinners(0).length > 0 || ![...body.querySelectorAll('*')].some(isDrawn));
   return blank ? 'the page is still blank' : '';
 }
 
@@ -79,22 +81,13 @@ function isDrawn(element) {
 }
 
 /** @param {number} actionBegan */
-function animationSince(actionBegan) {
-  for (const animation of document.getAnimations()) {
-    const effect = /** @type {KeyframeEffect | null} */ (animation.effect);
-    const isNew = animation.pending || Number(animation.startTime) >= actionBegan - 20;
-    if (animation.playState !== 'running' || !isNew || !effect?.target?.checkVisibility({ visibilityProperty: true }))
-      continue;
-    const length = Number(effect.getComputedTiming().endTime);
-    const keyframes = effect.getKeyframes();
-    const onlyTints = keyframes.every((frame) =>
-      Object.keys(frame).every((key) => /color|shadow|offset|easing|composite/i.test(key)),
-    );
-    if (length <= MAX_TRANSITION_MS && !onlyTints) return `${describe(effect.target)} is in a transition`;
-    const spins = length === Infinity && keyframes.some((frame) => SPINS.some((property) => property in frame));
-    // One that has turned since the page was first drawn is its decoration.
-    if (spins && watchPage().looked && effect.target.checkVisibility({ opacityProperty: true }))
-      return `${describe(effect.target)} is spinning`;
+function transitionSince(actionBegan) {
+  for (const { effect, target } of runningSince(actionBegan)) {
+    const onlyTints = effect
+      .getKeyframes()
+      .every((frame) => Object.keys(frame).every((key) => /color|shadow|offset|easing|composite/i.test(key)));
+    if (Number(effect.getComputedTiming().endTime) <= MAX_TRANSITION_MS && !onlyTints)
+      return `${describe(target)} is in a transition`;
   }
   return '';
 }

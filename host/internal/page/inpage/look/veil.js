@@ -22,6 +22,7 @@ function coversWindow(element) {
 
 /** @param {Element} element @param {Element} veil */
 function liesAbove(element, veil) {
+  if (element.closest('[inert]')) return false;
   const box = intersect(element.getBoundingClientRect(), windowArea());
   if (!overlaps(box, box) || lineage(veil).includes(element)) return false;
   const root = /** @type {Document} */ (element.getRootNode());
@@ -53,7 +54,10 @@ export function findVeil(modal) {
       spares: (element, style) => element !== document.documentElement && style.pointerEvents !== 'none',
     };
   }
-  const veil = topmostCover();
+  const declared = [...document.querySelectorAll('[aria-modal=true]')].findLast(
+    (dialog) => dialog.checkVisibility() && !dialog.closest('[inert]'),
+  );
+  const veil = topmostCover() ?? (document.querySelector('[inert]') ? declared : undefined);
   if (!veil) return undefined;
   const stacks = (/** @type {CSSStyleDeclaration} */ style) =>
     style.position !== 'static' || style.zIndex !== 'auto' || style.transform !== 'none';

@@ -1,7 +1,7 @@
 // Follows a document's changes between looks: which are news, which are only a clock, and which were messages.
 
-import { after } from '../dom.js';
-import { messageIn, refusalOf } from './messages.js';
+import { after, allRoots } from '../dom.js';
+import { busySignIn, messageIn, refusalOf, spinners } from './messages.js';
 import { pageTimers } from './timers.js';
 
 /** @typedef {{first: number, last: number, count: number}} Rhythm when one element changed */
@@ -28,8 +28,7 @@ export function watchPage() {
 
 class Watch {
   constructor() {
-    this.began = performance.now();
-    this.used = this.began;
+    this.used = performance.now();
     this.looked = false;
     /** How many timers the page had set when the watch began or was last read. */
     this.timers = pageTimers();
@@ -43,10 +42,18 @@ class Watch {
     this.said = new WeakMap();
     /** @type {Set<string>} */
     this.messages = new Set();
+    /** The signs of being busy that the last look showed. A page may draw them anew, and they are still old. */
+    this.busyBefore = new Set();
     this.listening = new AbortController();
     this.observer = new MutationObserver((records) => this.hear(records));
-    this.observer.observe(document, { subtree: true, childList: true, attributes: true, characterData: true });
+    this.observe([document]);
     addEventListener('invalid', (event) => this.hearRefusal(event), { capture: true, signal: this.listening.signal });
+  }
+
+  /** @param {Node[]} roots */
+  observe(roots) {
+    for (const root of roots)
+      this.observer.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
   }
 
   /** @param {MutationRecord[]} records */
@@ -54,7 +61,8 @@ class Watch {
     const now = performance.now();
     if (now - this.used > FORGET_AFTER_MS) return this.stop();
     for (const { target, addedNodes, attributeName } of records.slice(-10 * MAX_CHANGED)) {
-      const element = target instanceof Element ? target : target.parentElement;
+      const element =
+        target instanceof Element ? target : target instanceof ShadowRoot ? target.host : target.parentElement;
       if (!element || attributeName === 'data-ref') continue;
       this.beat(element, now);
       if (!attributeName) this.said.delete(element);
@@ -125,6 +133,8 @@ class Watch {
     this.messages.clear();
     this.changed.clear();
     this.timers = pageTimers();
+    this.busyBefore = new Set([...spinners(0), document.body ? busySignIn(document.body) : '']);
+    this.observe(allRoots());
     this.looked = true;
     return messages;
   }
