@@ -36,6 +36,7 @@ type Request struct {
 	loader, frame         string
 	channel               *browser.Channel
 	began, changed, ended time.Time
+	signature             uint64
 	// streams is true for an answer that is not meant to end.
 	streams bool
 	// sized is true for an answer that gave its length, and so was complete when it began.
@@ -96,7 +97,7 @@ func (n *networkLog) begin(channel *browser.Channel, event *network.RequestWillB
 		state.requests = bounded(state.requests, maxRequests, &Request{
 			ID: state.lastID, body: keptBody(event.Request), hasBody: orZero(event.Request.HasPostData),
 			Method: event.Request.Method, URL: shorten(event.Request.URL), Type: string(event.Type), Pending: true,
-			id: event.RequestID, loader: string(event.LoaderID), frame: string(orZero(event.FrameID)), channel: channel, began: time.Now(),
+			id: event.RequestID, loader: string(event.LoaderID), frame: string(orZero(event.FrameID)), channel: channel, began: time.Now(), signature: signatureOf(event.Request),
 		})
 	})
 }

@@ -25,6 +25,8 @@ type recent struct {
 
 	// messages are the latest that looks have told of.
 	messages []string
+	// polls are the signatures of requests that the page makes by itself.
+	polls    []uint64
 	lookedAt time.Time
 	doc      *document
 	url      string
@@ -56,7 +58,7 @@ func (l *recentLog) noteAction() (end func()) {
 func (l *recentLog) noteCommit() {
 	l.read(func(r *recent) {
 		r.began, r.ended = time.Now(), time.Now()
-		r.typed, r.unfinished, r.loaded = false, true, true
+		r.typed, r.unfinished, r.loaded, r.polls = false, true, true, nil
 	})
 }
 

@@ -5,9 +5,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"hash/fnv"
+	"io"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
+
+	"github.com/mafredri/cdp/protocol/network"
 )
 
 const (
@@ -15,6 +21,7 @@ const (
 	longPoll = time.Second
 	// actionTail is how long after an action a request still counts as its own, however often it was made before.
 	actionTail = 50 * time.Millisecond
+	maxPolls   = 20
 	// Chrome reports no end for an answer that the page never reads. So one counts as over once it has
 	// been silent for this long, and for longer if it gave no length and may be sent bit by bit.
 	sizedSilence   = 200 * time.Millisecond
@@ -95,41 +102,48 @@ func (t *Tab) causedRequests() []Request {
 	requests := t.network.matching(func(r *Request) bool {
 		return r.matters() && !r.streams
 	})
-	byPath := map[string][]Request{}
+	series, held := map[uint64][]time.Time{}, map[string]bool{}
 	for _, request := range requests {
-		byPath[request.path()] = append(byPath[request.path()], request)
+		series[request.signature] = append(series[request.signature], request.began)
+		if span.began.Sub(request.began) > longPoll && (request.Pending || request.ended.After(span.began)) {
+			held[request.path()] = true
+		}
 	}
-	polls := map[string]bool{}
-	for path, series := range byPath {
-		polls[path] = isPoll(series, span)
-	}
+	t.recent.read(func(r *recent) {
+		for signature, starts := range series {
+			if isPoll(starts, span) && !slices.Contains(r.polls, signature) {
+				r.polls = bounded(slices.Clone(r.polls), maxPolls, signature)
+			}
+		}
+		span.polls = r.polls
+	})
 	return slices.DeleteFunc(requests, func(r Request) bool {
-		return r.began.Before(span.began) || polls[r.path()] && r.began.After(span.ended.Add(actionTail))
+		polls := held[r.path()] || slices.Contains(span.polls, r.signature)
+		return r.began.Before(span.began) || polls && r.began.After(span.ended.Add(actionTail))
 	})
 }
 
-// isPoll reports whether the page makes a series of requests by itself: one was held open
-// before the action, they came while nobody acted, or they come in a steady rhythm.
-func isPoll(series []Request, span recent) bool {
-	var starts []time.Time
-	unprompted := 0
-	for _, request := range series {
-		if span.began.Sub(request.began) > longPoll && (request.Pending || request.ended.After(span.began)) {
-			return true
-		}
-		if request.began.Before(span.began) || span.loaded {
-			starts = append(starts, request.began)
-		}
-		if request.began.Before(span.began) && request.began.After(span.lookedAt) && !span.lookedAt.IsZero() {
-			unprompted++
-		}
+// isPoll reports whether the page repeats a request by itself: while nobody acted, or in a steady rhythm.
+func isPoll(starts []time.Time, span recent) bool {
+	starts = slices.DeleteFunc(starts, func(start time.Time) bool { return !start.Before(span.began) && !span.loaded })
+	if count := len(starts); count >= 2 && !span.loaded && !span.lookedAt.IsZero() && starts[count-2].After(span.lookedAt) {
+		return true
 	}
-	if len(starts) < 3 || unprompted > 1 {
-		return unprompted > 1
+	if len(starts) < 3 {
+		return false
 	}
 	last := starts[len(starts)-3:]
 	first, second := last[1].Sub(last[0]), last[2].Sub(last[1])
-	return min(first, second) > actionTail && max(first, second) < 2*min(first, second) && span.began.Sub(last[2]) < 2*second
+	return min(first, second) > actionTail && max(first, second) < 2*min(first, second)
+}
+
+var longNumber = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\d{6,}`) })
+
+// signatureOf is equal for requests that differ at most in a time or a random number.
+func signatureOf(request network.Request) uint64 {
+	hash := fnv.New64a()
+	_, _ = io.WriteString(hash, longNumber().ReplaceAllString(shorten(request.Method+request.URL+orZero(request.PostData)), "")) // a hash takes any text
+	return hash.Sum64()
 }
 
 func (r *Request) path() string {

@@ -22,12 +22,12 @@ func fold(text string) string {
 // Find selects the rows that hold a text, in any case and spacing. If there are none, it takes the text for what
 // else a model may mean: alternatives that | separates, each of words in any order, or a regular expression.
 func (p *Page) Find(text string) Selection {
+	pattern, err := regexp.Compile("(?i)" + text)
 	text = fold(text)
 	found := p.rowsWith(func(line string) bool { return strings.Contains(line, text) })
 	if !found.Empty() {
 		return found
 	}
-	pattern, err := regexp.Compile(text)
 	isPattern := err == nil && !pattern.MatchString("")
 	alternatives := strings.Split(text, "|")
 	return p.rowsWith(func(line string) bool {
