@@ -52,10 +52,10 @@ const sliders = `<style>.track { position: relative; width: 400px; height: 8px; 
 		if (s == v) { s.onpointerdown = e => s.setPointerCapture(e.pointerId); s.onpointermove = e => e.buttons && set(100 - (e.pageY - s.parentNode.offsetTop) / 2) }
 	}</script>`
 
-const comboboxes = `<div><input id=strict role=combobox aria-controls=l></div><div><input id=free role=combobox aria-controls=l></div>
+const comboboxes = `<div><input id=strict autocomplete=new-password role=combobox aria-controls=l></div><div><input id=free role=combobox aria-controls=l></div>
 	<ul id=l role=listbox style="position:absolute;top:200px" onmousedown="return false"></ul><script>let chosen = ''
 	for (const f of [strict, free]) {
-		f.oninput = () => l.innerHTML = ['Grape', 'Grapefruit'].filter(o => o.startsWith(f.value)).map(o => '<li role=option>' + o).join('')
+		f.oninput = () => l.innerHTML = '<div style="height:0;overflow:hidden"><p role=option>Grape</div>' + ['Grape', 'Grapefruit'].filter(o => o.startsWith(f.value)).map(o => '<li role=option>' + o).join('')
 		f.onblur = () => { l.innerHTML = ''; if (f == strict) f.value = chosen }
 	}
 	l.onclick = e => { note(document.activeElement.value = chosen = e.target.textContent); l.innerHTML = '' }</script>`
@@ -93,7 +93,7 @@ fill_input('#pair', '65,90'); fill_input('#a', '5'); fill_input('#v', '70'); now
 func TestValues(t *testing.T) { playScenes(t, valueScenes) }
 
 const dateMasks = `<script>const mask = (f, mark) => f.value = f.value.replace(/\D/g, '').slice(0, 8).replace(/^(\d\d)(\d)/, '$1' + mark + '$2').replace(/^(.{5})(\d)/, '$1' + mark + '$2')</script>
-	<input id=de placeholder=TT.MM.JJJJ oninput="mask(this, '.')"><label>From (mm/dd/yyyy) <input id=us oninput="mask(this, '/')"></label><input id=plain>
+	<input id=de placeholder=TT.MM.JJJJ oninput="mask(this, '.')"><label>From (mm/dd/yyyy) <input id=us oninput="mask(this, '/')"></label><input id=plain><input id=tight placeholder=DDMMYYYY>
 	<input id=checks oninput="mask(this, '-')" onblur="if (value.slice(3, 5) > 12) value = ''"><input id=mute value=01/02/2030 oninput="mask(this, '/')">`
 
 const dateSections = `<div id=g role=group><span id=d aria-valuemax=31></span>.<span id=m aria-valuemax=12></span>.<span id=y aria-valuemax=9999></span></div><script>
@@ -120,10 +120,10 @@ const calendar = `<input id=f readonly onclick="draw()"><div id=c style="positio
 	}</script>`
 
 var dateScenes = []scene{
-	{name: "masks", page: dateMasks, script: failure + `print([fill_input('#' + id, '2031-08-09').get('value') for id in ['de', 'us', 'plain', 'checks']])
+	{name: "masks", page: dateMasks, script: failure + `print([fill_input('#' + id, '2031-08-09').get('value') for id in ['de', 'us', 'plain', 'tight', 'checks']])
 said = failure(fill_input, '#mute', '2031-08-09'); print('day or the month' in said, js('mute.value'))
 fill_input('#mute', re.search(r'pass "(.*?)"', said)[1]); js('mute.value')`,
-		want: "['09.08.2031', '08/09/2031', None, '09-08-2031']\nTrue 01/02/2030\n09/08/2031"},
+		want: "['09.08.2031', '08/09/2031', None, '09082031', '09-08-2031']\nTrue 01/02/2030\n09/08/2031"},
 	{name: "sections", page: dateSections, script: `fill_input('#m', '2031-08-19'); print(get_text('#g')); fill_input('#g', '2032-02-29'); fill_input('#d', '07'); get_text('#g')`, want: "19.08.2031\n07.02.2032"},
 	{name: "calendars", page: calendar, script: `print(fill_input('#f', '2031-08-01'), fill_input('#f', '2029-11-30'), code(fill_input, '#f', '2029-11-13'))
 goto_url(page_info()['url'] + '?selects'); fill_input('#f', '2031-08-19')`,

@@ -145,9 +145,10 @@ func (f *filler) insertAndJudge(ctx context.Context) error {
 // maxEntries is the most entries of a list whose separators are pressed as keys.
 const maxEntries = 50
 
-// lineEvents inserts a line under the key of its first character. A page that listens for keys hears one, and
-// one that takes it for itself has had the right one, and gets the rest as keys. A field of tags ends each
-// at the key of a comma or a semicolon, so those are pressed, unless the text is a number.
+// lineEvents inserts a line while the key of its first letter or digit is down. A page that searches on
+// a key hears one. A page that handles the key itself has had the right one, and gets the rest as keys.
+// Other first keys are not pressed, because "+" or "/" may open something.
+// A field of tags ends each at the key of a comma or a semicolon, so those are pressed, unless the text is a number.
 func lineEvents(text string) (events []inputEvent) {
 	var pieces []string
 	for rest := text; rest != ""; rest = rest[len(pieces[len(pieces)-1]):] {
@@ -162,7 +163,7 @@ func lineEvents(text string) (events []inputEvent) {
 	}
 	for i, piece := range pieces {
 		switch first := []rune(piece)[0]; {
-		case i == 0 && hasKey(first):
+		case i == 0 && first <= unicode.MaxASCII && unicode.In(first, unicode.Letter, unicode.Digit):
 			events = insertionUnder(typedKey(first), piece)
 		case piece == "," || piece == ";":
 			events = append(events, keystrokes(piece)...)

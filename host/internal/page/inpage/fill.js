@@ -127,7 +127,7 @@ export async function beginFill(element, request) {
   const plan = { secret: isSecret(field), mac: IS_MAC };
   const steps = fieldSteps(field, request);
   if (steps) return { ...plan, method: 'steps', ...(await start(steps)) };
-  watch(field, isLine(field) && !!text);
+  watch(field, isLine(field) && /^[a-z\d]/i.test(text));
   if (valueFormatOf(field)) return { ...plan, method: 'value' };
   if (isTextField(field)) {
     field.select();
@@ -175,8 +175,10 @@ function fieldSteps(field, request) {
 
 /** The day that the request puts into a one-line field. @param {HTMLInputElement} field @param {Request} request */
 function dayFor(field, { text, clear, plain }) {
-  const date = clear && !plain && !isSecret(field) ? parseDay(text) : undefined;
-  return date?.hour === undefined ? date : undefined;
+  const date = clear && !plain ? parseDay(text) : undefined;
+  if (!date || date.hour !== undefined || field.type === 'password') return undefined;
+  // Pages also mark a date as a password, to keep Chrome's suggestions away.
+  return isSecret(field) && !formatOf(field) ? undefined : date;
 }
 
 /** Refuses, before anything changes, a text that the input cannot hold.
@@ -248,7 +250,7 @@ async function* confirm(entry, request) {
     const date = isLine(field) && dayFor(field, request);
     if (date) return yield* confirmDate(entry, field, date);
     const outcome = yield* confirmText(entry, text, clear ? text : entry.before + text);
-    const pending = !plain && !outcome.note && text && !isSecret(field) && isCombobox(field) && field.value;
+    const pending = !plain && !outcome.note && text && isCombobox(field) && field.value;
     return pending ? { ...outcome, ...(yield* commitOption(field, field.value, inPopup || !clear)) } : outcome;
   } finally {
     entry.end();

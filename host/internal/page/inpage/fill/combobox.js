@@ -5,17 +5,19 @@ import { isDisabled, isVisible, lineage, nextFrame, Obstacle, queryDeep, tidy } 
 import { describe } from '../names.js';
 import { leadingText } from '../text.js';
 import { isLine, letters } from './fields.js';
-import { click, EFFECT_MS, empty, REACTION_MS, replace, until } from './steps.js';
+import { click, EFFECT_MS, empty, replace, until } from './steps.js';
 
 /** How long options that a server looks up may take. */
 const LOOKUP_MS = 800;
+/** A field may drop its text this late, to let a click on an option through. */
+const DROP_MS = 400;
 
 /** A search box keeps its text. @param {HTMLElement} field @returns {field is HTMLInputElement} */
 export function isCombobox(field) {
   const offers = field.matches(
     '[role=combobox],[role=combobox] input,[aria-autocomplete=list],[aria-autocomplete=both]',
   );
-  return isLine(field) && offers && !field.closest('search,[role=search],[enterkeyhint=search],[list]');
+  return isLine(field) && offers && !field.closest('search,[role=search],[enterkeyhint=search],[list],[type=password]');
 }
 
 /** @param {Element} element */
@@ -39,11 +41,20 @@ function listOf(field) {
   return ids.map((id) => root.getElementById(id)).find(Boolean);
 }
 
+/** An option for screen readers lies in a box without room. @param {Element} element */
+function isDrawn(element) {
+  const clips = (/** @type {Element} */ outer) =>
+    Math.min(outer.clientWidth, outer.clientHeight) < 2 && getComputedStyle(outer).overflow !== 'visible';
+  const line = lineage(element);
+  const layer = line.findIndex(floats);
+  return isVisible(element) && !line.slice(0, layer < 0 ? undefined : layer + 1).some(clips);
+}
+
 /** The offered options that read as the text. @param {HTMLElement} field @param {string} text */
 function matchingOptions(field, text) {
   const reads = (/** @type {Element} */ element) =>
     tidy(element.textContent, 500).toLowerCase() === tidy(text, 500).toLowerCase();
-  const usable = (/** @type {Element} */ element) => reads(element) && isVisible(element) && !isDisabled(element);
+  const usable = (/** @type {Element} */ element) => reads(element) && isDrawn(element) && !isDisabled(element);
   const list = listOf(field);
   const options = queryDeep('[role=option]', list ?? document).filter(usable);
   if (options.length || !list) return options;
@@ -73,7 +84,7 @@ export async function* commitOption(field, text, inPopup) {
   if (inPopup || (await offered(LOOKUP_MS)) !== 1) return unchosen;
   const typed = field.value;
   field.blur();
-  const dropped = await until(() => letters(field.value) !== letters(typed), REACTION_MS);
+  const dropped = await until(() => letters(field.value) !== letters(typed), DROP_MS);
   if (!field.isConnected || !isVisible(field)) return unchosen;
   if (!dropped && field.ariaInvalid !== 'true' && matchingOptions(field, text).length) {
     field.focus();

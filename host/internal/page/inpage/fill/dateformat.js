@@ -34,6 +34,8 @@ export function formatIn(text) {
     const spell = (/** @type {string} */ piece) => partOfToken(piece)?.[0].toUpperCase().repeat(piece.length) ?? piece;
     return pieces.map(spell).join('');
   }
+  const compact = /\b(YYYYMMDD|DDMMYYYY|MMDDYYYY)\b/i.exec(text);
+  if (compact) return compact[1].toUpperCase();
   const [, first, mark, second, last] = /\b(\d{1,4})([./-])(\d\d?)\2(\d{1,4})\b/.exec(text) ?? [];
   if (first?.length === 4) return ['YYYY', 'MM', 'DD'].join(mark);
   if (last?.length !== 4 || Number(first) > 12 === Number(second) > 12) return undefined;
@@ -107,6 +109,7 @@ export function monthsIn(text) {
 /** Whether a text is one way of writing the day.
  * @param {string} text @param {Day} date @param {string} [format] if known, it decides the order of day and month */
 export function writesDay(text, { year, month, day }, format) {
+  if (format && text === formatDay({ year, month, day }, format)) return true;
   const numbers = (withoutMarks(text).match(/\d+/g) ?? []).map(Number);
   const named = !/[月월]/.test(text) && monthsIn(text).length > 0;
   if (named) return monthsIn(text).includes(month) && numbers.includes(day) && (numbers.length < 2 || hasYear(numbers));

@@ -6,7 +6,6 @@ import { digitsFromTheRight } from './amounts.js';
 import {
   contentOf,
   editorAround,
-  hasFocus,
   isLine,
   isTextField,
   letters,
@@ -34,13 +33,7 @@ export function announceChange(field) {
  * @param {Entry} entry @param {string} text @param {string} wanted all that the field should hold @returns {Steps} */
 export async function* confirmText(entry, text, wanted) {
   const judge = () => awaitVerdict(entry, () => outcomeOf(entry, wanted));
-  if (entry.withheld && !hasFocus(entry.field) && entry.before === contentOf(entry.field)) {
-    // The first key opened something, as "+" opens a list of countries.
-    yield { press: ['Escape'] };
-    yield* replace(entry.field, wanted);
-  } else if (entry.withheld) {
-    yield* typeKeys(entry.field, [...text].slice(1).join(''));
-  }
+  if (entry.withheld) yield* typeKeys(entry.field, [...text].slice(1).join(''));
   let outcome = await judge();
   if (outcome) return outcome;
   const { field } = entry;
