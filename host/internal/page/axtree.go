@@ -27,7 +27,7 @@ type axNames struct {
 // namesFromTree is the path for browsers that webhelm did not launch, whose
 // scripts cannot ask for names: the role and name of each element that the walk finds.
 func (doc *document) namesFromTree(ctx context.Context, request args, nodeCount int) ([][2]string, error) {
-	nodes, err := doc.walkedNodes(ctx, request)
+	nodes, err := doc.nodesFrom(ctx, "elementsToName", request)
 	if err != nil {
 		return nil, err
 	}
@@ -58,10 +58,10 @@ func (doc *document) namesFromTree(ctx context.Context, request args, nodeCount 
 	return named, nil
 }
 
-// walkedNodes gets every backend node id in one call, which only deep serialization can.
-func (doc *document) walkedNodes(ctx context.Context, request args) ([]dom.BackendNodeID, error) {
+// nodesFrom gets the backend node ids of the elements that a method returns. Only deep serialization does that in one call.
+func (doc *document) nodesFrom(ctx context.Context, method string, request args) ([]dom.BackendNodeID, error) {
 	shallow := runtime.SerializationOptions{Serialization: "deep", MaxDepth: new(1), AdditionalParameters: json.RawMessage(`{"maxNodeDepth":0}`)}
-	walked, err := doc.channel.Typed().Runtime.CallFunctionOn(ctx, doc.invocation("elementsToName", byValue(request)).SetSerializationOptions(shallow))
+	walked, err := doc.channel.Typed().Runtime.CallFunctionOn(ctx, doc.invocation(method, byValue(request)).SetSerializationOptions(shallow))
 	if err != nil {
 		return nil, doc.explain(ctx, err)
 	}

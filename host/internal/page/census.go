@@ -22,6 +22,8 @@ type census struct {
 	Nodes         int
 	PageNumbers   []int
 	ComputedNames bool
+	// CustomControls is how many custom elements may keep a role or a state in ElementInternals.
+	CustomControls int
 }
 
 // takeCensus also tells the world of closed shadow roots. Finding them is

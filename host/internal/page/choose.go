@@ -34,16 +34,28 @@ func (f Form) SetChecked(ctx context.Context, selector string, wanted bool, time
 	return f.tab.actFor(ctx, timeout, timeout+confirmTimeout, func(ctx context.Context, a *action) error {
 		var state struct {
 			element
-			Reached, Mixed bool
-			Box            string
+			Reached, Mixed, Custom bool
+			Box                    string
 		}
 		var err error
 		state.doc, err = a.find(ctx, bySelector(selector), "checked", args{"wanted": wanted}, &state)
+		if err == nil && state.Custom {
+			if err = state.doc.tellInternals(ctx); err == nil {
+				_, err = a.find(ctx, state.locator(), "checked", args{"wanted": wanted, "told": true}, &state)
+			}
+		}
 		if err != nil || state.Reached {
 			return err
 		}
 		confirm := func(timeout time.Duration) error {
 			return retry(ctx, timeout, func() error {
+				if state.Custom {
+					ctx, done := a.tab.untilReplaced(ctx, state.doc)
+					defer done()
+					if err := state.doc.tellInternals(ctx); err != nil {
+						return ignoreGone(err)
+					}
+				}
 				return ignoreGone(a.callAfterInput(ctx, state.doc, "expectChecked", args{"box": state.Box, "wanted": wanted}, nil))
 			})
 		}

@@ -76,6 +76,11 @@ func (w *walk) run(ctx context.Context, start element, found inventory, operatio
 	request := args{"within": start.Held, "listeners": found.presses, "drops": found.drops, "next": *w.next, "skip": append([]int{}, w.pageNumbers...)}
 	maps.Copy(request, given)
 	doc.startAccessibility()
+	if found.CustomControls > 0 {
+		if err := doc.tellInternals(ctx); err != nil {
+			return err
+		}
+	}
 	if !found.ComputedNames {
 		named, err := doc.namesFromTree(ctx, request, found.Nodes)
 		if err != nil {

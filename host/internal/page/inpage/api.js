@@ -24,6 +24,7 @@ import { durableSelector } from './durable.js';
 import { expectFiles, fileInput, watchFiles } from './files.js';
 import { beginFill, endFill, endTyping, nextStep, roomIn, setValue, skipKeyUp, takesText, watch } from './fill.js';
 import { noteTarget, watchTyping } from './identity.js';
+import { addInternals, askAbout, askAboutAll, askedElements, internalRole } from './internals.js';
 import { look } from './look/look.js';
 import { rest } from './look/rest.js';
 import { watchPage } from './look/watch.js';
@@ -70,7 +71,7 @@ function pageText() {
 function tickable(element) {
   const direct = element instanceof HTMLLabelElement && element.control ? element.control : element;
   if (checkedState(direct) !== undefined) return direct;
-  const inner = queryDeep('input,[role],[class]', element).filter((candidate) => checkedState(candidate) !== undefined);
+  const inner = queryDeep('*', element).filter((candidate) => checkedState(candidate) !== undefined);
   if (inner.length === 1) return inner[0];
   throw new Obstacle(
     'not_editable',
@@ -116,10 +117,12 @@ const onElement = {
     if (scrollTo(element, 'center')) await nextFrame();
     return {};
   },
-  checked(element, { wanted }) {
+  checked(element, { wanted, told }) {
+    const direct = (element instanceof HTMLLabelElement && element.control) || element;
+    if (!told && askAbout([direct, ...queryDeep('*', direct)])) return { custom: true };
     const box = tickable(element);
     const reached = checkedState(box) === wanted;
-    if (!reached && !wanted && box.matches('[type=radio],[role=radio]')) {
+    if (!reached && !wanted && (box.matches('[type=radio],[role=radio]') || internalRole(box) === 'radio')) {
       throw new Obstacle(
         'not_editable',
         `${describe(element)} is a radio button, which cannot be unticked`,
@@ -157,7 +160,12 @@ const onDocument = {
   awaitChange: () => changed,
   census() {
     const roots = allRoots();
-    return { nodes: countNodes(roots), pageNumbers: pageNumbers(roots), computedNames: hasComputedNames };
+    return {
+      nodes: countNodes(roots),
+      pageNumbers: pageNumbers(roots),
+      computedNames: hasComputedNames,
+      customControls: askAboutAll(roots),
+    };
   },
   survey: ({ selector, forField, frames }) =>
     survey(selector, forField, new Map(frames.map((/** @type {string} */ id) => [id, frameOwners.get(id)?.deref()]))),
@@ -242,6 +250,7 @@ const onDocument = {
     );
   },
   nextChoiceStep,
+  addInternals,
   focus({ typing }) {
     const element = focusedElement();
     const editable = takesText(element) && !element.matches('[readonly]');
@@ -329,6 +338,7 @@ export const api = {
     }
   },
   elementsToName,
+  askedElements,
   watchFiles,
   element: heldElement,
   /** @param {unknown} _ @param {ShadowRoot[]} roots */

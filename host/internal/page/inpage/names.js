@@ -1,6 +1,7 @@
 // Roles and names: Chrome's own where a script can ask for them, and close ones where it cannot.
 
 import { isSecret, NATIVE_CONTROLS, quote, tidy } from './dom.js';
+import { internalRole } from './internals.js';
 import { labelsOf, plainLabelText } from './labels.js';
 import { leadingText } from './text.js';
 
@@ -88,7 +89,7 @@ export function settleRole(element, computed) {
 
 /** @param {Element} element */
 function approximateRole(element) {
-  const explicit = element.role?.trim().split(/\s+/)[0];
+  const explicit = element.role?.trim().split(/\s+/)[0] ?? internalRole(element);
   if (explicit && CONTROL_ROLES.has(explicit)) return explicit;
   if (element instanceof HTMLInputElement)
     return IMPLICIT_ROLES[element.type] ?? UNMAPPED_INPUTS[element.type] ?? 'textbox';

@@ -2,6 +2,7 @@
 
 import { classStates, drawnTick } from './classes.js';
 import { cut, isDisabled, isSecret, lineage, quote, tidy } from './dom.js';
+import { internalRole, internalState } from './internals.js';
 import { isEditingHost } from './names.js';
 import { leadingText } from './text.js';
 
@@ -15,9 +16,16 @@ export function checkedState(element) {
   if (element instanceof HTMLInputElement && (element.type === 'checkbox' || element.type === 'radio')) {
     return element.indeterminate && element.type === 'checkbox' ? 'mixed' : element.checked;
   }
-  const aria = element.ariaChecked ?? element.ariaPressed;
+  const aria =
+    element.ariaChecked ??
+    element.ariaPressed ??
+    internalState(element, 'checked') ??
+    internalState(element, 'pressed') ??
+    null;
   if (aria !== null) return aria === 'mixed' ? aria : aria === 'true';
-  return /^(checkbox|radio|switch|menuitem(checkbox|radio))$/.test(element.role ?? '') ? false : drawnTick(element)?.on;
+  return /^(checkbox|radio|switch|menuitem(checkbox|radio))$/.test(element.role ?? internalRole(element) ?? '')
+    ? false
+    : drawnTick(element)?.on;
 }
 
 /** @param {Element} element @param {string} role @param {string} name */
@@ -29,16 +37,25 @@ export function statesOf(element, role, name) {
     if (value) words += isSecret(element) ? ' filled' : ` value=${quote(cut(value, MAX_VALUE))}`;
     if (element instanceof HTMLSelectElement) words += optionsOf(element);
     const checked = checkedState(element);
-    if (checked) words += checked === 'mixed' ? ' mixed' : element.ariaPressed ? ' pressed' : ' checked';
+    if (checked)
+      words +=
+        checked === 'mixed'
+          ? ' mixed'
+          : (element.ariaPressed ?? internalState(element, 'pressed'))
+            ? ' pressed'
+            : ' checked';
     if (element.matches('[readonly],[aria-readonly=true]')) words += ' readonly';
     if (element.matches(':required,[aria-required=true]')) words += ' required';
     if (element.matches(':user-invalid,[aria-invalid=true]')) words += ' invalid';
-    if (element.ariaSelected === 'true') words += ' selected';
+    if ((element.ariaSelected ?? internalState(element, 'selected')) === 'true') words += ' selected';
   }
-  const expanded = element.localName === 'summary' ? String(element.matches('[open] > *')) : element.ariaExpanded;
+  const expanded =
+    element.localName === 'summary'
+      ? String(element.matches('[open] > *'))
+      : (element.ariaExpanded ?? internalState(element, 'expanded'));
   if (expanded) words += expanded === 'true' ? ' expanded' : ' collapsed';
   if (element.ariaCurrent && element.ariaCurrent !== 'false') words += ' current';
-  if (isDisabled(element)) words += ' disabled';
+  if (isDisabled(element) || internalState(element, 'disabled') === 'true') words += ' disabled';
   return words + statesByClass(element, words);
 }
 
@@ -83,7 +100,13 @@ function currentValue(element, role, name) {
     if (role === 'combobox' && !element.value) return choiceBeside(element, name);
     return /^(button|checkbox|image|radio|reset|submit)$/.test(element.type) ? '' : element.value;
   }
-  if (role === 'slider' || role === 'spinbutton') return element.ariaValueText ?? element.ariaValueNow ?? '';
+  if (role === 'slider' || role === 'spinbutton')
+    return (
+      element.ariaValueText ??
+      element.ariaValueNow ??
+      (internalState(element, 'valuetext') || internalState(element, 'value')) ??
+      ''
+    );
   if (isEditingHost(element)) return /** @type {HTMLElement} */ (element).innerText.trim();
   const choosing = element.ariaHasPopup === 'listbox';
   if (role !== 'combobox' && role !== 'textbox' && !choosing) return '';

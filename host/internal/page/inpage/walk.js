@@ -1,6 +1,7 @@
 // The first half of a snapshot: what on the page is worth a line. It reads no names, so both paths share it.
 
 import { childrenAt, frameIds, imageOf, isRendered, isVisible, tidy } from './dom.js';
+import { internalRole } from './internals.js';
 import { actsByItself, isOnTop, isSortable, namesAction, PointerRules } from './invites.js';
 import { CONTROL_ROLES, isEditingHost } from './names.js';
 
@@ -167,7 +168,7 @@ export class Walk {
   kindOf(element, tag, cursor, around) {
     if (CONTROL_TAGS.has(tag) || (tag === 'a' && element.hasAttribute('href'))) return 'control';
     if (frameIds.has(element) || tag === 'iframe') return isVisible(element) ? 'frame' : null;
-    const roles = element.getAttribute('role')?.toLowerCase().split(/\s+/) ?? [];
+    const roles = element.getAttribute('role')?.toLowerCase().split(/\s+/) ?? [internalRole(element) ?? ''];
     if (roles.some((role) => CONTROL_ROLES.has(role))) return 'control';
     if (tag === 'summary' || (element.hasAttribute('contenteditable') && isEditingHost(element))) return 'control';
     if (tag === 'body' && document.designMode === 'on') return 'control';

@@ -5,6 +5,7 @@ import { focusedElement, lineage, nextFrame } from '../dom.js';
 import { describe } from '../names.js';
 import { selectBehind } from './backing.js';
 import { Face } from './face.js';
+import { chipsIn, foldedCount } from './held.js';
 import { checkboxOf } from './options.js';
 import { Popup } from './popup.js';
 import { click, press, type, until } from './steps.js';
@@ -53,7 +54,8 @@ export class Dropdown {
     const said = around.find((element) => element.ariaMultiSelectable)?.ariaMultiSelectable;
     if (said) return said === 'true';
     const boxes = options.filter((option) => ![undefined, option.element].includes(checkboxOf(option)));
-    return boxes.length > 0 || undefined;
+    const chips = chipsIn(this, this.face.frame).filter((chip) => chip.remover);
+    return boxes.length > 0 || chips.length > 1 || foldedCount(this) > 0 || undefined;
   }
 
   /** Opens the list, unless it is open. One that waits for text or for a server may still be empty afterwards.
@@ -123,6 +125,7 @@ export class Dropdown {
     }
     if (inDialog && !face.expanded) return;
     yield press('Escape');
-    await until(isShut, REACTION_MS);
+    const toggles = !(await until(isShut, REACTION_MS)) && face.expanded && !inDialog && !face.field;
+    if (toggles && face.handle) yield click(face.handle, { optional: true });
   }
 }

@@ -3,7 +3,7 @@
 import { Obstacle, quote } from '../dom.js';
 import { REACTION_MS } from './dropdown.js';
 import { exactMatch, fold, levelsOf, noSuchOption, partialMatches, segmentsOf } from './match.js';
-import { isBranch, targetOf } from './options.js';
+import { expanderOf, isBranch, targetOf } from './options.js';
 import { reveal, scan } from './scroll.js';
 import { click, hover, stillness, until } from './steps.js';
 
@@ -23,9 +23,9 @@ const ANSWER_MS = 2000;
  * @returns {Promise<Option | undefined>}
  */
 async function awaitOption(dropdown, wanted, patience, counts = () => true) {
-  const { popup, typed } = dropdown;
+  const { popup, searched } = dropdown;
   const exact = (/** @type {Option[]} */ options) => exactMatch(options.filter(counts), wanted);
-  const settled = typed ? SETTLED_AFTER_TYPING_MS : SETTLED_MS;
+  const settled = searched ? SETTLED_AFTER_TYPING_MS : SETTLED_MS;
   const end = performance.now() + Math.max(dropdown.timeout, settled);
   /** @type {Option[]} */
   let drawn = [];
@@ -38,7 +38,7 @@ async function awaitOption(dropdown, wanted, patience, counts = () => true) {
     await until(() => still() >= settled || exact(drawn), end - performance.now());
     const { found, all } = await scan(dropdown, exact);
     if (found) return found;
-    const partial = partialMatches(all.filter(counts), wanted, !!typed);
+    const partial = partialMatches(all.filter(counts), wanted, searched);
     if (partial.length === 1) return partial[0];
     if (partial.length) throw noSuchOption(dropdown.name, wanted, partial);
     still();
@@ -90,7 +90,7 @@ async function* expand(dropdown, branch, child) {
   // A click on a plain option would choose it. The child may be there already, under a heading or an open branch.
   const offered = exactMatch(before.filter(isOther), child);
   if (!isBranch(shown) && (offered || shown.element.role === 'option')) return offered ? isOther : isNew;
-  yield click(target);
+  yield click(expanderOf(shown) ?? target);
   return (await until(grew, offered ? REACTION_MS : dropdown.timeout)) ? isNew : isOther;
 }
 
@@ -130,7 +130,13 @@ export async function* findOption(dropdown, wanted) {
     : await awaitOption(dropdown, wanted, popup.isOpen() ? dropdown.timeout : 0);
   if (found) return found;
   const known = [...popup.known.values()].filter((option) => !searchable || !isMessage(option, wanted));
-  if (known.length) throw noSuchOption(dropdown.name, wanted, known);
+  if (known.length) {
+    const absent = noSuchOption(dropdown.name, wanted, known);
+    const branch = popup.options().find(isBranch);
+    if (branch?.element.matches(':not([role=option])'))
+      absent.next += `; reach into a further list with ${quote(`${branch.label} / ${wanted}`)}`;
+    throw absent;
+  }
   if (!searchable)
     throw new Obstacle(
       'not_found',

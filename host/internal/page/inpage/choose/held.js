@@ -4,7 +4,7 @@ import { focusedElement, lineage } from '../dom.js';
 import { optionLabel } from '../states.js';
 import { isTextField } from './face.js';
 import { fold } from './match.js';
-import { isTicked } from './options.js';
+import { checkboxOf, isTicked } from './options.js';
 import { descendants, isPainted, isSeen, linesOf } from './sight.js';
 
 /** @typedef {import('./options.js').Option} Option */
@@ -27,8 +27,19 @@ export function shownTexts(dropdown) {
   return texts.flatMap((text) => (isLabel(text) ? text : [text, ...text.split(/[,;:]\s+/)]));
 }
 
-/** The number in "3 selected". @param {Dropdown} dropdown */
+/** How many chips a "+2" stands for. @param {Dropdown} dropdown */
+export function foldedCount(dropdown) {
+  const folded = dropdown
+    .texts()
+    .join('\n')
+    .match(/^\+\s*(\d+)\s*(\.{3}|…|more)?$/m);
+  return folded && chipsIn(dropdown, dropdown.face.frame).length ? Number(folded[1]) : 0;
+}
+
+/** The number in "3 selected", or that of its chips if some are folded away. @param {Dropdown} dropdown */
 export function shownCount(dropdown) {
+  const folded = foldedCount(dropdown);
+  if (folded) return folded + chipsIn(dropdown, dropdown.face.frame).length;
   const counting = dropdown.texts().filter((text) => !dropdown.popup.known.has(text));
   const count = counting.join('\n').match(/^(\d+) (\w+ )?(selected|chosen)|\((\d+)\)$/im);
   return count ? Number(count[1] ?? count[4]) : undefined;
@@ -80,7 +91,7 @@ export function isMarked(dropdown, option) {
   if (isTicked(option)) return true;
   if (element.ariaSelected !== 'true') return false;
   if (dropdown.popup.inline) return true;
-  if (!element.closest('[aria-multiselectable=true]')) return false;
+  if (!dropdown.multiple || checkboxOf(option)) return false;
   // In a list under a text field, aria-selected may only follow the pointer or the arrow keys.
   const field = dropdown.popup.searchField();
   const active = !!element.id && focusedElement()?.getAttribute('aria-activedescendant') === element.id;

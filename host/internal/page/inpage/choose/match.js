@@ -117,7 +117,7 @@ export function noSuchOption(name, wanted, options) {
   const next = near.length
     ? `the nearest of its ${labels.length} options are ${listed(near)}`
     : `its options are ${listed(labels)}`;
-  const none = 'it has none yet, so fill in what it depends on first';
+  const none = 'it shows none; see with look() what it needs first';
   return new Obstacle('not_found', `${name} has no option ${quote(wanted)}`, labels.length ? next : none);
 }
 

@@ -41,7 +41,13 @@ export function checkboxOf({ element }) {
 export function isTicked(option) {
   const { element } = option;
   const box = checkboxOf(option) ?? element.querySelector('input[type=radio]') ?? element;
-  return checkedState(box) === true || linesOf(element).some((line) => TICK.test(line));
+  const isTickIcon = (/** @type {Element} */ inner) =>
+    /^(check(ed|mark)?|tick|selected)$/i.test(inner.ariaLabel ?? '') && isSeen(inner);
+  return (
+    checkedState(box) === true ||
+    (box === element && descendants(element).some(isTickIcon)) ||
+    linesOf(element).some((line) => TICK.test(line))
+  );
 }
 
 /** Whether `lower` is a row like `upper`, and stands below it. @param {Element} upper @param {Element} lower */
@@ -92,6 +98,18 @@ export function isBranch({ element }) {
   const arrow =
     /[›»>▸▶→]\s*$/.test(element.textContent ?? '') || getComputedStyle(element, '::after').content !== 'none';
   return arrow || descendants(element).some((inner) => !inner.textContent?.trim() && atEnd(inner));
+}
+
+/** The arrow before the label of a tree's branch. A click on the label may choose the branch itself. @param {Option} option */
+export function expanderOf(option) {
+  const { element } = option;
+  if (element.role !== 'treeitem') return undefined;
+  const inner = descendants(element).filter(isSeen);
+  const isWorded = (/** @type {Element} */ part) => /[\p{L}\p{N}]/u.test(part.textContent ?? '');
+  const leading = inner.slice(0, Math.max(0, inner.findLastIndex(isWorded)));
+  const takesClicks = (/** @type {Element} */ part) =>
+    part.matches('button,svg') || getComputedStyle(part).cursor === 'pointer';
+  return leading.find((part) => !isWorded(part) && part !== checkboxOf(option) && takesClicks(part));
 }
 
 /** What to click to choose it: in a row of several lines, the line that was asked for.

@@ -2,7 +2,7 @@
 
 import { Obstacle, quote } from '../dom.js';
 import { REACTION_MS } from './dropdown.js';
-import { chipsIn, heldLabels, isHeld, isMarked, means, names } from './held.js';
+import { chipsIn, foldedCount, heldLabels, isHeld, isMarked, means, names } from './held.js';
 import { fold, indexOfWords } from './match.js';
 import { targetOf } from './options.js';
 import { reveal, scan } from './scroll.js';
@@ -61,20 +61,18 @@ export async function* removeOthers(dropdown, chosen, several) {
     !chosen.some(
       (option) => means(dropdown, label, option) || (!popup.known.has(label) && overlap(label, option.label)),
     );
-  // A single select has let go of its old option by now, so chips that are left prove a multiple one.
   const chips = chipsIn(dropdown, face.frame).filter((chip) => chip.remover);
-  const proven = dropdown.multiple === undefined && chips.length > 1 && chips.some((chip) => !isOther(chip.label));
   /** @type {string[]} */
   const removed = [];
   let disturbed = false;
-  if (!several && !proven) return { removed, lost: [] };
+  if (!several) return { removed, lost: [] };
   if (dropdown.typed && popup.isOpen()) {
     const narrowed = popup.options().length;
     yield* dropdown.search('');
     await until(() => popup.options().length !== narrowed, REACTION_MS);
   }
-  // With no chips and no select to tell, only the list knows, and a long one only row by row.
-  const listOnly = !dropdown.select && !chips.length;
+  // Unless chips or a select tell all, only the list knows, and a long one only row by row.
+  const listOnly = !dropdown.select && (!chips.length || foldedCount(dropdown) > 0);
   if (listOnly && dropdown.multiple && face.element.isConnected) yield* dropdown.open();
   const marked = (/** @type {import('./options.js').Option[]} */ options) =>
     options.find((option) => isOther(option.label) && isMarked(dropdown, option));

@@ -66,7 +66,7 @@ export function byRole(source, scope) {
   const drawn = /^(switch|checkbox)$/.test(role) ? `,[class*=${role}],[class*=toggle]` : '';
   const hasRole = (/** @type {Element} */ element) =>
     (drawnTick(element)?.role ?? roleOf(element)) === role || (!!tags && !element.role && element.matches(tags));
-  const kin = queryDeep(`${tags ?? NATIVE_CONTROLS}${drawn},[role],[contenteditable]`, scope).filter(
+  const kin = queryDeep(`${tags ?? NATIVE_CONTROLS}${drawn},[role],[tabindex],[contenteditable]`, scope).filter(
     (element) => hasRole(element) && tests.every((test) => test(element)),
   );
   if (!name) return kin.map((element) => ({ element, rank: RANK.whole }));

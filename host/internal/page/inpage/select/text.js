@@ -187,7 +187,7 @@ export function byLabel(words, scope, fieldsOnly) {
   const scripted = queryDeep('label', scope).flatMap((label) => {
     const control = /** @type {HTMLLabelElement} */ (label).control;
     const names = [leadingText(label, 300)];
-    if ((control && isShown(control) && control.localName !== 'button') || !byNames(words, label, names).length)
+    if ((control && isShown(control) && !/^button$|-/.test(control.localName)) || !byNames(words, label, names).length)
       return [];
     const target = control && isShown(control) ? control : targetAfter(label);
     return target ? byNames(words, target, names) : [];
