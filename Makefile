@@ -16,7 +16,7 @@ demo: build
 	go run ./examples/demo bin/webhelm
 
 test:
-	@scripts/setup test
+	@scripts/setup test widgets
 	go test -count 1 $(UNIT)
 	$(GO_TEST) ./e2e/...
 
