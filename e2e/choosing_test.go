@@ -7,8 +7,8 @@ const widgets = `<style>.list { position: absolute; background: #eee; min-width:
 	.box { border: 1px solid; width: 400px; padding: 6px } .chip { background: #ccf; margin-right: 4px }</style>
 	<script>const rows = (labels, attributes = 'role=option') => labels.map(l => '<div ' + attributes + '>' + l + '</div>').join('')</script>`
 
-const failure = `
-def failure(*args, **named):
+const tryToSelect = `
+def try_select(*args, **named):
     try:
         return select_option(*args, **named)
     except WebhelmError as problem:
@@ -22,14 +22,14 @@ var dropdownScenes = []scene{
 			for (let i = top; i < Math.min(60, top + 10); i++) inner.innerHTML += rows([2030 - i], 'role=option style="position:absolute;height:25px;top:' + i * 25 + 'px"') }
 		const show = on => { l.hidden = !on; b.ariaExpanded = on; draw() }
 		b.onclick = () => show(l.hidden); l.onscroll = draw; l.onclick = e => { note(b.textContent = e.target.textContent); show(false) }</script>`,
-		script: failure + `select_option('#b', '1974'), select_option('#b', '2029'), 'of its 60 options' in failure('#b', '1970', timeout=0.3), truth(), js('l.hidden')`,
+		script: tryToSelect + `select_option('#b', '1974'), select_option('#b', '2029'), 'of its 60 options' in try_select('#b', '1970', timeout=0.3), truth(), js('l.hidden')`,
 		want:   `[{},{},true,["1974","2029"],true]`},
 	{name: "part of a label", page: widgets + `<div id=b onclick="l.hidden = !l.hidden">Account</div><div id=l class=list hidden></div>
 		<select id=s><option>None<option>NO - Norway<option>Not active</select>
 		<script>l.innerHTML = rows(['200 - Sales', '2000 - Rent', 'Bank fees', 'Bank loans', 'Grapefruit'], '')
 		l.onclick = e => { note(b.textContent = e.target.textContent); l.hidden = true }</script>`,
-		script: failure + `print(select_option('#b', '200'), select_option('#b', 'rent'), select_option('#s', 'Norway'), code(select_option, '#s', 'active', timeout=0))
-'pass one of "Bank fees", "Bank loans"' in failure('#b', 'Bank'), code(select_option, '#b', 'Grape', timeout=0.2), truth()`,
+		script: tryToSelect + `print(select_option('#b', '200'), select_option('#b', 'rent'), select_option('#s', 'Norway'), code(select_option, '#s', 'active', timeout=0))
+'pass one of "Bank fees", "Bank loans"' in try_select('#b', 'Bank'), code(select_option, '#b', 'Grape', timeout=0.2), truth()`,
 		want: "{'value': '200 - Sales'} {'value': '2000 - Rent'} {'value': 'NO - Norway'} not_found\n" + `[true,"not_found",["200 - Sales","2000 - Rent"]]`},
 	{name: "open already, and drawn anew", page: widgets + `<div id=w></div><script>let shown = false, value = 'Red'
 		const draw = () => w.innerHTML = '<p>Blue</p><div id=b>' + value + '</div>' + (shown ? '<div class=list>' + rows(['Red', 'Blue'], '') + '</div>' : '')
@@ -69,7 +69,7 @@ var dropdownScenes = []scene{
 		<script>const cities = {France: ['Paris', 'Centre'], Germany: ['Berlin', 'Centre']}; let land
 		l.innerHTML = rows(Object.keys(cities), 'role=menuitem aria-haspopup=menu'); l.onmouseover = e => m.innerHTML = rows(cities[land = e.target.textContent], 'role=menuitem')
 		m.onclick = e => { note(land + ' ' + (b.textContent = e.target.textContent)); b.onclick() }</script>`,
-		script: failure + `select_option('#b', 'Germany / Centre'), '"Paris", "Centre"' in failure('#b', 'France / Lyon', timeout=0.2), truth()`, want: `[{},true,["Germany Centre"]]`},
+		script: tryToSelect + `select_option('#b', 'Germany / Centre'), '"Paris", "Centre"' in try_select('#b', 'France / Lyon', timeout=0.2), truth()`, want: `[{},true,["Germany Centre"]]`},
 	{name: "through the hidden select", page: widgets + `<label for=s>Size</label><select id=s hidden><option value=s>Small<option value=l>Large</select><div id=b role=combobox onclick="l.hidden = false">Small</div>
 		<div id=l class=list hidden></div><script>l.innerHTML = rows(['Small', 'Large'])
 		l.onclick = e => { note(b.textContent = e.target.textContent); s.selectedIndex = [...l.children].indexOf(e.target); l.hidden = true }</script>`,
