@@ -68,6 +68,7 @@ func TestWidgets(t *testing.T) {
 	origin := serve(t)
 	for _, mode := range []rig.Mode{rig.Headless, rig.Personal} {
 		t.Run(mode.Name, func(t *testing.T) {
+			t.Parallel()
 			s := rig.Shared(t, mode).Start("")
 			s.Exec(prelude)
 			for _, c := range checks {
