@@ -83,7 +83,7 @@ js('scrollTo(0, 8000)'); after = seen(); 'Sender 200 ' in after, 'Sender 3 ' in 
 		(function poll() { fetch('a.txt?delay=150').then(r => r.text()).then(() => setTimeout(poll, 100)) })()</script>`,
 		script: `print('still' in look(timeout=40)); click('button'); after = look(timeout=40); 'Drawn 1' in after, 'still' in after`, want: "False\n[true,false]"},
 	{name: "a dialog that makes the page inert", page: `<main inert><p>Behind</main><div role=dialog aria-modal=true>Sure?</div>`,
-		script: `seen()`, want: "! this blocks the page:\ndialog:\n Sure?"},
+		script: `print(seen()); look()`, want: "! this blocks the page:\ndialog:\n Sure?\n! the page is still blocked\n(no change)"},
 	{name: "messages that have gone, Chrome's refusal, and failures", page: `<form><input aria-label=Mail type=email value=x> <button id=send>Send</button></form>
 		<button id=save onclick="toast.textContent = 'Could not save.'; setTimeout(() => toast.textContent = '', 700); fetch('/order?status=422', {method: 'POST'}).then(() => order.id)">Save</button>
 		<div id=toast style="position:fixed;top:0;right:0"></div>`, script: `

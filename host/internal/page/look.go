@@ -228,6 +228,8 @@ func (r *lookReport) choose(last *recent) (head []string, selection view.Selecti
 		before, last.layer = last.layer, page
 		if before == nil || r.options.All {
 			head = append(head, "! this blocks the page:")
+		} else {
+			head = append(head, "! the page is still blocked")
 		}
 	} else {
 		if last.layer != nil {

@@ -14,7 +14,7 @@ const (
 	// longRun is how many rows in a run may be folded.
 	longRun = 8
 	// foldShare is the part of the budget past which the rows of a run that are out of the window are folded.
-	foldShare = 3
+	foldShare = 4
 	// sampleShare is the part of the budget that the rows in the window get in a run that is folded.
 	sampleShare = 4
 	// contextLength bounds a line that only says where another is.

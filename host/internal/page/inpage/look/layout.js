@@ -83,7 +83,7 @@ export class Layout {
     const start = this.parts.length;
     if (element.matches(OPAQUE) || isEditingHost(element)) this.addOpaque(element, box, style, own);
     else if (style.contentVisibility !== 'hidden') this.visitChildren(element, box, style, inside);
-    const control = this.known.controls.get(element);
+    const control = this.isPanel(element, style) ? undefined : this.known.controls.get(element);
     if (this.parts.length === start && !control) this.addPicture(element, box, style, own);
     const placed = control && this.placeControl(element, box, style, own, this.parts.length > start);
     if (this.parts.length === start && placed === undefined && style.display !== 'table-cell') return;
@@ -98,6 +98,13 @@ export class Layout {
     if (edge && edge !== 'cell') this.parts.push(edge);
     for (const part of shaped) this.parts.push(part);
     if (edge) this.parts.push(edge);
+  }
+
+  /** A dialog's panel listens for clicks only to keep them from its backdrop.
+   * @param {Element} element @param {CSSStyleDeclaration} style */
+  isPanel(element, style) {
+    const onVeil = !!this.veil && element.parentElement === this.veil.element && style.cursor !== 'pointer';
+    return onVeil && this.known.controls.get(element)?.role === '' && !!element.querySelector('button');
   }
 
   /** Most elements of a long text only style a few words, and need little looking at.
