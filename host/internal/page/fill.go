@@ -33,12 +33,6 @@ func (f Form) Fill(ctx context.Context, selector, text string, clear bool, timeo
 	})
 }
 
-// fill only types into a field. It reads no date, and chooses none of a combobox's options.
-func (a *action) fill(ctx context.Context, where locator, text string, clear bool) error {
-	filling := filler{action: a, text: text, clear: clear, plain: true}
-	return filling.run(ctx, where)
-}
-
 // filler is one filling of an element. The page decides which inputs that takes; see inpage/fill.js.
 type filler struct {
 	action       *action
