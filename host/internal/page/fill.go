@@ -35,11 +35,11 @@ func (f Form) Fill(ctx context.Context, selector, text string, clear bool, timeo
 
 // filler is one filling of an element. The page decides which inputs that takes; see inpage/fill.js.
 type filler struct {
-	action       *action
-	text         string
-	clear, plain bool
-	plan         fillPlan
-	progress     fillProgress
+	action   *action
+	text     string
+	clear    bool
+	plan     fillPlan
+	progress fillProgress
 }
 
 type fillPlan struct {
@@ -68,7 +68,7 @@ type fillStep struct {
 }
 
 func (f *filler) request() args {
-	return args{"text": f.text, "clear": f.clear, "plain": f.plain, "held": f.plan.Held}
+	return args{"text": f.text, "clear": f.clear, "held": f.plan.Held}
 }
 
 // run gives the page the timeout for each input, so that one which stops answering is noticed as soon as ever.

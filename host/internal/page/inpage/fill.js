@@ -32,7 +32,7 @@ export { nextStep } from './fill/steps.js';
 export { announceChange, takesText };
 
 /** @typedef {import('./fill/steps.js').Steps} Steps */
-/** @typedef {{text: string, clear: boolean, plain?: boolean}} Request `plain` text is only typed: it is no date, and chooses no option */
+/** @typedef {{text: string, clear: boolean}} Request */
 
 /** Whether the field that is being filled was part of an open popup before it got the focus. */
 let inPopup = false;
@@ -119,7 +119,7 @@ function widgetSteps(element, { text, clear }) {
 /** Readies the element. The answer's `method` tells the host which input to send.
  * @param {Element} element @param {Request} request */
 export async function beginFill(element, request) {
-  const widget = !request.plain && widgetSteps(element, request);
+  const widget = widgetSteps(element, request);
   if (widget) return { method: 'steps', mac: IS_MAC, secret: isSecret(element), ...(await start(widget)) };
   const { text, clear } = request;
   const field = fieldOf(element);
@@ -174,8 +174,8 @@ function fieldSteps(field, request) {
 }
 
 /** The day that the request puts into a one-line field. @param {HTMLInputElement} field @param {Request} request */
-function dayFor(field, { text, clear, plain }) {
-  const date = clear && !plain ? parseDay(text) : undefined;
+function dayFor(field, { text, clear }) {
+  const date = clear ? parseDay(text) : undefined;
   if (!date || date.hour !== undefined || field.type === 'password') return undefined;
   // Pages also mark a date as a password, to keep Chrome's suggestions away.
   return isSecret(field) && !formatOf(field) ? undefined : date;
@@ -244,13 +244,13 @@ export async function endFill(request) {
 
 /** @param {Entry} entry @param {Request} request @returns {Steps} */
 async function* confirm(entry, request) {
-  const { text, clear, plain } = request;
+  const { text, clear } = request;
   const { field } = entry;
   try {
     const date = isLine(field) && dayFor(field, request);
     if (date) return yield* confirmDate(entry, field, date);
     const outcome = yield* confirmText(entry, text, clear ? text : entry.before + text);
-    const pending = !plain && !outcome.note && text && isCombobox(field) && field.value;
+    const pending = !outcome.note && text && isCombobox(field) && field.value;
     return pending ? { ...outcome, ...(yield* commitOption(field, field.value, inPopup || !clear)) } : outcome;
   } finally {
     entry.end();
