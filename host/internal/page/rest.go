@@ -142,7 +142,7 @@ var longNumber = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompil
 // signatureOf is equal for requests that differ at most in a time or a random number.
 func signatureOf(request network.Request) uint64 {
 	hash := fnv.New64a()
-	_, _ = io.WriteString(hash, longNumber().ReplaceAllString(shorten(request.Method+request.URL+orZero(request.PostData)), "")) // a hash takes any text
+	_, _ = io.WriteString(hash, longNumber().ReplaceAllString(shorten(request.Method+request.URL+keptBody(request)), "")) // a hash takes any text
 	return hash.Sum64()
 }
 
