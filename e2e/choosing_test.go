@@ -87,6 +87,21 @@ var dropdownScenes = []scene{
 		script: `code(select_option, '#b', 'Large'), code(select_option, '#b', 'Huge')`, want: `["input_rejected","disabled"]`},
 	{name: "a choice that leaves the page", page: widgets + `<button id=b onclick="l.hidden = false">Sort</button><ul id=l class=list hidden><li><a href=/old>Oldest</a><li><a href=/new>Newest</a></ul>`,
 		more: pages{"/new": "New"}, script: `select_option('#b', 'Newest')['url'][-4:]`, want: `/new`},
+	{name: "a field for screen readers beside an arrow", page: widgets + `<div class=box onclick="event.target == i || (l.hidden = !l.hidden)">
+		<div style="position:absolute;width:1px;height:1px;overflow:hidden"><input id=i readonly aria-haspopup=listbox></div>
+		<span id=v>Pick</span> <span role=button aria-haspopup=listbox>▾</span></div><div id=l class=list hidden></div>
+		<script>l.innerHTML = rows(['Red', 'Blue']); l.onclick = e => { note(v.textContent = e.target.textContent); l.hidden = true }</script>`,
+		script: `select_option('#i', 'Blue'), truth()`, want: `[{},["Blue"]]`},
+	{name: "a face is not its neighbour's label", page: widgets + `<table><tr><td><div id=b style="cursor:pointer" onclick="l.hidden = false">Pick an item</div>
+		<div id=l class=list hidden></div><td><input placeholder=Description></table>
+		<script>l.innerHTML = rows(['Red', 'Blue']); l.onclick = e => { note(b.textContent = e.target.textContent); l.hidden = true }</script>`,
+		script: `select_option('text=Pick an item', 'Blue'), truth()`, want: `[{},["Blue"]]`},
+	{name: "switches whose input and ARIA differ", page: `<input id=a type=checkbox aria-checked=false onclick="ariaChecked = ariaChecked != 'true'; note('a' + ariaChecked); return false">
+		<input id=b type=checkbox aria-checked=false onclick="note('b' + checked)">
+		<div id=c role=switch aria-checked=false style="width:60px;height:30px"><input type=checkbox onclick="note('c' + (c.ariaChecked = checked))"
+			style="appearance:none;opacity:0;margin:0;width:100%;height:100%;border-radius:15px"></div>`,
+		script: `[set_checked('#' + id, on) for id in 'abc' for on in (True, True, False)] and truth()`,
+		want:   `["atrue","afalse","btrue","bfalse","ctrue","cfalse"]`},
 	{name: "state in ElementInternals", page: `<label for=a>News</label> <x-tick id=a on></x-tick> <label for=b>Bills</label> <x-tick id=b></x-tick> <x-tick id=c stuck></x-tick>
 		<script>customElements.define('x-tick', class extends HTMLElement { static formAssociated = true; #inner = this.attachInternals()
 			connectedCallback() { this.tabIndex = 0; this.style.cssText = 'display:inline-block;width:20px;height:20px'

@@ -49,7 +49,13 @@ export function receiversOf(element) {
   const ticks = element.matches(
     'input:is([type=checkbox],[type=radio],[type=file]),:is(input,select,textarea):not(:disabled)',
   );
-  return [element, ...(control ? [control] : []), ...(ticks ? labelsOf(element) : [])];
+  return [...inputWithin(element), element, ...(control ? [control] : []), ...(ticks ? labelsOf(element) : [])];
+}
+
+/** A wrapper with the role of a tick box may leave the work to a transparent input over it. @param {Element} element */
+function inputWithin(element) {
+  if (!/^(checkbox|radio|switch)$/.test(element.role ?? '')) return [];
+  return [...element.querySelectorAll('input[type=checkbox],input[type=radio]')].filter(isVisible).slice(0, 1);
 }
 
 /** Points of the element that lie in the window. @param {Element} element @returns {Generator<Point>} */

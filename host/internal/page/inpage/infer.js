@@ -140,7 +140,7 @@ export function labelBeside(field) {
     // What lies beside a row belongs to another.
     if (level && (from.matches('tr,li,[role=row]') || (isRow(from) && (ticked || isWordy(from.textContent))))) break;
     for (const side of sides) {
-      const text = textBeside(from, side);
+      const text = textBeside(from, side, ticked);
       if (text) return text;
       if (text === undefined) sides = sides.filter((other) => other !== side);
     }
@@ -148,11 +148,13 @@ export function labelBeside(field) {
   return '';
 }
 
-/** @param {Element} from @param {'previousSibling' | 'nextSibling'} side @returns {string | undefined} nothing if another control is in the way */
-function textBeside(from, side) {
+/** @param {Element} from @param {'previousSibling' | 'nextSibling'} side @param {boolean} ticked
+ * @returns {string | undefined} nothing if another control is in the way */
+function textBeside(from, side, ticked) {
   for (let node = from[side], steps = 0; node && steps < 6; node = node[side], steps++) {
     if (node instanceof Element && !node.checkVisibility()) continue;
-    if (node instanceof Element && holdsOtherControl(node, from)) return undefined;
+    if (node instanceof Element && (holdsOtherControl(node, from) || (!ticked && isDrawnControl(node))))
+      return undefined;
     const text =
       node instanceof Element ? leadingText(firstBlockOf(node), 60) : node instanceof Text ? tidy(node.data, 60) : '';
     if (isWordy(text)) return text.replace(/\s*[:*]+$/, '');
@@ -165,6 +167,13 @@ function holdsOtherControl(element, beside) {
   if (isControl(element) || element.querySelector('input,select,textarea,[role=tab]')) return true;
   const controls = element.querySelectorAll(NATIVE_CONTROLS).length;
   return controls > 1 || (controls > 0 && !element.matches('td,th') && areAlike(element, beside));
+}
+
+/** The face of a dropdown that is made of <div>s is no label. @param {Element} element */
+function isDrawnControl(element) {
+  const points = (/** @type {Element | null} */ one) => !!one && getComputedStyle(one).cursor === 'pointer';
+  const text = firstBlockOf(element);
+  return points(text) && !points(renderedParent(element)) && !text.matches('label,label *,:has(label)');
 }
 
 /** A label's title, without the description under it. @param {Element} element @returns {Element} */

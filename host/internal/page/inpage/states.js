@@ -11,10 +11,24 @@ const MAX_OPTIONS = 12;
 const CHOSEN = '[class*=value i],[class*=select i],[class*=chosen],[class*=item],[class*=chip i],[class*=tag]';
 const TYPES_WORTH_NAMING = new Set('color date datetime-local file month password time week'.split(' '));
 
+/** @type {WeakMap<Element, string>} what aria-checked said when the input was first read, or '' once it has changed */
+const firstAria = new WeakMap();
+
+/** A script that cancels the click keeps the state in aria-checked, and `checked` falls behind.
+ * An attribute that was written once and never changes says nothing. @param {HTMLInputElement} input */
+function followsAria(input) {
+  const aria = input.ariaChecked;
+  if (aria !== 'true' && aria !== 'false') return false;
+  if ((firstAria.get(input) ?? aria) !== aria) firstAria.set(input, '');
+  else firstAria.set(input, aria);
+  return !firstAria.get(input) || (aria === 'true' && !input.defaultChecked);
+}
+
 /** @param {Element} element @returns {boolean | 'mixed' | undefined} undefined if it cannot be ticked */
 export function checkedState(element) {
   if (element instanceof HTMLInputElement && (element.type === 'checkbox' || element.type === 'radio')) {
-    return element.indeterminate && element.type === 'checkbox' ? 'mixed' : element.checked;
+    if (element.indeterminate && element.type === 'checkbox') return 'mixed';
+    return followsAria(element) ? element.ariaChecked === 'true' : element.checked;
   }
   const aria =
     element.ariaChecked ??

@@ -50,7 +50,8 @@ function wrappersOf(element) {
     isSeen(other);
   for (let outer = renderedParent(element); outer && wrappers.length < 5; outer = renderedParent(outer)) {
     if (outer.matches('body,form,tr,dialog') || outer.getBoundingClientRect().height > MAX_FRAME_HEIGHT) break;
-    if (descendants(outer).some(isRival)) break;
+    // A field that is kept for screen readers alone belongs to the box that is drawn around it.
+    if (wrappers.some(isSeen) && descendants(outer).some(isRival)) break;
     wrappers.push(outer);
   }
   return wrappers;

@@ -1,5 +1,6 @@
 // Calendars: found by their run of numbered days, and turned by whatever stands above those.
 
+import { floats } from '../choose/sight.js';
 import { boxesOf, isDisabled, isVisible, lineage, nextFrame, queryDeep, renderedChildren, tidy } from '../dom.js';
 import { approximateName, isControl } from '../names.js';
 import { monthsIn } from './dateformat.js';
@@ -12,6 +13,8 @@ import { announceChange } from './text.js';
 /** @typedef {{days: Element[], grid: Element, index: number}} Month `index` counts months from the year 0 */
 
 const MAX_TURNS = 1500;
+/** A field's own calendar opens within this many pixels of it. */
+const MAX_GAP = 24;
 
 /** @param {Element} element @param {Element} other */
 function commonAncestor(element, other) {
@@ -86,6 +89,16 @@ export function calendarNear(field) {
   const line = lineage(nearest.grid).filter((outer) => !outer.contains(field) && outer !== document.body);
   const { height } = nearest.grid.getBoundingClientRect();
   return line.findLast((outer) => outer.getBoundingClientRect().height < 2 * height + 200) ?? nearest.grid;
+}
+
+/** Whether a calendar hangs from the field and shows another month, and so has not understood the field's text.
+ * @param {Element} field @param {Day} date */
+export function ignoresDay(field, { year, month }) {
+  const calendar = calendarNear(field);
+  if (!calendar || !lineage(calendar).some((outer) => !outer.contains(field) && floats(outer))) return false;
+  const [box, own] = [calendar.getBoundingClientRect(), field.getBoundingClientRect()];
+  const gap = Math.max(box.left - own.right, own.left - box.right, box.top - own.bottom, own.top - box.bottom);
+  return gap < MAX_GAP && !shownMonths(calendar).some(({ index }) => index === year * 12 + month - 1);
 }
 
 /** What may turn the months: small things to press above the days, from left to right.

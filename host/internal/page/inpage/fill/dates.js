@@ -2,7 +2,7 @@
 
 import { isVisible, lineage, nextFrame, Obstacle, quote, tidy } from '../dom.js';
 import { describe } from '../names.js';
-import { calendarNear, confirmButtonOf, pickDay } from './calendar.js';
+import { calendarNear, confirmButtonOf, ignoresDay, pickDay } from './calendar.js';
 import { formatDay, formatOf, writesDay } from './dateformat.js';
 import { contentOf, isLine, quoteContent, READ_ONLY, rejected } from './fields.js';
 import { click, EFFECT_MS, empty, press, REACTION_MS, replace, retype, typeKeys, until } from './steps.js';
@@ -60,7 +60,10 @@ export async function* confirmDate(entry, field, date) {
   if (entry.withheld) yield* typeKeys(field, text.slice(1));
   const picker = entry.sawChanges || field.matches('[aria-haspopup],[role=combobox]') || !!calendarNear(field);
   if (field.value === text && !picker) return {};
-  if (await keepsDay(field, date)) return outcome(field, date);
+  const kept = await keepsDay(field, date);
+  if (kept && (field.value !== text || (await until(() => !ignoresDay(field, date), REACTION_MS)))) {
+    return outcome(field, date);
+  }
   // A mask has laid the digits out in its own groups, or a picker has written its own idea of the day.
   const shown = field.value;
   const named = formatOf(field);
