@@ -54,6 +54,7 @@ var checks = []check{
 	{"plain", "codemirror", `fill_input(find('textbox'), 'one (two)\n  three "x"')`, `'one (two)\n  three "x"'`},
 	{"plain", "codemirror-long", `fill_input(find('textbox'), 'one (two)\n  three "x"')`, `'one (two)\n  three "x"'`},
 	{"plain", "codemirror-long", `fill_input(find('textbox'), text='\nEND', clear_first=False)`, `'\n'.join([f'line {i}' for i in range(2000)] + ['END'])`},
+	{"plain", "tinymce", `fill_input(find('textbox'), 'one\ntwo')`, `'one\ntwo'`},
 	{"plain", "sortable", "drag('#x > :nth-child(1)', '#x > :nth-child(4)')", "['Banana', 'Cherry', 'Grape', 'Apple', 'Grapefruit']"},
 	{"plain", "sortable", "drag('#x > :nth-child(5)', '#x > :nth-child(2)')", "['Apple', 'Grapefruit', 'Banana', 'Cherry', 'Grape']"},
 	{"plain", "sortable-fallback", "drag('#x > :nth-child(1)', '#x > :nth-child(4)')", "['Banana', 'Cherry', 'Grape', 'Apple', 'Grapefruit']"},

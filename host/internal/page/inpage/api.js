@@ -31,6 +31,7 @@ import { watchPage } from './look/watch.js';
 import { describe, hasComputedNames, isControl } from './names.js';
 import { armedMonitor, PointerMonitor } from './pointer.js';
 import { readingOnDocument, readingOnElement } from './reading/operations.js';
+import { acceptForeignNodes } from './realms.js';
 import { acceptLabel, pageNumbers, recordIdentities, takeOverRefs } from './refs.js';
 import { heldElement, hold, isRef, listRivals, listSuccessor, locate, matches, survey } from './selectors.js';
 import { elementsToName, snapshot } from './snapshot.js';
@@ -306,13 +307,7 @@ const onDocument = {
   },
 };
 
-/** A node that the world first met in another frame has that frame's classes, so `instanceof` would fail on it.
- * @param {object} element */
-function adopt(element) {
-  if (!(element instanceof Object)) {
-    Object.setPrototypeOf(element, Reflect.get(globalThis, Object(element).constructor.name).prototype);
-  }
-}
+if (window !== top) acceptForeignNodes();
 
 export const api = {
   /** @param {string} name @param {any} args */
@@ -326,7 +321,6 @@ export const api = {
     try {
       if (name in onDocument) return { value: await onDocument[name](args) };
       const element = locate(args.selector, args.forField);
-      adopt(element);
       if (name === 'aim') noteTarget(element);
       const durable = args.record && isRef(args.selector) ? durableSelector(element) : undefined;
       const value = /** @type {object} */ (await onElement[name](element, args));
