@@ -7,6 +7,7 @@ import * as focus from './focus.js';
 import * as ledger from './ledger.js';
 import * as link from './link.js';
 import * as ownership from './ownership.js';
+import * as popups from './popups.js';
 import * as profiles from './profile.js';
 import { PROTOCOL } from './protocol.js';
 import * as relay from './relay.js';
@@ -118,7 +119,7 @@ chrome.alarms.onAlarm.addListener(() => {
 
 chrome.tabs.onActivated.addListener(focus.onTabActivated);
 chrome.windows.onFocusChanged.addListener(focus.onWindowFocused);
-chrome.webNavigation.onCreatedNavigationTarget.addListener(ownership.onPopup);
+chrome.webNavigation.onCreatedNavigationTarget.addListener(popups.onPopup);
 chrome.tabs.onRemoved.addListener((tabId) => {
   focus.onTabRemoved(tabId);
   ownership.onTabRemoved(tabId);

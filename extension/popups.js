@@ -1,0 +1,47 @@
+// Adopts the tabs that agents' pages open.
+
+import * as downloads from './downloads.js';
+import * as focus from './focus.js';
+import * as groups from './groups.js';
+import * as ledger from './ledger.js';
+import * as link from './link.js';
+import { state } from './ownership.js';
+import * as relay from './relay.js';
+
+/** @import { Entry } from './ledger.js' */
+
+/**
+ * Adopts a tab that an agent's tab opened. This event is used because a tab's `openerTabId` names the person's
+ * active tab when the real opener is in the background.
+ * @param {{sourceTabId: number, tabId: number, url: string}} details
+ */
+export function onPopup({ sourceTabId, tabId, url }) {
+  return ledger.inTurn(async () => {
+    const opener = ledger.ofTab(sourceTabId);
+    if (!opener || opener.released) return;
+    if (opener.relayed) downloads.expectFromPopup(tabId, opener.target, url);
+    const wanted = personIsDriving(opener);
+    // It may close at any moment, which fails these calls.
+    const [target] = await Promise.all([ledger.targetOf(tabId), wanted || focus.giveBack(tabId).catch(() => {})]);
+    if (!target) return;
+    const entry = ledger.ofTarget(target) ?? ledger.add({ target, tabId, relayed: opener.relayed });
+    entry.opener = opener.target;
+    entry.workspace = opener.workspace;
+    await ledger.save();
+    relay.onTabOpened(entry, url);
+    link.send({ type: 'popup', opener: opener.target, target });
+    await groups.groupAll();
+    await Promise.all([ledger.save(), wanted && focus.raise(tabId).catch(() => {})]);
+  });
+}
+
+/**
+ * While an agent waits, the person works in its tab, and a login window that they open should stay in front.
+ * @param {Entry} entry
+ */
+function personIsDriving({ session }) {
+  const sessions = state?.workspaces.flatMap((workspace) => workspace.sessions) ?? [];
+  return (
+    state?.asks.some((ask) => ask.session === session) || sessions.some(({ id, paused }) => id === session && paused)
+  );
+}
