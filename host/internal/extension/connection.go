@@ -180,7 +180,7 @@ func (h *Hub) control(ctx context.Context, browserKey string, command incoming) 
 	case "show":
 		err = h.sessions.Show(ctx, command.Session)
 	case "stop":
-		_, err = h.sessions.Stop(ctx, command.Session)
+		err = h.sessions.StopByPerson(ctx, command.Session)
 	}
 	if err != nil {
 		slog.Warn("a popup's command failed", "action", command.Action, "session", command.Session, "error", err)

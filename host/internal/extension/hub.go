@@ -39,7 +39,7 @@ type Sessions interface {
 	Pause(id string) error
 	Resume(id string) error
 	Show(ctx context.Context, id string) error
-	Stop(ctx context.Context, id string) (closedTabs int, err error)
+	StopByPerson(ctx context.Context, id string) error
 	StopBrowser(ctx context.Context, browserKey string)
 	ReleaseTab(browserKey, targetID string)
 	AdoptPopup(browserKey, openerTargetID, targetID string)

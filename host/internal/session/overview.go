@@ -29,6 +29,13 @@ type SessionView struct {
 	CurrentTab, URL       string
 	CreatedAt, LastUsedAt time.Time
 	Tabs                  []TabView
+	// Agent is the session's name, or else that of what drives it, such as an MCP client or a pipeline.
+	Agent string
+	// Since is when State last changed.
+	Since time.Time
+	// Doing is the step under way, in words, or how the last one ended. Failed says that it tells of a failure.
+	Doing  string
+	Failed bool
 }
 
 // TabView is one of a session's tabs.
@@ -77,6 +84,7 @@ func (s *Session) View() SessionView {
 		ID: s.id, Name: s.fixed.Name, Workspace: row.Workspace, Browser: s.browser.key, State: string(row.State), Paused: row.State == store.SessionPaused,
 		LastAction: s.recorder.LastAction(), Warning: warning, CurrentTab: row.CurrentTab, URL: s.tabs.url(row.CurrentTab),
 		CreatedAt: row.CreatedAt, LastUsedAt: row.LastUsedAt, Tabs: tabs,
+		Agent: s.fixed.Name, Since: row.LastUsedAt, Doing: s.recorder.LastAction(),
 	}
 	switch {
 	case row.State == store.SessionActive && busy:

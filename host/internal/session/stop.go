@@ -12,16 +12,32 @@ import (
 	"github.com/webhelm/webhelm/workspace"
 )
 
+// The reasons of a stop that the person asked for. They are stored, so their text must not change.
+const (
+	stoppedByPerson = "the person stopped it"
+	switchedOff     = "the person stopped the agents in their browser"
+)
+
 // Stop closes a session's tabs and their popups. Stopping twice is no error.
 func (m *Manager) Stop(ctx context.Context, id string) (closedTabs int, err error) {
+	return m.stop(ctx, id, "")
+}
+
+func (m *Manager) stop(ctx context.Context, id, reason string) (closedTabs int, err error) {
 	s, err := m.Get(id)
 	if err == nil {
-		return s.stop(ctx, ""), nil
+		return s.stop(ctx, reason), nil
 	}
 	if _, known, _ := m.services.db.SessionReason(context.WithoutCancel(ctx), id); known {
 		return 0, nil
 	}
 	return 0, err
+}
+
+// StopByPerson is Stop at the person's wish, which the session's agent is told of.
+func (m *Manager) StopByPerson(ctx context.Context, id string) error {
+	_, err := m.stop(ctx, id, stoppedByPerson)
+	return err
 }
 
 // StopAll stops every session, and returns how many tabs each closed.
@@ -31,7 +47,7 @@ func (m *Manager) StopAll(ctx context.Context) map[string]int {
 
 // StopBrowser stops the sessions of a browser whose person has withdrawn their consent.
 func (m *Manager) StopBrowser(ctx context.Context, browserKey string) {
-	m.stopWhere(ctx, "the person stopped the agents in their browser", func(s *Session) bool { return s.browser.key == browserKey })
+	m.stopWhere(ctx, switchedOff, func(s *Session) bool { return s.browser.key == browserKey })
 }
 
 func (m *Manager) stopWhere(ctx context.Context, reason string, which func(*Session) bool) map[string]int {
@@ -132,8 +148,12 @@ func (s *Session) shutDown(reason error) {
 }
 
 func stopped(id, reason string) error {
+	next := "start a new one"
+	if reason == stoppedByPerson || reason == switchedOff {
+		next = "do not start over, or work around it, without asking them"
+	}
 	if reason != "" {
 		reason = ": " + reason
 	}
-	return fault.New(fault.UnknownSession, "the session %s was stopped%s", id, reason).Then("start a new one")
+	return fault.New(fault.UnknownSession, "the session %s was stopped%s", id, reason).Then("%s", next)
 }

@@ -32,6 +32,8 @@ type Step struct {
 	Replay json.RawMessage
 	// Unreplayable says why there is no Replay.
 	Unreplayable string
+	// Words tell a person how the step ended, such as `Clicked "Save"`.
+	Words string
 }
 
 // AddActivity appends steps to their sessions' logs.
