@@ -42,6 +42,8 @@ type SessionView struct {
 type TabView struct {
 	TargetID, Title, URL string
 	Current              bool
+	// Lent is set on a tab of the person's, which the session has only borrowed.
+	Lent bool
 }
 
 // Overview lists the workspaces by name.
