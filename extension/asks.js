@@ -1,4 +1,5 @@
 // Shows an agent's request for the person's help as a notification, once, and takes it down when it ends.
+// The tab stays where it is until the person asks to see it: they may be typing a password elsewhere.
 
 import * as focus from './focus.js';
 import * as ledger from './ledger.js';
@@ -10,6 +11,11 @@ import { serial } from './serial.js';
 /** @type {Record<string, string> | undefined} The target of each request on show, by the request's id. */
 let shown;
 const inOrder = serial();
+
+const BUTTONS = [
+  { title: 'Done', press: (/** @type {string} */ ask) => link.send({ type: 'done', ask }) },
+  { title: 'Show', press: raise },
+];
 
 async function onShow() {
   /** @type {{asks?: Record<string, string>}} */
@@ -32,20 +38,17 @@ export function show(asks) {
 }
 
 /** @param {Ask} ask */
-async function notify({ id, target, message }) {
-  const entry = await ledger.inTurn(() => ledger.ofTarget(target));
-  await Promise.all([
-    raise(id),
-    chrome.notifications.create(id, {
-      type: 'basic',
-      iconUrl: '/extension/icons/128.png',
-      title: entry?.workspace ? `An agent in ${entry.workspace} needs you` : 'An agent needs you',
-      message,
-      buttons: [{ title: 'Done' }],
-      requireInteraction: true,
-      priority: 2,
-    }),
-  ]);
+async function notify({ id, target, message, agent }) {
+  const workspace = (await ledger.inTurn(() => ledger.ofTarget(target)))?.workspace;
+  await chrome.notifications.create(id, {
+    type: 'basic',
+    iconUrl: '/extension/icons/128.png',
+    title: `${agent || 'An agent'}${workspace ? ` in ${workspace}` : ''} needs you`,
+    message,
+    buttons: BUTTONS.map(({ title }) => ({ title })),
+    requireInteraction: true,
+    priority: 2,
+  });
 }
 
 /** @param {string} id */
@@ -54,7 +57,10 @@ export async function raise(id) {
   if (entry) await focus.raise(entry.tabId);
 }
 
-/** @param {string} ask */
-export function done(ask) {
-  link.send({ type: 'done', ask });
+/**
+ * @param {string} id
+ * @param {number} index
+ */
+export function onButton(id, index) {
+  return BUTTONS[index]?.press(id);
 }

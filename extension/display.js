@@ -1,19 +1,20 @@
 // What the person sees: the toolbar badge, and the view that open popups draw.
 
-import { colorOf } from './colors.js';
 import * as ledger from './ledger.js';
 import * as link from './link.js';
 import * as ownership from './ownership.js';
 import { profile } from './profile.js';
 import { serial } from './serial.js';
 
-/** @import { Ask, Session, Workspace } from './protocol.js' */
+/** @import { Session } from './protocol.js' */
+/** @import { Card, Workspace } from './shared/roster.js' */
 
 /**
- * @typedef {{id: string, title: string, url: string, current: boolean}} TabView
- * @typedef {{id: string, paused: boolean, lastAction: string, tabs: TabView[], ask?: Ask}} SessionView
- * @typedef {{id: string, color: string, capacity: number, used: number, sessions: SessionView[]}} WorkspaceView
- * @typedef {{status: link.Status, profile: typeof profile, workspaces: WorkspaceView[]}} View
+ * @typedef {object} View
+ * @property {link.Status} status
+ * @property {typeof profile} profile
+ * @property {boolean} pinned The extension's icon is in the toolbar.
+ * @property {Workspace[]} workspaces
  */
 
 /** @type {Set<chrome.runtime.Port>} */
@@ -40,15 +41,16 @@ export function refresh() {
     await drawBadge();
     if (!isWatched()) return;
     const workspaces = await Promise.all((ownership.state?.workspaces ?? []).map(workspaceView));
+    const { isOnToolbar: pinned } = await chrome.action.getUserSettings();
     /** @type {View} */
-    const view = { status: link.status, profile, workspaces };
+    const view = { status: link.status, profile, pinned, workspaces };
     for (const popup of popups) popup.postMessage(view);
   });
 }
 
 async function drawBadge() {
   const { workspaces = [], asks = [] } = ownership.state ?? {};
-  const count = workspaces.reduce((sum, { sessions }) => sum + sessions.length, 0);
+  const count = workspaces.flatMap(({ sessions }) => sessions).filter(({ ended }) => !ended).length;
   const needed = asks.length > 0;
   const title = needed ? 'webhelm: an agent needs you' : `webhelm: ${count} ${count === 1 ? 'session' : 'sessions'}`;
   if (badge === `${count} ${title}`) return;
@@ -61,24 +63,26 @@ async function drawBadge() {
 }
 
 /**
- * @param {Workspace} workspace
- * @returns {Promise<WorkspaceView>}
+ * @param {import('./protocol.js').Workspace} workspace
+ * @returns {Promise<Workspace>}
  */
 async function workspaceView({ name, capacity, used, sessions }) {
-  return { id: name, color: colorOf(name), capacity, used, sessions: await Promise.all(sessions.map(sessionView)) };
+  return { id: name, capacity, used, sessions: (await Promise.all(sessions.map(cardsOf))).flat() };
 }
 
 /**
+ * A session has no card until the daemon hears that a popup is open. Chrome tells the daemon of a new title late.
  * @param {Session} session
- * @returns {Promise<SessionView>}
+ * @returns {Promise<Card[]>}
  */
-async function sessionView({ id, paused, targets, current, lastAction = '' }) {
+async function cardsOf({ card }) {
+  if (!card) return [];
   const tabs = await Promise.all(
-    targets.map(async (target) => {
-      const entry = ledger.ofTarget(target);
-      const tab = entry && (await ledger.tabOf(entry));
-      return tab ? [{ id: target, title: tab.title ?? '', url: tab.url ?? '', current: target === current }] : [];
+    card.tabs.map(async (tab) => {
+      const entry = ledger.ofTarget(tab.id);
+      const shown = entry && (await ledger.tabOf(entry));
+      return { ...tab, title: shown?.title ?? tab.title, url: shown?.url ?? tab.url };
     }),
   );
-  return { id, paused, lastAction, tabs: tabs.flat(), ask: ownership.state?.asks.find((ask) => ask.session === id) };
+  return [{ ...card, tabs }];
 }

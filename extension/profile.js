@@ -1,8 +1,12 @@
 // What this browser profile remembers: its name, and whether the person allows agents in it.
 
 export const profile = {
-  /** What follows `personal:` in `--browser`. */
+  /** What follows `personal:` in `--browser`. Sessions are stored under it. */
   name: '',
+  /** The person's own name for it, which works there too. */
+  label: '',
+  /** The person has read the advice to pin the extension. */
+  pinAdvised: false,
   /** The popup's switch. Only the person turns it on. */
   allowed: false,
   /** webhelm launched this browser, so there is nothing to allow. */
@@ -27,7 +31,7 @@ export function update(changes) {
 }
 
 export function rename() {
-  return update({ name: `${brand()}-${crypto.randomUUID().slice(0, 4)}` });
+  return update({ name: `${brand()}-${crypto.randomUUID().slice(0, 4)}`, label: '' });
 }
 
 function brand() {

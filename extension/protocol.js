@@ -10,8 +10,8 @@ export const HOST_NAME = 'com.webhelm.host';
  * @property {string} id
  * @property {boolean} paused
  * @property {string[]} targets Its tabs, oldest first.
- * @property {string} [current] Sent only while a popup is open.
- * @property {string} [lastAction] Sent only while a popup is open.
+ * @property {boolean} [ended] Its browser has exited.
+ * @property {import('./shared/roster.js').Card} [card] Sent only while a popup is open.
  */
 
 /**
@@ -28,6 +28,7 @@ export const HOST_NAME = 'com.webhelm.host';
  * @property {string} session
  * @property {string} target
  * @property {string} message
+ * @property {string} [agent] Its name.
  */
 
 /**

@@ -15,8 +15,9 @@ import * as relay from './relay.js';
 /** @import { Incoming, State } from './protocol.js' */
 
 /**
- * @typedef {{type: 'allow', on: boolean} | {type: 'done', ask: string} | {type: 'retry'}
- *   | {type: 'control', action: string, session: string}} Command What the popup asks for.
+ * @typedef {{type: 'allow', on: boolean} | {type: 'raise', ask: string} | {type: 'retry'}
+ *   | {type: 'label', label: string} | {type: 'pinAdvised'}
+ *   | ({type: 'control'} & import('./shared/roster.js').Command)} Command What the popup asks for.
  */
 
 // Only an event restarts a stopped worker, so an alarm makes sure of one. Chrome slows a store build's to 30 s.
@@ -55,8 +56,8 @@ async function hello() {
   const { version } = chrome.runtime.getManifest();
   // Without developer mode, which the managed Chrome lacks, a reload disables an unpacked extension.
   if (!profile.managed && version !== (await versionOnDisk().catch(() => version))) return chrome.runtime.reload();
-  const { name, allowed } = profile;
-  reply({ type: 'hello', protocol: PROTOCOL, version, name, allowed, run: profiles.run, agent: navigator.userAgent });
+  const { name, label, allowed } = profile;
+  reply({ type: 'hello', protocol: PROTOCOL, version, name, label, allowed, run: profiles.run, agent: navigator.userAgent });
 }
 
 /** A newer webhelm rewrites the unpacked extension, which Chrome does not notice by itself. */
@@ -93,11 +94,20 @@ async function allow(on) {
   await Promise.all([stored, display.refresh(), on || relay.closeAll()]);
 }
 
+/** @param {string} label */
+async function relabel(label) {
+  await profiles.update({ label });
+  link.send({ type: 'label', label });
+  await display.refresh();
+}
+
 /** @param {Command} command */
 async function onCommand(command) {
   await ready;
   if (command.type === 'allow') await allow(command.on);
-  else if (command.type === 'done') asks.done(command.ask);
+  else if (command.type === 'raise') await asks.raise(command.ask);
+  else if (command.type === 'label') await relabel(command.label);
+  else if (command.type === 'pinAdvised') await profiles.update({ pinAdvised: true }).then(display.refresh);
   else if (command.type === 'control') link.send(command);
   else link.connect();
 }
@@ -143,4 +153,4 @@ chrome.debugger.onDetach.addListener((source, reason) => {
 chrome.downloads.onChanged.addListener(downloads.check);
 
 chrome.notifications.onClicked.addListener((id) => ready.then(() => asks.raise(id)));
-chrome.notifications.onButtonClicked.addListener(asks.done);
+chrome.notifications.onButtonClicked.addListener((id, index) => ready.then(() => asks.onButton(id, index)));

@@ -37,7 +37,7 @@ func (d *daemon) serveExtension(ctx context.Context, params json.RawMessage, con
 func (d *daemon) describeExtensions(status *client.Status) {
 	status.PersonalBrowsers = []client.PersonalBrowser{}
 	for _, b := range d.extensions.PersonalBrowsers() {
-		status.PersonalBrowsers = append(status.PersonalBrowsers, client.PersonalBrowser{Name: b.Name, Browser: b.Key, Allowed: b.Allowed})
+		status.PersonalBrowsers = append(status.PersonalBrowsers, client.PersonalBrowser{Name: b.Name, Browser: b.Choice(), Allowed: b.Allowed})
 	}
 	status.Extension = client.ExtensionStatus{
 		ID: installer.ExtensionID, Path: status.Root,
@@ -57,9 +57,9 @@ func (d *daemon) checkExtensions(ctx context.Context, defaultKey string) []clien
 	}
 	checks := []client.Check{check("extension", defaultKey, "answers through the native host")}
 	for _, b := range d.extensions.PersonalBrowsers() {
-		detail := b.Key + " answers, and allows agents"
+		detail := b.Choice() + " answers, and allows agents"
 		if !b.Allowed {
-			detail = b.Key + " answers; its popup's switch is off"
+			detail = b.Choice() + " answers; its popup's switch is off"
 		}
 		checks = append(checks, check("personal", b.Key, detail))
 	}

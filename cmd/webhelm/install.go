@@ -64,7 +64,7 @@ func install(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	report.Next = "open the extension's popup and turn on 'Allow agents in this browser'"
+	report.Next = "pin the extension to the toolbar, open its popup and turn on 'Allow agents in this browser'"
 	if c.String("extension-id") == "" {
 		report.Next = fmt.Sprintf("on chrome://extensions turn on Developer mode, press Load unpacked and choose %s; then %s",
 			installation.Root(), report.Next)

@@ -73,8 +73,9 @@ func (p *Popup) Press(sessionID, label string) {
 	Eventually(p.t, "there is a control labelled "+label, func() bool {
 		// Chrome resizes the popup after it has drawn, so the control must stay in place for a frame.
 		found := p.Eval(`(async (row, label) => {
-			const scope = row ? document.querySelector('[data-id="' + row + '"]') : document;
-			const named = [...(scope?.querySelectorAll('button, label') ?? [])].find((e) => e.innerText.trim() === label);
+			const scope = row ? ':is([data-id="' + row + '"], [data-session="' + row + '"]) ' : '';
+			const named = [...document.querySelectorAll(scope + ':is(button, label)')]
+				.find((e) => e.checkVisibility() && e.innerText.trim() === label);
 			const control = named?.control ?? named;
 			if (!control?.checkVisibility()) return '';
 			control.scrollIntoView({ block: 'nearest' });

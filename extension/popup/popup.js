@@ -1,8 +1,14 @@
 // Draws the worker's view, and sends it the person's commands.
 
-import { drawList, find, setText } from './dom.js';
+import { ignoreDoubleClicks } from '../shared/clicks.js';
+import { find, setText } from '../shared/dom.js';
+import { drawInbox } from '../shared/inbox.js';
+import { createCard, drawCard, drawWorkspaces } from '../shared/roster.js';
+import { keepAgesTrue } from '../shared/time.js';
+import { drawNaming } from './naming.js';
 
-/** @import { SessionView, TabView, View, WorkspaceView } from '../display.js' */
+/** @import { View } from '../display.js' */
+/** @import { Press } from '../shared/roster.js' */
 /** @import { Command } from '../worker.js' */
 
 const RETRY_MS = 1000;
@@ -19,7 +25,6 @@ const STATUS_LABELS = {
 const allowSwitch = /** @type {HTMLInputElement} */ (find('#allow'));
 /** @type {chrome.runtime.Port | undefined} */
 let worker;
-let askRevealed = false;
 
 function connect() {
   worker = chrome.runtime.connect();
@@ -36,23 +41,24 @@ function send(command) {
   worker?.postMessage(command);
 }
 
+/** @type {Press} */
+const press = (command) => send({ type: 'control', ...command });
+
 /** @param {View} view */
-function draw({ status, profile, workspaces }) {
+function draw(view) {
+  const { status, profile, workspaces } = view;
   document.body.dataset.phase = status.phase;
   setText(find('#status'), STATUS_LABELS[status.phase]);
   drawNotice(status);
   drawConsent(profile);
+  drawNaming(profile, (label) => send({ type: 'label', label }));
+  find('#pin').hidden = view.pinned || profile.pinAdvised;
 
-  const busyFirst = workspaces.toSorted((a, b) => Math.sign(b.sessions.length) - Math.sign(a.sessions.length));
-  drawList(find('#workspaces'), 'workspace', busyFirst, drawWorkspace);
-  if (!askRevealed) {
-    // Only once: later the list must not move under the person's pointer.
-    const ask = document.querySelector('[data-state="asking"]');
-    ask?.scrollIntoView({ block: 'nearest' });
-    askRevealed = ask !== null;
-  }
+  const cards = workspaces.flatMap(({ sessions }) => sessions);
+  drawInbox(find('#inbox'), cards, { press, openLabel: 'Show', open: ({ id }) => send({ type: 'raise', ask: id }) });
+  drawWorkspaces(find('#workspaces'), workspaces, createCard, (element, card) => drawCard(element, card, press));
 
-  const idle = workspaces.every(({ sessions }) => sessions.length === 0);
+  const idle = cards.length === 0;
   find('#empty').hidden = !(status.phase === 'connected' && idle && (profile.managed || profile.allowed));
   setText(find('#start-command'), `webhelm session start${profile.managed ? '' : ' --browser personal'}`);
 }
@@ -83,15 +89,14 @@ function noticeFor(phase) {
     case 'refused':
       return { title: 'webhelm refused this extension', text: 'Set it up again with:', command: install };
     case 'waiting':
-      return { title: 'webhelm is not running', text: 'Any command starts it again:', command: 'webhelm status' };
+      return { title: 'webhelm is not running', text: 'This starts it again:', command: 'webhelm status' };
     default:
       return undefined;
   }
 }
 
 /** @param {View['profile']} profile */
-function drawConsent({ managed, allowed, name }) {
-  setText(find('#profile-name'), managed ? '' : `personal:${name}`);
+function drawConsent({ managed, allowed }) {
   find('#consent').hidden = managed;
   allowSwitch.checked = allowed;
   setText(
@@ -102,58 +107,9 @@ function drawConsent({ managed, allowed, name }) {
   );
 }
 
-/**
- * @param {HTMLElement} element
- * @param {WorkspaceView} workspace
- */
-function drawWorkspace(element, { id, color, capacity, used, sessions }) {
-  element.dataset.color = color;
-  element.ariaLabel = id;
-  setText(find('.name', element), id);
-  setText(find('.capacity', element), `${used} of ${capacity} ${capacity === 1 ? 'tab' : 'tabs'}`);
-  Object.assign(find('meter', element), { max: capacity, value: used });
-  drawList(find('.sessions', element), 'session', sessions, drawSession);
-}
-
-/**
- * @param {HTMLElement} element
- * @param {SessionView} session
- */
-function drawSession(element, { id, paused, lastAction, tabs, ask }) {
-  const [state, label] = ask ? ['asking', 'Needs you'] : paused ? ['paused', 'Paused'] : ['active', 'Active'];
-  element.dataset.state = state;
-  setText(find('.state', element), label);
-  setText(Object.assign(find('.id', element), { id: `session-${id}`, title: `Session ${id}` }), id);
-  setText(Object.assign(find('.action', element), { title: lastAction }), tabs.length > 0 ? lastAction : 'No open tab');
-  drawList(find('.tabs', element), 'tab', tabs, drawTab);
-
-  find('.ask', element).hidden = !ask;
-  setText(find('.message', element), ask?.message ?? '');
-  find('.done', element).onclick = () => ask && send({ type: 'done', ask: ask.id });
-
-  setText(find('.pause', element), paused ? 'Resume' : 'Pause');
-  const actions = { '.show': 'show', '.pause': paused ? 'resume' : 'pause', '.stop': 'stop' };
-  for (const [selector, action] of Object.entries(actions)) {
-    const button = find(selector, element);
-    button.setAttribute('aria-describedby', `session-${id}`);
-    button.onclick = () => send({ type: 'control', action, session: id });
-  }
-}
-
-/**
- * @param {HTMLElement} element
- * @param {TabView} tab
- */
-function drawTab(element, { title, url, current }) {
-  element.ariaCurrent = String(current);
-  element.title = url;
-  setText(
-    find('.title', element),
-    url.startsWith('about:blank') && title.startsWith('about:') ? 'New tab' : title || url,
-  );
-  setText(find('.site', element), URL.canParse(url) ? new URL(url).hostname.replace(/^www\./, '') : '');
-}
-
+ignoreDoubleClicks();
+keepAgesTrue();
+find('#pin button').addEventListener('click', () => send({ type: 'pinAdvised' }));
 allowSwitch.addEventListener('change', () => send({ type: 'allow', on: allowSwitch.checked }));
 find('#copy').addEventListener('click', async () => {
   await navigator.clipboard.writeText(find('#command').textContent ?? '');

@@ -66,6 +66,8 @@ const (
 	UnknownSession Code = "unknown_session"
 	// Paused means that the person paused the session and did not resume it in time.
 	Paused Code = "paused"
+	// Declined means that the person declined a `request_human`. The message has their reason.
+	Declined Code = "declined"
 	// NotOwner means that the tab or CDP session belongs to another session or to the person.
 	NotOwner Code = "not_owner"
 	// UseNewTab means that `Target.createTarget` was called in place of `new_tab()`.

@@ -6,11 +6,14 @@ import (
 	"io"
 	"log/slog"
 	"net"
+	"slices"
 	"strings"
 	"sync"
 	"time"
 
 	"github.com/webhelm/webhelm/host/fault"
+	"github.com/webhelm/webhelm/host/internal/inbox"
+	"github.com/webhelm/webhelm/host/internal/roster"
 )
 
 // twinWait is how long a connection has to show that it lives, when another claims its name.
@@ -24,6 +27,8 @@ type connection struct {
 	relay    *relay
 	// The hub's lock guards these.
 	allowed, watching bool
+	// label is the person's own name for the browser, or "".
+	label string
 	// published is the state last sent. Only the publisher uses it.
 	published []byte
 }
@@ -68,7 +73,7 @@ func (h *Hub) greet(ctx context.Context, peer Peer, l *link) (*connection, error
 			l.send(object{"type": "rename"})
 			continue
 		}
-		c := &connection{key: key, run: hello.Run, pid: peer.PID, link: l, relay: newRelay(l, hello), allowed: hello.Allowed}
+		c := &connection{key: key, run: hello.Run, pid: peer.PID, link: l, relay: newRelay(l, hello), allowed: hello.Allowed, label: hello.Label}
 		l.send(object{"type": "welcome", "managed": peer.Managed, "version": h.version})
 		h.update(func() {
 			if replaced := h.connected[key]; replaced != nil {
@@ -144,8 +149,10 @@ func (h *Hub) listen(ctx context.Context, c *connection) error {
 			if c.key != ManagedKey && !message.On {
 				inOrder.put(stopSessions)
 			}
-		case "done":
-			h.answer(c.key, message.Ask)
+		case "label":
+			h.update(func() { c.label = message.Label })
+		case "done": // from a notification, which names no session
+			inOrder.put(func() { h.control(ctx, c.key, roster.Command{Action: "done", Ask: message.Ask}) })
 		case "popup":
 			inOrder.put(func() { h.sessions.AdoptPopup(c.key, message.Opener, message.Target) })
 		case "released":
@@ -155,10 +162,11 @@ func (h *Hub) listen(ctx context.Context, c *connection) error {
 				c.relay.handle(incoming{Type: "destroyed", Target: message.Target})
 			})
 		case "control":
-			if message.Action == "pause" || message.Action == "resume" {
-				inOrder.put(func() { h.control(ctx, c.key, message) })
+			command := roster.Command{Action: message.Action, Session: message.Session, Target: message.Target, Ask: message.Ask, Reason: message.Reason}
+			if command.Waits() {
+				tasks.Go(func() { h.control(ctx, c.key, command) })
 			} else {
-				tasks.Go(func() { h.control(ctx, c.key, message) }) // a slow page must not delay another Pause
+				inOrder.put(func() { h.control(ctx, c.key, command) })
 			}
 		default:
 			c.relay.handle(message)
@@ -167,33 +175,24 @@ func (h *Hub) listen(ctx context.Context, c *connection) error {
 }
 
 // control carries out a popup's button, on a session of that popup's browser.
-func (h *Hub) control(ctx context.Context, browserKey string, command incoming) {
-	if !h.runsIn(browserKey, command.Session) {
+func (h *Hub) control(ctx context.Context, browserKey string, command roster.Command) {
+	if h.browserOf(command) != browserKey {
 		return
 	}
-	var err error
-	switch command.Action {
-	case "pause":
-		err = h.sessions.Pause(command.Session)
-	case "resume":
-		err = h.sessions.Resume(command.Session)
-	case "show":
-		err = h.sessions.Show(ctx, command.Session)
-	case "stop":
-		err = h.sessions.StopByPerson(ctx, command.Session)
-	}
-	if err != nil {
+	if err := command.Run(ctx, h.sessions); err != nil {
 		slog.Warn("a popup's command failed", "action", command.Action, "session", command.Session, "error", err)
 	}
 }
 
-func (h *Hub) runsIn(browserKey, sessionID string) bool {
+// browserOf returns the browser of the request that a command answers, or else of its session.
+func (h *Hub) browserOf(command roster.Command) string {
 	for _, workspace := range h.sessions.Overview() {
 		for _, s := range workspace.Sessions {
-			if s.ID == sessionID {
-				return s.Browser == browserKey
+			asked := slices.ContainsFunc(s.Requests, func(request inbox.Request) bool { return request.ID == command.Ask })
+			if asked || command.Ask == "" && s.ID == command.Session {
+				return s.Browser
 			}
 		}
 	}
-	return false
+	return ""
 }

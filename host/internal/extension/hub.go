@@ -14,6 +14,7 @@ import (
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/browser"
 	"github.com/webhelm/webhelm/host/internal/process"
+	"github.com/webhelm/webhelm/host/internal/roster"
 	"github.com/webhelm/webhelm/host/internal/session"
 	"github.com/webhelm/webhelm/installer"
 )
@@ -36,10 +37,7 @@ const (
 type Sessions interface {
 	Overview() []session.WorkspaceView
 	OnChange(hear func()) (stop func())
-	Pause(id string) error
-	Resume(id string) error
-	Show(ctx context.Context, id string) error
-	StopByPerson(ctx context.Context, id string) error
+	roster.Controls
 	StopBrowser(ctx context.Context, browserKey string)
 	ReleaseTab(browserKey, targetID string)
 	AdoptPopup(browserKey, openerTargetID, targetID string)
@@ -57,7 +55,6 @@ type Hub struct {
 	connected map[string]*connection
 	// departed holds the process id of each browser whose extension was connected and is not now.
 	departed map[string]int
-	asks     []*ask
 	refusal  error
 	// changed is closed and replaced when a browser comes, goes, or turns its switch.
 	changed chan struct{}
@@ -163,9 +160,13 @@ func (h *Hub) Ping(ctx context.Context, browserKey string) error {
 
 // PersonalBrowser is one of the person's browsers whose extension is connected.
 type PersonalBrowser struct {
+	// Name is the person's, if they gave one. Key never changes.
 	Name, Key string
 	Allowed   bool
 }
+
+// Choice is the browser's value for --browser.
+func (b PersonalBrowser) Choice() string { return personalPrefix + b.Name }
 
 // PersonalBrowsers lists them by name.
 func (h *Hub) PersonalBrowsers() []PersonalBrowser {
@@ -178,11 +179,24 @@ func (h *Hub) personalBrowsers() []PersonalBrowser {
 	var all []PersonalBrowser
 	for key, c := range h.connected {
 		if name, ok := strings.CutPrefix(key, personalPrefix); ok {
+			if isName(c.label) && !h.isTaken(c) {
+				name = c.label
+			}
 			all = append(all, PersonalBrowser{Name: name, Key: key, Allowed: c.allowed})
 		}
 	}
 	slices.SortFunc(all, func(a, b PersonalBrowser) int { return cmp.Compare(a.Name, b.Name) })
 	return all
+}
+
+// isTaken reports whether another browser goes by a connection's label.
+func (h *Hub) isTaken(labelled *connection) bool {
+	for key, c := range h.connected {
+		if c != labelled && (c.label == labelled.label || key == personalPrefix+labelled.label) {
+			return true
+		}
+	}
+	return false
 }
 
 // Personal opens a DevTools connection to the named personal browser, or to the
@@ -228,18 +242,18 @@ func (h *Hub) choose(name string) (c *connection, settled bool, err error) {
 	const turnOn = `turn on "Allow agents in this browser" in the webhelm extension's popup`
 	var all, wanted, allowed []string
 	for _, b := range h.personalBrowsers() {
-		all = append(all, b.Key)
-		if name == "" || name == b.Name {
-			wanted = append(wanted, b.Key)
+		all = append(all, b.Choice())
+		if name == "" || name == b.Name || personalPrefix+name == b.Key {
+			wanted = append(wanted, b.Choice())
 			if b.Allowed {
-				allowed = append(allowed, b.Key)
+				allowed, c = append(allowed, b.Choice()), h.connected[b.Key]
 			}
 		}
 	}
 	pid, departed := h.departed[personalPrefix+name]
 	switch {
 	case len(allowed) == 1:
-		return h.connected[allowed[0]], true, nil
+		return c, true, nil
 	case len(allowed) > 1:
 		return nil, true, fault.New(fault.InvalidArgument, "%d personal browsers allow agents", len(allowed)).
 			Then("choose one with --browser %s", strings.Join(allowed, " or "))

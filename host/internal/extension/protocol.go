@@ -2,6 +2,8 @@ package extension
 
 import (
 	"encoding/json"
+
+	"github.com/webhelm/webhelm/host/internal/roster"
 )
 
 // protocolVersion must equal PROTOCOL in extension/protocol.js, which describes the same messages.
@@ -23,6 +25,7 @@ type incoming struct {
 	Protocol int    `json:"protocol"`
 	Version  string `json:"version"`
 	Name     string `json:"name"`
+	Label    string `json:"label"`
 	Run      string `json:"run"`
 	Agent    string `json:"agent"`
 	Allowed  bool   `json:"allowed"`
@@ -44,6 +47,7 @@ type incoming struct {
 	On     bool   `json:"on"`
 	Action string `json:"action"`
 	Ask    string `json:"ask"`
+	Reason string `json:"reason"`
 }
 
 // call asks the extension to do one operation and reply.
@@ -62,7 +66,7 @@ type call struct {
 type state struct {
 	Type       string           `json:"type"`
 	Workspaces []workspaceState `json:"workspaces"`
-	Asks       []*ask           `json:"asks"`
+	Asks       []ask            `json:"asks"`
 }
 
 type workspaceState struct {
@@ -73,11 +77,23 @@ type workspaceState struct {
 }
 
 type sessionState struct {
-	ID         string   `json:"id"`
-	Paused     bool     `json:"paused"`
-	Targets    []string `json:"targets"`
-	Current    string   `json:"current,omitempty"`
-	LastAction string   `json:"lastAction,omitempty"`
+	ID      string       `json:"id"`
+	Paused  bool         `json:"paused"`
+	Targets []string     `json:"targets"`
+	Ended   bool         `json:"ended,omitempty"`
+	Card    *roster.Card `json:"card,omitempty"`
+	// A managed Chrome keeps an older extension until its next launch, and that one shows these in place of the card.
+	Current    string `json:"current,omitempty"`
+	LastAction string `json:"lastAction,omitempty"`
+}
+
+// ask is a request for the person's help. As part of the state, it outlasts a restart of the worker or the host.
+type ask struct {
+	ID      string `json:"id"`
+	Session string `json:"session"`
+	Target  string `json:"target"`
+	Message string `json:"message"`
+	Agent   string `json:"agent,omitempty"`
 }
 
 // object is a JSON object that is written once and needs no type of its own.

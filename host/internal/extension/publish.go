@@ -3,10 +3,11 @@ package extension
 import (
 	"bytes"
 	"context"
-	"slices"
 	"time"
 
+	"github.com/webhelm/webhelm/host/internal/roster"
 	"github.com/webhelm/webhelm/host/internal/session"
+	"github.com/webhelm/webhelm/host/internal/store"
 	"github.com/webhelm/webhelm/internal/plainjson"
 )
 
@@ -35,7 +36,6 @@ func (h *Hub) publishOnce() (watched bool) {
 	for _, c := range h.connected {
 		watching[c] = c.watching
 	}
-	asks := slices.Clone(h.asks)
 	h.mu.Unlock()
 	if len(watching) == 0 {
 		return false
@@ -43,7 +43,7 @@ func (h *Hub) publishOnce() (watched bool) {
 	overview := h.sessions.Overview()
 	for c, detailed := range watching {
 		watched = watched || detailed
-		if message := plainjson.Must(stateFor(c.key, overview, asks, detailed)); !bytes.Equal(message, c.published) {
+		if message := plainjson.Must(stateFor(c.key, overview, detailed)); !bytes.Equal(message, c.published) {
 			c.published = message
 			c.link.outbox.put(message)
 		}
@@ -53,27 +53,26 @@ func (h *Hub) publishOnce() (watched bool) {
 
 // stateFor leaves out what only a popup shows unless one is open, so that an
 // agent's action costs the extension nothing.
-func stateFor(browserKey string, overview []session.WorkspaceView, asks []*ask, detailed bool) state {
-	all := state{Type: "state", Workspaces: []workspaceState{}, Asks: []*ask{}}
+func stateFor(browserKey string, overview []session.WorkspaceView, detailed bool) state {
+	all := state{Type: "state", Workspaces: []workspaceState{}, Asks: []ask{}}
 	for _, workspace := range overview {
 		shown := workspaceState{Name: workspace.Name, Capacity: workspace.Capacity, Used: workspace.Tabs, Sessions: []sessionState{}}
 		for _, s := range workspace.Sessions {
-			if s.Browser == browserKey {
-				shown.Sessions = append(shown.Sessions, stateOf(s, detailed))
+			if s.Browser != browserKey {
+				continue
+			}
+			shown.Sessions = append(shown.Sessions, stateOf(s, detailed))
+			for _, request := range s.Requests {
+				all.Asks = append(all.Asks, ask{ID: request.ID, Session: s.ID, Target: request.Target, Message: request.Message, Agent: s.Agent})
 			}
 		}
 		all.Workspaces = append(all.Workspaces, shown)
-	}
-	for _, a := range asks {
-		if a.browserKey == browserKey {
-			all.Asks = append(all.Asks, a)
-		}
 	}
 	return all
 }
 
 func stateOf(s session.SessionView, detailed bool) sessionState {
-	shown := sessionState{ID: s.ID, Paused: s.Paused, Targets: []string{}}
+	shown := sessionState{ID: s.ID, Paused: s.Paused, Ended: s.State == string(store.SessionLost), Targets: []string{}}
 	for _, tab := range s.Tabs {
 		shown.Targets = append(shown.Targets, tab.TargetID)
 		if detailed && tab.Current {
@@ -81,7 +80,7 @@ func stateOf(s session.SessionView, detailed bool) sessionState {
 		}
 	}
 	if detailed {
-		shown.LastAction = s.LastAction
+		shown.Card, shown.LastAction = new(roster.CardOf(s)), s.LastAction
 	}
 	return shown
 }

@@ -169,7 +169,7 @@ func typing() []*Helper {
 				return tab.HandleDialog(ctx, a.Accept, a.Text, a.Timeout.Duration())
 			}).destructive().core(),
 
-		define("request_human", "Raise the tab, ask the person for a login, a second factor or a challenge, and return when they press Done.",
+		define("request_human", "Ask the person for a login, a second factor or a challenge, and return when they press Done. They may decline.",
 			func(ctx context.Context, session Session, a struct {
 				Message string  `json:"message" obvious:"true" help:"what they should do"`
 				Timeout Seconds `json:"timeout" default:"600" obvious:"true" help:"seconds to wait"`

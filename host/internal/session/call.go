@@ -117,28 +117,6 @@ func (c *call) ScreenshotPath() string {
 	return filepath.Join(c.session.services.home, home.Screenshots, c.session.id+time.Now().Format("-20060102-150405.000000")+".png")
 }
 
-func (c *call) AskHuman(ctx context.Context, message string, timeout time.Duration) error {
-	s := c.session
-	tab, err := c.Tab(ctx, "")
-	if err != nil {
-		return err
-	}
-	connection, _ := s.browser.latest()
-	if connection.Headless || !s.WorkspaceSupported() {
-		return fault.New(fault.Unsupported, "there is nobody to ask: this browser is headless, or has no webhelm extension").
-			Then("use a visible browser, or tell the user yourself")
-	}
-	tab.Doze()
-	ctx, cancel := context.WithTimeoutCause(ctx, timeout,
-		fault.New(fault.Timeout, "nobody pressed Done within %s", timeout).Then("ask again, or tell the user yourself"))
-	defer cancel()
-	err = s.services.extension.AskHuman(ctx, s.browser.key, s.id, tab.ID(), message)
-	if err != nil && ctx.Err() != nil {
-		return context.Cause(ctx)
-	}
-	return err
-}
-
 // explain prefers what the session knows to what a tab could see.
 func (c *call) explain(ctx context.Context, err error) error {
 	if ctx.Err() != nil {

@@ -216,10 +216,6 @@ func (extension) Prepare(string) (string, error)     { return "", errors.ErrUnsu
 func (extension) Connected(string) bool              { return true }
 func (extension) Await(context.Context, string) bool { return true }
 
-func (extension) AskHuman(context.Context, string, string, string, string) error {
-	return errors.ErrUnsupported
-}
-
 func (e extension) Personal(_ context.Context, name string) (string, browser.Transport, error) {
 	transport, err := e.chromes[name].dial()
 	return "personal:" + name, transport, err

@@ -10,6 +10,7 @@ import (
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/activity"
 	"github.com/webhelm/webhelm/host/internal/helper"
+	"github.com/webhelm/webhelm/host/internal/inbox"
 	"github.com/webhelm/webhelm/host/internal/provider"
 	"github.com/webhelm/webhelm/host/internal/settings"
 	"github.com/webhelm/webhelm/host/internal/store"
@@ -48,6 +49,7 @@ func NewManager(ctx context.Context, config Config) (*Manager, error) {
 		home: config.Home, db: config.DB, extension: config.Extension, tasks: newTasks(),
 		ledger: &ledger{record: workspace.NewLedger(workspaces...)}, activity: activity.NewLog(config.DB),
 	}
+	shared.inbox = &inbox.Inbox{OnChange: shared.announce}
 	shared.python.Bindings = sync.OnceValue(helper.PythonBindings)
 	m := &Manager{
 		services: shared, sessions: map[string]*Session{}, browsers: map[string]*sharedBrowser{}, users: map[*sharedBrowser]int{},

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/webhelm/webhelm/host/internal/inbox"
 	"github.com/webhelm/webhelm/host/internal/store"
 	"github.com/webhelm/webhelm/workspace"
 )
@@ -36,6 +37,9 @@ type SessionView struct {
 	// Doing is the step under way, in words, or how the last one ended. Failed says that it tells of a failure.
 	Doing  string
 	Failed bool
+	// Jar is the same for the sessions of one browser that share their logins.
+	Jar      string
+	Requests []inbox.Request
 }
 
 // TabView is one of a session's tabs.
@@ -94,6 +98,7 @@ func (s *Session) View() SessionView {
 	case row.State == store.SessionActive:
 		view.State = "idle"
 	}
+	view.Jar, view.Requests = s.fixed.Jar.BrowserContextID, s.services.inbox.Of(s.id)
 	for i := range tabs {
 		tabs[i].Current = tabs[i].TargetID == row.CurrentTab
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/activity"
+	"github.com/webhelm/webhelm/host/internal/inbox"
 	"github.com/webhelm/webhelm/host/internal/notify"
 	"github.com/webhelm/webhelm/host/internal/provider"
 	"github.com/webhelm/webhelm/host/internal/python"
@@ -18,7 +19,6 @@ import (
 type Extension interface {
 	provider.Extension
 	Connected(browserKey string) bool
-	AskHuman(ctx context.Context, browserKey, sessionID, targetID, message string) error
 }
 
 // services are what all sessions and browsers share. Each has a lock of its own.
@@ -28,6 +28,7 @@ type services struct {
 	extension Extension
 	ledger    *ledger
 	activity  *activity.Log
+	inbox     *inbox.Inbox
 	python    python.Pool
 	tasks     *tasks
 	changes   notify.Listeners[struct{}]

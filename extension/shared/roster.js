@@ -1,0 +1,151 @@
+// Draws workspaces and their sessions, for the popup and the dashboard. The Go side is host/internal/roster.
+
+import { colorOf } from '../colors.js';
+import { button, drawList, find, make, setCutText, setText } from './dom.js';
+import { showAge } from './time.js';
+
+/**
+ * @typedef {{id: string, title: string, url: string, current: boolean, lent: boolean}} Tab
+ * @typedef {{id: string, target: string, message: string, site: string, since: number, group: string}} Request
+ * @typedef {{id: string, capacity: number, used: number, sessions: Card[]}} Workspace
+ * @typedef {{action: string, session: string, target?: string, ask?: string, reason?: string}} Command
+ * @typedef {(command: Command) => void} Press
+ */
+
+/**
+ * @typedef {object} Card
+ * @property {string} id
+ * @property {string} name
+ * @property {string} browser
+ * @property {keyof typeof STATES} state
+ * @property {number} since
+ * @property {boolean} paused
+ * @property {string} doing
+ * @property {boolean} failed
+ * @property {Tab[]} tabs
+ * @property {Request[]} requests
+ * @property {boolean} [windowless] There is no window to show its tabs in, or to keep them in.
+ */
+
+const STATES = {
+  starting: 'Starting',
+  idle: 'Idle',
+  busy: 'Working',
+  asking: 'Needs you',
+  paused: 'Paused',
+  lost: 'Ended',
+  stopped: 'Stopped',
+};
+
+/** @param {Card} card */
+export function hasEnded({ state }) {
+  return state === 'lost' || state === 'stopped';
+}
+
+/** @param {Card} card */
+export function nameOf({ id, name }) {
+  return name || `Agent ${id.slice(0, 4)}`;
+}
+
+/** @param {Tab} tab */
+export function titleOf({ title, url }) {
+  return url.startsWith('about:blank') && (!title || title.startsWith('about:')) ? 'New tab' : title || url;
+}
+
+/**
+ * Workspaces that have sessions come first.
+ * @param {HTMLElement} list
+ * @param {Workspace[]} workspaces
+ * @param {() => HTMLElement} create Makes a session's element.
+ * @param {(element: HTMLElement, card: Card) => void} draw
+ */
+export function drawWorkspaces(list, workspaces, create, draw) {
+  const busyFirst = workspaces.toSorted((a, b) => Math.sign(b.sessions.length) - Math.sign(a.sessions.length));
+  drawList(list, busyFirst, createWorkspace, (element, { id, capacity, used, sessions }) => {
+    element.dataset.color = colorOf(id);
+    element.ariaLabel = id;
+    setCutText(find('.workspace-name', element), id);
+    setText(find('.capacity', element), `${used} of ${capacity} ${capacity === 1 ? 'tab' : 'tabs'}`);
+    Object.assign(find('meter', element), { max: capacity, value: used });
+    drawList(find('.sessions', element), sessions, create, draw);
+  });
+}
+
+function createWorkspace() {
+  const meter = Object.assign(make('meter', ''), { ariaLabel: 'Tabs in use' });
+  const heading = make('div', 'heading', make('h2', 'workspace-name'), make('span', 'capacity detail'), meter);
+  return make('section', 'workspace', heading, make('ul', 'sessions'));
+}
+
+/** @param {'li' | 'div'} [tag] */
+export function createCard(tag = 'li') {
+  return make(
+    tag,
+    'session',
+    make('div', 'who', make('h3', 'agent'), make('span', 'state'), make('span', 'age detail')),
+    make('p', 'doing'),
+    make('ul', 'tabs'),
+    make(
+      'div',
+      'controls',
+      make('span', 'id detail'),
+      button('show', 'Show'),
+      button('pause'),
+      button('stop danger'),
+    ),
+  );
+}
+
+/**
+ * @param {HTMLElement} element
+ * @param {Card} card
+ * @param {Press} press
+ */
+export function drawCard(element, card, press) {
+  const { id, state, paused, windowless } = card;
+  const ended = hasEnded(card);
+  element.dataset.state = state;
+  setCutText(find('.agent', element), nameOf(card));
+  setText(find('.state', element), STATES[state]);
+  showAge(find('.age', element), card.since);
+  setCutText(find('.doing', element), card.doing);
+  find('.doing', element).classList.toggle('failed', card.failed);
+  setCutText(find('.id', element), id, `Session ${id}`);
+  drawList(find('.tabs', element), card.tabs, createTab, (row, tab) => drawTab(row, card, tab, press));
+
+  const buttons = [
+    { selector: '.show', label: 'Show', action: 'show', hidden: ended || windowless || card.tabs.length === 0 },
+    { selector: '.pause', label: paused ? 'Resume' : 'Pause', action: paused ? 'resume' : 'pause', hidden: ended },
+    { selector: '.stop', label: ended ? 'Remove' : 'Stop', action: 'stop', hidden: state === 'stopped' },
+  ];
+  for (const { selector, label, action, hidden } of buttons) {
+    const control = find(selector, element);
+    setText(control, label);
+    control.ariaDescription = nameOf(card);
+    control.hidden = Boolean(hidden);
+    control.onclick = () => press({ action, session: id });
+  }
+}
+
+function createTab() {
+  return make('li', 'tab', make('span', 'title'), make('span', 'site detail'), button('keep quiet'));
+}
+
+/**
+ * @param {HTMLElement} row
+ * @param {Card} card
+ * @param {Tab} tab
+ * @param {Press} press
+ */
+function drawTab(row, card, tab, press) {
+  const { id, url, current, lent } = tab;
+  row.ariaCurrent = String(current);
+  setCutText(find('.title', row), titleOf(tab));
+  setCutText(find('.site', row), URL.canParse(url) ? new URL(url).hostname.replace(/^www\./, '') : '', url);
+  const keep = find('.keep', row);
+  setText(keep, lent ? 'Take back' : 'Keep');
+  keep.title = lent ? 'End the loan of this tab' : 'Make this tab yours: it stays open when the agent stops';
+  keep.ariaDescription = titleOf(tab);
+  keep.hidden = Boolean(card.windowless);
+  keep.onclick = () => press({ action: 'keep', session: card.id, target: id });
+}
