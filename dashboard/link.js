@@ -1,0 +1,63 @@
+// The socket to the daemon. The Go side is host/internal/dashboard. The token stays in the page's address.
+
+/** @import { Card, Workspace } from '../extension/shared/roster.js' */
+
+/**
+ * @typedef {{workspaces: Workspace[], stopped: Card[]}} State
+ * @typedef {{type: string, message: string, defaultPrompt?: string, url?: string}} Dialog
+ * @typedef {{id: string, at: number, words: string, helper: string, url: string, outcome: string, milliseconds: number}} Step
+ */
+
+/**
+ * What the daemon sends, by type. `open` and `close` are the socket's own.
+ * @typedef {object} Messages
+ * @property {State} state
+ * @property {{session: string, jpeg?: string}} thumbnail
+ * @property {{target: string, jpeg: string, width: number, height: number}} picture
+ * @property {{target: string, dialog: Dialog | null}} dialog
+ * @property {{session: string, steps: Step[], earlier: number}} steps
+ * @property {{text: string}} failure
+ * @property {undefined} open
+ * @property {undefined} close
+ */
+
+const RETRY_MS = 2000;
+
+const messages = new EventTarget();
+/** @type {WebSocket | undefined} */
+let socket;
+
+/**
+ * @template {keyof Messages} Type
+ * @param {Type} type
+ * @param {(message: Messages[Type]) => void} hear
+ */
+export function on(type, hear) {
+  messages.addEventListener(type, (event) => hear(/** @type {CustomEvent} */ (event).detail));
+}
+
+export function connect() {
+  socket = new WebSocket(new URL('socket', location.href).href.replace(/^http/, 'ws'));
+  socket.onopen = () => messages.dispatchEvent(new CustomEvent('open'));
+  socket.onmessage = ({ data }) => {
+    const detail = JSON.parse(data);
+    messages.dispatchEvent(new CustomEvent(detail.type, { detail }));
+  };
+  socket.onclose = () => {
+    messages.dispatchEvent(new CustomEvent('close'));
+    setTimeout(connect, RETRY_MS);
+  };
+}
+
+/**
+ * Drops the message while there is no connection: a press must not take effect long after.
+ * @param {{action: string} & Record<string, unknown>} message
+ */
+export function send(message) {
+  if (socket?.readyState === WebSocket.OPEN) socket.send(JSON.stringify(message));
+}
+
+/** @param {string} jpeg In base64. */
+export function sourceOf(jpeg) {
+  return `data:image/jpeg;base64,${jpeg}`;
+}

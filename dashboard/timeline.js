@@ -1,0 +1,40 @@
+// A session's steps, newest first.
+
+import { drawList, find, make, setCutText, setText } from '../extension/shared/dom.js';
+import { duration } from '../extension/shared/time.js';
+import * as link from './link.js';
+
+const list = find('#timeline ol');
+let followed = '';
+
+/** @param {string} session Empty for none. */
+export function follow(session) {
+  if (session === followed) return;
+  followed = session;
+  list.replaceChildren();
+  setText(find('#earlier'), '');
+  link.send({ action: 'timeline', session });
+}
+
+function createStep() {
+  return make('li', 'step', make('time', 'detail'), make('span', 'words'), make('span', 'outcome detail'));
+}
+
+/**
+ * @param {HTMLElement} row
+ * @param {link.Step} step
+ */
+function drawStep(row, { at, words, helper, url, outcome, milliseconds }) {
+  const took = milliseconds < 1000 ? `${milliseconds} ms` : duration(milliseconds);
+  row.classList.toggle('failed', outcome !== 'ok');
+  setCutText(find('time', row), new Date(at).toTimeString().slice(0, 8), new Date(at).toLocaleString());
+  setCutText(find('.words', row), words, `${helper}\n${url}`);
+  setCutText(find('.outcome', row), outcome === 'ok' ? took : outcome, `${outcome} after ${took}`);
+}
+
+link.on('open', () => link.send({ action: 'timeline', session: followed }));
+link.on('steps', ({ session, steps, earlier }) => {
+  if (session !== followed) return;
+  drawList(list, steps, createStep, drawStep);
+  setText(find('#earlier'), earlier > 0 ? `webhelm session log ${session} has the ${earlier} earlier steps.` : '');
+});

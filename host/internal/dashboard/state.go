@@ -1,0 +1,80 @@
+package dashboard
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"time"
+
+	"github.com/webhelm/webhelm/host/internal/roster"
+	"github.com/webhelm/webhelm/host/internal/session"
+	"github.com/webhelm/webhelm/internal/plainjson"
+)
+
+const (
+	// stateGap keeps a busy agent from redrawing the page faster than anyone reads.
+	stateGap = 100 * time.Millisecond
+	// titleInterval is how often the browsers are asked for their tabs' titles.
+	titleInterval = 2 * time.Second
+	maxStopped    = 20
+)
+
+type workspace struct {
+	ID       string        `json:"id"`
+	Capacity int           `json:"capacity"`
+	Used     int           `json:"used"`
+	Sessions []roster.Card `json:"sessions"`
+}
+
+// publish sends the whole state whenever it differs from the last, until ctx ends.
+func publish(ctx context.Context, sessions *session.Manager, out *outbox) {
+	stale := make(chan struct{}, 1)
+	defer sessions.OnChange(func() { poke(stale) })()
+	titles := time.NewTicker(titleInterval)
+	defer titles.Stop()
+	var published []byte
+	stopped, running := []roster.Card{}, "unknown"
+	for {
+		workspaces, ids := describe(sessions.Overview())
+		if ids != running {
+			stopped, running = stoppedCards(ctx, sessions), ids
+		}
+		if state := plainjson.Must(object{"type": "state", "workspaces": workspaces, "stopped": stopped}); !bytes.Equal(state, published) {
+			published = state
+			out.put("state", json.RawMessage(state))
+		}
+		select {
+		case <-stale:
+		case <-titles.C:
+			sessions.RefreshTitles()
+			running = "unknown" // a session may have come and gone in between
+		case <-ctx.Done():
+		}
+		if !sleep(ctx, stateGap) {
+			return
+		}
+	}
+}
+
+// describe also returns the sessions' ids, run together.
+func describe(overview []session.WorkspaceView) (workspaces []workspace, ids string) {
+	workspaces = []workspace{}
+	for _, view := range overview {
+		shown := workspace{ID: view.Name, Capacity: view.Capacity, Used: view.Tabs, Sessions: []roster.Card{}}
+		for _, s := range view.Sessions {
+			shown.Sessions = append(shown.Sessions, roster.CardOf(s))
+			ids += s.ID
+		}
+		workspaces = append(workspaces, shown)
+	}
+	return workspaces, ids
+}
+
+func stoppedCards(ctx context.Context, sessions *session.Manager) []roster.Card {
+	cards := []roster.Card{}
+	rows, _ := sessions.Stopped(ctx, maxStopped) // the running sessions matter more, and are shown anyway
+	for _, row := range rows {
+		cards = append(cards, roster.StoppedCard(row))
+	}
+	return cards
+}

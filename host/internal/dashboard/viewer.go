@@ -1,0 +1,111 @@
+package dashboard
+
+import (
+	"context"
+	"sync"
+
+	"github.com/gorilla/websocket"
+
+	"github.com/webhelm/webhelm/host/fault"
+	"github.com/webhelm/webhelm/host/internal/page"
+	"github.com/webhelm/webhelm/host/internal/roster"
+	"github.com/webhelm/webhelm/host/internal/session"
+)
+
+// maxMessageBytes bounds a paste.
+const maxMessageBytes = 8 << 20
+
+// message is any from the page. It may hold what the person types, so it is never logged.
+type message struct {
+	roster.Command
+	Pointer page.PointerInput `json:"pointer"`
+	Key     page.KeyInput     `json:"key"`
+	Text    string            `json:"text"`
+	Accept  bool              `json:"accept"`
+}
+
+// viewer is one open page. Its messages are handled in order, on one goroutine.
+type viewer struct {
+	sessions   *session.Manager
+	socket     *websocket.Conn
+	outbox     *outbox
+	thumbnails *thumbnails
+	work       sync.WaitGroup
+
+	stage                    *stage
+	closeStage, closeHistory context.CancelFunc
+}
+
+func newViewer(sessions *session.Manager, socket *websocket.Conn) *viewer {
+	out := newOutbox()
+	return &viewer{
+		sessions: sessions, socket: socket, outbox: out, thumbnails: &thumbnails{sessions: sessions, outbox: out},
+		closeStage: func() {}, closeHistory: func() {},
+	}
+}
+
+func (v *viewer) serve(ctx context.Context) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer v.work.Wait()
+	defer cancel()
+	context.AfterFunc(ctx, func() { v.socket.Close() })
+	defer v.sessions.Inbox().Attend()()
+	v.work.Go(func() {
+		defer cancel()
+		v.outbox.deliver(ctx, v.socket)
+	})
+	v.work.Go(func() { publish(ctx, v.sessions, v.outbox) })
+	v.socket.SetReadLimit(maxMessageBytes)
+	for {
+		var next message
+		if v.socket.ReadJSON(&next) != nil {
+			return
+		}
+		v.handle(ctx, next)
+	}
+}
+
+func (v *viewer) handle(ctx context.Context, m message) {
+	switch m.Action {
+	case "thumbnail":
+		v.work.Go(func() { v.thumbnails.send(ctx, m.Session) })
+	case "timeline":
+		v.closeHistory()
+		if m.Session != "" {
+			ctx, v.closeHistory = context.WithCancel(ctx)
+			v.work.Go(func() { v.report(followSteps(ctx, v.sessions, m.Session, v.outbox)) })
+		}
+	case "watch":
+		v.watch(ctx, m.Session, m.Target)
+	case "drawn", "pointer", "key", "text", "dialog":
+		if v.stage != nil {
+			v.stage.handle(m)
+		}
+	default:
+		if m.Waits() {
+			v.work.Go(func() { v.report(m.Run(ctx, v.sessions)) })
+		} else {
+			v.report(m.Run(ctx, v.sessions))
+		}
+	}
+}
+
+// watch puts a tab on the stage, or with "" clears it.
+func (v *viewer) watch(ctx context.Context, sessionID, targetID string) {
+	v.closeStage()
+	v.stage = nil
+	owner, err := v.sessions.Get(sessionID)
+	if err != nil {
+		return // the next state says that it has ended
+	}
+	shown := &stage{session: owner, targetID: targetID, outbox: v.outbox}
+	ctx, v.closeStage = context.WithCancel(ctx)
+	v.stage = shown
+	v.work.Go(func() { shown.run(ctx) })
+}
+
+func (v *viewer) report(err error) {
+	if failure := fault.From(err); failure != nil && failure.Code != fault.Cancelled {
+		v.outbox.put("failure", object{"type": "failure", "text": failure.Cause})
+	}
+}
