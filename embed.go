@@ -12,3 +12,9 @@ var files embed.FS
 
 // Files returns manifest.json, extension/ and skills/.
 func Files() fs.FS { return files }
+
+//go:embed dashboard extension/shared extension/colors.js extension/icons/icon.svg
+var dashboard embed.FS
+
+// Dashboard returns the dashboard's page, with what it shares with the extension.
+func Dashboard() fs.FS { return dashboard }

@@ -57,7 +57,16 @@ async function hello() {
   // Without developer mode, which the managed Chrome lacks, a reload disables an unpacked extension.
   if (!profile.managed && version !== (await versionOnDisk().catch(() => version))) return chrome.runtime.reload();
   const { name, label, allowed } = profile;
-  reply({ type: 'hello', protocol: PROTOCOL, version, name, label, allowed, run: profiles.run, agent: navigator.userAgent });
+  reply({
+    type: 'hello',
+    protocol: PROTOCOL,
+    version,
+    name,
+    label,
+    allowed,
+    run: profiles.run,
+    agent: navigator.userAgent,
+  });
 }
 
 /** A newer webhelm rewrites the unpacked extension, which Chrome does not notice by itself. */

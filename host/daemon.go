@@ -17,6 +17,7 @@ import (
 
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/agent"
+	"github.com/webhelm/webhelm/host/internal/dashboard"
 	"github.com/webhelm/webhelm/host/internal/extension"
 	"github.com/webhelm/webhelm/host/internal/gateway"
 	"github.com/webhelm/webhelm/host/internal/harness"
@@ -45,6 +46,7 @@ type daemon struct {
 	pipelines *pipeline.Service
 	agent     *agent.Service
 	gateway   *gateway.Server
+	dashboard *dashboard.Server
 
 	extensions *extension.Hub
 
@@ -74,6 +76,8 @@ func (d *daemon) open(ctx context.Context) (err error) {
 	d.agent = agent.New(d.db, d.pipelines.Opener)
 	d.gateway = gateway.New()
 	d.onClose(d.gateway.Close)
+	d.dashboard = dashboard.New(d.sessions)
+	d.onClose(d.dashboard.Close)
 	return d.openPlatforms(ctx)
 }
 

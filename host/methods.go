@@ -14,6 +14,7 @@ func (d *daemon) methods() map[string]rpc.Handler {
 		"daemon.stop":   rpc.Method(d.stopDaemon),
 		"daemon.retire": rpc.Method(d.retire),
 		"doctor":        rpc.Method(d.doctor),
+		"dashboard":     rpc.Method(d.openDashboard),
 
 		"extension.connect": rpc.Hijack(d.serveExtension),
 

@@ -19,7 +19,6 @@ func TestTheReadmesPicture(t *testing.T) {
 		"shop":    {"Shop", "seagreen", "Open orders", "Order", "order", "Export CSV"},
 		"billing": {"Billing", "darkslateblue", "Two-step sign-in", "Six-digit code", "code", "Verify"},
 		"wiki":    {"Wiki", "steelblue", "Shipping rates", "Search", "search", "Search"},
-		"papers":  {"Papers", "firebrick", "Search papers", "Topic", "topic", "Search"},
 	}
 	demo := template.Must(template.ParseFiles("testdata/demo.html"))
 	site := rig.Serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -31,15 +30,14 @@ func TestTheReadmesPicture(t *testing.T) {
 	d := newDesk(t, rig.Headed)
 	d.ensureWorkspace(t, "Back office", 4)
 	d.ensureWorkspace(t, "Research", 3)
-	d.Start(at("shop"), "--workspace", "Back office").Exec(`click('role=button[name="Export CSV"]')`)
-	billing := d.Start(at("billing"), "--workspace", "Back office")
+	d.Start(at("shop"), "--name", "orders", "--workspace", "Back office").Exec(`click('role=button[name="Export CSV"]')`)
+	billing := d.Start(at("billing"), "--name", "invoices", "--workspace", "Back office")
 	billing.Exec(`click("#code")`)
-	d.Start(at("papers"), "--workspace", "Research").Exec(`fill_input("#topic", "cold chain")`)
-	wiki := d.Start(at("wiki"), "--workspace", "Research")
+	wiki := d.Start(at("wiki"), "--name", "rates", "--workspace", "Research")
 	wiki.Exec(`snapshot()`)
 	wait := d.inBackground(t, billing, `request_human("Please enter the code from your authenticator app.")`)
-	d.sees(t, groups, "Back office: Open orders, Two-step sign-in; Research: Search papers, Shipping rates")
-	d.sees(t, inFront, "Two-step sign-in")
+	d.sees(t, groups, "Back office: Open orders, Two-step sign-in; Research: Shipping rates")
+	d.browser.InWorker(t, `await chrome.tabs.update(%s, { active: true })`, tab("Two-step sign-in"))
 	d.sees(t, notifications, "1")
 
 	d.browser.InWorker(t, `await Promise.all([
@@ -49,7 +47,7 @@ func TestTheReadmesPicture(t *testing.T) {
 	])`)
 	popup := d.browser.OpenPopup(t)
 	popup.Press(wiki.ID, "Pause")
-	popup.Shows("Paused", "Needs you", "2 of 4 tabs", "2 of 3 tabs")
+	popup.Shows("Paused", "Needs you", "2 of 4 tabs", "1 of 3 tabs")
 	if *picture != "" {
 		popup.Call("Input.dispatchMouseEvent", map[string]any{"type": "mouseMoved", "x": 1, "y": 1})
 		popup.Eval(`await new Promise((resolve) => setTimeout(resolve, 2000))`) // Chrome's own animations announce no end

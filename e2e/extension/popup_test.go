@@ -3,13 +3,15 @@ package extension
 import (
 	"bytes"
 	"net/url"
+	"strings"
 	"testing"
 
 	"github.com/webhelm/webhelm/e2e/rig"
 )
 
 func TestPopup(t *testing.T) {
-	inBothBrowsers(t, itShowsSessionsLiveAndAsText, pauseHoldsHelpersUntilResume, showAndStop, theKeyboardWorks, doneEndsARequest)
+	inBothBrowsers(t, itShowsSessionsLiveAndAsText, pauseHoldsHelpersUntilResume, showAndStop, theKeyboardWorks,
+		aRequestRaisesNothingUntilAsked, aRequestCanBeDeclined, aRequestEndsWithItsTab, aDoubleClickPressesOneButton)
 }
 
 func itShowsSessionsLiveAndAsText(t *testing.T, d *desk) {
@@ -72,7 +74,7 @@ func showAndStop(t *testing.T, d *desk) {
 func theKeyboardWorks(t *testing.T, d *desk) {
 	d.Start(d.site + "/a")
 	popup := d.browser.OpenPopup(t)
-	popup.Shows("Active")
+	popup.Shows("Idle")
 	press := func(key string, code int, text string) {
 		popup.Call("Input.dispatchKeyEvent", map[string]any{"type": "keyDown", "key": key, "windowsVirtualKeyCode": code, "text": text})
 		popup.Call("Input.dispatchKeyEvent", map[string]any{"type": "keyUp", "key": key, "windowsVirtualKeyCode": code})
@@ -84,25 +86,108 @@ func theKeyboardWorks(t *testing.T, d *desk) {
 	press("Enter", 13, "\r")
 	popup.Shows("Paused")
 	press("Enter", 13, "\r") // the focus has survived the update
-	popup.Shows("Active")
+	popup.Shows("Idle")
 }
 
 const notifications = `Object.keys(await chrome.notifications.getAll()).length`
 
-func doneEndsARequest(t *testing.T, d *desk) {
+func aRequestRaisesNothingUntilAsked(t *testing.T, d *desk) {
 	d.openOwnTab(t, "mine")
 	s := d.Start(d.site + "/login")
 	wait := d.inBackground(t, s, `request_human("Enter the <i>code</i>"); "answered"`)
-	d.sees(t, inFront, "login")
 	d.sees(t, notifications, "1")
 
 	d.browser.StopWorker(t)
 	popup := d.browser.OpenPopup(t)
 	popup.Shows("Needs you", "Enter the <i>code</i>")
-	popup.Press(s.ID, "Done")
+	equal(t, d.browser.InWorker(t, inFront), "mine")
+	popup.Press(s.ID, "Show")
+	d.sees(t, inFront, "login")
+	popup.Close()
+	d.browser.OpenPopup(t).Press(s.ID, "Done")
 	equal(t, wait(), "answered")
 	d.sees(t, notifications, "0")
 
 	failsWith(t, s.Try(`request_human("Anyone?", timeout=0.5)`), "timeout")
 	d.sees(t, notifications, "0")
+}
+
+func aRequestCanBeDeclined(t *testing.T, d *desk) {
+	s := d.Start(d.site + "/login")
+	wait := d.inBackground(t, s, `request_human("Sign in")`)
+	popup := d.browser.OpenPopup(t)
+	popup.Press(s.ID, "Decline")
+	rig.Eventually(t, "the reason has the focus", func() bool { return popup.Eval(`document.activeElement.localName`) == "input" })
+	popup.Call("Input.insertText", map[string]any{"text": "I lost my phone"})
+	popup.Press(s.ID, "Send")
+	if output := wait(); !strings.Contains(output, "webhelm: declined: the person declined: I lost my phone") {
+		t.Errorf("the agent got: %s", output)
+	}
+}
+
+func aRequestEndsWithItsTab(t *testing.T, d *desk) {
+	wait := d.inBackground(t, d.Start(d.site+"/doomed"), `request_human("Sign in")`)
+	d.sees(t, notifications, "1")
+	d.browser.InWorker(t, `await chrome.tabs.remove(%s)`, tab("doomed"))
+	if output := wait(); !strings.Contains(output, "webhelm: tab_gone: ") {
+		t.Errorf("the agent got: %s", output)
+	}
+	d.sees(t, notifications, "0")
+}
+
+func aDoubleClickPressesOneButton(t *testing.T, d *desk) {
+	first, second := d.Start(d.site+"/a"), d.Start(d.site+"/b")
+	popup := d.browser.OpenPopup(t)
+	x, y := popup.Press(first.ID, "Stop")
+	rig.Eventually(t, "the other Stop is under the pointer", func() bool {
+		return popup.Eval(`document.elementFromPoint(%v, %v)?.closest('.stop')?.closest('.session').dataset.id ?? ''`, x, y) == second.ID
+	})
+	for _, kind := range []string{"mousePressed", "mouseReleased"} {
+		popup.Call("Input.dispatchMouseEvent", map[string]any{"type": kind, "x": x, "y": y, "button": "left", "clickCount": 2})
+	}
+	popup.Press(second.ID, "Pause") // commands arrive in order, so a second Stop would have come before
+	popup.Shows("Paused")
+	equal(t, d.sessionIDs(), second.ID)
+}
+
+func TestThePersonNamesTheirBrowser(t *testing.T) {
+	d := newDesk(t, rig.Personal)
+	before := d.Start(d.site + "/before")
+	popup := d.browser.OpenPopup(t)
+	popup.Shows("Pin webhelm")
+	popup.Press("", "Got it")
+	popup.Press("", d.Personal.Key)
+	rig.Eventually(t, "the name has the focus", func() bool { return popup.Eval(`document.activeElement.id`) == "label" })
+	popup.Call("Input.insertText", map[string]any{"text": "My Work"})
+	popup.Press("", "Save")
+	popup.Shows("personal:my-work")
+	if text := popup.Eval(`document.body.innerText`); strings.Contains(text, "Pin webhelm") {
+		t.Errorf("the advice stays: %s", text)
+	}
+	popup.Close()
+
+	d.browser.StopWorker(t)
+	rig.Eventually(t, "status has the name", func() bool {
+		browsers := d.Status().PersonalBrowsers
+		return len(browsers) == 1 && browsers[0].Browser == "personal:my-work"
+	})
+	d.StartFlags = nil
+	for _, name := range []string{"personal:my-work", d.Personal.Key} {
+		d.Start(d.site+"/after", "--browser", name).Expect(`js("document.title")`, "after")
+	}
+	before.Expect(`js("document.title")`, "before")
+}
+
+func TestASessionWhoseBrowserQuitLooksEnded(t *testing.T) {
+	d := newDesk(t, rig.Headed)
+	lost := d.Start(d.site+"/a", "--name", "early")
+	_ = d.browser.Call("", "Browser.close", nil, nil) // it may hang up before it answers
+	rig.Eventually(t, "the session is lost", func() bool { return strings.Contains(d.Must("session", "list"), `"lost"`) })
+	running := d.Start(d.site + "/b")
+	d.browser = rig.DialDevTools(t, d.Status().Browser.Endpoint)
+	popup := d.browser.OpenPopup(t)
+	popup.Shows("early", "Ended", "Its browser was closed")
+	d.sees(t, `await chrome.action.getBadgeText({})`, "1")
+	popup.Press(lost.ID, "Remove")
+	rig.Eventually(t, "one session is left", func() bool { return d.sessionIDs() == running.ID })
 }

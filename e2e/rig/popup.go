@@ -5,7 +5,11 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 )
+
+// doubleClickTime is a little longer than the popup takes two presses in one place for a double click.
+const doubleClickTime = 700 * time.Millisecond
 
 // Popup is the extension's toolbar popup, open.
 type Popup struct {
@@ -13,6 +17,7 @@ type Popup struct {
 	browser *DevTools
 	session string
 	closed  bool
+	pressed time.Time
 }
 
 // OpenPopup opens the real popup, until Close or the end of the test.
@@ -67,9 +72,12 @@ func (p *Popup) Shows(texts ...string) {
 }
 
 // Press clicks, with the mouse, the control with that label in a session's row, or with "" in the whole popup.
-func (p *Popup) Press(sessionID, label string) {
+// It returns where.
+func (p *Popup) Press(sessionID, label string) (x, y float64) {
 	p.t.Helper()
 	var at struct{ X, Y float64 }
+	time.Sleep(time.Until(p.pressed.Add(doubleClickTime)))
+	defer func() { p.pressed = time.Now() }()
 	Eventually(p.t, "there is a control labelled "+label, func() bool {
 		// Chrome resizes the popup after it has drawn, so the control must stay in place for a frame.
 		found := p.Eval(`(async (row, label) => {
@@ -90,4 +98,5 @@ func (p *Popup) Press(sessionID, label string) {
 	// The click may close the popup before Chrome answers.
 	go p.browser.Call(p.session, "Input.dispatchMouseEvent", //nolint:errcheck // the caller checks the effect
 		map[string]any{"type": "mouseReleased", "x": at.X, "y": at.Y, "button": "left", "clickCount": 1}, nil)
+	return at.X, at.Y
 }

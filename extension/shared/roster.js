@@ -85,14 +85,7 @@ export function createCard(tag = 'li') {
     make('div', 'who', make('h3', 'agent'), make('span', 'state'), make('span', 'age detail')),
     make('p', 'doing'),
     make('ul', 'tabs'),
-    make(
-      'div',
-      'controls',
-      make('span', 'id detail'),
-      button('show', 'Show'),
-      button('pause'),
-      button('stop danger'),
-    ),
+    make('div', 'controls', make('span', 'id detail'), button('show', 'Show'), button('pause'), button('stop danger')),
   );
 }
 

@@ -1,6 +1,7 @@
 package activity
 
 import (
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -32,6 +33,7 @@ type Recorder struct {
 
 	mu        sync.Mutex
 	passwords redact.Passwords
+	byPerson  redact.Passwords
 }
 
 // Recorder returns a new recorder for a session.
@@ -49,7 +51,7 @@ func (r *Recorder) Record(entry Entry) {
 	} else {
 		step.Outcome = string(entry.Failure.Code)
 	}
-	typed := r.passwords
+	typed := slices.Concat(r.passwords, r.byPerson)
 	r.mu.Unlock()
 
 	step.Target = clip(typed.Scrub(entry.Record.Target))

@@ -66,7 +66,7 @@ func Attach(ctx context.Context, conn *browser.Conn, targetID string, config Con
 	t.dialogs = newDialogs(root.Context(), changes)
 	t.effects = newEffectLog(targetID, changes)
 	t.recent = newRecentLog(changes)
-	t.waking = &waking{screencast: &screencast{channel: root}, renderers: t.frames.renderers}
+	t.waking = &waking{screencast: newScreencast(root), renderers: t.frames.renderers}
 	t.prompts = &prompts{renderers: t.frames.renderers, onPrompt: t.notePrompt}
 	t.setup = t.listen(root)
 	return t, nil

@@ -23,6 +23,8 @@ type Card struct {
 	Failed   bool      `json:"failed"`
 	Tabs     []Tab     `json:"tabs"`
 	Requests []Request `json:"requests"`
+	// Windowless is set if there is no window to show its tabs in.
+	Windowless bool `json:"windowless"`
 }
 
 // Tab is one of a session's.
@@ -49,7 +51,7 @@ type Request struct {
 func CardOf(view session.SessionView) Card {
 	card := Card{
 		ID: view.ID, Name: view.Agent, Browser: view.Browser, State: view.State, Since: view.Since.UnixMilli(), Paused: view.Paused,
-		Doing: view.Doing, Failed: view.Failed, Tabs: []Tab{}, Requests: []Request{},
+		Doing: view.Doing, Failed: view.Failed, Tabs: []Tab{}, Requests: []Request{}, Windowless: view.Headless,
 	}
 	for _, tab := range view.Tabs {
 		card.Tabs = append(card.Tabs, Tab{ID: tab.TargetID, Title: tab.Title, URL: tab.URL, Current: tab.Current, Lent: tab.Lent})
@@ -65,6 +67,19 @@ func CardOf(view session.SessionView) Card {
 		card.Doing, card.Failed = "Its browser was closed", false
 	case len(card.Requests) > 0 && !view.Paused:
 		card.State, card.Since = "asking", card.Requests[0].Since
+	}
+	return card
+}
+
+// StoppedCard describes a session that has been stopped.
+func StoppedCard(row store.Session) Card {
+	card := Card{
+		ID: row.ID, Name: row.Settings.Name, Browser: row.Browser, State: string(row.State), Since: row.LastUsedAt.UnixMilli(),
+		Tabs: []Tab{}, Requests: []Request{},
+	}
+	card.Doing = "Stopped"
+	if row.Reason != "" {
+		card.Doing += ": " + row.Reason
 	}
 	return card
 }

@@ -40,6 +40,7 @@ type SessionView struct {
 	// Jar is the same for the sessions of one browser that share their logins.
 	Jar      string
 	Requests []inbox.Request
+	Headless bool
 }
 
 // TabView is one of a session's tabs.
@@ -99,6 +100,8 @@ func (s *Session) View() SessionView {
 		view.State = "idle"
 	}
 	view.Jar, view.Requests = s.fixed.Jar.BrowserContextID, s.services.inbox.Of(s.id)
+	connection, _ := s.browser.latest()
+	view.Headless = connection.Headless
 	for i := range tabs {
 		tabs[i].Current = tabs[i].TargetID == row.CurrentTab
 	}

@@ -96,6 +96,15 @@ func (db *DB) PutSession(ctx context.Context, s Session) error {
 
 // UnfinishedSessions returns those that are not stopped, or still have tabs to close, oldest first.
 func (db *DB) UnfinishedSessions(ctx context.Context) ([]Session, error) {
+	return db.sessions(ctx, `WHERE state != 'stopped' OR id IN (SELECT session_id FROM tabs) ORDER BY created_at`)
+}
+
+// StoppedSessions returns those that ran and were stopped last, latest first.
+func (db *DB) StoppedSessions(ctx context.Context, limit int) ([]Session, error) {
+	return db.sessions(ctx, `WHERE state = 'stopped' AND reason != ? ORDER BY last_used_at DESC LIMIT ?`, NotStarted, limit)
+}
+
+func (db *DB) sessions(ctx context.Context, which string, args ...any) ([]Session, error) {
 	return collect(ctx, db, func(rows *sql.Rows, s *Session) error {
 		var settings []byte
 		var created, used int64
@@ -106,7 +115,7 @@ func (db *DB) UnfinishedSessions(ctx context.Context) ([]Session, error) {
 		s.CreatedAt, s.LastUsedAt = time.UnixMilli(created), time.UnixMilli(used)
 		return json.Unmarshal(settings, &s.Settings)
 	}, `SELECT id, workspace, browser, state, reason, settings, current_tab, ref_limit, has_python, created_at, last_used_at
-		FROM sessions WHERE state != 'stopped' OR id IN (SELECT session_id FROM tabs) ORDER BY created_at`)
+		FROM sessions `+which, args...)
 }
 
 // SessionReason reports whether a session ever existed, and why it ended.
