@@ -1,10 +1,12 @@
 // What the person sees: the toolbar badge, and the view that open popups draw.
 
 import * as ledger from './ledger.js';
+import * as lending from './lending.js';
 import * as link from './link.js';
 import * as ownership from './ownership.js';
 import { profile } from './profile.js';
 import { serial } from './serial.js';
+import * as strays from './strays.js';
 
 /** @import { Session } from './protocol.js' */
 /** @import { Card, Workspace } from './shared/roster.js' */
@@ -15,6 +17,8 @@ import { serial } from './serial.js';
  * @property {typeof profile} profile
  * @property {boolean} pinned The extension's icon is in the toolbar.
  * @property {Workspace[]} workspaces
+ * @property {lending.LendingView} lending
+ * @property {strays.StraysView} strays
  */
 
 /** @type {Set<chrome.runtime.Port>} */
@@ -38,12 +42,19 @@ export function watch(popup) {
 
 export function refresh() {
   return inOrder(async () => {
-    await drawBadge();
+    await Promise.all([drawBadge(), lending.drawMenu()]);
     if (!isWatched()) return;
     const workspaces = await Promise.all((ownership.state?.workspaces ?? []).map(workspaceView));
     const { isOnToolbar: pinned } = await chrome.action.getUserSettings();
     /** @type {View} */
-    const view = { status: link.status, profile, pinned, workspaces };
+    const view = {
+      status: link.status,
+      profile,
+      pinned,
+      workspaces,
+      lending: await lending.view(),
+      strays: await strays.view(),
+    };
     for (const popup of popups) popup.postMessage(view);
   });
 }

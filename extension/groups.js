@@ -3,8 +3,13 @@
 
 import { colorOf } from './colors.js';
 import * as ledger from './ledger.js';
+import * as leftovers from './leftovers.js';
+import * as places from './places.js';
 
 /** @import { Entry } from './ledger.js' */
+
+/** @type {Entry | undefined} The one that is being moved into its group. */
+let placing;
 
 /** Returns the entries that belong in a group and are not yet in one. */
 export function ungrouped() {
@@ -14,7 +19,9 @@ export function ungrouped() {
 /** Groups what can be grouped now. Chrome refuses while the person drags a tab; the heartbeat tries again. */
 export async function groupAll() {
   for (const entry of ungrouped()) {
+    placing = entry;
     await group(entry, entry.workspace ?? '').catch(() => {});
+    placing = undefined;
   }
 }
 
@@ -25,8 +32,9 @@ export async function groupAll() {
 async function group(entry, workspace) {
   const { tabId } = entry;
   const existing = await groupOf(workspace);
-  const tab = await chrome.tabs.update(tabId, { autoDiscardable: false });
+  const tab = await chrome.tabs.update(tabId, { autoDiscardable: false, pinned: false });
   if (!tab) return;
+  entry.url = tab.url || tab.pendingUrl;
   const windowId = existing?.windowId ?? (await windowForGroup(tab));
   if (tab.active && tab.windowId !== windowId) await moveShown(tabId, windowId);
   if (existing) {
@@ -66,7 +74,9 @@ async function groupOf(workspace) {
     const found = id === undefined ? undefined : await chrome.tabGroups.get(id).catch(() => undefined);
     if (found) return found;
   }
-  return undefined;
+  await leftovers.recognise();
+  const leftover = (await leftovers.list()).find((restored) => restored.workspace === workspace);
+  return leftover && chrome.tabGroups.get(leftover.groupId);
 }
 
 /**
@@ -81,10 +91,47 @@ export async function hasLeft(entry) {
 }
 
 /**
- * Makes the tab an ordinary one again.
+ * Reports whether the extension has put the tab in its group, so that any later move is the person's.
+ * @param {Entry} entry
+ */
+export function isPlaced(entry) {
+  return entry.groupId !== undefined && entry !== placing;
+}
+
+/**
+ * Reports whether a tab that has moved was dragged away. Dragging a group's only tab takes the group along, so
+ * the tab never leaves it. Unlike a move of the whole group, the drag selects the tab.
+ * @param {Entry} entry
+ */
+export async function wasDraggedAlone({ tabId, groupId }) {
+  const members = await chrome.tabs.query({ groupId });
+  return members.length === 1 && members[0]?.id === tabId && members[0].active;
+}
+
+/**
+ * Makes the tab an ordinary one again, and puts a lent one back. Chrome refuses while the person drags a tab,
+ * which leaves `groupId` set for another try.
  * @param {Entry} entry
  */
 export async function letGo(entry) {
-  const tab = await chrome.tabs.update(entry.tabId, { autoDiscardable: true }).catch(() => undefined);
-  if (tab && tab.groupId === entry.groupId) await chrome.tabs.ungroup(entry.tabId).catch(() => {});
+  const tab = await ledger.tabOf(entry);
+  if (entry.lentFrom) freeClose(entry.tabId);
+  try {
+    if (tab) await chrome.tabs.update(entry.tabId, { autoDiscardable: true });
+    if (tab && tab.groupId === entry.groupId) await chrome.tabs.ungroup(entry.tabId);
+    const place = entry.moved || entry.groupId === undefined ? undefined : entry.lentFrom;
+    if (tab && place) await places.restore(entry.tabId, place);
+    entry.groupId = undefined;
+  } catch (error) {
+    if (!/dragging/i.test(String(error))) entry.groupId = undefined;
+  }
+}
+
+/**
+ * Ends the daemon's block on a lent page's `window.close()`. Not awaited, since the page may be stuck.
+ * @param {number} tabId
+ */
+function freeClose(tabId) {
+  const func = () => void dispatchEvent(new Event('webhelm-returned'));
+  chrome.scripting.executeScript({ target: { tabId }, func, injectImmediately: true }).catch(() => {});
 }

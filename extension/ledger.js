@@ -6,13 +6,16 @@ import { serial } from './serial.js';
  * @typedef {object} Entry
  * @property {string} target The DevTools target id, which is never used again, unlike a tab id.
  * @property {number} tabId
- * @property {boolean} relayed The extension opened the tab for an agent, or such a tab opened it. Nothing that
- *   the host says can set this, and no other tab is ever attached to.
+ * @property {boolean} relayed The extension opened the tab for an agent, the person lent it, or such a tab opened
+ *   it. Nothing that the host says can set this, and no other tab is ever attached to.
+ * @property {import('./places.js').Place} [lentFrom] Where the person had it, if it is theirs.
+ * @property {string} [url] By which it is recognised if Chrome restores it after a restart.
  * @property {string} [opener] The target that opened it.
  * @property {string} [session]
  * @property {string} [workspace]
  * @property {number} [groupId] The group that the extension put it in.
  * @property {boolean} [released] The person took it, and the daemon has yet to confirm.
+ * @property {boolean} [moved] The person took it by moving it, so it stays where it is.
  * @property {number} [unlistedSince] When the daemon's state was first seen not to list it.
  */
 
@@ -24,16 +27,17 @@ const byTabId = new Map();
 /** Runs every task that changes tabs or entries, so that each sees the whole of the one before. */
 export const inTurn = serial();
 
-/** Reads the stored entries, and keeps those whose tabs are still open. */
+/** Reads the stored entries, keeps those whose tabs are still open, and returns the others. */
 export async function load() {
   /** @type {{tabs?: Entry[]}} */
   const { tabs = [] } = await chrome.storage.local.get('tabs');
-  if (tabs.length === 0) return;
+  if (tabs.length === 0) return [];
   const open = await openTabs();
   for (const entry of tabs) {
     if (open.get(entry.target) === entry.tabId) add(entry);
   }
   await save();
+  return tabs.filter(({ target }) => !byTarget.has(target));
 }
 
 export function save() {
@@ -84,7 +88,7 @@ export async function targetOf(tabId) {
 
 /**
  * Returns the entry's tab, or nothing once it has closed.
- * @param {Entry} entry
+ * @param {{tabId: number}} entry
  */
 export function tabOf(entry) {
   return chrome.tabs.get(entry.tabId).catch(() => undefined);

@@ -2,7 +2,9 @@
 
 import * as groups from './groups.js';
 import * as ledger from './ledger.js';
+import * as leftovers from './leftovers.js';
 import * as link from './link.js';
+import * as offers from './offers.js';
 import { profile } from './profile.js';
 import * as relay from './relay.js';
 
@@ -36,6 +38,8 @@ export async function reconcile() {
     const before = JSON.stringify(ledger.entries());
     await follow(ownersIn(state));
     await groups.groupAll();
+    const running = state?.workspaces.flatMap(({ sessions }) => sessions.map(({ id }) => id));
+    if (running) await offers.withdraw(({ session }) => session !== undefined && !running.includes(session));
     if (JSON.stringify(ledger.entries()) !== before) await ledger.save();
   });
 }
@@ -72,35 +76,80 @@ async function follow(owners) {
 /** @param {Entry} entry */
 async function unlisted(entry) {
   entry.unlistedSince ??= Date.now();
-  if (entry.released || Date.now() - entry.unlistedSince > UNLISTED_GRACE_MS) {
+  const returned = entry.lentFrom && entry.session;
+  if (entry.released || returned || Date.now() - entry.unlistedSince > UNLISTED_GRACE_MS) {
     relay.onTabLost(entry);
-    ledger.remove(entry);
-    if (!entry.released) await groups.letGo(entry);
+    entry.released = true;
+    await groups.letGo(entry);
+    if (entry.groupId === undefined) ledger.remove(entry);
   } else if (entry.opener && !entry.session) {
     link.send({ type: 'popup', opener: entry.opener, target: entry.target });
   }
 }
 
 /**
- * Gives the person every one of these tabs that they moved out of its group.
- * @param {Entry[]} entries
+ * Gives a tab to the person. The caller has the ledger's turn.
+ * @param {Entry} entry
  */
-export function releaseMoved(entries) {
+export async function release(entry) {
+  if (entry.released) return;
+  entry.released = true;
+  link.send({ type: 'released', target: entry.target });
+  await Promise.all([relay.detach(entry), groups.letGo(entry), ledger.save()]);
+}
+
+/**
+ * Gives the person every one of these tabs that they moved out of its group. A lent one stays where they put it.
+ * @param {Entry[]} entries
+ * @param {(entry: Entry) => Promise<boolean>} [wasTaken]
+ */
+export function releaseMoved(entries, wasTaken = groups.hasLeft) {
   return ledger.inTurn(async () => {
     for (const entry of entries) {
-      if (entry.released || !(await groups.hasLeft(entry))) continue;
-      entry.released = true;
-      link.send({ type: 'released', target: entry.target });
-      await Promise.all([relay.detach(entry), groups.letGo(entry), ledger.save()]);
+      if (entry.released || !(await wasTaken(entry))) continue;
+      entry.moved = true;
+      await release(entry);
     }
   });
 }
 
-/** @param {number} tabId */
-export function onTabRemoved(tabId) {
+/** @param {number} tabId A tab that has moved along its strip, or to another window. */
+export function onTabMoved(tabId) {
+  const entry = ledger.ofTab(tabId);
+  if (entry && groups.isPlaced(entry)) releaseMoved([entry], groups.wasDraggedAlone);
+}
+
+/** Ends the offers, puts the lent tabs back and closes the agents' own, without waiting for a daemon. */
+export async function dismissAll() {
+  await ledger.inTurn(async () => {
+    await offers.withdraw(() => true);
+    for (const entry of ledger.entries()) if (entry.lentFrom) await release(entry);
+  });
+  await relay.closeAll();
+}
+
+/**
+ * @param {number} tabId
+ * @param {string} url
+ */
+export function onTabNavigated(tabId, url) {
+  offers.onTabLeft(tabId, url);
+  const entry = ledger.ofTab(tabId);
+  if (!entry) return;
+  entry.url = url;
+  ledger.inTurn(ledger.save);
+}
+
+/**
+ * @param {number} tabId
+ * @param {boolean} withWindow Chrome may restore such a tab.
+ */
+export function onTabRemoved(tabId, withWindow) {
+  offers.onTabLeft(tabId);
   return ledger.inTurn(async () => {
     const entry = ledger.ofTab(tabId);
     if (!entry) return;
+    if (withWindow) await leftovers.remember([entry]);
     relay.onTabLost(entry);
     ledger.remove(entry);
     await ledger.save();

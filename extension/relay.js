@@ -2,8 +2,11 @@
 
 import * as downloads from './downloads.js';
 import * as focus from './focus.js';
+import * as foreign from './foreign.js';
 import * as ledger from './ledger.js';
 import * as link from './link.js';
+import * as offers from './offers.js';
+import * as ownership from './ownership.js';
 import { profile } from './profile.js';
 import { serial } from './serial.js';
 
@@ -15,6 +18,7 @@ const BROWSER_WIDE = /^(Target\.(?!setAutoAttach$|detachFromTarget$)|Browser\.|E
 // On any other page, and on the stores, Chrome ends the attachment and refuses another.
 const REACHABLE = /^(https?:|file:|data:|blob:|about:(blank|srcdoc))/i;
 const STORES = /^https:\/\/(chromewebstore\.google\.com|chrome\.google\.com\/webstore)([/?#]|$)/i;
+const ONLY_LENT = 'the person has only lent that tab, so it stays open';
 const DETACHED = /^(Detached while handling|Debugger is not attached|No tab with)/;
 
 /** @type {Set<number>} */
@@ -31,6 +35,9 @@ const operations = {
   attach: ({ target }) => inOrder(() => attach(owned(target))),
   detach: ({ target }) => detach(opened(target)),
   send,
+  offers: () => ledger.inTurn(offers.list),
+  claim: ({ target, session }) => ledger.inTurn(() => claim(target, session)),
+  release: ({ target }) => ledger.inTurn(() => release(target)),
 };
 
 /**
@@ -89,10 +96,25 @@ async function create(url) {
   return { targetId: target };
 }
 
+/**
+ * @param {string} target
+ * @param {string} [session]
+ */
+async function claim(target, session) {
+  const entry = await offers.claim(target, session);
+  onTabOpened(entry, entry.url ?? '');
+}
+
+/** @param {string} target */
+async function release(target) {
+  const entry = ledger.ofTarget(target);
+  if (entry) await ownership.release(entry);
+}
+
 /** @param {Entry} entry */
 async function attach(entry) {
   if (!attached.has(entry.tabId)) {
-    await chrome.debugger.attach({ tabId: entry.tabId }, '1.3');
+    await foreign.attachPast(entry.tabId);
     attached.add(entry.tabId);
   }
   return describe(entry);
@@ -115,10 +137,11 @@ export async function detachAll() {
  * Closes a tab through DevTools where it can, because `tabs.remove` lets the page ask "Leave site?".
  * @param {Entry} entry
  */
-async function close(entry) {
+export async function close(entry) {
   const { tabId, target } = entry;
+  if (entry.lentFrom) throw new Error(ONLY_LENT);
   try {
-    if (profile.allowed) await inOrder(() => attach(entry));
+    await inOrder(() => attach(entry));
     await chrome.debugger.sendCommand({ tabId }, 'Target.closeTarget', { targetId: target });
   } catch {
     chrome.tabs.remove(tabId).catch(() => {}); // not awaited, since only the person can answer the page
@@ -133,7 +156,8 @@ export async function closeAll() {
 
 /** @param {Call} call */
 async function send({ target, session, method, params }) {
-  const { tabId } = owned(target);
+  const { tabId, lentFrom } = owned(target);
+  if (lentFrom && method === 'Page.close') throw new Error(ONLY_LENT);
   if (BROWSER_WIDE.test(method)) throw new Error(`${method} is not available in a personal browser`);
   if (method === 'Page.navigate' && (!REACHABLE.test(String(params?.url)) || STORES.test(String(params?.url)))) {
     throw new Error(

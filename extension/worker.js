@@ -5,17 +5,22 @@ import * as display from './display.js';
 import * as downloads from './downloads.js';
 import * as focus from './focus.js';
 import * as ledger from './ledger.js';
+import * as leftovers from './leftovers.js';
+import * as lending from './lending.js';
 import * as link from './link.js';
+import * as offers from './offers.js';
 import * as ownership from './ownership.js';
 import * as popups from './popups.js';
 import * as profiles from './profile.js';
 import { PROTOCOL } from './protocol.js';
 import * as relay from './relay.js';
+import * as strays from './strays.js';
 
 /** @import { Incoming, State } from './protocol.js' */
 
 /**
- * @typedef {{type: 'allow', on: boolean} | {type: 'raise', ask: string} | {type: 'retry'}
+ * @typedef {lending.LendingCommand | strays.StraysCommand
+ *   | {type: 'allow', on: boolean} | {type: 'raise', ask: string} | {type: 'retry'}
  *   | {type: 'label', label: string} | {type: 'pinAdvised'}
  *   | ({type: 'control'} & import('./shared/roster.js').Command)} Command What the popup asks for.
  */
@@ -27,9 +32,12 @@ const IDLE_HEARTBEAT_S = 30;
 const { profile } = profiles;
 let heartbeatSeconds = 0;
 
-const ready = ledger.inTurn(() => Promise.all([profiles.load(), ledger.load(), focus.load()]));
+const ready = ledger.inTurn(() =>
+  Promise.all([profiles.load(), ledger.load().then(leftovers.load), offers.load(), focus.load()]),
+);
 ready.then(async () => {
   await Promise.all([relay.detachAll(), ownership.releaseMoved(ledger.entries())]);
+  findLeftovers();
   link.start({ onMessage, onStatus });
   setHeartbeat();
 });
@@ -100,7 +108,7 @@ async function allow(on) {
   const stored = profiles.update({ allowed: on });
   link.send({ type: 'allowed', on });
   setHeartbeat();
-  await Promise.all([stored, display.refresh(), on || relay.closeAll()]);
+  await Promise.all([stored, display.refresh(), on || ownership.dismissAll()]);
 }
 
 /** @param {string} label */
@@ -121,11 +129,28 @@ async function onCommand(command) {
   else link.connect();
 }
 
+/**
+ * @param {Command} command
+ * @param {chrome.runtime.Port} popup
+ */
+async function route(command, popup) {
+  await ready;
+  if (command.type === 'lend' || command.type === 'withdraw') await lending.onCommand(command, popup);
+  else if (command.type === 'settle') await strays.onCommand(command);
+  else return onCommand(command);
+  await display.refresh();
+}
+
+async function findLeftovers() {
+  await ready;
+  if (leftovers.areExpected()) await ledger.inTurn(leftovers.recognise).then(display.refresh);
+}
+
 // Chrome restarts the worker only for listeners that its first turn added.
 chrome.runtime.onStartup.addListener(link.connect);
 chrome.runtime.onInstalled.addListener(link.connect);
 chrome.runtime.onConnect.addListener((popup) => {
-  popup.onMessage.addListener(onCommand);
+  popup.onMessage.addListener(route);
   display.watch(popup);
   link.connect();
   ready.then(display.refresh);
@@ -139,13 +164,19 @@ chrome.alarms.onAlarm.addListener(() => {
 chrome.tabs.onActivated.addListener(focus.onTabActivated);
 chrome.windows.onFocusChanged.addListener(focus.onWindowFocused);
 chrome.webNavigation.onCreatedNavigationTarget.addListener(popups.onPopup);
-chrome.tabs.onRemoved.addListener((tabId) => {
+chrome.contextMenus.onClicked.addListener(lending.onMenu);
+chrome.tabGroups.onUpdated.addListener(findLeftovers);
+chrome.tabs.onMoved.addListener((tabId) => ready.then(() => ownership.onTabMoved(tabId)));
+chrome.tabs.onAttached.addListener((tabId) => ready.then(() => ownership.onTabMoved(tabId)));
+chrome.tabs.onRemoved.addListener((tabId, { isWindowClosing }) => {
   focus.onTabRemoved(tabId);
-  ownership.onTabRemoved(tabId);
+  ownership.onTabRemoved(tabId, isWindowClosing).then(display.refresh);
 });
 chrome.tabs.onUpdated.addListener((tabId, change, tab) => {
   if (change.url) downloads.onPageShown(tabId);
+  if (change.url) ownership.onTabNavigated(tabId, change.url);
   const entry = ledger.ofTab(tabId);
+  if (!entry && tab.groupId !== chrome.tabGroups.TAB_GROUP_ID_NONE) findLeftovers();
   if (!entry) return;
   if (change.groupId !== undefined) ownership.releaseMoved([entry]);
   if (change.url === undefined && change.title === undefined) return;

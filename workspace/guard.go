@@ -19,6 +19,8 @@ type Scope struct {
 	CheckURL func(url string) error
 	// CheckPath is set for a confined client. It resolves a local file, or refuses it.
 	CheckPath func(path string) (string, error)
+	// CheckClose, if set, refuses a tab that must stay open. "" is the tab that the call is sent to.
+	CheckClose func(targetID string) error
 }
 
 type params map[string]json.RawMessage
@@ -53,6 +55,9 @@ func (s Scope) Check(channel, method string, raw json.RawMessage) (json.RawMessa
 		return nil, err
 	}
 	if err := checkReach(domain, method, given); err != nil {
+		return nil, err
+	}
+	if err := s.checkClose(method, given); err != nil {
 		return nil, err
 	}
 	if err := s.checkContext(given); err != nil {
@@ -112,6 +117,17 @@ func (s Scope) checkOwner(channel, domain string, given params) error {
 	}
 	if _, named := given["sessionId"]; named && domain == "Target" && !s.OwnsChannel(given.text("sessionId")) {
 		return NotOwner(given.text("sessionId"))
+	}
+	return nil
+}
+
+func (s Scope) checkClose(method string, given params) error {
+	switch {
+	case s.CheckClose == nil:
+	case method == "Target.closeTarget":
+		return s.CheckClose(given.text("targetId"))
+	case method == "Page.close" || method == "Page.crash":
+		return s.CheckClose("")
 	}
 	return nil
 }

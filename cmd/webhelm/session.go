@@ -34,6 +34,7 @@ func sessionStartCommand() *cli.Command {
 		Flags: []cli.Flag{
 			&cli.StringFlag{Name: "url", Usage: "the first page's `URL`"},
 			&cli.StringFlag{Name: "name", Usage: "a `NAME` that works wherever the id does"},
+			&cli.BoolFlag{Name: "offered", Usage: "start on the newest tab that the person has offered to lend"},
 			lookFlag(),
 			&cli.StringFlag{Name: "browser", Usage: "`KIND`: managed (default), personal, personal:NAME or grid"},
 			&cli.StringFlag{Name: "wait", Usage: "queue for up to `D` (90s, 2m) when there is no room for a tab"},
@@ -55,7 +56,7 @@ func startSession(c *cli.Context) error {
 	}
 	options := client.StartOptions{
 		URL: c.String("url"), Browser: c.String("browser"), Workspace: c.String("workspace"), WaitSeconds: wait,
-		Name: c.String("name"), Look: c.Bool("look"),
+		Name: c.String("name"), Look: c.Bool("look"), Offered: c.Bool("offered"),
 	}
 	if c.IsSet("name") && options.Name == "" {
 		return misuse(c, "--name is empty")

@@ -27,9 +27,9 @@ type PersonalBrowser struct {
 	// Key is its value for --browser, once Allow has run.
 	Key string
 
-	profile string
-	process *os.Process
-	exited  chan struct{}
+	profile, extensionDir string
+	process               *os.Process
+	exited                chan struct{}
 }
 
 // Chromium returns the path of the browser that tests launch themselves.
@@ -46,11 +46,26 @@ func Chromium(t testing.TB) string {
 // LaunchPersonal starts a browser as a desktop would, with none of webhelm's variables. It ends with the home.
 func (h *Home) LaunchPersonal(extensionDir string) *PersonalBrowser {
 	h.T.Helper()
-	b := &PersonalBrowser{exited: make(chan struct{})}
+	b := &PersonalBrowser{extensionDir: extensionDir}
 	b.profile, _ = os.MkdirTemp(h.base, "personal")
-	cmd := exec.Command(Chromium(h.T), "--user-data-dir="+b.profile, "--load-extension="+extensionDir, "--remote-debugging-pipe",
+	b.launch(h, "about:blank")
+	h.OnClose(b.Quit)
+	return b
+}
+
+// Restart quits the browser, and starts it again with its last session restored.
+func (b *PersonalBrowser) Restart(h *Home) {
+	h.T.Helper()
+	b.Quit()
+	b.launch(h, "--restore-last-session")
+}
+
+func (b *PersonalBrowser) launch(h *Home, opening string) {
+	h.T.Helper()
+	b.exited = make(chan struct{})
+	cmd := exec.Command(Chromium(h.T), "--user-data-dir="+b.profile, "--load-extension="+b.extensionDir, "--remote-debugging-pipe",
 		"--no-first-run", "--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic",
-		"--password-store=basic", "--window-size=1280,900", "--window-position=0,0", "about:blank")
+		"--password-store=basic", "--window-size=1280,900", "--window-position=0,0", opening)
 	if os.Geteuid() == 0 {
 		cmd.Args = append(cmd.Args, "--no-sandbox", "--test-type")
 	}
@@ -70,7 +85,6 @@ func (h *Home) LaunchPersonal(extensionDir string) *PersonalBrowser {
 		replies.Close()
 		close(b.exited)
 	}()
-	h.OnClose(b.Quit)
 	reader := bufio.NewReader(replies)
 	b.DevTools = newDevTools(
 		func(message []byte) error { _, err := commands.Write(append(message, 0)); return err },
@@ -79,7 +93,6 @@ func (h *Home) LaunchPersonal(extensionDir string) *PersonalBrowser {
 			return message[:max(len(message)-1, 0)], err
 		},
 	)
-	return b
 }
 
 // Install runs `webhelm install` for the browser's profile.

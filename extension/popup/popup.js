@@ -5,6 +5,8 @@ import { find, setText } from '../shared/dom.js';
 import { drawInbox } from '../shared/inbox.js';
 import { createCard, drawCard, drawWorkspaces } from '../shared/roster.js';
 import { keepAgesTrue } from '../shared/time.js';
+import * as leftovers from './leftovers.js';
+import * as lending from './lending.js';
 import { drawNaming } from './naming.js';
 
 /** @import { View } from '../display.js' */
@@ -53,6 +55,8 @@ function draw(view) {
   drawConsent(profile);
   drawNaming(profile, (label) => send({ type: 'label', label }));
   find('#pin').hidden = view.pinned || profile.pinAdvised;
+  leftovers.draw(find('#leftovers'), view, send);
+  lending.draw(find('#lending'), view, send);
 
   const cards = workspaces.flatMap(({ sessions }) => sessions);
   drawInbox(find('#inbox'), cards, { press, openLabel: 'Show', open: ({ id }) => send({ type: 'raise', ask: id }) });

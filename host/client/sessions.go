@@ -25,6 +25,8 @@ type StartOptions struct {
 	Name string `json:"name,omitempty"`
 	// Look asks for Started.Look.
 	Look bool `json:"look,omitempty"`
+	// Offered starts on the newest tab that the person has offered, in place of a new one.
+	Offered bool `json:"offered,omitempty"`
 }
 
 // Started describes a new session.

@@ -155,6 +155,8 @@ func (h *Hub) listen(ctx context.Context, c *connection) error {
 			inOrder.put(func() { h.control(ctx, c.key, roster.Command{Action: "done", Ask: message.Ask}) })
 		case "popup":
 			inOrder.put(func() { h.sessions.AdoptPopup(c.key, message.Opener, message.Target) })
+		case "offered":
+			inOrder.put(func() { h.sessions.NoteOffer(c.key, message.Session, message.Target) })
 		case "released":
 			inOrder.put(func() {
 				// In this order the session learns that the tab was taken, not that it closed.

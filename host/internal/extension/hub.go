@@ -39,6 +39,7 @@ type Sessions interface {
 	OnChange(hear func()) (stop func())
 	roster.Controls
 	StopBrowser(ctx context.Context, browserKey string)
+	NoteOffer(browserKey, sessionID, targetID string)
 	ReleaseTab(browserKey, targetID string)
 	AdoptPopup(browserKey, openerTargetID, targetID string)
 }

@@ -76,15 +76,25 @@ func (l *link) call(request call, onReply func(json.RawMessage, error)) {
 }
 
 func (l *link) ping(ctx context.Context) error {
+	_, err := l.await(ctx, call{Op: "ping"})
+	return err
+}
+
+// await is call for a caller that waits for the reply.
+func (l *link) await(ctx context.Context, request call) (json.RawMessage, error) {
+	var reply json.RawMessage
 	answered := make(chan error, 1)
-	l.call(call{Op: "ping"}, func(_ json.RawMessage, err error) { answered <- err })
+	l.call(request, func(result json.RawMessage, err error) {
+		reply = result
+		answered <- err
+	})
 	select {
 	case err := <-answered:
-		return err
+		return reply, err
 	case <-l.lost:
-		return errLinkLost
+		return nil, errLinkLost
 	case <-ctx.Done():
-		return ctx.Err()
+		return nil, context.Cause(ctx)
 	}
 }
 

@@ -29,6 +29,9 @@ type Session interface {
 	SwitchTab(ctx context.Context, targetID string) error
 	ActivateTab(ctx context.Context, targetID string) error
 	CloseTab(ctx context.Context, targetID string) error
+	OfferedTabs(ctx context.Context) ([]TabInfo, error)
+	ClaimTab(ctx context.Context, targetID string) error
+	KeepTab(ctx context.Context, targetID string) error
 	// CheckURL refuses a document that the session may not load.
 	CheckURL(ctx context.Context, url string) error
 	CDP(ctx context.Context, cdpSessionID, method string, params json.RawMessage) (json.RawMessage, error)
@@ -75,6 +78,8 @@ const (
 	OpensTab
 	SelectsTab
 	ClosesTab
+	// TradesTab takes a tab from the person, or gives them one.
+	TradesTab
 )
 
 // Param is one argument of a helper, in the order of its signature.

@@ -92,6 +92,28 @@ func tabs() []*Helper {
 				return nil, session.CloseTab(ctx, string(a.Target))
 			}).destructive().tabEffect(ClosesTab),
 
+		define("offered_tabs", "Return the tabs that the person offers to lend, newest first.",
+			func(ctx context.Context, session Session, _ struct{}) ([]TabInfo, error) {
+				return session.OfferedTabs(ctx)
+			}).readOnly(),
+
+		define("claim_tab", "Borrow an offered tab as it stands, make it current and return it. It cannot be closed.",
+			func(ctx context.Context, session Session, a struct {
+				ID tabID `json:"id" log:"target" obvious:"true" help:"a target id, or a tab from offered_tabs()"`
+			}) (TabInfo, error) {
+				if err := session.ClaimTab(ctx, string(a.ID)); err != nil {
+					return TabInfo{}, err
+				}
+				return session.Describe(ctx, "")
+			}).tabEffect(TradesTab),
+
+		define("keep_tab", "Give a tab to the person, or give a lent one back. It stays open.",
+			func(ctx context.Context, session Session, a struct {
+				Target tabID `json:"target" default:"null" log:"target" obvious:"true" help:"a target id, or a tab from list_tabs(); default: the current tab"`
+			}) (nothing, error) {
+				return nil, session.KeepTab(ctx, string(a.Target))
+			}).tabEffect(TradesTab),
+
 		define("ensure_real_tab", "Keep the current tab if it shows a web page, or else switch to the first that does. Returns it, or None.",
 			ensureRealTab).tabEffect(SelectsTab),
 

@@ -213,6 +213,11 @@ func (t *Tab) NotePopup(targetID string) {
 	t.recent.notice("a tab opened: switch_tab(%q)", targetID)
 }
 
+// NoteOffer records that the person has offered the session one of their tabs.
+func (t *Tab) NoteOffer(targetID string) {
+	t.recent.notice("the person offers you a tab: claim_tab(%q)", targetID)
+}
+
 // NoteDownload records a download that this tab, or a popup of its, began.
 func (t *Tab) NoteDownload(filename string) {
 	t.effects.update(func(e *effects) { e.download, e.framesLoading = &Download{filename}, nil })

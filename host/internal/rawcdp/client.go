@@ -1,6 +1,7 @@
 package rawcdp
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"slices"
@@ -64,6 +65,10 @@ func (c *Client) Check(ctx context.Context, sessionID, method string, params jso
 		OwnsChannel: func(id string) bool {
 			_, found := c.Find(id)
 			return found
+		},
+		CheckClose: func(targetID string) error {
+			via, _ := c.Find(sessionID)
+			return c.group.session.CheckClose(c.tabOf(cmp.Or(targetID, via.TabID)))
 		},
 		OwnsContext: c.group.session.OwnsContext,
 		CheckURL:    func(url string) error { return c.group.session.CheckURL(ctx, url) },

@@ -19,6 +19,8 @@ type Session interface {
 	Connect(ctx context.Context) (*browser.Conn, error)
 	// TabOf returns the session's tab that is, or holds, a target, or "".
 	TabOf(targetID string) string
+	// CheckClose refuses a tab that the session may not close.
+	CheckClose(tabID string) error
 	OwnsContext(browserContextID string) bool
 	CheckURL(ctx context.Context, url string) error
 }

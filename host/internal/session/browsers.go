@@ -91,6 +91,6 @@ func (m *Manager) AdoptPopup(browserKey, openerTargetID, targetID string) {
 // ReleaseTab gives up a tab that the person has taken.
 func (m *Manager) ReleaseTab(browserKey, targetID string) {
 	if b, ok := m.findBrowser(browserKey); ok {
-		b.giveToPerson(targetID)
+		b.giveToPerson(targetID, takenByPerson)
 	}
 }

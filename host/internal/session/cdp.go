@@ -70,6 +70,8 @@ func (a rawAccess) CheckURL(ctx context.Context, url string) error {
 	return a.session.CheckURL(ctx, url)
 }
 
+func (a rawAccess) CheckClose(targetID string) error { return a.session.tabs.checkClose(targetID) }
+
 func (a rawAccess) TabOf(targetID string) string {
 	tab, err := a.session.tabs.find(targetID)
 	if err != nil {

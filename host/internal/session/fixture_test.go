@@ -216,6 +216,10 @@ func (extension) Prepare(string) (string, error)     { return "", errors.ErrUnsu
 func (extension) Connected(string) bool              { return true }
 func (extension) Await(context.Context, string) bool { return true }
 
+func (extension) Offers(context.Context, string) ([]Offer, error)     { return nil, nil }
+func (extension) Claim(context.Context, string, string, string) error { return nil }
+func (extension) Release(context.Context, string, string) error       { return nil }
+
 func (e extension) Personal(_ context.Context, name string) (string, browser.Transport, error) {
 	transport, err := e.chromes[name].dial()
 	return "personal:" + name, transport, err

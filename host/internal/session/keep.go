@@ -1,6 +1,12 @@
 package session
 
-import "context"
+import (
+	"cmp"
+	"context"
+	"log/slog"
+
+	"github.com/webhelm/webhelm/host/fault"
+)
 
 // KeepTab is the person's Keep: it gives them one of a session's tabs, or one that they had lent.
 func (m *Manager) KeepTab(ctx context.Context, sessionID, targetID string) error {
@@ -8,9 +14,38 @@ func (m *Manager) KeepTab(ctx context.Context, sessionID, targetID string) error
 	if err != nil {
 		return err
 	}
-	tab, _, err := s.tabs.reach(ctx, targetID)
+	_, err = s.tabs.keep(ctx, targetID, takenByPerson)
+	return err
+}
+
+func (c *call) KeepTab(ctx context.Context, targetID string) error {
+	id, err := c.session.tabs.keep(ctx, cmp.Or(targetID, c.tabID), givenToPerson)
 	if err == nil {
-		s.browser.giveToPerson(tab.TargetID)
+		err = c.session.tabs.leaveCurrent(id)
+		c.closedID, c.tabID = id, c.session.snapshot().CurrentTab
 	}
 	return err
+}
+
+// keep returns the id of the tab that is, or holds, the target.
+func (t *tabSet) keep(ctx context.Context, targetID, how string) (string, error) {
+	tab, _, err := t.reach(ctx, targetID)
+	if err != nil {
+		return "", err
+	}
+	connection, _ := t.browser.latest()
+	if connection.Headless || t.browser.can.Disposable || t.session.fixed.Jar.Disposable {
+		return "", fault.New(fault.Unsupported, "nobody could keep this tab: its browser is headless, or its window ends with the session").
+			Then("give the person its address instead")
+	}
+	t.browser.handOver(ctx, tab.TargetID, how)
+	return tab.TargetID, nil
+}
+
+// handOver is giveToPerson for a tab that is still in its group.
+func (b *sharedBrowser) handOver(ctx context.Context, targetID, how string) {
+	b.giveToPerson(targetID, how)
+	if err := b.services.extension.Release(context.WithoutCancel(ctx), b.key, targetID); err != nil {
+		slog.Debug("the extension will let go of the tab when no session lists it", "error", err)
+	}
 }

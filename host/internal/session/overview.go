@@ -112,7 +112,7 @@ func (t *tabSet) views() (views []TabView) {
 	t.browser.mu.Lock()
 	defer t.browser.mu.Unlock()
 	for _, place := range t.browser.services.ledger.tabs(t.session.id) {
-		view := TabView{TargetID: place.TargetID}
+		view := TabView{TargetID: place.TargetID, Lent: t.isLentLocked(place.TargetID)}
 		if known, ok := t.browser.targets[place.TargetID]; ok {
 			view.Title, view.URL = known.title, known.url
 		}

@@ -80,7 +80,9 @@ func (m *Manager) restoreTab(b *sharedBrowser, tab store.Tab) {
 		case tab.GivenUp:
 			m.services.forgetTab(tab.Nonce)
 		case member != nil && tab.TargetID != "" && m.services.ledger.admit(tab.Tab):
-			member.addLocked(tab.Tab)
+			member.addLocked(tab.Tab).lent = tab.Lent
+		case tab.Lent:
+			m.services.forgetTab(tab.Nonce) // the extension puts it back
 		default:
 			b.closer.addLocked(tab.Tab)
 		}

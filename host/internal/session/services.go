@@ -18,6 +18,7 @@ import (
 // key is "managed" or "personal:NAME".
 type Extension interface {
 	provider.Extension
+	Lender
 	Connected(browserKey string) bool
 }
 

@@ -47,6 +47,8 @@ type Options struct {
 	Transient bool
 	// Jar is a cookie jar that the browser already has.
 	Jar store.Jar
+	// Offered starts on the newest tab that the person has offered, in place of a new one.
+	Offered bool
 }
 
 // Start opens a tab and returns once its page has loaded. A start that fails leaves nothing behind.
@@ -63,6 +65,13 @@ func (m *Manager) Start(ctx context.Context, options Options) (*Session, error) 
 	if err != nil {
 		return nil, err
 	}
+	var offer Offer
+	if options.Offered {
+		if offer, err = m.newestOffer(ctx, options); err != nil {
+			return nil, err
+		}
+		options.Browser, url = offer.Browser, offer.URL
+	}
 	source, err := m.catalog.Choose(ctx, provider.Choice{Browser: options.Browser, Endpoint: options.Endpoint, LimitsHosts: len(row.Settings.Allow) > 0})
 	if err != nil {
 		return nil, err
@@ -75,7 +84,7 @@ func (m *Manager) Start(ctx context.Context, options Options) (*Session, error) 
 		m.releaseBrowser(b)
 		return nil, err
 	}
-	if err := s.open(ctx, url, options.Wait); err != nil {
+	if err := s.open(ctx, url, offer.TargetID, options.Wait); err != nil {
 		s.stop(ctx, store.NotStarted)
 		return nil, err
 	}
@@ -129,13 +138,19 @@ func idleSeconds(caller settings.Caller) (float64, error) {
 	return min(seconds, maxIdleSeconds), nil
 }
 
-func (s *Session) open(ctx context.Context, url string, wait time.Duration) error {
+// open gets the first tab: the offered one if there is an id, or else a new one at url.
+func (s *Session) open(ctx context.Context, url, offeredID string, wait time.Duration) error {
 	ctx, finish, err := s.begin(ctx)
 	if err != nil {
 		return err
 	}
 	defer finish()
-	if _, err := s.tabs.open(ctx, url, wait); err != nil {
+	if offeredID != "" {
+		err = s.tabs.claim(ctx, offeredID, wait)
+	} else {
+		_, err = s.tabs.open(ctx, url, wait)
+	}
+	if err != nil {
 		return err
 	}
 	warning := ""

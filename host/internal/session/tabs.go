@@ -153,6 +153,9 @@ func (t *tabSet) activate(ctx context.Context, targetID string) error {
 // close makes the tab that was current before this one current again.
 func (t *tabSet) close(ctx context.Context, targetID string) error {
 	tab, _, err := t.reach(ctx, targetID)
+	if err == nil {
+		err = t.checkClose(targetID)
+	}
 	if err != nil {
 		return err
 	}
@@ -166,10 +169,15 @@ func (t *tabSet) close(ctx context.Context, targetID string) error {
 	if err := b.await(ctx, func() bool { return t.owned[tab.TargetID] == nil }); err != nil {
 		return err
 	}
+	return t.leaveCurrent(tab.TargetID)
+}
+
+// leaveCurrent goes back to the tab that was current before one that has left the session.
+func (t *tabSet) leaveCurrent(goneID string) error {
 	s, open := t.session, t.ids()
 	return s.save(func() {
 		candidates := slices.DeleteFunc(slices.Concat(open, s.earlier), func(id string) bool { return !slices.Contains(open, id) })
-		if s.row.CurrentTab == tab.TargetID && len(candidates) > 0 {
+		if s.row.CurrentTab == goneID && len(candidates) > 0 {
 			s.row.CurrentTab = candidates[len(candidates)-1]
 		}
 	})

@@ -21,8 +21,11 @@ import (
 const (
 	closedByOthers = "was closed by its page or by the person"
 	closedByCaller = "was closed"
-	takenByPerson  = "was taken out of its group by the person, and is theirs now"
+	takenByPerson  = "was taken by the person, and is theirs now"
+	givenToPerson  = "was given to the person"
 )
+
+func staysOpen(how string) bool { return how == takenByPerson || how == givenToPerson }
 
 const maxDepartures = 256
 
@@ -42,9 +45,11 @@ type ownedTab struct {
 	attaching *semaphore.Weighted
 	// unstored marks a popup whose row is written before it is first used.
 	unstored bool
-	opener   *page.Tab
-	page     *page.Tab
-	fence    *browser.Channel
+	// lent marks a tab of the person's, which is never closed.
+	lent   bool
+	opener *page.Tab
+	page   *page.Tab
+	fence  *browser.Channel
 }
 
 func (t *ownedTab) detachLocked(reason error) {
@@ -143,6 +148,9 @@ func (t *tabSet) attach(ctx context.Context, tab *ownedTab) (*page.Tab, error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	tab.page, tab.unstored = attached, false
+	if tab.lent && attached != nil {
+		holdOpen(attached)
+	}
 	if err := t.missingLocked(tab.TargetID); err != nil {
 		tab.detachLocked(err)
 		return nil, err
@@ -229,16 +237,20 @@ func (t *tabSet) dropLocked(tab *ownedTab, how string) {
 	t.browser.services.ledger.release(tab.Nonce)
 	t.noteDepartureLocked(tab.TargetID, how)
 	tab.detachLocked(t.missingLocked(tab.TargetID))
-	if how != takenByPerson {
+	if !staysOpen(how) {
 		t.browser.services.forgetTab(tab.Nonce)
 	}
 }
 
-// leaveLocked frees all places of a session that has ended, and returns them.
+// leaveLocked frees all places of a session that has ended, and returns those whose tabs are its to close.
 func (t *tabSet) leaveLocked() []workspace.Tab {
 	for _, tab := range t.owned {
 		tab.detachLocked(context.Cause(t.session.ctx))
 	}
-	clear(t.owned)
-	return t.browser.services.ledger.leave(t.session.id)
+	defer clear(t.owned)
+	return slices.DeleteFunc(t.browser.services.ledger.leave(t.session.id), func(place workspace.Tab) bool { return t.isLentLocked(place.TargetID) })
+}
+
+func (t *tabSet) isLentLocked(targetID string) bool {
+	return t.owned[targetID] != nil && t.owned[targetID].lent
 }

@@ -123,7 +123,7 @@ func (b *sharedBrowser) onDownloadBeginLocked(begun *cdpbrowser.DownloadWillBegi
 		tab := member.holderLocked(frameID)
 		// A popup that was opened only for a download may have closed already.
 		departure := member.departureLocked(frameID)
-		if tab == nil && (departure == "" || departure == takenByPerson) {
+		if tab == nil && (departure == "" || staysOpen(departure)) {
 			continue
 		}
 		filename := b.downloads.Begin(begun.GUID, begun.SuggestedFilename, id)
@@ -161,14 +161,14 @@ func (b *sharedBrowser) onDownloadProgressLocked(progress *download.Progress, ev
 }
 
 // giveToPerson ends a session's ownership of a tab that stays open.
-func (b *sharedBrowser) giveToPerson(targetID string) {
+func (b *sharedBrowser) giveToPerson(targetID, how string) {
 	var tab *ownedTab
 	b.update(func() {
 		tab = b.ownedLocked(targetID)
 		if tab == nil {
 			return
 		}
-		tab.set.dropLocked(tab, takenByPerson)
+		tab.set.dropLocked(tab, how)
 		tab.set.session.raw.WithdrawTab(targetID)
 		if tab.fence != nil {
 			tab.fence.Detach()

@@ -141,12 +141,14 @@ func (db *DB) NewestSessionNamed(ctx context.Context, name string) (id string, e
 type Tab struct {
 	workspace.Tab
 	GivenUp bool
+	// Lent marks a tab of the person's.
+	Lent bool
 }
 
 // PutTab creates or updates a tab.
 func (db *DB) PutTab(ctx context.Context, tab Tab) error {
-	_, err := db.ExecContext(ctx, `INSERT INTO tabs (nonce, session_id, target_id, given_up) VALUES (?1,?2,?3,?4)
-		ON CONFLICT (nonce) DO UPDATE SET target_id = ?3, given_up = ?4`, tab.Nonce, tab.Session, tab.TargetID, tab.GivenUp)
+	_, err := db.ExecContext(ctx, `INSERT INTO tabs (nonce, session_id, target_id, given_up, lent) VALUES (?1,?2,?3,?4,?5)
+		ON CONFLICT (nonce) DO UPDATE SET target_id = ?3, given_up = ?4`, tab.Nonce, tab.Session, tab.TargetID, tab.GivenUp, tab.Lent)
 	return err
 }
 
@@ -165,6 +167,6 @@ func (db *DB) DeleteTabs(ctx context.Context, sessionID string) error {
 // Tabs returns them all, oldest first.
 func (db *DB) Tabs(ctx context.Context) ([]Tab, error) {
 	return collect(ctx, db, func(rows *sql.Rows, tab *Tab) error {
-		return rows.Scan(&tab.Nonce, &tab.Session, &tab.TargetID, &tab.GivenUp)
-	}, `SELECT nonce, session_id, target_id, given_up FROM tabs ORDER BY position`)
+		return rows.Scan(&tab.Nonce, &tab.Session, &tab.TargetID, &tab.GivenUp, &tab.Lent)
+	}, `SELECT nonce, session_id, target_id, given_up, lent FROM tabs ORDER BY position`)
 }
