@@ -10,6 +10,7 @@ import (
 	"github.com/webhelm/webhelm/host/internal/harness"
 	"github.com/webhelm/webhelm/host/internal/rpc"
 	"github.com/webhelm/webhelm/host/internal/runner"
+	"github.com/webhelm/webhelm/internal/pause"
 )
 
 // harnessParams are those of every harness method, under the names of the MCP tools' arguments.
@@ -28,7 +29,7 @@ type harnessParams struct {
 // within gives a harness method its time limit.
 func within[R any](limit time.Duration, serve func(context.Context, harnessParams) (R, error)) rpc.Handler {
 	return rpc.Method(func(ctx context.Context, params harnessParams) (R, error) {
-		ctx, cancel := context.WithTimeout(ctx, limit)
+		ctx, cancel := pause.WithTimeout(ctx, limit)
 		defer cancel()
 		result, err := serve(ctx, params)
 		if fault.CodeOf(err) == fault.Timeout && ctx.Err() != nil {

@@ -13,7 +13,7 @@ import (
 // lookAfter returns the look that ends a request, or one line on why there is none.
 // The failure is that of the request's own work, or nil.
 func lookAfter(ctx context.Context, s *session.Session, failure *fault.Error) string {
-	if ctx.Err() != nil {
+	if ctx.Err() != nil || failure != nil && failure.Code == fault.Paused { // the look would wait for Resume
 		return ""
 	}
 	seen, err := s.Call(ctx, "look", nil)

@@ -1,6 +1,7 @@
 package host
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 
@@ -8,6 +9,7 @@ import (
 	"github.com/webhelm/webhelm/host/internal/pipeline/graph"
 	"github.com/webhelm/webhelm/host/internal/pipeline/nodes"
 	"github.com/webhelm/webhelm/host/internal/rpc"
+	"github.com/webhelm/webhelm/host/internal/session"
 	"github.com/webhelm/webhelm/internal/durations"
 )
 
@@ -18,6 +20,8 @@ type pipelineParams struct {
 	Browser        string          `json:"browser"`
 	MaxSteps       int             `json:"max_steps"`
 	TimeoutSeconds float64         `json:"timeout"`
+	// Name is what the person sees its sessions as.
+	Name string `json:"name"`
 }
 
 type pipelineVerdict struct {
@@ -31,7 +35,7 @@ func checkPipeline(_ context.Context, params pipelineParams) (pipelineVerdict, e
 }
 
 func (d *daemon) runPipeline(ctx context.Context, params pipelineParams) (pipeline.Report, error) {
-	return pipeline.Run(ctx, d.pipelines.Opener(params.Browser), pipeline.Options{
+	return pipeline.Run(session.WithAgent(ctx, cmp.Or(params.Name, "pipeline")), d.pipelines.Opener(params.Browser), pipeline.Options{
 		Source: params.Pipeline, Args: params.Args, Functions: params.Functions, MaxSteps: params.MaxSteps,
 		Timeout: durations.Seconds(params.TimeoutSeconds), Log: pipelineLog{ctx},
 	}), nil

@@ -20,7 +20,7 @@ import (
 )
 
 func (d *daemon) startSession(ctx context.Context, params client.StartOptions) (client.Started, error) {
-	s, err := d.sessions.Start(ctx, session.Options{
+	s, err := d.sessions.Start(session.WithAgent(ctx, params.Agent), session.Options{
 		Name: params.Name, Workspace: params.Workspace, URL: params.URL, Browser: params.Browser,
 		Wait: durations.Seconds(params.WaitSeconds), Allow: params.Allow, Transient: params.Bound, Offered: params.Offered,
 	})

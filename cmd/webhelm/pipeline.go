@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"io"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -67,6 +68,9 @@ func runPipeline(c *cli.Context) error {
 		return err
 	}
 	params := map[string]any{"functions": c.String("functions"), "browser": c.String("browser"), "max_steps": c.Uint("max-steps"), "timeout": timeout}
+	if file := c.Args().First(); file != "-" {
+		params["name"] = filepath.Base(file)
+	}
 	if given := c.String("args"); given == "-" || strings.HasPrefix(given, "@") {
 		params["args"], err = textfile.ReadJSON(strings.TrimPrefix(given, "@"))
 	} else if given != "" {

@@ -27,6 +27,8 @@ type StartOptions struct {
 	Look bool `json:"look,omitempty"`
 	// Offered starts on the newest tab that the person has offered, in place of a new one.
 	Offered bool `json:"offered,omitempty"`
+	// Agent is the program's own name. The person sees it if the session has no Name.
+	Agent string `json:"agent,omitempty"`
 }
 
 // Started describes a new session.

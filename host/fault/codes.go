@@ -62,9 +62,9 @@ const (
 	WorkspaceFull Code = "workspace_full"
 	// WorkspaceBusy means that the workspace still has sessions.
 	WorkspaceBusy Code = "workspace_busy"
-	// UnknownSession means that no running session has that id.
+	// UnknownSession means that no running session has that id. If it says that the person stopped it, ask them before you start over.
 	UnknownSession Code = "unknown_session"
-	// Paused means that the person paused the session and did not resume it in time.
+	// Paused means that the person paused the session and did not resume it within the call's own timeout, or else ten minutes.
 	Paused Code = "paused"
 	// Declined means that the person declined a `request_human`. The message has their reason.
 	Declined Code = "declined"

@@ -29,6 +29,31 @@ func TestScrub(t *testing.T) {
 	}
 }
 
+func TestStepsStoredWithoutWordsGetThem(t *testing.T) {
+	db, err := store.Open(t.Context(), filepath.Join(t.TempDir(), "db"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer db.Close()
+	for want, step := range map[string]store.Step{
+		`Opened example.com`:     {Helper: "start", Outcome: "ok", Target: "https://example.com/a"},
+		`Clicked "Export CSV"`:   {Helper: "click", Outcome: "ok", Target: "e25", Replay: json.RawMessage(`{"selector":"text=Export CSV"}`)},
+		`Could not find "Save"`:  {Helper: "click", Outcome: "not_found", Target: "text=Save"},
+		`Typed into #email`:      {Helper: "fill_input", Outcome: "ok", Replay: json.RawMessage(`{"selector":"#email","text":"ada"}`)},
+		`The script failed`:      {Helper: "exec", Outcome: "python_error"},
+		`Ran a_helper_to_come`:   {Helper: "a_helper_to_come", Outcome: "ok"},
+		`Words that were stored`: {Helper: "click", Outcome: "ok", Words: "Words that were stored"},
+	} {
+		step.SessionID = want
+		if err := db.AddActivity(t.Context(), []store.Step{step}); err != nil {
+			t.Fatal(err)
+		}
+		if steps, err := NewLog(db).Steps(t.Context(), want); err != nil || steps[0].Words != want {
+			t.Errorf("want %s, got %+v, %v", want, steps, err)
+		}
+	}
+}
+
 func TestNeitherListenersNorTheStoreSeeAPassword(t *testing.T) {
 	db, err := store.Open(t.Context(), filepath.Join(t.TempDir(), "db"))
 	if err != nil {
@@ -39,7 +64,7 @@ func TestNeitherListenersNorTheStoreSeeAPassword(t *testing.T) {
 	defer log.Close()
 	var heard []store.Step
 	log.Listen(func(step store.Step) { heard = append(heard, step) })
-	recorder := log.Recorder("a")
+	recorder := log.Recorder("a", func() {})
 	recorder.Record(Entry{Began: time.Now(), Name: "fill_input", Record: helper.Record{Secret: "hunter22"}})
 	recorder.Record(Entry{Began: time.Now(), Name: "goto_url", Record: helper.Record{Target: "/hunter22", Replay: json.RawMessage(`{"url":"/hunter22"}`)}})
 	stored, err := log.Steps(t.Context(), "a")

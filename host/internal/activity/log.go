@@ -40,7 +40,13 @@ func (l *Log) Listen(hear func(store.Step)) (stop func()) { return l.listeners.A
 // Steps returns all that a session has done so far.
 func (l *Log) Steps(ctx context.Context, sessionID string) ([]store.Step, error) {
 	l.flush()
-	return l.db.Activity(ctx, sessionID)
+	steps, err := l.db.Activity(ctx, sessionID)
+	for i, step := range steps {
+		if step.Words == "" {
+			steps[i].Words = wordsOf(step)
+		}
+	}
+	return steps, err
 }
 
 // Prune drops the history that lies past the store's bounds.

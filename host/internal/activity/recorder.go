@@ -13,7 +13,10 @@ import (
 	"github.com/webhelm/webhelm/host/internal/store"
 )
 
-const maxLoggedText = 2000
+const (
+	maxLoggedText = 2000
+	outcomeOK     = "ok"
+)
 
 // Entry is a call that has just ended.
 type Entry struct {
@@ -23,6 +26,10 @@ type Entry struct {
 	Tab, URL string
 	Record   helper.Record
 	Failure  *fault.Error
+	// Outcome may be left without words, which are then made from the rest.
+	Outcome Doing
+	// Follows is true of a call that only shows what the one before it led to.
+	Follows bool
 }
 
 // Recorder writes one session's steps, and remembers the passwords that it has typed.
@@ -30,20 +37,28 @@ type Recorder struct {
 	log        *Log
 	sessionID  string
 	lastAction atomic.Value
+	changed    func()
 
 	mu        sync.Mutex
 	passwords redact.Passwords
 	byPerson  redact.Passwords
+	tasks     []*Task
+	// ended counts the steps, last is the outcome on show, and followed says that a look has come after it.
+	ended    int
+	last     Doing
+	followed bool
 }
 
-// Recorder returns a new recorder for a session.
-func (l *Log) Recorder(sessionID string) *Recorder { return &Recorder{log: l, sessionID: sessionID} }
+// Recorder returns a new recorder for a session. It calls changed when Doing may have changed.
+func (l *Log) Recorder(sessionID string, changed func()) *Recorder {
+	return &Recorder{log: l, sessionID: sessionID, changed: changed, followed: true}
+}
 
 // Record logs a call.
 func (r *Recorder) Record(entry Entry) {
 	step := store.Step{
 		SessionID: r.sessionID, Time: entry.Began, Duration: time.Since(entry.Began), Helper: entry.Name, Tab: entry.Tab,
-		Outcome: "ok", Unreplayable: entry.Record.Unreplayable,
+		Outcome: outcomeOK, Unreplayable: entry.Record.Unreplayable,
 	}
 	r.mu.Lock()
 	if entry.Failure == nil {
@@ -62,6 +77,17 @@ func (r *Recorder) Record(entry Entry) {
 	} else {
 		step.Unreplayable = "its arguments hold a password"
 	}
+	if entry.Outcome.Words == "" {
+		entry.Outcome = Doing{Words: wordsOf(step), Failed: entry.Failure != nil}
+	}
+	step.Words = entry.Outcome.Words
+	r.change(func() {
+		r.ended++
+		if !entry.Follows || r.followed || entry.Outcome.Failed {
+			r.last = entry.Outcome
+		}
+		r.followed = entry.Follows
+	})
 	r.lastAction.Store(strings.TrimSpace(step.Helper + " " + step.Target))
 	r.log.add(step)
 }

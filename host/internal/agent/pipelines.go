@@ -12,6 +12,7 @@ import (
 	"github.com/webhelm/webhelm/host/internal/pipeline"
 	"github.com/webhelm/webhelm/host/internal/pipeline/graph"
 	"github.com/webhelm/webhelm/host/internal/pipeline/nodes"
+	"github.com/webhelm/webhelm/internal/pause"
 	"github.com/webhelm/webhelm/internal/plainjson"
 	"github.com/webhelm/webhelm/internal/textfile"
 )
@@ -118,7 +119,9 @@ func (r *run) tryPipeline(ctx context.Context, args trialArgs) (string, error) {
 	}
 	r.say("Progress: running the pipeline")
 	var log boundedLog
-	report := pipeline.Run(ctx, r.open, pipeline.Options{Source: source, Args: plainjson.Must(args.Args), Timeout: trialTimeout, Log: &log})
+	limited, cancel := pause.WithLimit(ctx, 0, trialTimeout, fault.New(fault.Timeout, "the run reached its time limit of %s", trialTimeout).Then("look for an endless loop"))
+	defer cancel()
+	report := pipeline.Run(limited, r.open, pipeline.Options{Source: source, Args: plainjson.Must(args.Args), Log: &log})
 	if err := ctx.Err(); err != nil {
 		return "", err
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/llm"
 	"github.com/webhelm/webhelm/host/internal/pipeline/tabs"
+	"github.com/webhelm/webhelm/host/internal/session"
 	"github.com/webhelm/webhelm/host/internal/settings"
 	"github.com/webhelm/webhelm/host/internal/store"
 	"github.com/webhelm/webhelm/internal/plainjson"
@@ -86,7 +87,7 @@ func (s *Service) Run(ctx context.Context, request Request, emit func(kind strin
 	}
 	defer s.release(r.ID)
 	r.open = s.openerFor(r.Browser)
-	err = r.work(ctx)
+	err = r.work(session.WithAgent(ctx, "webhelm agent"))
 	return RunResult{r.Conversation, fault.From(err)}, nil
 }
 

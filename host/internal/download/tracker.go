@@ -15,6 +15,7 @@ import (
 	"github.com/webhelm/webhelm/host/internal/notify"
 	"github.com/webhelm/webhelm/host/internal/provider"
 	"github.com/webhelm/webhelm/host/internal/store"
+	"github.com/webhelm/webhelm/internal/pause"
 )
 
 // maxUnclaimed is how many downloads wait for a session to ask for them. The oldest go first.
@@ -151,7 +152,7 @@ func (t *Tracker) Forget(sessionID string) {
 
 // Next waits for a session's oldest download that has ended. Each is returned once.
 func (t *Tracker) Next(ctx context.Context, sessionID string, timeout time.Duration) (helper.Downloaded, error) {
-	ctx, cancel := context.WithTimeout(ctx, timeout)
+	ctx, cancel := pause.WithTimeout(ctx, timeout)
 	defer cancel()
 	var next *download
 	err := t.changed.Await(ctx, func() bool {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"strings"
 	"sync"
 	"time"
 
@@ -20,6 +21,8 @@ const (
 	maxMessageBytes = 100 << 20
 	// maxBacklogBytes is how far a client may fall behind before it is disconnected.
 	maxBacklogBytes = 256 << 20
+	// maxCloseReasonBytes is the WebSocket protocol's limit.
+	maxCloseReasonBytes = 123
 )
 
 type object = map[string]any
@@ -92,7 +95,9 @@ func (c *client) serve(ctx context.Context, driver *session.Driver, socket *webs
 		case <-driver.Done():
 			leave()
 		}
-		_ = socket.WriteControl(websocket.CloseMessage, websocket.FormatCloseMessage(websocket.CloseNormalClosure, ""), time.Now().Add(time.Second))
+		reason := driver.Ended()
+		reason = strings.ToValidUTF8(reason[:min(len(reason), maxCloseReasonBytes)], "")
+		_ = socket.WriteControl(websocket.CloseMessage, websocket.FormatCloseMessage(websocket.CloseNormalClosure, reason), time.Now().Add(time.Second))
 		socket.Close()
 	})
 	c.learnTabs(func() { pumps.Go(c.read) })

@@ -108,7 +108,7 @@ func (h *Harness) perform(ctx context.Context, p profile, action string, args ma
 	}
 	var report runner.Report
 	err = h.withBrowser(ctx, p.config, func(endpoint string) error {
-		visit, err := h.runner.Open(ctx, session.Options{Endpoint: endpoint, Wait: roomTimeout})
+		visit, err := h.runner.Open(session.WithAgent(ctx, p.Name+" "+action), session.Options{Endpoint: endpoint, Wait: roomTimeout})
 		if err != nil {
 			return err
 		}

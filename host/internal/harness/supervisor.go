@@ -9,6 +9,7 @@ import (
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/runner"
 	"github.com/webhelm/webhelm/host/internal/settings"
+	"github.com/webhelm/webhelm/internal/pause"
 )
 
 const (
@@ -130,7 +131,7 @@ func stopped() update {
 }
 
 func (h *Harness) supervise(ctx context.Context, s *supervisor, name string, next time.Time) {
-	pause := clockCheck // until a config has been read
+	interval := clockCheck // until a config has been read
 	for sleepUntil(s.dismissed, next) {
 		release, err := h.runs.take(s.dismissed, name)
 		if err != nil {
@@ -144,10 +145,10 @@ func (h *Harness) supervise(ctx context.Context, s *supervisor, name string, nex
 		}
 		if err == nil {
 			h.note(ctx, name, update{"supervisorStatus": "RUNNING"})
-			limited, cancel := context.WithTimeout(ctx, runner.DefaultTimeout)
+			limited, cancel := pause.WithTimeout(ctx, runner.DefaultTimeout)
 			outcome, err = h.run(limited, p, Order{})
 			cancel()
-			pause = p.config.Schedule.IntervalMinutes.duration()
+			interval = p.config.Schedule.IntervalMinutes.duration()
 		}
 		release()
 		if ctx.Err() != nil {
@@ -156,9 +157,9 @@ func (h *Harness) supervise(ctx context.Context, s *supervisor, name string, nex
 		if err != nil {
 			outcome = RunResult{Status: "failed", Error: fault.From(err).Error()}
 		} else if outcome.Status == "busy" {
-			pause = p.config.RunPolicy.BusyRetryMinutes.duration()
+			interval = p.config.RunPolicy.BusyRetryMinutes.duration()
 		}
-		next = time.Now().Add(pause)
+		next = time.Now().Add(interval)
 		h.noteTick(ctx, s, name, outcome, next)
 	}
 }

@@ -50,7 +50,7 @@ func pointing() []*Helper {
 					return page.Change{}, err
 				}
 				return tab.Mouse().Click(ctx, a.Selector, how, a.Timeout.Duration())
-			}).destructive().core(),
+			}).destructive().core().says("click/clicking/clicked", "{selector}"),
 
 		onTab("click_at_xy", "Click whatever lies at a point of the window.",
 			func(ctx context.Context, tab *page.Tab, a struct {
@@ -64,12 +64,12 @@ func pointing() []*Helper {
 					return page.Change{}, err
 				}
 				return tab.Mouse().ClickAt(ctx, a.X, a.Y, how, a.Timeout.Duration())
-			}).destructive(),
+			}).destructive().says("click/clicking/clicked", "a point of the page"),
 
 		onTab("hover", "Move the pointer onto an element and leave it there.",
 			func(ctx context.Context, tab *page.Tab, a elementArgs) (page.Change, error) {
 				return tab.Mouse().Hover(ctx, a.Selector, a.Timeout.Duration())
-			}),
+			}).says("point/pointing/pointed", "at {selector}"),
 
 		onTab("select_option", "Choose in any <select>, dropdown or type-ahead field: opens it, searches, clicks the option and confirms.",
 			func(ctx context.Context, tab *page.Tab, a struct {
@@ -78,7 +78,7 @@ func pointing() []*Helper {
 				actionTimeout
 			}) (page.Change, error) {
 				return tab.Form().Select(ctx, a.Selector, a.Option, a.Timeout.Duration())
-			}).destructive().core(),
+			}).destructive().core().says("choose/choosing/chose", "an option in {selector}"),
 
 		onTab("set_checked", "Tick or untick a checkbox, radio button or switch, and confirm its state.",
 			func(ctx context.Context, tab *page.Tab, a struct {
@@ -87,7 +87,7 @@ func pointing() []*Helper {
 				actionTimeout
 			}) (page.Change, error) {
 				return tab.Form().SetChecked(ctx, a.Selector, a.Checked, a.Timeout.Duration())
-			}).destructive().core(),
+			}).destructive().core().says("set/setting/set", "{selector}"),
 
 		onTab("drag", "Drag from one element or point to another. In a sortable list the item takes the target's place, and that is confirmed.",
 			func(ctx context.Context, tab *page.Tab, a struct {
@@ -97,12 +97,12 @@ func pointing() []*Helper {
 				Via points `json:"via" default:"null" help:"points [x, y] to pass on the way"`
 			}) (page.Change, error) {
 				return tab.Mouse().Drag(ctx, page.Place(a.Source), page.Place(a.Target), a.Via, a.Timeout.Duration())
-			}).destructive(),
+			}).destructive().says("drag/dragging/dragged", "{source|from a point} to {target|a point}"),
 
 		onTab("get_box", "Return an element's {x, y, width, height} in the window. It does not scroll.",
 			func(ctx context.Context, tab *page.Tab, a elementArgs) (page.Box, error) {
 				return tab.Mouse().WindowBox(ctx, a.Selector, a.Timeout.Duration())
-			}).readOnly(),
+			}).readOnly().says("measure/measuring/measured", "{selector}"),
 
 		onTab("scroll", "Turn the wheel at a point of the window.",
 			func(ctx context.Context, tab *page.Tab, a struct {
@@ -112,12 +112,12 @@ func pointing() []*Helper {
 				actionTimeout
 			}) (page.Change, error) {
 				return tab.Mouse().Wheel(ctx, a.X, a.Y, a.DX, a.DY, a.Timeout.Duration())
-			}),
+			}).says("scroll/scrolling/scrolled", "the page"),
 
 		onTab("scroll_into_view", "Bring an element to the middle of the window. Other actions scroll by themselves.",
 			func(ctx context.Context, tab *page.Tab, a elementArgs) (page.Change, error) {
 				return tab.Mouse().ScrollIntoView(ctx, a.Selector, a.Timeout.Duration())
-			}),
+			}).says("scroll/scrolling/scrolled", "to {selector}"),
 	}
 }
 
@@ -131,7 +131,7 @@ func typing() []*Helper {
 				actionTimeout
 			}) (page.Change, error) {
 				return tab.Form().Fill(ctx, a.Selector, a.Text, a.ClearFirst, a.Timeout.Duration())
-			}).destructive().core(),
+			}).destructive().core().says("type/typing/typed", "into {selector}"),
 
 		onTab("type_text", "Type text key by key at the caret of the focused field. Line breaks and tabs are inserted, not pressed.",
 			func(ctx context.Context, tab *page.Tab, a struct {
@@ -139,7 +139,7 @@ func typing() []*Helper {
 				actionTimeout
 			}) (page.Change, error) {
 				return tab.Keyboard().TypeText(ctx, a.Text, a.Timeout.Duration())
-			}).destructive(),
+			}).destructive().says("type/typing/typed", "into {focus|a field}"),
 
 		onTab("press_key", "Press a key where the focus is.",
 			func(ctx context.Context, tab *page.Tab, a struct {
@@ -148,7 +148,7 @@ func typing() []*Helper {
 				actionTimeout
 			}) (page.Change, error) {
 				return tab.Keyboard().PressKey(ctx, a.Key, a.Modifiers, a.Timeout.Duration())
-			}).destructive().core(),
+			}).destructive().core().says("press/pressing/pressed", "{key|a key}"),
 
 		onTab("dispatch_key", "Send an element a synthetic keyboard event, for pages that ignore press_key.",
 			func(ctx context.Context, tab *page.Tab, a struct {
@@ -158,7 +158,7 @@ func typing() []*Helper {
 				actionTimeout
 			}) (page.Change, error) {
 				return tab.Keyboard().DispatchKey(ctx, a.Selector, a.Key, a.Event, a.Timeout.Duration())
-			}).destructive(),
+			}).destructive().says("send/sending/sent", "{key|a key} to {selector}"),
 
 		onTab("handle_dialog", "Answer the open alert, confirm, prompt or leave-page dialog.",
 			func(ctx context.Context, tab *page.Tab, a struct {
@@ -167,7 +167,7 @@ func typing() []*Helper {
 				actionTimeout
 			}) (page.Change, error) {
 				return tab.HandleDialog(ctx, a.Accept, a.Text, a.Timeout.Duration())
-			}).destructive().core(),
+			}).destructive().core().says("answer/answering/answered", "a dialog"),
 
 		define("request_human", "Ask the person for a login, a second factor or a challenge, and return when they press Done. They may decline.",
 			func(ctx context.Context, session Session, a struct {
@@ -175,6 +175,6 @@ func typing() []*Helper {
 				Timeout Seconds `json:"timeout" default:"600" obvious:"true" help:"seconds to wait"`
 			}) (nothing, error) {
 				return nil, session.AskHuman(ctx, a.Message, a.Timeout.Duration())
-			}),
+			}).says("ask/asking/asked", "for help"),
 	}
 }

@@ -65,9 +65,9 @@ func (h *Helper) withDefaults(given Args) Args {
 	return all
 }
 
-// Timeout returns the call's timeout argument, if the helper has one.
-func (h *Helper) Timeout(given Args) (timeout Seconds, has bool) {
-	has = json.Unmarshal(h.withDefaults(given)["timeout"], &timeout) == nil
+// GivenTimeout returns the timeout that the caller gave, if any.
+func (h *Helper) GivenTimeout(given Args) (timeout Seconds, has bool) {
+	has = json.Unmarshal(given["timeout"], &timeout) == nil
 	return timeout, has
 }
 

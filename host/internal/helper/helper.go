@@ -65,8 +65,11 @@ type Helper struct {
 	// Core is among the few helpers that most tasks need, which a short list of tools keeps.
 	Core      bool
 	TabEffect TabEffect
+	// Follows usually comes right after another call, to show what that one led to.
+	Follows bool
 
-	run func(context.Context, Session, Args) (any, error)
+	wording wording
+	run     func(context.Context, Session, Args) (any, error)
 }
 
 // TabEffect is what a helper does to the session's list of tabs.
@@ -188,6 +191,7 @@ func (h *Helper) unconfined() *Helper   { h.Unconfined = true; return h }
 func (h *Helper) scripted() *Helper     { h.Scripted = true; return h }
 func (h *Helper) replayed() *Helper     { h.Replayed = true; return h }
 func (h *Helper) captures() *Helper     { h.Captures = true; return h }
+func (h *Helper) follows() *Helper      { h.Follows = true; return h }
 func (h *Helper) core() *Helper         { h.Core = true; return h }
 func (h *Helper) returnsImage() *Helper { h.ReturnsImage = true; return h }
 

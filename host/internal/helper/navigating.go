@@ -31,7 +31,8 @@ type historyArgs struct {
 
 func navigating() []*Helper {
 	return []*Helper{
-		define("goto_url", "Load a URL and wait for its document. A failed load is an error; an HTTP error page comes back with status.", gotoURL).core(),
+		define("goto_url", "Load a URL and wait for its document. A failed load is an error; an HTTP error page comes back with status.", gotoURL).core().
+			says("open/opening/opened", "{url}"),
 
 		define("go_back", "Go to the tab's previous page.",
 			func(ctx context.Context, session Session, a historyArgs) (page.Change, error) {
@@ -40,12 +41,12 @@ func navigating() []*Helper {
 					return page.Change{}, err
 				}
 				return tab.Back(ctx, a.Resend, a.Timeout.Duration(), func(url string) error { return session.CheckURL(ctx, url) })
-			}),
+			}).says("go/going/went", "back"),
 
 		onTab("reload", "Load the page again.",
 			func(ctx context.Context, tab *page.Tab, a historyArgs) (page.Change, error) {
 				return tab.Reload(ctx, a.Resend, a.Timeout.Duration())
-			}),
+			}).says("reload/reloading/reloaded", "the page"),
 
 		onTab("set_viewport", "Give this tab a window of its own size.",
 			func(ctx context.Context, tab *page.Tab, a struct {
@@ -53,6 +54,6 @@ func navigating() []*Helper {
 				Height int `json:"height" obvious:"true" help:"CSS pixels"`
 			}) (nothing, error) {
 				return nil, tab.SetViewport(ctx, a.Width, a.Height)
-			}),
+			}).says("resize/resizing/resized", "the page"),
 	}
 }

@@ -74,9 +74,11 @@ func networkRequest(ctx context.Context, tab *page.Tab, a struct {
 
 func reading() []*Helper {
 	return []*Helper{
-		onTab("look", "Wait for what the last action began, and return what a person sees: text, and controls as [e3 button \"Save\"]. Later looks give only what differs.", look).readOnly().core(),
+		onTab("look", "Wait for what the last action began, and return what a person sees: text, and controls as [e3 button \"Save\"]. Later looks give only what differs.", look).readOnly().core().
+			says("look/looking/looked", "at {within|the page}").follows(),
 
-		define("snapshot", "List the page's controls, one a line, each with a ref to use as the selector [data-ref=e3].", snapshot).readOnly(),
+		define("snapshot", "List the page's controls, one a line, each with a ref to use as the selector [data-ref=e3].", snapshot).readOnly().
+			says("list/listing/listed", "the controls of {within|the page}"),
 
 		onTab("get_text", "Return an element's visible text, shadow roots and frames included; for a field, its value; for a PDF, its text.",
 			func(ctx context.Context, tab *page.Tab, a struct {
@@ -84,25 +86,29 @@ func reading() []*Helper {
 				actionTimeout
 			}) (string, error) {
 				return tab.Reader().Text(ctx, a.Selector, a.Timeout.Duration())
-			}).readOnly().replayed().core(),
+			}).readOnly().replayed().core().says("read/reading/read", "{selector|the page}"),
 
-		onTab("get_markdown", "Return the visible content as Markdown, with links, tables and code.", getMarkdown).readOnly().replayed(),
+		onTab("get_markdown", "Return the visible content as Markdown, with links, tables and code.", getMarkdown).readOnly().replayed().
+			says("read/reading/read", "{selector|the page}"),
 
-		onTab("get_table", "Return a table or grid as rows of strings, the header first. A virtual one is scrolled through.", getTable).readOnly().replayed(),
+		onTab("get_table", "Return a table or grid as rows of strings, the header first. A virtual one is scrolled through.", getTable).readOnly().replayed().
+			says("read/reading/read", "a table"),
 
 		onTab("page_info", "Return {url, title, w, h, sx, sy, pw, ph}: window, scroll position and page size. While a dialog is open, {dialog}.",
-			func(ctx context.Context, tab *page.Tab, _ struct{}) (any, error) { return tab.Reader().Info(ctx) }).readOnly(),
+			func(ctx context.Context, tab *page.Tab, _ struct{}) (any, error) { return tab.Reader().Info(ctx) }).readOnly().
+			says("read/reading/read", "the page's title and size"),
 
 		onTab("console_messages", "Return the tab's latest console messages and uncaught errors, as {type, text, earlier_page}.",
 			func(ctx context.Context, tab *page.Tab, _ struct{}) ([]page.ConsoleMessage, error) {
 				return tab.Reader().Console(ctx), nil
-			}).readOnly(),
+			}).readOnly().says("read/reading/read", "the console"),
 
 		onTab("network_requests", "Return the tab's latest requests, as {id, method, url, type, status, error, pending}.",
 			func(_ context.Context, tab *page.Tab, _ struct{}) ([]page.Request, error) {
 				return tab.Reader().Requests(), nil
-			}).readOnly(),
+			}).readOnly().says("list/listing/listed", "the page's requests"),
 
-		onTab("network_request", "Return one request with its request_body and body, less credentials.", networkRequest).readOnly(),
+		onTab("network_request", "Return one request with its request_body and body, less credentials.", networkRequest).readOnly().
+			says("read/reading/read", "one of the page's requests"),
 	}
 }

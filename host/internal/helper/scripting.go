@@ -107,15 +107,18 @@ func fetchText(client http.Client, request *http.Request) (string, error) {
 
 func scripting() []*Helper {
 	return []*Helper{
-		define("js", "Run JavaScript in the page's own world and return its value. Promises are awaited.", evaluate).destructive().scripted(),
+		define("js", "Run JavaScript in the page's own world and return its value. Promises are awaited.", evaluate).destructive().scripted().
+			says("run/running/ran", "JavaScript in the page"),
 
-		define("cdp", "Make a raw DevTools call on this session's own tabs.", rawCDP).destructive().scripted().unconfined(),
+		define("cdp", "Make a raw DevTools call on this session's own tabs.", rawCDP).destructive().scripted().unconfined().
+			says("send/sending/sent", "the DevTools command {method}"),
 
 		define("drain_events", "Return and forget the DevTools events of this session's tabs, as {method, params, session_id}.",
 			func(_ context.Context, session Session, _ struct{}) ([]browser.Event, error) {
 				return session.DrainEvents(), nil
-			}).readOnly().unconfined(),
+			}).readOnly().unconfined().says("read/reading/read", "DevTools events"),
 
-		define("http_get", "Return a URL's text, fetched without the browser and its cookies.", httpGet).readOnly().unconfined(),
+		define("http_get", "Return a URL's text, fetched without the browser and its cookies.", httpGet).readOnly().unconfined().
+			says("fetch/fetching/fetched", "{url}"),
 	}
 }

@@ -36,14 +36,22 @@ func (h *Helper) Help() string {
 }
 
 // PythonBindings defines each helper as a function that hands its arguments to _call.
+// A default timeout is left out, since only one that the script gave runs on during a pause.
 func PythonBindings() string {
 	var source strings.Builder
+	source.WriteString("class _Default(int): pass\n")
 	for _, h := range Table() {
 		var entries []string
+		signature := h.Signature()
 		for _, param := range h.Params {
-			entries = append(entries, fmt.Sprintf("%q: %s", param.Name, param.Name))
+			value := param.Name
+			if seconds := string(param.Default); param.Name == "timeout" && seconds != "null" {
+				signature = strings.Replace(signature, "timeout="+seconds, "timeout=_Default("+seconds+")", 1)
+				value = "None if timeout.__class__ is _Default else timeout"
+			}
+			entries = append(entries, fmt.Sprintf("%q: %s", param.Name, value))
 		}
-		fmt.Fprintf(&source, "def %s:\n %s\n return _call(%q, {%s})\n", h.Signature(), quoted(h.Help()), h.Name, strings.Join(entries, ", "))
+		fmt.Fprintf(&source, "def %s:\n %s\n return _call(%q, {%s})\n", signature, quoted(h.Help()), h.Name, strings.Join(entries, ", "))
 	}
 	return source.String()
 }

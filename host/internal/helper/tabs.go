@@ -63,7 +63,7 @@ func tabs() []*Helper {
 				Wait Seconds `json:"wait" default:"0" help:"seconds to queue if the workspace is full"`
 			}) (string, error) {
 				return session.NewTab(ctx, a.URL, a.Wait.Duration())
-			}).tabEffect(OpensTab),
+			}).tabEffect(OpensTab).says("open/opening/opened", "{url|a blank page} in a new tab"),
 
 		define("list_tabs", "Return this session's tabs and popups, oldest first, as {target_id, targetId, url, title}.",
 			func(ctx context.Context, session Session, a struct {
@@ -71,31 +71,32 @@ func tabs() []*Helper {
 			}) ([]TabInfo, error) {
 				all, err := session.Tabs(ctx)
 				return slices.DeleteFunc(all, func(tab TabInfo) bool { return !a.IncludeChrome && tab.internal() }), err
-			}).readOnly(),
+			}).readOnly().says("list/listing/listed", "its tabs"),
 
 		define("current_tab", "Return the tab that helpers work on.",
 			func(ctx context.Context, session Session, _ struct{}) (TabInfo, error) {
 				return session.Describe(ctx, "")
-			}).readOnly(),
+			}).readOnly().says("check/checking/checked", "which tab it is on"),
 
-		define("switch_tab", "Make one of this session's tabs current, and return it.", switchTab).tabEffect(SelectsTab),
+		define("switch_tab", "Make one of this session's tabs current, and return it.", switchTab).tabEffect(SelectsTab).
+			says("switch/switching/switched", "to another tab"),
 
 		define("activate_tab", "Raise a tab in front of the person. No helper needs that.",
 			func(ctx context.Context, session Session, a struct{ ofTab }) (nothing, error) {
 				return nil, session.ActivateTab(ctx, string(a.Target))
-			}).tabEffect(SelectsTab),
+			}).tabEffect(SelectsTab).says("bring/bringing/brought", "a tab to the front"),
 
 		define("close_tab", "Close a tab. If it was current, the tab that was current before it is again.",
 			func(ctx context.Context, session Session, a struct {
 				Target tabID `json:"target" default:"null" log:"target" obvious:"true" help:"a target id, or a tab from list_tabs(); default: the current tab"`
 			}) (nothing, error) {
 				return nil, session.CloseTab(ctx, string(a.Target))
-			}).destructive().tabEffect(ClosesTab),
+			}).destructive().tabEffect(ClosesTab).says("close/closing/closed", "a tab"),
 
 		define("offered_tabs", "Return the tabs that the person offers to lend, newest first.",
 			func(ctx context.Context, session Session, _ struct{}) ([]TabInfo, error) {
 				return session.OfferedTabs(ctx)
-			}).readOnly(),
+			}).readOnly().says("list/listing/listed", "the tabs on offer"),
 
 		define("claim_tab", "Borrow an offered tab as it stands, make it current and return it. It cannot be closed.",
 			func(ctx context.Context, session Session, a struct {
@@ -105,17 +106,17 @@ func tabs() []*Helper {
 					return TabInfo{}, err
 				}
 				return session.Describe(ctx, "")
-			}).tabEffect(TradesTab),
+			}).tabEffect(TradesTab).says("take/taking/took", "a tab that was offered"),
 
 		define("keep_tab", "Give a tab to the person, or give a lent one back. It stays open.",
 			func(ctx context.Context, session Session, a struct {
 				Target tabID `json:"target" default:"null" log:"target" obvious:"true" help:"a target id, or a tab from list_tabs(); default: the current tab"`
 			}) (nothing, error) {
 				return nil, session.KeepTab(ctx, string(a.Target))
-			}).tabEffect(TradesTab),
+			}).tabEffect(TradesTab).says("hand/handing/handed", "a tab over"),
 
 		define("ensure_real_tab", "Keep the current tab if it shows a web page, or else switch to the first that does. Returns it, or None.",
-			ensureRealTab).tabEffect(SelectsTab),
+			ensureRealTab).tabEffect(SelectsTab).says("look/looking/looked", "for a tab with a web page"),
 
 		onTab("iframe_target", "Return an id for js(target_id=…) of a frame whose address holds a text, or None.",
 			func(ctx context.Context, tab *page.Tab, a struct {
@@ -126,6 +127,6 @@ func tabs() []*Helper {
 					return nil, err
 				}
 				return &id, err
-			}).readOnly(),
+			}).readOnly().says("look/looking/looked", "for a frame"),
 	}
 }

@@ -114,7 +114,7 @@ func (s *server) inSession(
 		result = errorResult(err)
 	}
 	result.IsError = err != nil
-	if looks {
+	if looks && fault.CodeOf(err) != fault.Paused { // the look would wait for Resume
 		seen, lookErr := daemon.CallHelper(ctx, id, "look", nil)
 		addLook(result, printing.Look(seen, lookErr, fault.From(err)))
 	}

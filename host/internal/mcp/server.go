@@ -98,6 +98,9 @@ func (s *server) handler(life context.Context, t tool) sdk.ToolHandler {
 		ctx, cancel := context.WithCancel(ctx)
 		defer cancel()
 		defer context.AfterFunc(life, cancel)()
+		if info := request.ClientInfo(); info != nil {
+			ctx = context.WithValue(ctx, clientNameKey{}, info.Name)
+		}
 		folders, question := s.roots.folders(ctx, request)
 		if question != nil {
 			return question, nil

@@ -12,6 +12,9 @@ import (
 
 const stopAllTimeout = 10 * time.Second
 
+// clientNameKey has the MCP client's name in the context of a tool call.
+type clientNameKey struct{}
+
 // sessions are those that this connection started, and so the only ones that it reaches.
 type sessions struct {
 	// starting keeps calls that arrive together from each opening the first session.
@@ -26,6 +29,7 @@ type sessions struct {
 }
 
 func (s *sessions) start(ctx context.Context, daemon *client.Client, options client.StartOptions) (client.Started, error) {
+	options.Agent, _ = ctx.Value(clientNameKey{}).(string)
 	options.Bound = true // for when this process is killed
 	started, err := daemon.StartSession(ctx, options)
 	if err == nil {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/browser"
+	"github.com/webhelm/webhelm/internal/pause"
 )
 
 // confirmTimeout is how long a page may take to show the effect of an input.
@@ -23,6 +24,10 @@ type action struct {
 	// sent is true once input has left, after which nothing is tried again.
 	sent   bool
 	change Change
+	// mark is when the action last knew that it was not paused.
+	mark pause.Mark
+	// restartable is set by steps that can start over after some of their input has left.
+	restartable bool
 }
 
 func (t *Tab) takeTurn(ctx context.Context) (release func(), err error) {
@@ -47,14 +52,19 @@ func (t *Tab) act(ctx context.Context, timeout time.Duration, steps func(context
 	return t.actFor(ctx, timeout, timeout, steps)
 }
 
-// actFor is act for steps that together may take up to total.
-func (t *Tab) actFor(ctx context.Context, timeout, total time.Duration, steps func(context.Context, *action) error) (Change, error) {
+// actOnce is one attempt of actFor.
+func actOnce(ctx context.Context, t *Tab, timeout, total time.Duration, steps func(context.Context, *action) error) (Change, error) {
+	mark, err := pause.Wait(ctx)
+	if err != nil {
+		return Change{}, err
+	}
 	release, err := t.takeTurn(ctx)
 	if err != nil {
 		return Change{}, err
 	}
 	defer release()
 	a := t.newAction(timeout)
+	a.mark = mark
 	err = t.read(ctx, total, func(ctx context.Context) error { return steps(ctx, a) })
 	switch code := fault.CodeOf(err); {
 	case !a.sent && err != nil:
@@ -76,8 +86,16 @@ func (t *Tab) actFor(ctx context.Context, timeout, total time.Duration, steps fu
 // inputEvent is the arguments of one of the Input domain's commands.
 type inputEvent any
 
-// input sends events in order and waits until the page has handled them all.
+// input is dispatch once no pause stands in the way. Its events leave no key or button down.
 func (a *action) input(ctx context.Context, events ...inputEvent) error {
+	if err := a.checkpoint(ctx); err != nil {
+		return err
+	}
+	return a.dispatch(ctx, events...)
+}
+
+// dispatch sends events in order and waits until the page has handled them all.
+func (a *action) dispatch(ctx context.Context, events ...inputEvent) error {
 	a.sent = true
 	a.tab.prompts.hold()
 	calls := make([]*browser.Pending, len(events))
@@ -104,6 +122,9 @@ func (a *action) inputAndSettle(ctx context.Context, doc *document, events ...in
 // find waits for an element to exist, runs an operation on it and decodes its value, which may be nil.
 func (a *action) find(ctx context.Context, where locator, operation string, given args, value any) (doc *document, err error) {
 	err = retry(ctx, a.timeout, func() (err error) {
+		if err := a.checkpoint(ctx); err != nil {
+			return err
+		}
 		doc, err = a.tab.finder.on(ctx, where, operation, given, value)
 		return err
 	})
@@ -112,6 +133,9 @@ func (a *action) find(ctx context.Context, where locator, operation string, give
 
 // script runs an operation that itself sends events to the page, and so counts as input.
 func (a *action) script(ctx context.Context, target element, operation string, given args, value any) error {
+	if err := a.checkpoint(ctx); err != nil {
+		return err
+	}
 	a.sent = true
 	a.tab.prompts.hold()
 	given["selector"] = target.Held

@@ -18,6 +18,9 @@ type aimed struct {
 
 // aim waits for nothing: it fails with the obstacle that it meets.
 func (a *action) aim(ctx context.Context, where locator, needs args) (aimed, error) {
+	if err := a.checkpoint(ctx); err != nil {
+		return aimed{}, err
+	}
 	target, err := a.aimOnce(ctx, where, needs)
 	if mayPass(err) && target.doc != nil && asObstacle(err).doc != target.doc {
 		// The element is clear in its own frame and not in the page around it. Scrolling moves them all.

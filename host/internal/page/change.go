@@ -64,7 +64,7 @@ func (a *action) follow(ctx context.Context, timeout time.Duration) (Change, err
 		return Change{}, err
 	}
 	switch cause := context.Cause(usable); fault.CodeOf(browser.Explain(cause)) {
-	case "", fault.DialogOpen:
+	case "", fault.DialogOpen, fault.Paused:
 	case fault.TabGone:
 		change.TabClosed = true
 	default:

@@ -10,6 +10,7 @@ func (f Form) Select(ctx context.Context, selector string, options []string, tim
 	// For each option a dropdown is opened, searched and scrolled through, and each of those may use the timeout.
 	searching := time.Duration(max(len(options), 1)) * (5*timeout + 2*confirmTimeout)
 	return f.tab.actFor(ctx, timeout, searching+2*timeout+4*confirmTimeout, func(ctx context.Context, a *action) (err error) {
+		a.restartable = true
 		var plan struct {
 			element
 			Scripted bool
@@ -32,6 +33,7 @@ func (f Form) Select(ctx context.Context, selector string, options []string, tim
 // SetChecked clicks a checkbox, radio button or switch unless it is as wanted, and confirms that it then is.
 func (f Form) SetChecked(ctx context.Context, selector string, wanted bool, timeout time.Duration) (Change, error) {
 	return f.tab.actFor(ctx, timeout, timeout+confirmTimeout, func(ctx context.Context, a *action) error {
+		a.restartable = true
 		var state struct {
 			element
 			Reached, Mixed, Custom bool

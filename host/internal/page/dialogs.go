@@ -10,6 +10,7 @@ import (
 
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/browser"
+	"github.com/webhelm/webhelm/internal/pause"
 )
 
 // Dialog is an alert, confirm, prompt or beforeunload that awaits an answer.
@@ -110,9 +111,11 @@ func (d *dialogs) whileUsable(ctx context.Context) (context.Context, func()) {
 func (t *Tab) HandleDialog(ctx context.Context, accept bool, text *string, timeout time.Duration) (Change, error) {
 	// A dialog that a timer or a request opens may be a moment behind the action that led to it.
 	var dialog *Dialog
-	err := t.awaitFor(ctx, min(timeout, announceTimeout), func() bool {
-		dialog = t.dialogs.open()
-		return dialog != nil
+	err := pause.Repeat(ctx, func(ctx context.Context) error {
+		return t.awaitFor(ctx, min(timeout, announceTimeout), func() bool {
+			dialog = t.dialogs.open()
+			return dialog != nil
+		})
 	})
 	if errors.Is(err, context.DeadlineExceeded) {
 		return Change{}, fault.New(fault.NoDialog, "the page shows no dialog").Then("for one drawn by the page itself, click its button")

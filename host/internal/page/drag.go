@@ -3,6 +3,7 @@ package page
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -45,6 +46,7 @@ func held(kind string, at point) inputEvent {
 // drag is an action that presses at one place and lets go at another.
 type drag struct {
 	*action
+	// via are the points that are still to be passed.
 	via []point
 	// at is where the pointer is, and native the data if Chrome's own drag and drop has begun.
 	at     point
@@ -58,6 +60,8 @@ func (m Mouse) Drag(ctx context.Context, source, target Place, via []Place, time
 		return Change{}, fault.New(fault.TooLarge, "via has %d points", len(via)).Then("give at most %d in one drag", maxWaypoints)
 	}
 	total := 2*timeout + maxMoves*2*confirmTimeout + time.Duration(len(via))*time.Second
+	// leftAt is where a pause made the drag let go.
+	var leftAt *point
 	return m.tab.actFor(ctx, timeout, total, func(ctx context.Context, a *action) error {
 		d := &drag{action: a}
 		for _, place := range via {
@@ -87,7 +91,18 @@ func (m Mouse) Drag(ctx context.Context, source, target Place, via []Place, time
 		if inList {
 			return d.moveInList(ctx, ends[0], target)
 		}
-		return d.moveFreely(ctx, source, target)
+		a.restartable = true
+		from := source
+		if leftAt != nil {
+			a.change.Note = "the person paused the session, so the drag was let go on the way and taken up again; check the effect"
+			from = m.gripAfterPause(ctx, source, *leftAt)
+		}
+		err := d.moveFreely(ctx, from, target)
+		// Chrome's own drag has been undone, and starts over. Any other goes on from where it got to.
+		if errors.Is(err, errInterrupted) && a.sent && d.native == nil {
+			leftAt, via = &d.at, via[len(via)-len(d.via):]
+		}
+		return err
 	})
 }
 
@@ -103,9 +118,10 @@ func (d *drag) moveFreely(ctx context.Context, source, target Place) error {
 	} else {
 		err = d.pickUpAt(ctx, from.point, towards)
 	}
-	for _, waypoint := range d.via {
-		if err == nil {
-			err = d.travel(ctx, waypoint)
+	for err == nil && len(d.via) > 0 {
+		if err = d.checkpoint(ctx); err == nil {
+			err = d.travel(ctx, d.via[0])
+			d.via = d.via[1:]
 		}
 	}
 	if err == nil && target.Selector != "" {
@@ -154,6 +170,9 @@ func (d *drag) pickUp(ctx context.Context, where locator, towards point) (from a
 		if err != nil {
 			return err
 		}
+		if err := d.confirmAim(from); err != nil {
+			return err
+		}
 		defer d.disarm(from)
 		if err := d.lift(ctx, from.point, towards); err != nil {
 			return err
@@ -177,6 +196,9 @@ func (d *drag) pickUpAt(ctx context.Context, from, towards point) error {
 	if err := top.call(ctx, "watchDrop", nil, nil); err != nil {
 		return err
 	}
+	if err := d.checkpoint(ctx); err != nil {
+		return err
+	}
 	if err := d.lift(ctx, from, towards); err != nil {
 		return err
 	}
@@ -187,7 +209,7 @@ func (d *drag) pickUpAt(ctx context.Context, from, towards point) error {
 func (d *drag) lift(ctx context.Context, from, towards point) error {
 	d.at, d.native = from, nil
 	d.tab.effects.update(func(e *effects) { e.dragData = nil })
-	if err := d.input(ctx, mouse("mouseMoved", from), held("mousePressed", from)); err != nil {
+	if err := d.dispatch(ctx, mouse("mouseMoved", from), held("mousePressed", from)); err != nil {
 		return err
 	}
 	angle, distance := math.Atan2(towards.Y-from.Y, towards.X-from.X), math.Hypot(towards.Y-from.Y, towards.X-from.X)
@@ -196,7 +218,7 @@ func (d *drag) lift(ctx context.Context, from, towards point) error {
 			step = min(step, distance)
 		}
 		d.at = point{from.X + step*math.Cos(angle), from.Y + step*math.Sin(angle)}
-		if err := d.input(ctx, held("mouseMoved", d.at)); err != nil {
+		if err := d.dispatch(ctx, held("mouseMoved", d.at)); err != nil {
 			return err
 		}
 	}
@@ -216,12 +238,12 @@ func (d *drag) travel(ctx context.Context, to point) error {
 	from := d.at
 	if d.native != nil {
 		d.at = to
-		return d.input(ctx, input.NewDispatchDragEventArgs("dragEnter", to.X, to.Y, *d.native), input.NewDispatchDragEventArgs("dragOver", to.X, to.Y, *d.native))
+		return d.dispatch(ctx, input.NewDispatchDragEventArgs("dragEnter", to.X, to.Y, *d.native), input.NewDispatchDragEventArgs("dragOver", to.X, to.Y, *d.native))
 	}
 	steps := min(dragSteps, math.Ceil(math.Hypot(to.X-from.X, to.Y-from.Y)/dragThreshold))
 	for step := 1.0; step <= steps; step++ {
 		d.at = point{from.X + (to.X-from.X)*step/steps, from.Y + (to.Y-from.Y)*step/steps}
-		if err := d.input(ctx, held("mouseMoved", d.at)); err != nil {
+		if err := d.dispatch(ctx, held("mouseMoved", d.at)); err != nil {
 			return err
 		}
 	}
@@ -240,14 +262,14 @@ func (d *drag) letGo(ctx context.Context, to aimed) (report pointerReport, err e
 	// Some libraries look at the pointer on a timer, and some move their items only when the last move has ended.
 	for range 2 {
 		if err == nil {
-			err = cmp.Or(d.input(ctx, held("mouseMoved", to.point)), to.doc.call(ctx, "awaitStill", nil, nil))
+			err = cmp.Or(d.dispatch(ctx, held("mouseMoved", to.point)), to.doc.call(ctx, "awaitStill", nil, nil))
 		}
 	}
 	if err != nil {
 		d.abandon()
 		return report, err
 	}
-	if err := d.input(ctx, held("mouseReleased", to.point)); err != nil {
+	if err := d.dispatch(ctx, held("mouseReleased", to.point)); err != nil {
 		return report, err
 	}
 	return d.settle(ctx, to.element)
@@ -262,7 +284,7 @@ func dropData(ctx context.Context, a *action, to aimed, data *input.DragData) (r
 		return report, err
 	}
 	for _, kind := range []string{"dragEnter", "dragOver", "dragOver"} {
-		if err := a.input(ctx, event(kind)); err != nil {
+		if err := a.dispatch(ctx, event(kind)); err != nil {
 			return report, err
 		}
 		if err := to.doc.call(ctx, "awaitStill", nil, &report); err != nil {
@@ -270,8 +292,8 @@ func dropData(ctx context.Context, a *action, to aimed, data *input.DragData) (r
 		}
 	}
 	if !report.TakesDrop {
-		err = a.input(ctx, event("dragCancel"))
-	} else if err = a.input(ctx, event("drop")); err == nil {
+		err = a.dispatch(ctx, event("dragCancel"))
+	} else if err = a.dispatch(ctx, event("drop")); err == nil {
 		err = ignoreGone(a.callAfterInput(ctx, to.doc, "awaitDrop", nil, nil))
 	}
 	if err != nil {

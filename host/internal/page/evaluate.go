@@ -11,6 +11,7 @@ import (
 
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/browser"
+	"github.com/webhelm/webhelm/internal/pause"
 )
 
 // promiseTimeout is how long js() awaits a promise by default, on a page that still answers.
@@ -94,6 +95,9 @@ func (e evaluation) run(ctx context.Context, params *runtime.EvaluateArgs) (runt
 }
 
 func (e evaluation) await(ctx context.Context, params *runtime.EvaluateArgs) (result runtime.EvaluateReply, err error) {
+	if _, err := pause.Wait(ctx); err != nil {
+		return result, err
+	}
 	call := e.channel.Send(params)
 	for e.watchful && isSilent(ctx, call, readTimeout) && ctx.Err() == nil {
 		if err := e.tab.breakLoops(ctx, readTimeout); err != nil {

@@ -28,6 +28,7 @@ const (
 // Fill gives an element a value, and fails unless it then holds it.
 func (f Form) Fill(ctx context.Context, selector, text string, clear bool, timeout time.Duration) (Change, error) {
 	return f.tab.actFor(ctx, timeout, timeout+maxStepsTime, func(ctx context.Context, a *action) error {
+		a.restartable = clear
 		filling := filler{action: a, text: strings.ReplaceAll(text, "\r\n", "\n"), clear: clear}
 		return filling.run(ctx, bySelector(selector))
 	})
@@ -88,6 +89,9 @@ func (f *filler) run(ctx context.Context, where locator) error {
 func (f *filler) begin(ctx context.Context, where locator) (err error) {
 	a := f.action
 	f.plan = fillPlan{}
+	if err := a.checkpoint(ctx); err != nil {
+		return err
+	}
 	if f.plan.doc, err = a.tab.finder.on(ctx, where, "beginFill", f.request(), &f.plan); err != nil {
 		return err
 	}
@@ -115,6 +119,9 @@ func (f *filler) begin(ctx context.Context, where locator) (err error) {
 
 // insertAndJudge saves a round trip: the check goes out with the text, and waits in the page for its last key event.
 func (f *filler) insertAndJudge(ctx context.Context) error {
+	if err := f.action.checkpoint(ctx); err != nil {
+		return err
+	}
 	doc, request := f.plan.doc, f.request()
 	events := insertion(f.text)
 	if f.plan.Method == "line" {
@@ -123,7 +130,7 @@ func (f *filler) insertAndJudge(ctx context.Context) error {
 	request["keyUps"] = countKeyUps(events)
 	doc.tookInput.Store(true)
 	verdict := doc.send("endFill", request)
-	err := f.action.input(ctx, events...)
+	err := f.action.dispatch(ctx, events...)
 	// The page may keep that event to itself, or have moved the focus to another frame.
 	nudge := time.AfterFunc(keyUpDelay, func() { doc.send("skipKeyUp", nil) })
 	if err != nil {
@@ -212,6 +219,9 @@ func (f *filler) send(ctx context.Context, step *fillStep) error {
 // slide drags a slider's thumb. Each move is awaited, since a slider may follow the pointer only once a frame.
 func (f *filler) slide(ctx context.Context, step *fillStep) error {
 	from, err := f.action.aim(ctx, element{f.plan.doc, step.Slide}.locator(), args{"enabled": true})
+	if err == nil {
+		err = f.action.checkpoint(ctx)
+	}
 	if err != nil {
 		return err
 	}
@@ -220,7 +230,7 @@ func (f *filler) slide(ctx context.Context, step *fillStep) error {
 		mouse("mouseMoved", from.point), held("mousePressed", from.point),
 		held("mouseMoved", halfway), held("mouseMoved", to), held("mouseReleased", to),
 	} {
-		if err := f.action.input(ctx, event); err != nil {
+		if err := f.action.dispatch(ctx, event); err != nil {
 			return err
 		}
 	}

@@ -73,11 +73,13 @@ func (f finder) onKnown(ctx context.Context, where locator, operation string, gi
 	trace := traceOf(ctx)
 	_, recorded := trace.Durable[where.selector]
 	record := trace.Durable != nil && !recorded && IsRef(where.selector)
-	all := args{"selector": found.selector, "forField": forField, "record": record}
+	unnamed := where.frameID == "" && trace.Names[where.selector] == ""
+	all := args{"selector": found.selector, "forField": forField, "record": record, "tellName": unnamed}
 	maps.Copy(all, given)
-	durable, err := doc.send(operation, all).wait(ctx, value)
+	told, err := doc.send(operation, all).wait(ctx, value)
+	trace.noteName(where.selector, told.Name)
 	if err == nil && record {
-		trace.Durable[where.selector] = f.confirmUnique(ctx, doc, durable)
+		trace.Durable[where.selector] = f.confirmUnique(ctx, doc, told.Durable)
 	}
 	return doc, f.explain(ctx, err, found.selector, forField)
 }

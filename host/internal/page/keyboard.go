@@ -13,8 +13,11 @@ func (t *Tab) Keyboard() Keyboard { return Keyboard{t} }
 
 // focus describes the element that has the keyboard.
 type focus struct {
-	doc                   *document
-	Frame                 string
+	doc   *document
+	Frame string
+	// ID tells the elements of one document apart, and Name is what the page calls this one.
+	ID                    int
+	Name                  string
 	Editable, Secret, Mac bool
 	// Room is how many more characters a field with a limit takes, and Full that it takes none.
 	Room int
@@ -26,6 +29,9 @@ type focus struct {
 }
 
 func (a *action) findFocus(ctx context.Context, typing bool) (focus, error) {
+	if err := a.checkpoint(ctx); err != nil {
+		return focus{}, err
+	}
 	found, err := a.followFocus(ctx, typing)
 	if err == nil && found.Opaque {
 		var more bool
@@ -35,6 +41,7 @@ func (a *action) findFocus(ctx context.Context, typing bool) (focus, error) {
 		}
 	}
 	traceOf(ctx).Public = err == nil && !found.Secret
+	traceOf(ctx).noteName("", found.Name)
 	return found, err
 }
 
@@ -51,6 +58,14 @@ func (a *action) followFocus(ctx context.Context, typing bool) (focus, error) {
 		doc = a.tab.frames.document(found.Frame)
 	}
 	return focus{}, errDocumentGone
+}
+
+// CommandKey returns a key or a chord that types no character, such as Enter, and "" for any other text.
+func CommandKey(chord string) string {
+	if pressed, err := parseKey(chord, 0); err == nil && len(chord) > 1 && (pressed.text == "" || pressed.name == "Enter") {
+		return chord
+	}
+	return ""
 }
 
 // PressKey presses a key or a chord where the focus is.

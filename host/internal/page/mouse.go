@@ -38,6 +38,9 @@ func (a *action) click(ctx context.Context, where locator, press Press) error {
 		if err != nil {
 			return err
 		}
+		if err := a.confirmAim(target); err != nil {
+			return err
+		}
 		defer func() {
 			if ctx.Err() != nil || len(target.around) > 0 {
 				a.disarm(target)
@@ -93,6 +96,9 @@ func (m Mouse) ClickAt(ctx context.Context, x, y float64, press Press, timeout t
 	}
 	return m.tab.actFor(ctx, timeout, timeout+press.Hold, func(ctx context.Context, a *action) error {
 		if err := a.checkInWindow(ctx, point{x, y}); err != nil {
+			return err
+		}
+		if err := a.checkpoint(ctx); err != nil {
 			return err
 		}
 		top := a.tab.frames.top()

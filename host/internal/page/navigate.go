@@ -10,6 +10,7 @@ import (
 
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/browser"
+	"github.com/webhelm/webhelm/internal/pause"
 )
 
 // subresourceTimeout is how long a parsed document may wait for its images and
@@ -71,7 +72,14 @@ func (t *Tab) navigate(ctx context.Context, timeout time.Duration, what string, 
 		return Change{}, err
 	}
 	defer release()
-	if err := t.prepareToLeave(ctx); err != nil {
+	_, err = pause.Wait(ctx)
+	if err == nil {
+		err = t.prepareToLeave(ctx)
+	}
+	if err == nil {
+		_, err = pause.Wait(ctx) // a stuck page takes seconds to leave
+	}
+	if err != nil {
 		return Change{}, err
 	}
 	defer t.KeepAwake()()
@@ -79,7 +87,7 @@ func (t *Tab) navigate(ctx context.Context, timeout time.Duration, what string, 
 	n := &navigation{action: t.newAction(timeout)}
 	usable, done := t.dialogs.whileUsable(ctx)
 	defer done()
-	limited, cancel := context.WithTimeout(usable, timeout)
+	limited, cancel := pause.WithTimeout(usable, timeout)
 	defer cancel()
 
 	err = browser.Cause(limited, begin(limited, n))

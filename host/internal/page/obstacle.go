@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/webhelm/webhelm/host/fault"
+	"github.com/webhelm/webhelm/internal/pause"
 )
 
 // obstacle is why an element cannot be acted on yet, or ever if it is final.
@@ -50,7 +51,7 @@ func ignoreGone(err error) error {
 // retry repeats attempt after each change of the page, until its obstacle is
 // gone or the time is up. It then reports the last obstacle.
 func retry(ctx context.Context, timeout time.Duration, attempt func() error) error {
-	limited, cancel := context.WithTimeout(ctx, timeout)
+	limited, cancel := pause.WithTimeout(ctx, timeout)
 	defer cancel()
 	for {
 		err := attempt()
@@ -58,7 +59,7 @@ func retry(ctx context.Context, timeout time.Duration, attempt func() error) err
 		switch {
 		case ctx.Err() != nil && err != nil:
 			return err
-		case errors.Is(err, errDocumentGone):
+		case errors.Is(err, errDocumentGone), errors.Is(err, errAimAgain):
 			continue // bounded by ctx
 		case !mayPass(err):
 			return asFault(err)

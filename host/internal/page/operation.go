@@ -9,6 +9,7 @@ import (
 
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/browser"
+	"github.com/webhelm/webhelm/internal/pause"
 )
 
 const (
@@ -35,7 +36,7 @@ func (t *Tab) Run(ctx context.Context, timeout time.Duration, work func(context.
 		return browser.Explain(context.Cause(ctx))
 	}
 	defer t.KeepAwake()()
-	limited, cancel := context.WithTimeoutCause(ctx, timeout+answerGrace, errNoAnswer)
+	limited, cancel := pause.WithLimit(ctx, 0, timeout+answerGrace, errNoAnswer)
 	defer cancel()
 	err := work(limited)
 	switch {
@@ -61,9 +62,9 @@ func (t *Tab) read(ctx context.Context, timeout time.Duration, work func(context
 	})
 }
 
-// poll is read and retry together.
+// poll is Waiter.watch and retry together.
 func (t *Tab) poll(ctx context.Context, timeout time.Duration, attempt func(context.Context) error) error {
-	return t.read(ctx, timeout, func(ctx context.Context) error {
+	return t.WaitFor().watch(ctx, timeout, func(ctx context.Context) error {
 		return retry(ctx, timeout, func() error { return attempt(ctx) })
 	})
 }

@@ -89,14 +89,17 @@ func (p Press) events(at point) (down, up []inputEvent) {
 func (p Press) send(ctx context.Context, a *action, at point) error {
 	down, up := p.events(at)
 	if p.Hold == 0 {
-		return a.input(ctx, append(down, up...)...)
+		return a.dispatch(ctx, append(down, up...)...)
 	}
-	err := a.input(ctx, down...)
+	err := a.dispatch(ctx, down...)
 	if err == nil {
+		unpaused, cancel := a.mark.Until(ctx)
+		defer cancel()
 		select {
 		case <-time.After(p.Hold):
-		case <-ctx.Done():
+		case <-unpaused.Done():
+			a.change.Note = "the person paused the session, so the button was let go early; check the effect"
 		}
 	}
-	return cmp.Or(err, a.input(ctx, up...)) // the button is let go even if the call has ended
+	return cmp.Or(err, a.dispatch(ctx, up...)) // the button is let go even if the call has ended
 }

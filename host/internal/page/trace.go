@@ -8,6 +8,10 @@ type Trace struct {
 	Durable map[string]string
 	// Public is true once typed text is known not to be a password.
 	Public bool
+	// Names are what the page calls the controls that the call has met, by selector. That of "" has the keyboard.
+	Names map[string]string
+	// OnName, if set, is called when Names has changed.
+	OnName func()
 }
 
 type traceKey struct{}
@@ -15,9 +19,9 @@ type traceKey struct{}
 // NewTrace returns the trace for one call. If ctx has a trace already, that one learns the call's durable selectors too.
 func NewTrace(ctx context.Context) *Trace {
 	if outer := traceOf(ctx); outer.Durable != nil {
-		return &Trace{Durable: outer.Durable}
+		return &Trace{Durable: outer.Durable, Names: map[string]string{}}
 	}
-	return &Trace{Durable: map[string]string{}}
+	return &Trace{Durable: map[string]string{}, Names: map[string]string{}}
 }
 
 // WithTrace has the one call that runs under ctx fill trace in.
@@ -30,4 +34,14 @@ func traceOf(ctx context.Context) *Trace {
 		return trace
 	}
 	return &Trace{}
+}
+
+func (t *Trace) noteName(selector, name string) {
+	if t.Names == nil || name == "" || t.Names[selector] != "" {
+		return
+	}
+	t.Names[selector] = name
+	if t.OnName != nil {
+		t.OnName()
+	}
 }

@@ -2,6 +2,7 @@ package page
 
 import (
 	"context"
+	"errors"
 	"strings"
 	"time"
 	"unicode"
@@ -103,15 +104,28 @@ func (k Keyboard) TypeText(ctx context.Context, text string, timeout time.Durati
 		rest = []string{strings.Join(rest, "")}
 	}
 	total := timeout + confirmTimeout + time.Duration(len(rest))*timePerKey
+	// left is where the focus was when a pause interrupted the typing.
+	var left *focus
 	return k.tab.actFor(ctx, timeout, total, func(ctx context.Context, a *action) error {
+		a.restartable = true
 		var at focus
+		if left != nil {
+			trace := traceOf(ctx)
+			public := trace.Public
+			defer func() { trace.Public = trace.Public && public }()
+		}
 		err := retry(ctx, timeout, func() (err error) {
-			if at, err = a.findFocus(ctx, true); err != nil || at.Editable {
+			at, err = a.findFocus(ctx, true)
+			if err == nil && left != nil && (at.doc != left.doc || at.ID != left.ID) {
+				return fault.New(fault.InputRejected, "the focus moved while the session was paused, so the last %d character(s) were not typed", len(rest)).
+					Then("see what the field holds with look()")
+			}
+			if err != nil || at.Editable {
 				return err
 			}
 			return at.doc.call(ctx, "expectFocus", nil, nil)
 		})
-		if err == nil && at.Line && len(rest) == 1 && rest[0] == "\n" {
+		if err == nil && left == nil && at.Line && len(rest) == 1 && rest[0] == "\n" {
 			return fault.New(fault.InputRejected, "the field holds one line, and the text is a line break").Then("press_key('Enter') submits")
 		}
 		for err == nil && len(rest) > 0 {
@@ -119,8 +133,9 @@ func (k Keyboard) TypeText(ctx context.Context, text string, timeout time.Durati
 			if at.Room > 0 {
 				fitting = min(fitting, at.Room)
 			}
-			err = typeInto(ctx, a, at, rest[:fitting])
-			rest = rest[fitting:]
+			var typed int
+			typed, err = typeInto(ctx, a, at, rest[:fitting])
+			rest = rest[typed:]
 			if len(rest) == 0 {
 				return ignoreGone(err)
 			}
@@ -128,32 +143,40 @@ func (k Keyboard) TypeText(ctx context.Context, text string, timeout time.Durati
 				at, err = a.awaitRoom(ctx, len(rest))
 			}
 		}
+		if errors.Is(err, errInterrupted) && a.sent {
+			at, _ = a.followFocus(ctx, false) // a focus that is not known counts as moved
+			left = &at
+		}
 		return err
 	})
 }
 
 // typeInto types into one field, and fails unless the page took the text. Masks and
 // code boxes move their caret or the focus in a timer, so a line's keys go one by one.
-func typeInto(ctx context.Context, a *action, at focus, strokes []string) error {
+// Typed counts the strokes that must not be sent again.
+func typeInto(ctx context.Context, a *action, at focus, strokes []string) (typed int, err error) {
 	a.tab.network.noteTyped(strings.Join(strokes, ""), at.Secret, true)
 	batch := keysAtOnce
 	if at.Line {
 		batch = 1
 	}
 	for from := 0; from < len(strokes); from += batch {
-		if err := a.input(ctx, keystrokes(strokes[from:min(from+batch, len(strokes))]...)...); err != nil {
-			return err
+		if err := a.checkpoint(ctx); err != nil {
+			return from, err
+		}
+		if err := a.dispatch(ctx, keystrokes(strokes[from:min(from+batch, len(strokes))]...)...); err != nil {
+			return len(strokes), err
 		}
 		report, err := a.settle(ctx, element{doc: at.doc})
 		if err != nil {
-			return err
+			return len(strokes), err
 		}
 		if left := len(strokes) - from - batch; report.replaced && left > 0 {
-			return fault.New(fault.InputRejected, "the page was replaced, and the last %d character(s) were not typed", left).
+			return len(strokes), fault.New(fault.InputRejected, "the page was replaced, and the last %d character(s) were not typed", left).
 				Then("see where the tab is with snapshot()")
 		}
 	}
-	return asFault(a.callAfterInput(ctx, at.doc, "endTyping", args{"text": strings.Join(strokes, "")}, nil))
+	return len(strokes), asFault(a.callAfterInput(ctx, at.doc, "endTyping", args{"text": strings.Join(strokes, "")}, nil))
 }
 
 func (a *action) awaitRoom(ctx context.Context, left int) (at focus, err error) {

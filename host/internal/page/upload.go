@@ -146,6 +146,9 @@ func (u upload) give(ctx context.Context, doc *document, field runtime.RemoteObj
 }
 
 func (u upload) setFiles(ctx context.Context, doc *document, field runtime.RemoteObjectID) error {
+	if err := u.checkpoint(ctx); err != nil {
+		return err
+	}
 	u.sent = true
 	err := doc.channel.Typed().DOM.SetFileInputFiles(ctx, dom.NewSetFileInputFilesArgs(u.files.Paths).SetObjectID(field))
 	if refused := browser.AsCDPError(err); refused != nil && refused.Message == "Not allowed" {

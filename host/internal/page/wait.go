@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/webhelm/webhelm/host/fault"
+	"github.com/webhelm/webhelm/internal/pause"
 )
 
 // Waiter waits for conditions in a tab.
@@ -25,7 +26,7 @@ func (w Waiter) Text(ctx context.Context, text string, timeout time.Duration) er
 
 // Element waits until something matches selector.
 func (w Waiter) Element(ctx context.Context, selector string, visible bool, timeout time.Duration) error {
-	return w.expect(ctx, timeout, "expectElement", args{"selector": selector, "visible": visible})
+	return w.expect(ctx, timeout, "expectElement", args{"selector": selector, "visible": visible, "tellName": true})
 }
 
 // expect waits until an operation meets no obstacle in some frame that is shown.
@@ -44,7 +45,14 @@ func (w Waiter) expect(ctx context.Context, timeout time.Duration, operation str
 }
 
 func expectIn(ctx context.Context, doc *document, operation string, given args) error {
-	unmet := doc.call(ctx, operation, given, nil)
+	if err := doc.install(ctx); err != nil {
+		return err
+	}
+	selector, _ := given["selector"].(string)
+	told, unmet := doc.send(operation, given).wait(ctx, nil)
+	if doc == doc.frames.top() { // the other frames are asked side by side
+		traceOf(ctx).noteName(selector, told.Name)
+	}
 	if !mayPass(unmet) {
 		return unmet
 	}
@@ -52,7 +60,6 @@ func expectIn(ctx context.Context, doc *document, operation string, given args) 
 	if err != nil || len(children) == 0 {
 		return cmp.Or(err, unmet)
 	}
-	selector, _ := given["selector"].(string)
 	own := surveyed{selector: cmp.Or(selector, ":root")}
 	if err := doc.call(ctx, "survey", args{"selector": own.selector, "frames": children}, &own); err != nil {
 		return err
@@ -70,7 +77,7 @@ func expectIn(ctx context.Context, doc *document, operation string, given args) 
 
 // until waits for a condition on the tab's loads.
 func (w Waiter) until(ctx context.Context, timeout time.Duration, unmet func() error, holds func(loadState) bool) error {
-	return w.tab.read(ctx, timeout, func(ctx context.Context) error {
+	return w.watch(ctx, timeout, func(ctx context.Context) error {
 		err := w.tab.awaitFor(ctx, timeout, func() bool { return holds(w.tab.loads.get()) })
 		if errors.Is(err, context.DeadlineExceeded) {
 			return unmet()
@@ -109,6 +116,10 @@ func matchesURL(url, pattern string) bool {
 
 // Load waits until the document and its subresources have loaded.
 func (w Waiter) Load(ctx context.Context, timeout time.Duration) error {
+	return pause.Repeat(ctx, func(ctx context.Context) error { return w.load(ctx, timeout) })
+}
+
+func (w Waiter) load(ctx context.Context, timeout time.Duration) error {
 	began := time.Now()
 	unmet := func() error { return fault.New(fault.Timeout, "the page is still loading after %s", timeout) }
 	if err := w.until(ctx, timeout, unmet, func(load loadState) bool { return !load.started }); err != nil {
@@ -123,7 +134,7 @@ func (w Waiter) Load(ctx context.Context, timeout time.Duration) error {
 // NetworkIdle waits until no request has been under way for quiet, counted from the call.
 func (w Waiter) NetworkIdle(ctx context.Context, quiet, timeout time.Duration) error {
 	t := w.tab
-	return t.read(ctx, timeout, func(ctx context.Context) error {
+	return w.watch(ctx, timeout, func(ctx context.Context) error {
 		limited, cancel := context.WithTimeout(ctx, timeout)
 		defer cancel()
 		var since time.Time

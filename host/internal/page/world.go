@@ -158,28 +158,31 @@ func (doc *document) send(operation string, given args) pendingCall {
 	return pendingCall{doc, doc.channel.Send(call)}
 }
 
-// wait decodes the operation's value, and returns the durable selector if one was asked for.
-func (p pendingCall) wait(ctx context.Context, value any) (durable string, err error) {
+// aside is what an operation tells of its element for the activity log, if it was asked to.
+type aside struct{ Durable, Name string }
+
+// wait decodes the operation's value.
+func (p pendingCall) wait(ctx context.Context, value any) (aside, error) {
 	var reply runtime.CallFunctionOnReply
 	if err := p.sent.Wait(ctx, &reply); err != nil {
-		return "", p.doc.explain(ctx, err)
+		return aside{}, p.doc.explain(ctx, err)
 	}
 	if reply.ExceptionDetails != nil {
-		return "", scriptFailure(reply.ExceptionDetails)
+		return aside{}, scriptFailure(reply.ExceptionDetails)
 	}
 	answer := struct {
 		Value    any
 		Obstacle *obstacle
-		Durable  string
+		aside
 	}{Value: value}
 	if err := json.Unmarshal(reply.Result.Value, &answer); err != nil {
-		return "", fmt.Errorf("cannot read what webhelm's script answered: %w", err)
+		return aside{}, fmt.Errorf("cannot read what webhelm's script answered: %w", err)
 	}
 	if answer.Obstacle != nil {
 		answer.Obstacle.doc = p.doc
-		return "", answer.Obstacle
+		return answer.aside, answer.Obstacle
 	}
-	return answer.Durable, nil
+	return answer.aside, nil
 }
 
 // call runs an operation of api.js and decodes its value, which may be nil.

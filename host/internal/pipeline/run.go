@@ -17,6 +17,7 @@ import (
 	"github.com/webhelm/webhelm/host/internal/pipeline/nodes"
 	"github.com/webhelm/webhelm/host/internal/pipeline/tabs"
 	"github.com/webhelm/webhelm/host/internal/settings"
+	"github.com/webhelm/webhelm/internal/pause"
 	"github.com/webhelm/webhelm/internal/plainjson"
 	"github.com/webhelm/webhelm/workspace"
 )
@@ -117,7 +118,7 @@ func Run(ctx context.Context, open tabs.Opener, options Options) Report {
 
 	timeout := cmp.Or(options.Timeout, DefaultTimeout)
 	outOfTime := fault.New(fault.Timeout, "the run reached its time limit of %s", timeout).Then("look for an endless loop, or raise --timeout")
-	limited, cancel := context.WithTimeoutCause(ctx, timeout, outOfTime)
+	limited, cancel := pause.WithLimit(ctx, options.Timeout, DefaultTimeout, outOfTime)
 	defer cancel()
 	err = r.walk(limited, &routine{Program: program})
 	if unreported := r.fillIn(ctx, program, &report, err == nil); err == nil {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/webhelm/webhelm/host/internal/pipeline/tabs"
 	"github.com/webhelm/webhelm/host/internal/session"
+	"github.com/webhelm/webhelm/internal/pause"
 )
 
 // roomTimeout is how long a run queues for a tab in a full workspace.
@@ -40,10 +41,7 @@ func (s *Service) Opener(browser string) tabs.Opener {
 // it leaves running. Its value is what the pipeline returned or yielded, else
 // its declared outputs, else all its outputs.
 func (s *Service) RunAction(ctx context.Context, given *session.Session, source, config json.RawMessage, log io.Writer) (json.RawMessage, error) {
-	options := Options{Source: source, Args: config, Log: log, CheckURL: given.CheckURL}
-	if deadline, bounded := ctx.Deadline(); bounded {
-		options.Timeout = time.Until(deadline) + time.Second // the action's own limit comes first, with its own words
-	}
+	options := Options{Source: source, Args: config, Log: log, CheckURL: given.CheckURL, Timeout: pause.Unlimited} // the action has its own limit
 	report := Run(ctx, func(context.Context) (tabs.Session, func(), error) { return given, func() {}, nil }, options)
 	var result map[string]json.RawMessage
 	switch {

@@ -1,6 +1,7 @@
 package python
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/process"
 	"github.com/webhelm/webhelm/host/internal/settings"
+	"github.com/webhelm/webhelm/internal/pause"
 )
 
 // Limits on one script.
@@ -19,6 +21,7 @@ const (
 )
 
 const (
+	defaultTimeout = 300 * time.Second
 	// interruptGrace is how long a script has to end after its KeyboardInterrupt.
 	interruptGrace = 1500 * time.Millisecond
 	memoryInterval = 100 * time.Millisecond
@@ -29,6 +32,7 @@ type Script struct {
 	Source, Filename string
 	// Globals are set before it runs.
 	Globals map[string]any
+	// Timeout is the caller's own. Zero is the default, which stands still during a pause.
 	Timeout time.Duration
 	// BriefTraceback leaves out a traceback's last line when the result's error says the same.
 	BriefTraceback bool
@@ -41,12 +45,11 @@ type Script struct {
 // Run runs a script for the caller in ctx. When ctx ends or a limit is passed the
 // script is interrupted; if it goes on, the interpreter is ended, as the result then says.
 func (p *Interpreter) Run(ctx context.Context, script Script, call Caller) Result {
+	tooLong := fault.New(fault.Timeout, "the script ran for more than %s", cmp.Or(script.Timeout, defaultTimeout))
+	ctx, release := pause.WithLimit(ctx, script.Timeout, defaultTimeout, tooLong)
+	defer release()
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	timer := time.AfterFunc(script.Timeout, func() {
-		cancel(fault.New(fault.Timeout, "the script ran for more than %s", script.Timeout))
-	})
-	defer timer.Stop()
 	written := &atomic.Int64{}
 	stdoutEnd := p.stdout.connect(limited{script.Stdout, written, cancel})
 	stderrEnd := p.stderr.connect(limited{script.Stderr, written, cancel})

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/webhelm/webhelm/host/fault"
+	"github.com/webhelm/webhelm/host/internal/session"
 	"github.com/webhelm/webhelm/host/internal/settings"
 	"github.com/webhelm/webhelm/host/internal/store"
 	"github.com/webhelm/webhelm/platforms"
@@ -113,7 +114,7 @@ func nextMove(job Job, receipt platforms.Receipt, err error, intended bool) stor
 	switch {
 	case intended:
 		move.To = store.Uncertain
-	case needsPerson(fault.CodeOf(err)):
+	case needsPerson(fault.CodeOf(err)), session.PersonStopped(err):
 		move.To = store.Blocked
 	default:
 		move.To, move.DueAt = store.Waiting, time.Now().Add(job.Pause)

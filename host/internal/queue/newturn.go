@@ -25,7 +25,7 @@ const (
 // InSessions returns the function that delivers each attempt in a session of its own.
 func InSessions(r *runner.Runner) func(context.Context, Attempt) {
 	return func(ctx context.Context, attempt Attempt) {
-		visit, err := r.Open(ctx, session.Options{Browser: attempt.Job.Browser, Wait: roomTimeout})
+		visit, err := r.Open(session.WithAgent(ctx, "chatgpt queue"), session.Options{Browser: attempt.Job.Browser, Wait: roomTimeout})
 		if err != nil {
 			attempt.Settle(platforms.Receipt{}, err)
 			return

@@ -1,7 +1,6 @@
 package runner
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"time"
@@ -9,6 +8,7 @@ import (
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/settings"
 	"github.com/webhelm/webhelm/internal/durations"
+	"github.com/webhelm/webhelm/internal/pause"
 	"github.com/webhelm/webhelm/platforms"
 )
 
@@ -41,7 +41,7 @@ func (p Params) Request(ctx context.Context) (platforms.Request, error) {
 
 // Limit bounds ctx by the params' timeout, or else by the usual one.
 func (p Params) Limit(ctx context.Context, usual time.Duration) (context.Context, context.CancelFunc) {
-	return context.WithTimeout(ctx, cmp.Or(durations.Seconds(p.TimeoutSeconds), usual))
+	return pause.WithLimit(ctx, durations.Seconds(p.TimeoutSeconds), usual, nil)
 }
 
 // Envelope is the result of platform.run.

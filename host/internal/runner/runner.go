@@ -15,6 +15,7 @@ import (
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/session"
 	"github.com/webhelm/webhelm/host/internal/settings"
+	"github.com/webhelm/webhelm/internal/pause"
 	"github.com/webhelm/webhelm/internal/textfile"
 	"github.com/webhelm/webhelm/platforms"
 )
@@ -92,7 +93,7 @@ type Report struct {
 	Failure *fault.Error
 }
 
-// Perform runs a job until it ends or ctx does.
+// Perform runs a job until it ends or ctx does, which must have a time limit.
 func (r *Runner) Perform(ctx context.Context, visit *Visit, job Job) (report Report) {
 	var value any
 	var err error
@@ -120,13 +121,9 @@ func (r *Runner) runFile(ctx context.Context, s *session.Session, job Job, stdou
 		}
 		return r.RunPipeline(ctx, s, json.RawMessage(job.source), config, stderr)
 	}
-	timeout := DefaultTimeout
-	if deadline, ok := ctx.Deadline(); ok {
-		timeout = time.Until(deadline)
-	}
 	outcome, err := s.Exec(ctx, session.Script{
 		Source: job.source, Filename: job.File, Globals: map[string]any{"config": job.Config},
-		Timeout: timeout, Stdout: stdout, Stderr: stderr,
+		Timeout: pause.Unlimited, Stdout: stdout, Stderr: stderr,
 	})
 	if err == nil && outcome.Error != nil {
 		err = outcome.Error

@@ -9,6 +9,7 @@ import (
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/session"
 	"github.com/webhelm/webhelm/internal/durations"
+	"github.com/webhelm/webhelm/internal/pause"
 	"github.com/webhelm/webhelm/platforms"
 )
 
@@ -42,6 +43,7 @@ func (r *Runner) Open(ctx context.Context, options session.Options) (*Visit, err
 // Enter borrows the session that a run names, or else starts one.
 func (r *Runner) Enter(ctx context.Context, params Params) (*Visit, error) {
 	if params.SessionID == "" {
+		ctx = session.WithAgent(ctx, params.Platform+" "+platforms.ActionName(params.Action))
 		return r.Open(ctx, session.Options{URL: params.URL, Browser: params.Browser, Wait: durations.Seconds(params.WaitSeconds)})
 	}
 	s, err := r.Sessions.Get(params.SessionID)
@@ -72,6 +74,7 @@ func (v *Visit) Hooks() platforms.Visit {
 type builtinPage struct{ session *session.Session }
 
 func (p builtinPage) Call(ctx context.Context, helper string, args any) (json.RawMessage, error) {
+	ctx = pause.WithDefaults(ctx)
 	if helper == "cdp" {
 		return p.session.CallBuiltin(ctx, helper, args)
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/webhelm/webhelm/host/internal/browser"
 	"github.com/webhelm/webhelm/host/internal/rawcdp"
+	"github.com/webhelm/webhelm/internal/pause"
 )
 
 const rawTimeout = 30 * time.Second
@@ -21,11 +22,13 @@ func (c *call) CDP(ctx context.Context, sessionID, method string, params json.Ra
 		return nil, err
 	}
 	send := func(ctx context.Context) (err error) {
-		result, err = client.Call(ctx, sessionID, method, params)
+		if _, err = pause.Wait(ctx); err == nil {
+			result, err = client.Call(ctx, sessionID, method, params)
+		}
 		return err
 	}
 	sendWithin := func(timeout time.Duration) error {
-		ctx, cancel := context.WithTimeout(ctx, timeout)
+		ctx, cancel := pause.WithTimeout(ctx, timeout)
 		defer cancel()
 		return browser.Explain(send(ctx))
 	}
@@ -60,9 +63,6 @@ func freesBlockedPage(method string) bool {
 type rawAccess struct{ session *Session }
 
 func (a rawAccess) Connect(ctx context.Context) (*browser.Conn, error) {
-	if err := a.session.awaitResume(ctx, pauseTimeout); err != nil {
-		return nil, err
-	}
 	return a.session.browser.connect(ctx)
 }
 

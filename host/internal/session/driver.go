@@ -4,7 +4,10 @@ import (
 	"context"
 	"encoding/json"
 	"sync"
+	"time"
 
+	"github.com/webhelm/webhelm/host/fault"
+	"github.com/webhelm/webhelm/host/internal/activity"
 	"github.com/webhelm/webhelm/host/internal/browser"
 	"github.com/webhelm/webhelm/host/internal/rawcdp"
 )
@@ -16,6 +19,7 @@ type Driver struct {
 	client  *rawcdp.Client
 	ctx     context.Context
 	end     func()
+	held    *heldCalls
 	// awake has the CDP sessions for which a tab is kept painting.
 	awake sync.Map
 }
@@ -35,7 +39,9 @@ func (s *Session) Drive(ctx context.Context, deliver func(browser.Event)) (*Driv
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	unwatch := context.AfterFunc(conn.Context(), cancel)
-	return &Driver{session: s, client: s.raw.Open(deliver, nil), ctx: ctx, end: func() {
+	task := s.recorder.Begin("Being driven by a CDP client")
+	return &Driver{session: s, client: s.raw.Open(deliver, nil), ctx: ctx, held: &heldCalls{gate: s.gate}, end: func() {
+		task.End(activity.Doing{Words: "Was driven by a CDP client"})
 		unwatch()
 		cancel()
 		finish()
@@ -44,6 +50,14 @@ func (s *Session) Drive(ctx context.Context, deliver func(browser.Event)) (*Driv
 
 // Done is closed when the driver can carry no more.
 func (d *Driver) Done() <-chan struct{} { return d.ctx.Done() }
+
+// Ended says why the session has ended, or returns "".
+func (d *Driver) Ended() string {
+	if err := context.Cause(d.session.ctx); err != nil {
+		return fault.From(err).Cause
+	}
+	return ""
+}
 
 // Close detaches the CDP sessions that the driver attached, and closes no tab.
 func (d *Driver) Close() {
@@ -54,12 +68,16 @@ func (d *Driver) Close() {
 // TabIDs lists the session's tabs, oldest first.
 func (d *Driver) TabIDs() []string { return d.session.tabs.ids() }
 
-// Send is rawcdp.Client.Send.
+// Send is rawcdp.Client.Send. It does not wait for a pause to end: the call does.
 func (d *Driver) Send(sessionID, method string, params json.RawMessage, reply func(json.RawMessage, error)) {
 	if via, ok := d.client.Find(sessionID); ok {
 		d.wake(via)
 	}
-	d.client.Send(d.ctx, sessionID, method, params, reply)
+	d.held.pass(d.ctx, method, params, heldCall{
+		since: time.Now(),
+		send:  func() { d.client.Send(d.ctx, sessionID, method, params, reply) },
+		fail:  func(err error) { reply(nil, err) },
+	})
 }
 
 // wake keeps a background tab painting while the client is attached to it,

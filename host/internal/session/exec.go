@@ -1,7 +1,6 @@
 package session
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"io"
@@ -14,8 +13,6 @@ import (
 	"github.com/webhelm/webhelm/host/internal/settings"
 	"github.com/webhelm/webhelm/internal/textfile"
 )
-
-const defaultScriptTimeout = 300 * time.Second
 
 // Script is one run of Python. A zero Timeout is the default.
 type Script = python.Script
@@ -40,7 +37,7 @@ func (s *Session) Exec(ctx context.Context, script Script) (python.Result, error
 		return python.Result{}, err
 	}
 	entry := activity.Entry{Began: time.Now(), Name: "exec", URL: s.tabs.url(s.snapshot().CurrentTab)}
-	script.Timeout = cmp.Or(script.Timeout, defaultScriptTimeout)
+	task := s.recorder.BeginScript()
 	result := interpreter.Run(ctx, script, func(ctx context.Context, name string, args json.RawMessage) (any, error) {
 		return s.callByName(ctx, Request{}, name, args)
 	})
@@ -53,6 +50,11 @@ func (s *Session) Exec(ctx context.Context, script Script) (python.Result, error
 		entry.Tab, entry.Failure = s.snapshot().CurrentTab, result.Error
 		entry.Record = helper.Record{Unreplayable: "a script is not stored"}
 		s.recorder.Record(entry)
+	}
+	if result.Error == nil {
+		task.End(activity.Doing{Words: "Ran a script"})
+	} else {
+		task.End(activity.Doing{Words: activity.ScriptFailed, Failed: true})
 	}
 	return result, err
 }

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -85,19 +86,14 @@ func (s *Session) View() SessionView {
 	// The tabs are read first: a session is marked as stopped before it loses them.
 	tabs := s.tabs.views()
 	s.mu.Lock()
-	row, busy, warning := s.row, s.busy > 0, s.warning
+	row, state, since, warning := s.row, s.stateLocked(), s.since, s.warning
 	s.mu.Unlock()
+	doing := s.recorder.Doing()
 	view := SessionView{
-		ID: s.id, Name: s.fixed.Name, Workspace: row.Workspace, Browser: s.browser.key, State: string(row.State), Paused: row.State == store.SessionPaused,
+		ID: s.id, Name: s.fixed.Name, Workspace: row.Workspace, Browser: s.browser.key, State: state, Paused: row.State == store.SessionPaused,
 		LastAction: s.recorder.LastAction(), Warning: warning, CurrentTab: row.CurrentTab, URL: s.tabs.url(row.CurrentTab),
 		CreatedAt: row.CreatedAt, LastUsedAt: row.LastUsedAt, Tabs: tabs,
-		Agent: s.fixed.Name, Since: row.LastUsedAt, Doing: s.recorder.LastAction(),
-	}
-	switch {
-	case row.State == store.SessionActive && busy:
-		view.State = "busy"
-	case row.State == store.SessionActive:
-		view.State = "idle"
+		Agent: cmp.Or(s.fixed.Name, s.fixed.Agent), Since: since, Doing: doing.Words, Failed: doing.Failed,
 	}
 	view.Jar, view.Requests = s.fixed.Jar.BrowserContextID, s.services.inbox.Of(s.id)
 	connection, _ := s.browser.latest()
@@ -106,6 +102,22 @@ func (s *Session) View() SessionView {
 		tabs[i].Current = tabs[i].TargetID == row.CurrentTab
 	}
 	return view
+}
+
+func (s *Session) stateLocked() string {
+	switch {
+	case s.row.State != store.SessionActive:
+		return string(s.row.State)
+	case s.busy > 0:
+		return "busy"
+	}
+	return "idle"
+}
+
+func (s *Session) noteStateLocked() {
+	if state := s.stateLocked(); state != s.state {
+		s.state, s.since = state, time.Now()
+	}
 }
 
 func (t *tabSet) views() (views []TabView) {

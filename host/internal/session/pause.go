@@ -4,14 +4,11 @@ import (
 	"context"
 	"time"
 
-	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/store"
+	"github.com/webhelm/webhelm/internal/pause"
 )
 
-// pauseTimeout is how long a paused session holds a call that has no timeout of its own.
-const pauseTimeout = 10 * time.Second
-
-// Pause holds a session's next helpers until Resume.
+// Pause holds a session before its next input, until Resume.
 func (m *Manager) Pause(id string) error { return m.move(id, store.SessionActive, store.SessionPaused) }
 
 // Resume lets a paused session go on.
@@ -27,18 +24,16 @@ func (m *Manager) move(id string, from, to store.SessionState) error {
 	return s.save(func() {
 		if s.row.State == from {
 			s.row.State, s.row.LastUsedAt = to, time.Now()
+			s.gate.Set(to == store.SessionPaused)
 		}
 	})
 }
 
-// awaitResume holds a paused session's call for up to timeout.
-func (s *Session) awaitResume(ctx context.Context, timeout time.Duration) error {
-	running := func() bool { return s.snapshot().State != store.SessionPaused }
-	if running() {
-		return nil
+// pauseDeadline is when a request that gave its own timeout stops waiting for Resume. It is zero for any other.
+func (r Request) pauseDeadline(ctx context.Context) time.Time {
+	timeout, given := r.Helper.GivenTimeout(r.Args)
+	if !given || pause.HasDefaults(ctx) {
+		return time.Time{}
 	}
-	ctx, cancel := context.WithTimeoutCause(ctx, timeout,
-		fault.New(fault.Paused, "the person has paused this session").Then("try again when they have pressed Resume in the extension's popup"))
-	defer cancel()
-	return s.saved.Await(ctx, running)
+	return time.Now().Add(timeout.Duration())
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/webhelm/webhelm/host/internal/page"
 	"github.com/webhelm/webhelm/host/internal/rpc"
 	"github.com/webhelm/webhelm/host/internal/settings"
+	"github.com/webhelm/webhelm/internal/pause"
 	"github.com/webhelm/webhelm/internal/plainjson"
 )
 
@@ -82,6 +83,10 @@ func (s *Session) Run(ctx context.Context, request Request) (result any, err err
 	c := &call{session: s, tabID: cmp.Or(request.Tab, s.snapshot().CurrentTab)}
 	entry := activity.Entry{Began: time.Now(), Name: h.Name, URL: s.tabs.url(c.tabID)}
 	trace := page.NewTrace(ctx)
+	told := helper.Narration{Helper: h, Args: request.Args, Names: trace.Names, Scrub: s.recorder.Scrub}
+	task := s.recorder.Begin(told.Doing())
+	defer task.End(activity.Doing{})
+	trace.OnName = func() { task.Reword(told.Doing()) }
 	defer func() {
 		if cause := recover(); cause != nil { // a script's call has no RPC handler above it
 			slog.Error("a helper panicked", "helper", h.Name, "panic", cause, "stack", string(debug.Stack()))
@@ -93,16 +98,22 @@ func (s *Session) Run(ctx context.Context, request Request) (result any, err err
 		entry.Tab, entry.Record, entry.Failure = c.tabID, h.Record(request.Args, trace), fault.From(err)
 		// An export cannot tell it from the step before, which may have named another tab.
 		entry.Record.Target = cmp.Or(entry.Record.Target, c.closedID)
+		code := fault.CodeOf(err)
+		if result == any(false) { // how some waits tell of their timeout
+			code = fault.Timeout
+		}
+		entry.Outcome, entry.Follows = activity.Doing{Words: told.Outcome(code), Failed: code != ""}, h.Follows
 		s.recorder.Record(entry)
 	}()
-	wait := pauseTimeout
-	if timeout, ok := h.Timeout(request.Args); ok {
-		wait = timeout.Duration()
-	}
-	if err := s.awaitResume(ctx, wait); err != nil {
+	bearing, cancel := pause.Bear(ctx, request.pauseDeadline(ctx))
+	defer cancel()
+	if _, err := pause.Wait(bearing); err != nil {
 		return nil, err
 	}
-	result, err = h.Run(page.WithTrace(ctx, trace), c, request.Args)
+	result, err = h.Run(page.WithTrace(bearing, trace), c, request.Args)
+	if err != nil && bearing.Err() != nil && fault.CodeOf(err) != fault.Paused {
+		err = context.Cause(bearing)
+	}
 	if change, ok := result.(page.Change); ok && change.TabClosed {
 		result = c.confirmClosed(ctx, change)
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/webhelm/webhelm/host/internal/rawcdp"
 	"github.com/webhelm/webhelm/host/internal/settings"
 	"github.com/webhelm/webhelm/host/internal/store"
+	"github.com/webhelm/webhelm/internal/pause"
 )
 
 // Session is one agent's tabs and interpreter. It is safe for concurrent use.
@@ -47,7 +48,8 @@ type Session struct {
 	scripting *semaphore.Weighted
 	// saving keeps an older state from overwriting a newer one in the store.
 	saving sync.Mutex
-	saved  notify.Signal
+	// gate is shut while the session is paused.
+	gate *pause.Gate
 
 	mu  sync.Mutex
 	row store.Session
@@ -57,14 +59,20 @@ type Session struct {
 	idle        *time.Timer
 	interpreter *python.Interpreter
 	warning     string
+	// state is the one that a view shows, and since when it began.
+	state string
+	since time.Time
 }
 
 func newSession(shared *services, row store.Session, b *sharedBrowser, unregister func(*Session)) *Session {
 	s := &Session{
 		services: shared, id: row.ID, createdAt: row.CreatedAt, fixed: row.Settings, row: row, browser: b, unregister: unregister,
-		recorder: shared.activity.Recorder(row.ID), finished: make(chan struct{}), scripting: semaphore.NewWeighted(1),
+		recorder: shared.activity.Recorder(row.ID, shared.announce), finished: make(chan struct{}), scripting: semaphore.NewWeighted(1),
 	}
 	s.ctx, s.end = context.WithCancelCause(context.Background())
+	s.gate = pause.NewGate(s.ctx)
+	s.gate.Set(row.State == store.SessionPaused)
+	s.state, s.since = s.stateLocked(), row.LastUsedAt
 	s.tabs = &tabSet{session: s, browser: b, owned: map[string]*ownedTab{}}
 	s.refs = page.NewRefs(row.RefLimit, func(limit int) error { return s.save(func() { s.row.RefLimit = limit }) })
 	s.raw = rawcdp.NewGroup(rawAccess{s})
@@ -108,9 +116,9 @@ func (s *Session) save(change func()) error {
 	defer s.saving.Unlock()
 	s.mu.Lock()
 	change()
+	s.noteStateLocked()
 	row := s.row
 	s.mu.Unlock()
-	s.saved.Notify()
 	s.services.announce()
 	return s.services.db.PutSession(context.Background(), row)
 }
@@ -121,6 +129,7 @@ func (s *Session) Hold() (release func()) {
 		s.mu.Lock()
 		s.busy += change
 		s.row.LastUsedAt = time.Now()
+		s.noteStateLocked()
 		s.mu.Unlock()
 		s.services.announce()
 	}
@@ -128,7 +137,7 @@ func (s *Session) Hold() (release func()) {
 	return sync.OnceFunc(func() { count(-1) })
 }
 
-// begin starts work for the caller in ctx. The work's context also ends with the session.
+// begin starts work for the caller in ctx. The work's context also ends with the session, and follows its pause.
 func (s *Session) begin(ctx context.Context) (_ context.Context, finish func(), err error) {
 	if _, err := settings.Require(ctx); err != nil {
 		return nil, nil, err
@@ -137,7 +146,7 @@ func (s *Session) begin(ctx context.Context) (_ context.Context, finish func(), 
 		return nil, nil, err
 	}
 	release := s.Hold()
-	ctx, cancel := context.WithCancelCause(ctx)
+	ctx, cancel := context.WithCancelCause(pause.With(ctx, s.gate))
 	stop := context.AfterFunc(s.ctx, func() { cancel(context.Cause(s.ctx)) })
 	return ctx, func() {
 		stop()

@@ -113,7 +113,7 @@ func (m *Manager) planSession(ctx context.Context, options Options) (row store.S
 		ID:        strings.ReplaceAll(uuid.NewString(), "-", "")[:idDigits],
 		Workspace: cmp.Or(strings.TrimSpace(options.Workspace), workspace.Default),
 		State:     store.SessionStarting, CreatedAt: now, LastUsedAt: now,
-		Settings: store.SessionSettings{Name: options.Name, Roots: caller.Roots, IdleSeconds: idle, Jar: options.Jar},
+		Settings: store.SessionSettings{Name: options.Name, Agent: AgentOf(ctx), Roots: caller.Roots, IdleSeconds: idle, Jar: options.Jar},
 	}
 	var chosen workspace.Workspace
 	m.services.ledger.read(func(record *workspace.Ledger) { chosen, err = record.Get(row.Workspace) })

@@ -3,6 +3,7 @@ package session
 import (
 	"context"
 	"log/slog"
+	"strings"
 	"sync"
 	"time"
 
@@ -17,6 +18,13 @@ const (
 	stoppedByPerson = "the person stopped it"
 	switchedOff     = "the person stopped the agents in their browser"
 )
+
+const askFirst = "do not start over, or work around it, without asking them"
+
+// PersonStopped reports whether err is that of a session which the person stopped.
+func PersonStopped(err error) bool {
+	return fault.CodeOf(err) == fault.UnknownSession && strings.HasPrefix(fault.From(err).Next, askFirst)
+}
 
 // Stop closes a session's tabs and their popups. Stopping twice is no error.
 func (m *Manager) Stop(ctx context.Context, id string) (closedTabs int, err error) {
@@ -117,6 +125,7 @@ func (s *Session) markLost() bool {
 		return false
 	}
 	s.row.State, s.row.Reason = store.SessionLost, "its browser exited"
+	s.noteStateLocked()
 	s.end(provider.Gone())
 	s.services.tasks.start(func(context.Context) {
 		s.shutDown(nil)
@@ -150,7 +159,7 @@ func (s *Session) shutDown(reason error) {
 func stopped(id, reason string) error {
 	next := "start a new one"
 	if reason == stoppedByPerson || reason == switchedOff {
-		next = "do not start over, or work around it, without asking them"
+		next = askFirst
 	}
 	if reason != "" {
 		reason = ": " + reason

@@ -40,7 +40,7 @@ type Step struct {
 func (db *DB) AddActivity(ctx context.Context, steps []Step) error {
 	return db.Tx(ctx, func(tx *sql.Tx) error {
 		insert, err := tx.PrepareContext(ctx, `INSERT INTO activity
-			(session_id, at, helper, target, url, outcome, microseconds, replay, unreplayable, tab) VALUES (?,?,?,?,?,?,?,?,?,?)`)
+			(session_id, at, helper, target, url, outcome, microseconds, replay, unreplayable, tab, words) VALUES (?,?,?,?,?,?,?,?,?,?,?)`)
 		if err != nil {
 			return err
 		}
@@ -49,7 +49,7 @@ func (db *DB) AddActivity(ctx context.Context, steps []Step) error {
 		for _, s := range steps {
 			lastUsed[s.SessionID] = s.Time.Add(s.Duration)
 			if _, err := insert.ExecContext(ctx, s.SessionID, s.Time.UnixMilli(), s.Helper, s.Target, s.URL,
-				s.Outcome, s.Duration.Microseconds(), string(s.Replay), s.Unreplayable, s.Tab); err != nil {
+				s.Outcome, s.Duration.Microseconds(), string(s.Replay), s.Unreplayable, s.Tab, s.Words); err != nil {
 				return err
 			}
 		}
@@ -68,13 +68,13 @@ func (db *DB) Activity(ctx context.Context, sessionID string) ([]Step, error) {
 	return collect(ctx, db, func(rows *sql.Rows, s *Step) error {
 		var at, microseconds int64
 		var replay string
-		err := rows.Scan(&at, &s.Helper, &s.Target, &s.URL, &s.Outcome, &microseconds, &replay, &s.Unreplayable, &s.Tab)
+		err := rows.Scan(&at, &s.Helper, &s.Target, &s.URL, &s.Outcome, &microseconds, &replay, &s.Unreplayable, &s.Tab, &s.Words)
 		s.SessionID, s.Time, s.Duration = sessionID, time.UnixMilli(at).UTC(), time.Duration(microseconds)*time.Microsecond
 		if replay != "" {
 			s.Replay = json.RawMessage(replay)
 		}
 		return err
-	}, `SELECT at, helper, target, url, outcome, microseconds, replay, unreplayable, tab
+	}, `SELECT at, helper, target, url, outcome, microseconds, replay, unreplayable, tab, words
 		FROM activity WHERE session_id = ? ORDER BY id`, sessionID)
 }
 

@@ -56,6 +56,8 @@ type SessionSettings struct {
 	Roots       []string        `json:"roots,omitempty"`
 	IdleSeconds float64         `json:"idle_seconds"`
 	Transient   bool            `json:"transient,omitempty"`
+	// Agent names what drives the session, such as an MCP client or a pipeline.
+	Agent string `json:"agent,omitempty"`
 	// BrowserRun tells a browser that was reached again from one that was restarted.
 	BrowserRun string `json:"browser_run,omitempty"`
 	Jar        Jar    `json:"jar,omitzero"`

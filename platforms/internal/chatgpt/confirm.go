@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/webhelm/webhelm/host/fault"
+	"github.com/webhelm/webhelm/internal/pause"
 	"github.com/webhelm/webhelm/platforms/internal/site"
 )
 
@@ -137,7 +138,7 @@ func (t tab) confirm(ctx context.Context, to place, prompt string, before pageSt
 		limit = firstSaveTimeout
 	}
 	w := witness{tab: t, prompt: prompt, before: before, proven: map[string]bool{}}
-	start := time.Now()
+	start := pause.Now(ctx)
 	var seen delivery
 	var lacking string
 	var stable site.Streak[delivery]
@@ -163,7 +164,7 @@ func (t tab) confirm(ctx context.Context, to place, prompt string, before pageSt
 		if lacking == "" {
 			allowed += confirmStable
 		}
-		return confirmed || time.Since(start) > allowed, nil
+		return confirmed || pause.Now(ctx).Sub(start) > allowed, nil
 	})
 	seen.clicked = true
 	switch code := fault.CodeOf(err); {

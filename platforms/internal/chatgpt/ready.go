@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/webhelm/webhelm/host/fault"
+	"github.com/webhelm/webhelm/internal/pause"
 	"github.com/webhelm/webhelm/platforms/internal/site"
 )
 
@@ -131,7 +132,7 @@ type Patience struct {
 func (t tab) awaitReady(ctx context.Context, to place, prompt string, timeouts Patience) (state pageState, err error) {
 	var cause site.Streak[fault.Code]
 	var history site.Streak[int]
-	start, readyBy := time.Now(), time.Now().Add(timeouts.Ready)
+	start, readyBy := pause.Now(ctx), pause.Now(ctx).Add(timeouts.Ready)
 	var blocked *obstacle
 	_, err = site.Poll(ctx, timeouts.Answer+timeouts.Ready, func() (bool, error) {
 		state, err = t.read(ctx)
@@ -149,10 +150,10 @@ func (t tab) awaitReady(ctx context.Context, to place, prompt string, timeouts P
 		}
 		lasted := cause.Of(blocked.Code)
 		if blocked.Code == fault.ConversationBusy {
-			readyBy = time.Now().Add(timeouts.Ready)
-			return time.Since(start) >= timeouts.Answer, nil
+			readyBy = pause.Now(ctx).Add(timeouts.Ready)
+			return pause.Now(ctx).Sub(start) >= timeouts.Answer, nil
 		}
-		return blocked.timeout > 0 && lasted >= blocked.timeout || time.Now().After(readyBy), nil
+		return blocked.timeout > 0 && lasted >= blocked.timeout || pause.Now(ctx).After(readyBy), nil
 	})
 	if err == nil && blocked != nil {
 		err = blocked.Error

@@ -28,12 +28,12 @@ import { addInternals, askAbout, askAboutAll, askedElements, internalRole } from
 import { look } from './look/look.js';
 import { rest } from './look/rest.js';
 import { watchPage } from './look/watch.js';
-import { describe, hasComputedNames, isControl } from './names.js';
+import { controlName, describe, hasComputedNames, isControl } from './names.js';
 import { armedMonitor, PointerMonitor } from './pointer.js';
 import { readingOnDocument, readingOnElement } from './reading/operations.js';
 import { acceptForeignNodes } from './realms.js';
 import { acceptLabel, pageNumbers, recordIdentities, takeOverRefs } from './refs.js';
-import { heldElement, hold, isRef, listRivals, listSuccessor, locate, matches, survey } from './selectors.js';
+import { heldElement, hold, isRef, listRivals, listSuccessor, locate, matches, refName, survey } from './selectors.js';
 import { elementsToName, snapshot } from './snapshot.js';
 import { dropOffset, dropPoint, moveOutcome, planMove } from './sortable.js';
 import { checkedState } from './states.js';
@@ -62,6 +62,16 @@ function expectChange(cost) {
 }
 
 const INPUT_OPERATIONS = new Set(['aim', 'beginFill', 'focus']);
+
+/** @type {WeakMap<Element, number>} */
+const focusIds = new WeakMap();
+let lastFocusId = 0;
+
+/** @param {Element} element */
+function focusId(element) {
+  if (!focusIds.has(element)) focusIds.set(element, ++lastFocusId);
+  return focusIds.get(element);
+}
 
 function pageText() {
   const root = document.body ?? document.documentElement;
@@ -260,6 +270,8 @@ const onDocument = {
     const opaque = !!element && element !== document.body && !editable && !isControl(element);
     return {
       frame: element && frameIds.get(element),
+      id: element ? focusId(element) : 0,
+      name: editable && typing ? controlName(element) : '',
       editable,
       room,
       full: room === 0,
@@ -318,17 +330,20 @@ export const api = {
       watchPage(); // the next look tells what the action led to
     }
     const began = performance.now();
+    let called = '';
     try {
-      if (name in onDocument) return { value: await onDocument[name](args) };
+      if (args.tellName) called = refName(args.selector);
+      if (name in onDocument) return { value: await onDocument[name](args), name: called };
       const element = locate(args.selector, args.forField);
+      if (args.tellName) called ||= controlName(element);
       if (name === 'aim') noteTarget(element);
       const durable = args.record && isRef(args.selector) ? durableSelector(element) : undefined;
       const value = /** @type {object} */ (await onElement[name](element, args));
-      return { value: { held: hold(element), ...value }, durable };
+      return { value: { held: hold(element), ...value }, durable, name: called };
     } catch (error) {
       if (!(error instanceof Obstacle)) throw error;
       if (!error.final) expectChange(performance.now() - began);
-      return { obstacle: error };
+      return { obstacle: error, name: called };
     }
   },
   elementsToName,

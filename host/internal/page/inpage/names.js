@@ -143,6 +143,13 @@ export function nameOf(element, computed) {
   return (computed ?? computedNameOf(element)) || (isField(element) ? '' : contentName(element));
 }
 
+/** What a person is told that a control is called. It is never the text in a field or an editor.
+ * @param {Element} element */
+export function controlName(element) {
+  const inEditor = element instanceof HTMLElement && element.isContentEditable && !isEditingHost(element);
+  return !inEditor && (isControl(element) || isField(element)) ? approximateName(element) : '';
+}
+
 /** How an element is spoken of in an error. @param {Element} element */
 export function describe(element) {
   const mark = element.id ? `#${element.id}` : element.classList.length ? `.${element.classList[0]}` : '';

@@ -201,6 +201,11 @@ export function isIssued(number) {
   return issued.has(number);
 }
 
+/** The name that the ref was shown with, also after its element has gone. @param {number} number */
+export function issuedName(number) {
+  return issued.get(number)?.name ?? '';
+}
+
 /** The element that the holder of a stale ref most likely wants. @param {number} number */
 export function successorOf(number) {
   const proof = issued.get(number);

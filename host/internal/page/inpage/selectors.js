@@ -2,7 +2,7 @@
 
 import { isVisible, Obstacle, quote } from './dom.js';
 import { describe, nameOf } from './names.js';
-import { holderOf, isIssued, isStale, issueRefs, missingRef, successorOf, writeRefs } from './refs.js';
+import { holderOf, isIssued, isStale, issuedName, issueRefs, missingRef, successorOf, writeRefs } from './refs.js';
 import { rowOf, rowText } from './rows.js';
 import { follow } from './select/chain.js';
 import { wordsIn } from './select/css.js';
@@ -39,6 +39,13 @@ function refsIn(selector) {
 /** @param {string} selector */
 export function isRef(selector) {
   return refsIn(selector).length > 0;
+}
+
+/** The name of the control, if the selector is a ref and nothing more. @param {string} selector */
+export function refName(selector) {
+  const [step, ...more] = parse(selector);
+  const ref = step.kind === 'ref' && more.length === 0 ? readRef(step.value) : undefined;
+  return ref && !ref.rest ? issuedName(ref.number) : '';
 }
 
 /** @param {string} selector @param {boolean} forField @returns {ReturnType<typeof follow>} */

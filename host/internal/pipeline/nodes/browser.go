@@ -6,6 +6,7 @@ import (
 
 	"github.com/webhelm/webhelm/host/internal/pipeline/tabs"
 	"github.com/webhelm/webhelm/internal/durations"
+	"github.com/webhelm/webhelm/internal/pause"
 )
 
 type browserPort struct {
@@ -119,6 +120,8 @@ func waitForSelector(ctx context.Context, page *tabs.Page, in awaited) (out stru
 	timeout := tabs.NavigationTimeout
 	if in.TimeoutMs != nil {
 		timeout = durations.Milliseconds(*in.TimeoutMs)
+	} else {
+		ctx = pause.WithDefaults(ctx)
 	}
 	err = page.Into(ctx, &out.Found, "wait_for_element", tabs.Args{"selector": in.Selector, "timeout": timeout.Seconds()})
 	return out, err

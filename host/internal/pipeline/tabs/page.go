@@ -10,6 +10,7 @@ import (
 
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/page"
+	"github.com/webhelm/webhelm/internal/pause"
 )
 
 // Args are a helper's arguments by name.
@@ -90,7 +91,7 @@ func (p *Page) Goto(ctx context.Context, address, waitUntil string) error {
 // await runs one of the waits that answer false on timeout.
 func (p *Page) await(ctx context.Context, helper string) error {
 	var reached bool
-	if err := p.Into(ctx, &reached, helper, Args{"timeout": NavigationTimeout.Seconds()}); err != nil || reached {
+	if err := p.Into(pause.WithDefaults(ctx), &reached, helper, Args{"timeout": NavigationTimeout.Seconds()}); err != nil || reached {
 		return err
 	}
 	return fault.New(fault.Timeout, "the page was still loading after %s", NavigationTimeout).Then(`use waitUntil "domcontentloaded"`)

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/webhelm/webhelm/host/fault"
+	"github.com/webhelm/webhelm/internal/pause"
 )
 
 // NavigationTimeout is how long a page may take to come, as in Puppeteer.
@@ -24,12 +25,14 @@ func Pause(ctx context.Context, duration time.Duration) error {
 
 // poll is for the few conditions that no helper waits for.
 func poll(ctx context.Context, failure string, holds func() (bool, error)) error {
-	deadline := time.Now().Add(NavigationTimeout)
+	ctx, cancel := pause.WithTimeout(ctx, pause.Unlimited) // for its clock
+	defer cancel()
+	deadline := pause.Now(ctx).Add(NavigationTimeout)
 	for {
 		if done, err := holds(); done || err != nil {
 			return err
 		}
-		if time.Now().After(deadline) {
+		if pause.Now(ctx).After(deadline) {
 			return fault.New(fault.Timeout, "%s within %s", failure, NavigationTimeout)
 		}
 		if err := Pause(ctx, pollInterval); err != nil {

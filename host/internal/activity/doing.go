@@ -1,0 +1,106 @@
+package activity
+
+import (
+	"slices"
+
+	"github.com/webhelm/webhelm/host/fault"
+	"github.com/webhelm/webhelm/host/internal/helper"
+	"github.com/webhelm/webhelm/host/internal/store"
+)
+
+// Doing is what a session is doing, or how its last step ended, in words for a person.
+type Doing struct {
+	Words  string
+	Failed bool
+}
+
+// Task is something that a session has under way.
+type Task struct {
+	recorder *Recorder
+	words    string
+	// endedBefore is how many steps had ended when it began.
+	endedBefore int
+	// hasSteps is true of a task that gives way to the steps that end while it runs.
+	hasSteps bool
+}
+
+// Begin shows a task until it is ended. A later one is shown in front of it.
+func (r *Recorder) Begin(words string) *Task { return r.begin(&Task{recorder: r, words: words}) }
+
+// BeginScript is Begin for a script, which is shown only until its first step.
+func (r *Recorder) BeginScript() *Task {
+	return r.begin(&Task{recorder: r, words: "Running a script", hasSteps: true})
+}
+
+func (r *Recorder) begin(task *Task) *Task {
+	r.change(func() {
+		task.endedBefore = r.ended
+		r.tasks = append(r.tasks, task)
+	})
+	return task
+}
+
+// Reword replaces the task's words.
+func (t *Task) Reword(words string) { t.recorder.change(func() { t.words = words }) }
+
+// End takes the task away. The outcome, if it has words, is shown unless a step has ended meanwhile.
+func (t *Task) End(outcome Doing) {
+	r := t.recorder
+	r.change(func() {
+		r.tasks = slices.DeleteFunc(r.tasks, func(other *Task) bool { return other == t })
+		if outcome.Words != "" && r.ended == t.endedBefore {
+			r.last = outcome
+		}
+	})
+}
+
+// Doing returns the latest of what has begun or ended.
+func (r *Recorder) Doing() Doing {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, task := range slices.Backward(r.tasks) {
+		if !task.hasSteps || task.endedBefore == r.ended {
+			return Doing{Words: task.words}
+		}
+	}
+	return r.last
+}
+
+func (r *Recorder) change(apply func()) {
+	r.mu.Lock()
+	apply()
+	r.mu.Unlock()
+	r.changed()
+}
+
+// Scrub takes the passwords that were typed in the session out of a text.
+func (r *Recorder) Scrub(text string) string {
+	r.mu.Lock()
+	typed := slices.Concat(r.passwords, r.byPerson)
+	r.mu.Unlock()
+	return typed.Scrub(text)
+}
+
+// wordsOf describes a step from what is stored of it. That serves a session's start, a failed
+// script, and the steps that were stored without words.
+func wordsOf(step store.Step) string {
+	name, code := step.Helper, fault.Code(step.Outcome)
+	if step.Outcome == outcomeOK {
+		code = ""
+	}
+	switch name {
+	case "exec":
+		return ScriptFailed
+	case "start":
+		name = "goto_url"
+	}
+	h, err := helper.Lookup(name)
+	if err != nil {
+		h = &helper.Helper{Name: name}
+	}
+	scrubbed := func(text string) string { return text }
+	return helper.Narration{Helper: h, Args: h.StoredArgs(step.Replay, step.Target), Scrub: scrubbed}.Outcome(code)
+}
+
+// ScriptFailed tells of a script that ended with an error of its own.
+const ScriptFailed = "The script failed"
