@@ -1,22 +1,36 @@
-// Remembers what the person was looking at, because a page's popup takes the focus even from a background tab.
+// Gives back the focus that a popup took. Chrome shows a script's popup, and raises its window, before any
+// extension hears of it, so what the person was doing has to be known beforehand.
+
+import * as ledger from './ledger.js';
 
 const REMEMBERED = 8;
-// A window that came to the front this soon before a popup was seen is taken to have been raised by it.
-const RAISED_WITHIN_MS = 1000;
+// Chrome does not say when a window is minimised, and on Linux not when another application takes the keyboard.
+const LOOK_EVERY_MS = 250;
+// How long the window manager may take to raise a window, or to put it away again.
+const SETTLE_MS = 1000;
 
 /** @type {{tabId: number, windowId: number}[]} The latest first. */
 let activations = [];
-/** @type {number[]} The latest first. WINDOW_ID_NONE stands for another application. */
+/** @type {chrome.windows.Window[]} As last seen. Empty while agents have no tabs. */
 let windows = [];
-let windowChangedAt = 0;
+/** @type {Map<number, chrome.windows.Window[]>} The windows just before each new tab. */
+const windowsBefore = new Map();
+let disturbedAt = 0;
 
 export async function load() {
-  const [tabs, window] = await Promise.all([
-    chrome.tabs.query({ active: true }),
-    chrome.windows.getLastFocused().catch(() => undefined),
-  ]);
+  const tabs = await chrome.tabs.query({ active: true });
   activations.push(...tabs.map(({ id = -1, windowId }) => ({ tabId: id, windowId })));
-  if (window?.focused && window.id !== undefined) windows.push(window.id);
+  if (!navigator.userAgent.includes('Headless')) setInterval(lookAtWindows, LOOK_EVERY_MS);
+}
+
+async function lookAtWindows() {
+  const seen = ledger.entries().length > 0 ? await chrome.windows.getAll() : [];
+  if (Date.now() - disturbedAt > SETTLE_MS) windows = seen;
+}
+
+/** @param {chrome.tabs.Tab} tab */
+export function onTabCreated({ id = -1 }) {
+  windowsBefore.set(id, windows);
 }
 
 /** @param {{tabId: number, windowId: number}} activation */
@@ -26,32 +40,52 @@ export function onTabActivated(activation) {
   activations = [activation, ...here, ...others.filter(({ windowId }) => windowId !== activation.windowId)];
 }
 
-/** @param {number} windowId */
-export function onWindowFocused(windowId) {
-  windows = [windowId, ...windows].slice(0, REMEMBERED);
-  windowChangedAt = Date.now();
-}
-
 /** @param {number} closed */
 export function onTabRemoved(closed) {
   activations = activations.filter(({ tabId }) => tabId !== closed);
+  windowsBefore.delete(closed);
 }
 
 /**
- * Returns the focus that a popup took.
+ * Shows the tab that a popup has covered, and sets about putting its window back.
  * @param {number} popupId
  */
 export async function giveBack(popupId) {
-  const popup = await chrome.tabs.get(popupId);
-  if (!popup.active) return;
-  const before = activations.find(({ tabId, windowId }) => windowId === popup.windowId && tabId !== popupId);
-  if (before) await chrome.tabs.update(before.tabId, { active: true });
+  const before = windowsBefore.get(popupId) ?? [];
+  const { active, windowId } = await chrome.tabs.get(popupId);
+  const covered = activations.find((shown) => shown.windowId === windowId && shown.tabId !== popupId);
   onTabRemoved(popupId); // so that a second popup does not return the focus to this one
+  putBack(windowId, before).catch(() => {}); // the window may close
+  if (active && covered) await chrome.tabs.update(covered.tabId, { active: true });
+}
 
-  const [now, ...earlier] = windows;
-  const previous = earlier.find((id) => id !== popup.windowId && id !== chrome.windows.WINDOW_ID_NONE);
-  const raised = now === popup.windowId && Date.now() - windowChangedAt < RAISED_WITHIN_MS;
-  if (raised && previous !== undefined) await chrome.windows.update(previous, { focused: true });
+/**
+ * @param {number} windowId
+ * @param {chrome.windows.Window[]} before
+ */
+async function putBack(windowId, before) {
+  const raised = before.find(({ id }) => id === windowId);
+  const inUse = before.find(({ focused, state }) => focused && state !== 'minimized')?.id;
+  if (before.length === 0 || inUse === windowId) return;
+  windows = before;
+  disturbedAt = Date.now();
+  const wasMinimized = raised?.state === 'minimized';
+  if (!(await takesKeyboard(windowId)) && !wasMinimized) return;
+  if (inUse !== undefined) await chrome.windows.update(inUse, { focused: true });
+  // Only minimising hands the keyboard to another application. A popup's own window closes as it joins the group.
+  if (wasMinimized || (raised && inUse === undefined)) await chrome.windows.update(windowId, { state: 'minimized' });
+}
+
+/**
+ * Some window managers refuse to raise a window, and then there is nothing to undo.
+ * @param {number} windowId
+ */
+async function takesKeyboard(windowId) {
+  for (const deadline = Date.now() + SETTLE_MS; Date.now() < deadline; ) {
+    if ((await chrome.windows.get(windowId)).focused) return true;
+    await new Promise((resolve) => setTimeout(resolve, 10));
+  }
+  return false;
 }
 
 /**
@@ -59,6 +93,7 @@ export async function giveBack(popupId) {
  * @param {number} tabId
  */
 export async function raise(tabId) {
+  windows = []; // they are about to change, as the person wants
   const tab = await chrome.tabs.update(tabId, { active: true });
   if (tab) await chrome.windows.update(tab.windowId, { focused: true });
 }

@@ -16,13 +16,16 @@ import * as relay from './relay.js';
  * @param {{sourceTabId: number, tabId: number, url: string}} details
  */
 export function onPopup({ sourceTabId, tabId, url }) {
+  const giveBack = () => focus.giveBack(tabId).catch(() => {}); // the popup may close at any moment
+  // Keys go astray until the focus is back, so that does not wait for its turn.
+  const known = ledger.ofTab(sourceTabId);
+  const givenBack = known && !known.released && !personIsDriving(known) ? giveBack() : undefined;
   return ledger.inTurn(async () => {
     const opener = ledger.ofTab(sourceTabId);
     if (!opener || opener.released) return;
     if (opener.relayed) downloads.expectFromPopup(tabId, opener.target, url);
     const wanted = personIsDriving(opener);
-    // It may close at any moment, which fails these calls.
-    const [target] = await Promise.all([ledger.targetOf(tabId), wanted || focus.giveBack(tabId).catch(() => {})]);
+    const [target] = await Promise.all([ledger.targetOf(tabId), wanted || (givenBack ?? giveBack())]);
     if (!target) return;
     const entry = ledger.ofTarget(target) ?? ledger.add({ target, tabId, relayed: opener.relayed });
     entry.opener = opener.target;

@@ -162,7 +162,7 @@ chrome.alarms.onAlarm.addListener(() => {
 });
 
 chrome.tabs.onActivated.addListener(focus.onTabActivated);
-chrome.windows.onFocusChanged.addListener(focus.onWindowFocused);
+chrome.tabs.onCreated.addListener(focus.onTabCreated);
 chrome.webNavigation.onCreatedNavigationTarget.addListener(popups.onPopup);
 chrome.contextMenus.onClicked.addListener(lending.onMenu);
 chrome.tabGroups.onUpdated.addListener(findLeftovers);

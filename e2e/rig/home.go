@@ -129,7 +129,7 @@ func (h *Home) For(t testing.TB) *Home { return &Home{h.installation, t} }
 func (h *Home) OnClose(closer func()) { h.closers = append(h.closers, closer) }
 
 func (h *Home) startDisplay() {
-	server := exec.Command("Xvfb", "-displayfd", "1", "-screen", "0", "1400x1000x24", "-nolisten", "tcp")
+	server := exec.Command("Xvfb", "-displayfd", "1", "-screen", "0", "1400x1000x24", "-nolisten", "tcp", "-noreset")
 	announcement, err := server.StdoutPipe()
 	if err == nil {
 		err = server.Start()

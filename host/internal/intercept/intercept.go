@@ -4,6 +4,7 @@ package intercept
 
 import (
 	"context"
+	"net/http"
 
 	"github.com/mafredri/cdp/protocol/fetch"
 	"github.com/mafredri/cdp/protocol/network"
@@ -45,6 +46,24 @@ func Tab(channel *browser.Channel, decide func(Request)) *browser.Pending {
 	channel.Send(holdNew("iframe"))
 	channel.Send(browser.RuntimeRunIfWaitingForDebugger)
 	return enabled
+}
+
+// StandIn answers the next document request of a tab with an empty page, and sends nothing to its server.
+// It lasts until the channel is detached. It begins once the result has come.
+func StandIn(channel *browser.Channel, headers []fetch.HeaderEntry) *browser.Pending {
+	headers = append([]fetch.HeaderEntry{{Name: "Content-Type", Value: "text/html; charset=utf-8"}, {Name: "Cache-Control", Value: "no-store"}}, headers...)
+	answered := false
+	onRequest(channel, func(request Request) {
+		if answered {
+			request.Continue()
+			return
+		}
+		answered = true
+		// The icon keeps Chrome from asking the server for one.
+		const empty = `<!doctype html><link rel=icon href="data:,">`
+		channel.Send(fetch.NewFulfillRequestArgs(request.id, http.StatusOK).SetResponseHeaders(headers).SetBody([]byte(empty)))
+	})
+	return channel.Send(pauseDocuments())
 }
 
 // Skip lets a tab that Chrome holds go on, with nothing intercepted.

@@ -65,6 +65,7 @@ func actOnce(ctx context.Context, t *Tab, timeout, total time.Duration, steps fu
 	defer release()
 	a := t.newAction(timeout)
 	a.mark = mark
+	t.links.hold()
 	err = t.read(ctx, total, func(ctx context.Context) error { return steps(ctx, a) })
 	switch code := fault.CodeOf(err); {
 	case !a.sent && err != nil:
@@ -88,6 +89,9 @@ type inputEvent any
 
 // input is dispatch once no pause stands in the way. Its events leave no key or button down.
 func (a *action) input(ctx context.Context, events ...inputEvent) error {
+	if err := a.tab.links.beforeInput(ctx); err != nil {
+		return err
+	}
 	if err := a.checkpoint(ctx); err != nil {
 		return err
 	}
@@ -138,6 +142,7 @@ func (a *action) script(ctx context.Context, target element, operation string, g
 	}
 	a.sent = true
 	a.tab.prompts.hold()
+	a.tab.links.hold()
 	given["selector"] = target.Held
 	return asFault(a.callAfterInput(ctx, target.doc, operation, given, value))
 }

@@ -46,8 +46,9 @@ func (a *action) follow(ctx context.Context, timeout time.Duration) (Change, err
 		})
 	}
 	wait(announceTimeout, func(load loadState, seen effects) bool {
-		return (load.asked == "" || load.started) && len(seen.popups) >= seen.popupsAsked
+		return (load.asked == "" || load.started) && len(seen.popups)+len(seen.opening) >= seen.popupsAsked
 	})
+	wait(timeout, func(_ loadState, seen effects) bool { return len(seen.opening) == 0 })
 	wait(timeout, func(load loadState, _ effects) bool {
 		return !load.started && (load.commits == a.before.commits || load.stage >= parsed)
 	})

@@ -37,6 +37,8 @@ type fileChooser struct {
 type effects struct {
 	popupsAsked int
 	popups      []string
+	// opening are the tabs that the session is opening in Chrome's place.
+	opening []*NewTab
 	// downloadAsked is true when a link, or a response that was not shown, is about to become a download.
 	downloadAsked bool
 	download      *Download

@@ -26,6 +26,7 @@ func (t *Tab) Evaluate(ctx context.Context, expression, targetID string, timeout
 		if top := t.frames.top(); top.walked.Swap(false) {
 			top.send("recordIdentities", nil) // the script may redraw the page
 		}
+		t.links.hold() // the script counts as a press
 		group := newObjectGroup()
 		params := runtime.NewEvaluateArgs(expression).SetAwaitPromise(true).SetUserGesture(true).SetObjectGroup(group).
 			SetSerializationOptions(runtime.SerializationOptions{Serialization: "deep", MaxDepth: new(maxValueDepth)})

@@ -25,6 +25,8 @@ type Config struct {
 	OnEvent func(browser.Event)
 	// OnAttach, if set, gets the CDP session of the tab and of each out-of-process frame. It must not block.
 	OnAttach func(*browser.Channel)
+	// OnNewTab, if set, opens the tabs that links and forms ask for, in Chrome's place. It must not block.
+	OnNewTab func(*NewTab)
 }
 
 // Tab is safe for concurrent use. Its actions take turns; reads and waits do not.
@@ -46,6 +48,7 @@ type Tab struct {
 	effects   *effectLog
 	waking    *waking
 	prompts   *prompts
+	links     *links
 	recent    *recentLog
 	snapshots snapshotHistory
 }
@@ -68,6 +71,7 @@ func Attach(ctx context.Context, conn *browser.Conn, targetID string, config Con
 	t.recent = newRecentLog(changes)
 	t.waking = &waking{screencast: newScreencast(root), renderers: t.frames.renderers}
 	t.prompts = &prompts{renderers: t.frames.renderers, onPrompt: t.notePrompt}
+	t.links = &links{tab: t}
 	t.setup = t.listen(root)
 	return t, nil
 }
@@ -80,6 +84,7 @@ func (t *Tab) listen(channel *browser.Channel) []*browser.Pending {
 	t.network.listen(channel)
 	t.console.listen(channel)
 	t.prompts.listen(channel)
+	t.links.listen(channel)
 	t.dialogs.listen(channel, isRoot)
 	if isRoot {
 		t.loads.listen(channel) // last, so that whoever sees a commit finds the other parts up to date
@@ -150,6 +155,7 @@ func (t *Tab) Channel() *browser.Channel { return t.root }
 func (t *Tab) Detach(reason error) {
 	t.dialogs.end(reason)
 	t.prompts.release()
+	t.links.release()
 	t.waking.close()
 	t.frames.forgetChildren()
 	t.root.Detach()
@@ -173,6 +179,7 @@ func (t *Tab) KeepAwake() (release func()) { return t.waking.hold() }
 func (t *Tab) Doze() {
 	t.waking.doze()
 	t.prompts.release()
+	t.links.release()
 }
 
 func (t *Tab) notePrompt(note string) {

@@ -139,7 +139,7 @@ func (f *fence) judge(tabID string, request intercept.Request) {
 	if tab.page != nil {
 		tab.page.NoteBlocked(page.BlockedLoad{Err: blocked, LoaderID: request.LoaderID, InFrame: inFrame})
 	}
-	hasLoaded := tab.page != nil && strings.Contains(tab.page.URL(), "://")
+	hasLoaded := tab.page != nil && !tab.standingIn && strings.Contains(tab.page.URL(), "://")
 	if tab.opener != nil && !inFrame && !hasLoaded { // a popup with nothing to show
 		tab.opener.NoteBlocked(page.BlockedLoad{Err: blocked})
 		b.connection.Conn.Browser().Send(target.NewCloseTargetArgs(target.ID(tabID)))

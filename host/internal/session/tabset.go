@@ -46,10 +46,14 @@ type ownedTab struct {
 	// unstored marks a popup whose row is written before it is first used.
 	unstored bool
 	// lent marks a tab of the person's, which is never closed.
-	lent   bool
-	opener *page.Tab
-	page   *page.Tab
-	fence  *browser.Channel
+	lent bool
+	// windowName is the target of the link or form that opened the tab, which later ones load in too.
+	windowName string
+	// standingIn is true while a new tab holds the empty document that its first page is asked for from.
+	standingIn bool
+	opener     *page.Tab
+	page       *page.Tab
+	fence      *browser.Channel
 }
 
 func (t *ownedTab) detachLocked(reason error) {
@@ -169,8 +173,9 @@ func (t *tabSet) openPage(ctx context.Context, conn *browser.Conn, tab *ownedTab
 	}
 	s := t.session
 	return page.Attach(ctx, conn, tab.TargetID, page.Config{
-		Refs:    s.refs,
-		OnEvent: s.events.Publish,
+		Refs:     s.refs,
+		OnEvent:  s.events.Publish,
+		OnNewTab: t.backgroundOpener(tab),
 		OnAttach: func(channel *browser.Channel) {
 			t.browser.popups.listen(tab, channel)
 			s.attachments.Publish(Attached{TabID: tab.TargetID, Channel: channel})

@@ -1,0 +1,113 @@
+package session
+
+import (
+	"context"
+	"crypto/rand"
+	"sync"
+
+	"github.com/webhelm/webhelm/host/fault"
+	"github.com/webhelm/webhelm/host/internal/browser"
+	"github.com/webhelm/webhelm/host/internal/intercept"
+	"github.com/webhelm/webhelm/host/internal/page"
+	"github.com/webhelm/webhelm/host/internal/store"
+	"github.com/webhelm/webhelm/workspace"
+)
+
+// backgroundOpener returns what opens tabs for a tab's links and forms, since Chrome would raise its window for them.
+// It is nil where nobody can be disturbed.
+func (t *tabSet) backgroundOpener(opener *ownedTab) func(*page.NewTab) {
+	if connection, _ := t.browser.latest(); connection.Headless || t.browser.provider.Capabilities().Disposable {
+		return nil
+	}
+	return func(request *page.NewTab) {
+		t.browser.services.tasks.start(func(ctx context.Context) {
+			defer request.Done()
+			err := t.openInBackground(ctx, opener, request)
+			if err != nil && fault.CodeOf(browser.Explain(err)) != fault.TabGone { // a page may close its tab at once
+				request.Opener().NoteBlocked(page.BlockedLoad{Err: fault.From(browser.Explain(err))})
+			}
+		})
+	}
+}
+
+func (t *tabSet) openInBackground(ctx context.Context, opener *ownedTab, request *page.NewTab) error {
+	if err := t.session.fixed.Allow.Check(request.URL()); err != nil {
+		return err
+	}
+	preparing, cancel := context.WithTimeout(ctx, loadTimeout)
+	defer cancel()
+	if sandboxed, err := request.Sandboxed(preparing); sandboxed || err != nil {
+		return err
+	}
+	tab, reused, err := t.tabFor(preparing, opener, request)
+	if err != nil {
+		return err
+	}
+	announce := sync.OnceFunc(func() {
+		request.Opener().NotePopup(tab.TargetID)
+		request.Done()
+	})
+	shown := false
+	attached, err := t.standIn(preparing, tab, request)
+	untouched := reused && err != nil // such as a page that asks before it is left
+	if err == nil {
+		shown, err = request.Send(ctx, attached, announce)
+	}
+	t.browser.update(func() { tab.standingIn = false })
+	if !shown {
+		t.browser.update(func() {
+			if t.owned[tab.TargetID] != nil && !untouched {
+				t.browser.closer.closeLocked(tab.Tab)
+			}
+		})
+		return err
+	}
+	announce()
+	if t.session.snapshot().State == store.SessionPaused { // then it was the person who pressed
+		return t.activate(ctx, tab.TargetID)
+	}
+	return nil
+}
+
+// tabFor returns the tab that an earlier link of the opener's gave the same name, or else a new one.
+// Like any popup, it is admitted whatever the capacity.
+func (t *tabSet) tabFor(ctx context.Context, opener *ownedTab, request *page.NewTab) (tab *ownedTab, reused bool, err error) {
+	b := t.browser
+	b.mu.Lock()
+	for _, other := range t.owned {
+		if request.Name() != "" && other.windowName == request.Name() && other.opener == opener.page && !other.standingIn {
+			tab = other
+		}
+	}
+	b.mu.Unlock()
+	reused = tab != nil
+	if !reused {
+		place := workspace.Tab{Nonce: rand.Text(), Session: t.session.id}
+		if !b.services.ledger.admit(place) {
+			return nil, false, fault.New(fault.TabGone, "the session has ended")
+		}
+		if tab, err = t.create(ctx, place); err != nil {
+			b.services.ledger.release(place.Nonce)
+			return nil, false, err
+		}
+	}
+	b.update(func() { tab.opener, tab.windowName, tab.standingIn = request.Opener(), request.Name(), true })
+	return tab, reused, nil
+}
+
+// standIn gives a tab the empty document from which the request is made.
+func (t *tabSet) standIn(ctx context.Context, tab *ownedTab, request *page.NewTab) (*page.Tab, error) {
+	attached, err := t.attach(ctx, tab)
+	if err != nil {
+		return nil, err
+	}
+	channel, err := attached.Channel().Conn().Attach(ctx, tab.TargetID)
+	if err != nil {
+		return nil, err
+	}
+	defer channel.Detach()
+	if err := intercept.StandIn(channel, request.Policies()).Wait(ctx, nil); err != nil {
+		return nil, err
+	}
+	return attached, request.Prepare(ctx, attached, loadTimeout)
+}
