@@ -2,30 +2,17 @@ package extension
 
 import (
 	"flag"
-	"net/http"
 	"os/exec"
-	"strings"
 	"testing"
-	"text/template"
 
 	"github.com/webhelm/webhelm/e2e/rig"
 )
 
-var picture = flag.String("picture", "", "write the README's screenshot to this file, with ImageMagick")
+var picture = flag.String("picture", "", "write the popup's screenshot to this file, with ImageMagick")
 
-// TestTheReadmesPicture stages the scene of docs/images/popup.png.
-func TestTheReadmesPicture(t *testing.T) {
-	pages := map[string]struct{ Site, Color, Title, Field, ID, Button string }{
-		"shop":    {"Shop", "seagreen", "Open orders", "Order", "order", "Export CSV"},
-		"billing": {"Billing", "darkslateblue", "Two-step sign-in", "Six-digit code", "code", "Verify"},
-		"wiki":    {"Wiki", "steelblue", "Shipping rates", "Search", "search", "Search"},
-	}
-	demo := template.Must(template.ParseFiles("testdata/demo.html"))
-	site := rig.Serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		name, _, _ := strings.Cut(r.Host, ".")
-		_ = demo.Execute(w, pages[name])
-	}))
-	at := func(name string) string { return strings.Replace(site, "127.0.0.1", name+".localhost", 1) }
+// TestThePopupsPicture stages the scene of docs/images/popup.png.
+func TestThePopupsPicture(t *testing.T) {
+	at := rig.ServeDemo(t)
 
 	d := newDesk(t, rig.Headed)
 	d.ensureWorkspace(t, "Back office", 4)
