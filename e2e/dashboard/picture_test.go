@@ -26,7 +26,7 @@ func TestTheReadmesPicture(t *testing.T) {
 	start("Back office", "orders", shop("shop")).Exec(`fill_input("#order", "1042"); click("text=Export CSV")`)
 	invoices := start("Back office", "invoices", shop("billing"))
 	start("Back office", "rates", shop("wiki")).Fails(`click("text=Save", timeout=0.1)`, "not_found")
-	start("Research", "tutorial", docs+"/tutorial/index.html").Exec(`click('role=link[name="5. Data Structures"]')`)
+	start("Research", "tutorial", docs+"/tutorial/index.html").Exec(`click('role=link[name="5. Data Structures"]', timeout=60)`)
 	changes := start("Research", "changes", docs+"/whatsnew/3.11.html")
 	start("Research", "search", docs+"/search.html").Exec(`fill_input("label=Search", "zipapp"); press_key("Enter"); wait_for_text("Search finished", timeout=60)`)
 

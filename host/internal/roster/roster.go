@@ -74,7 +74,7 @@ func CardOf(view session.SessionView) Card {
 // StoppedCard describes a session that has been stopped.
 func StoppedCard(row store.Session) Card {
 	card := Card{
-		ID: row.ID, Name: row.Settings.Name, Browser: row.Browser, State: string(row.State), Since: row.LastUsedAt.UnixMilli(),
+		ID: row.ID, Name: cmp.Or(row.Settings.Name, row.Settings.Agent), Browser: row.Browser, State: string(row.State), Since: row.LastUsedAt.UnixMilli(),
 		Tabs: []Tab{}, Requests: []Request{},
 	}
 	card.Doing = "Stopped"
