@@ -65,7 +65,6 @@ func actOnce(ctx context.Context, t *Tab, timeout, total time.Duration, steps fu
 	defer release()
 	a := t.newAction(timeout)
 	a.mark = mark
-	t.links.hold()
 	err = t.read(ctx, total, func(ctx context.Context) error { return steps(ctx, a) })
 	switch code := fault.CodeOf(err); {
 	case !a.sent && err != nil:
@@ -142,7 +141,6 @@ func (a *action) script(ctx context.Context, target element, operation string, g
 	}
 	a.sent = true
 	a.tab.prompts.hold()
-	a.tab.links.hold()
 	given["selector"] = target.Held
 	return asFault(a.callAfterInput(ctx, target.doc, operation, given, value))
 }

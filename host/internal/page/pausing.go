@@ -43,11 +43,14 @@ func (t *Tab) actFor(ctx context.Context, timeout, total time.Duration, steps fu
 func (a *action) checkpoint(ctx context.Context) (err error) {
 	switch {
 	case !a.mark.Interrupted():
+		a.tab.links.hold()
 		return context.Cause(ctx)
 	case !a.sent || a.restartable:
 		return errInterrupted
 	}
-	a.mark, err = pause.Wait(ctx)
+	if a.mark, err = pause.Wait(ctx); err == nil {
+		a.tab.links.hold()
+	}
 	return err
 }
 
