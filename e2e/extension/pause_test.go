@@ -8,12 +8,16 @@ import (
 	"testing"
 	"time"
 
+	"github.com/gorilla/websocket"
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
 	"github.com/webhelm/webhelm/e2e/rig"
 )
 
 func TestPause(t *testing.T) {
 	t.Run("managed", func(t *testing.T) {
-		inBrowser(t, rig.Headed, aWaitingClickIsHeld, resumeCarriesOn, typingStopsBetweenKeys, aDragLetsGo, theEndpointIsHeld, stopSaysWhoDidIt, stepsAreToldInWords)
+		inBrowser(t, rig.Headed, aWaitingClickIsHeld, resumeCarriesOn, typingStopsBetweenKeys, aDragLetsGo, theEndpointIsHeld, stopSaysWhoDidIt,
+			anMCPClientIsNamedAndTold, stepsAreToldInWords)
 	})
 	t.Run("personal", func(t *testing.T) {
 		inBrowser(t, rig.Personal, aWaitingClickIsHeld, stepsAreToldInWords, theSwitchSaysWhoDidIt)
@@ -182,6 +186,18 @@ func theEndpointIsHeld(t *testing.T, d *desk) {
 		t.Fatal(err)
 	}
 	equal(t, s.eval("presses"), "2")
+
+	socket, response, err := websocket.DefaultDialer.Dial(endpoint.URL, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer response.Body.Close()
+	defer socket.Close()
+	popup.Press(s.ID, "Stop")
+	for err == nil {
+		_, _, err = socket.ReadMessage()
+	}
+	holds(t, err.Error(), "the person stopped it")
 }
 
 func stopSaysWhoDidIt(t *testing.T, d *desk) {
@@ -210,6 +226,28 @@ func stopSaysWhoDidIt(t *testing.T, d *desk) {
 	popup.Press(s.ID, "Stop")
 	holds(t, wait(), "unknown_session", "the person stopped it", "do not start over")
 	failsWith(t, s.Try(`look()`), "unknown_session", "the person stopped it", "do not start over")
+}
+
+func anMCPClientIsNamedAndTold(t *testing.T, d *desk) {
+	agent, err := sdk.NewClient(&sdk.Implementation{Name: "desk-assistant"}, nil).Connect(t.Context(), &sdk.CommandTransport{Command: d.Command("mcp")}, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer agent.Close()
+	call := func(tool string, args map[string]any) string {
+		result, err := agent.CallTool(t.Context(), &sdk.CallToolParams{Name: tool, Arguments: args})
+		if err != nil {
+			t.Fatal(err)
+		}
+		return result.Content[0].(*sdk.TextContent).Text
+	}
+	call("goto_url", map[string]any{"url": d.site + "/a"})
+	call("click", map[string]any{"selector": "text=Save", "timeout": 0})
+	popup := d.browser.OpenPopup(t)
+	popup.Shows("desk-assistant", `Could not find "Save"`)
+	popup.Press(d.sessionIDs(), "Stop")
+	rig.Eventually(t, "the session has stopped", func() bool { return d.sessionIDs() == "" })
+	holds(t, call("click", map[string]any{"selector": "#count"}), "the person stopped it", "do not start over")
 }
 
 func theSwitchSaysWhoDidIt(t *testing.T, d *desk) {

@@ -15,6 +15,7 @@ import (
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/helper"
 	"github.com/webhelm/webhelm/internal/printing"
+	"github.com/webhelm/webhelm/host/internal/session"
 )
 
 // maxImageBytes keeps an image, once in base64, within what model APIs take.
@@ -130,7 +131,7 @@ func addLook(result *sdk.CallToolResult, look string) {
 func callHelper(ctx context.Context, daemon *client.Client, id string, h *helper.Helper, args arguments) (*sdk.CallToolResult, error) {
 	value, err := daemon.CallHelper(ctx, id, h.Name, args)
 	switch code := fault.CodeOf(err); {
-	case code == fault.UnknownSession || code == fault.BrowserGone:
+	case code == fault.UnknownSession && !session.PersonStopped(err) || code == fault.BrowserGone:
 		return nil, fault.From(err).Then("its tabs are gone; a call without session_id starts afresh")
 	case err != nil:
 		return nil, err
