@@ -20,7 +20,7 @@ let menu = '';
 /** @returns {Borrower[]} */
 function borrowers() {
   return (ownership.state?.workspaces ?? []).flatMap(({ sessions }) =>
-    sessions.filter(({ state }) => state !== 'lost').map(({ id, agent }) => ({ id, label: agent || id })),
+    sessions.filter(({ ended }) => !ended).map(({ id, name }) => ({ id, label: name || id })),
   );
 }
 

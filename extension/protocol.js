@@ -8,6 +8,7 @@ export const HOST_NAME = 'com.webhelm.host';
 /**
  * @typedef {object} Session
  * @property {string} id
+ * @property {string} [name]
  * @property {boolean} paused
  * @property {string[]} targets Its tabs, oldest first.
  * @property {boolean} [ended] Its browser has exited.

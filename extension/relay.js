@@ -37,6 +37,7 @@ const operations = {
   send,
   offers: () => ledger.inTurn(offers.list),
   claim: ({ target, session }) => ledger.inTurn(() => claim(target, session)),
+  taken: () => ledger.inTurn(() => ledger.entries().flatMap(({ target, released }) => (released ? [target] : []))),
   release: ({ target }) => ledger.inTurn(() => release(target)),
 };
 
@@ -114,7 +115,7 @@ async function release(target) {
 /** @param {Entry} entry */
 async function attach(entry) {
   if (!attached.has(entry.tabId)) {
-    await foreign.attachPast(entry.tabId);
+    await foreign.past(entry.tabId, () => chrome.debugger.attach({ tabId: entry.tabId }, '1.3'));
     attached.add(entry.tabId);
   }
   return describe(entry);
@@ -142,7 +143,7 @@ export async function close(entry) {
   if (entry.lentFrom) throw new Error(ONLY_LENT);
   try {
     await inOrder(() => attach(entry));
-    await chrome.debugger.sendCommand({ tabId }, 'Target.closeTarget', { targetId: target });
+    await foreign.past(tabId, () => chrome.debugger.sendCommand({ tabId }, 'Target.closeTarget', { targetId: target }));
   } catch {
     chrome.tabs.remove(tabId).catch(() => {}); // not awaited, since only the person can answer the page
   }
@@ -165,7 +166,7 @@ async function send({ target, session, method, params }) {
     );
   }
   try {
-    return await chrome.debugger.sendCommand({ tabId, sessionId: session }, method, params);
+    return await foreign.past(tabId, () => chrome.debugger.sendCommand({ tabId, sessionId: session }, method, params));
   } catch (error) {
     // Chrome fails the call before it says why; the daemon expects the reason first.
     if (error instanceof Error && DETACHED.test(error.message)) onDetached({ tabId });

@@ -50,6 +50,12 @@ func (h *Hub) Release(ctx context.Context, browserKey, targetID string) error {
 	return h.connection(browserKey).request(ctx, call{Op: "release", Target: targetID}, &struct{}{})
 }
 
+// Taken lists the tabs that the person has taken, and that the last state still listed.
+func (h *Hub) Taken(ctx context.Context, browserKey string) (targetIDs []string, err error) {
+	err = h.connection(browserKey).request(ctx, call{Op: "taken"}, &targetIDs)
+	return targetIDs, err
+}
+
 // request waits for the extension's reply. A nil connection is one that was lost.
 func (c *connection) request(ctx context.Context, request call, result any) error {
 	if c == nil {

@@ -78,6 +78,7 @@ type workspaceState struct {
 
 type sessionState struct {
 	ID      string       `json:"id"`
+	Name    string       `json:"name,omitempty"`
 	Paused  bool         `json:"paused"`
 	Targets []string     `json:"targets"`
 	Ended   bool         `json:"ended,omitempty"`

@@ -72,7 +72,7 @@ func stateFor(browserKey string, overview []session.WorkspaceView, detailed bool
 }
 
 func stateOf(s session.SessionView, detailed bool) sessionState {
-	shown := sessionState{ID: s.ID, Paused: s.Paused, Ended: s.State == string(store.SessionLost), Targets: []string{}}
+	shown := sessionState{ID: s.ID, Name: roster.CardOf(s).Name, Paused: s.Paused, Ended: s.State == string(store.SessionLost), Targets: []string{}}
 	for _, tab := range s.Tabs {
 		shown.Targets = append(shown.Targets, tab.TargetID)
 		if detailed && tab.Current {

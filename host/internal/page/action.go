@@ -66,6 +66,10 @@ func actOnce(ctx context.Context, t *Tab, timeout, total time.Duration, steps fu
 	a := t.newAction(timeout)
 	a.mark = mark
 	err = t.read(ctx, total, func(ctx context.Context) error { return steps(ctx, a) })
+	traceOf(ctx).reach(Preparing)
+	if a.sent {
+		traceOf(ctx).reach(Acted)
+	}
 	switch code := fault.CodeOf(err); {
 	case !a.sent && err != nil:
 		return Change{}, err

@@ -36,6 +36,8 @@ type frames struct {
 	guarded[frameTree]
 	topID string
 	root  *browser.Channel
+	// inherited never changes.
+	inherited Worlds
 }
 
 // childAttached adds the parent frame, which the library's type lacks.

@@ -72,6 +72,7 @@ func (t *Tab) navigate(ctx context.Context, timeout time.Duration, what string, 
 		return Change{}, err
 	}
 	defer release()
+	traceOf(ctx).reach(Preparing)
 	_, err = pause.Wait(ctx)
 	if err == nil {
 		err = t.prepareToLeave(ctx)
@@ -90,6 +91,9 @@ func (t *Tab) navigate(ctx context.Context, timeout time.Duration, what string, 
 	limited, cancel := pause.WithTimeout(usable, timeout)
 	defer cancel()
 
+	if t.root.Context().Err() == nil {
+		traceOf(ctx).reach(Loading)
+	}
 	err = browser.Cause(limited, begin(limited, n))
 	if err == nil {
 		err = n.awaitDocument(limited)

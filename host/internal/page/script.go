@@ -7,4 +7,6 @@ var inpageBundle string
 
 // worldScript is a function declaration that runs the modules of inpage/ and returns their api.
 // After changing a module, run `go generate ./...`.
-func worldScript() string { return inpageBundle }
+func worldScript() string {
+	return "function(){return " + apiSlot + "=(" + inpageBundle + ")()}"
+}

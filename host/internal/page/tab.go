@@ -10,7 +10,6 @@ import (
 	"context"
 	"encoding/json"
 
-	"github.com/mafredri/cdp/protocol/emulation"
 	"github.com/mafredri/cdp/protocol/network"
 	"github.com/mafredri/cdp/protocol/target"
 	"golang.org/x/sync/semaphore"
@@ -21,6 +20,10 @@ import (
 // Config is what a tab shares with the other tabs of its session.
 type Config struct {
 	Refs *Refs
+	// Worlds are those of the attachment before this one, if any.
+	Worlds Worlds
+	// Evicted is set if another extension's frame has ended an attachment to this tab.
+	Evicted bool
 	// OnEvent sees each event of the tab and its frames, in order. It must not block.
 	OnEvent func(browser.Event)
 	// OnAttach, if set, gets the CDP session of the tab and of each out-of-process frame. It must not block.
@@ -62,6 +65,7 @@ func Attach(ctx context.Context, conn *browser.Conn, targetID string, config Con
 	changes := newSignal(root.Context())
 	t := &Tab{id: targetID, root: root, config: config, turn: semaphore.NewWeighted(1), changes: changes}
 	t.frames = newFrames(targetID, root, changes)
+	t.frames.inherited = config.Worlds
 	t.finder = finder{t.frames, config.Refs}
 	t.loads = newLoads(targetID, changes, t.onCommit)
 	t.network = newNetworkLog(changes)
@@ -73,6 +77,9 @@ func Attach(ctx context.Context, conn *browser.Conn, targetID string, config Con
 	t.prompts = &prompts{renderers: t.frames.renderers, onPrompt: t.notePrompt}
 	t.links = &links{tab: t}
 	t.setup = t.listen(root)
+	if config.Evicted {
+		t.catchUp(ctx)
+	}
 	return t, nil
 }
 
@@ -108,7 +115,7 @@ func (t *Tab) listen(channel *browser.Channel) []*browser.Pending {
 			// Focus emulation makes a background tab's clicks land. It waits for the renderer's first answer,
 			// because it crashes a renderer that a new popup has left in the meantime, and the opener with it.
 			if isRoot {
-				channel.Send(emulation.NewSetFocusEmulationEnabledArgs(true))
+				t.emulateFocus()
 			}
 		}),
 		t.frames.readTree(channel, t.loads.noteFound),

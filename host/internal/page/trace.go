@@ -4,6 +4,8 @@ import "context"
 
 // Trace is what a call learns for the activity log.
 type Trace struct {
+	// Progress is how far the call has come, which decides whether it may start over.
+	Progress Progress
 	// Durable maps each ref selector to one that survives a reload, or to "" if none is unique.
 	Durable map[string]string
 	// Public is true once typed text is known not to be a password.
@@ -13,6 +15,18 @@ type Trace struct {
 	// OnName, if set, is called when Names has changed.
 	OnName func()
 }
+
+// Progress only advances. Its zero value stands for a call that is neither an action nor a navigation.
+type Progress int
+
+// Preparing has sent nothing yet, Loading has asked for a document, and Acted has sent input.
+const (
+	Preparing Progress = iota + 1
+	Loading
+	Acted
+)
+
+func (t *Trace) reach(progress Progress) { t.Progress = max(t.Progress, progress) }
 
 type traceKey struct{}
 

@@ -71,7 +71,7 @@ func (doc *document) install(ctx context.Context) error {
 		return context.Cause(ctx)
 	}
 	defer doc.installing.Release(1)
-	if doc.api != "" {
+	if doc.api != "" || doc.inherit(ctx) {
 		return nil
 	}
 	client := doc.channel.Typed()

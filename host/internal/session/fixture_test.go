@@ -217,6 +217,7 @@ func (extension) Connected(string) bool              { return true }
 func (extension) Await(context.Context, string) bool { return true }
 
 func (extension) Offers(context.Context, string) ([]Offer, error)     { return nil, nil }
+func (extension) Taken(context.Context, string) ([]string, error)     { return nil, nil }
 func (extension) Claim(context.Context, string, string, string) error { return nil }
 func (extension) Release(context.Context, string, string) error       { return nil }
 

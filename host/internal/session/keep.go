@@ -49,3 +49,22 @@ func (b *sharedBrowser) handOver(ctx context.Context, targetID, how string) {
 		slog.Debug("the extension will let go of the tab when no session lists it", "error", err)
 	}
 }
+
+// giveUpTaken learns which tabs the person took while there was no daemon. A stop may be a new daemon's first
+// call, and would otherwise close them before the extension has connected.
+func (t *tabSet) giveUpTaken(ctx context.Context) {
+	b := t.browser
+	b.mu.Lock()
+	inDoubt := t.restored && b.isLiveLocked() && !b.connection.Headless
+	b.mu.Unlock()
+	if !inDoubt || !b.awaitExtension(ctx) {
+		return
+	}
+	taken, err := b.services.extension.Taken(ctx, b.key)
+	if err != nil {
+		slog.Warn("cannot learn which tabs the person took", "error", err)
+	}
+	for _, id := range taken {
+		b.giveToPerson(id, takenByPerson)
+	}
+}

@@ -35,6 +35,8 @@ type Lender interface {
 	Offers(ctx context.Context, browserKey string) ([]Offer, error)
 	Claim(ctx context.Context, browserKey, sessionID, targetID string) error
 	Release(ctx context.Context, browserKey, targetID string) error
+	// Taken lists the tabs that the person has taken, and that the extension has yet to see a daemon give up.
+	Taken(ctx context.Context, browserKey string) ([]string, error)
 }
 
 // newestOffer finds the tab for a session that starts on one. Without a choice of browser, any will do.

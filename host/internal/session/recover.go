@@ -81,6 +81,7 @@ func (m *Manager) restoreTab(b *sharedBrowser, tab store.Tab) {
 			m.services.forgetTab(tab.Nonce)
 		case member != nil && tab.TargetID != "" && m.services.ledger.admit(tab.Tab):
 			member.addLocked(tab.Tab).lent = tab.Lent
+			member.restored = true
 		case tab.Lent:
 			m.services.forgetTab(tab.Nonce) // the extension puts it back
 		default:

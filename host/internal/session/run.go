@@ -110,7 +110,9 @@ func (s *Session) Run(ctx context.Context, request Request) (result any, err err
 	if _, err := pause.Wait(bearing); err != nil {
 		return nil, err
 	}
-	result, err = h.Run(page.WithTrace(bearing, trace), c, request.Args)
+	result, err = s.tabs.outlastEvictions(bearing, &c.tabID, trace, h.ReadOnly || h.Captures, func() (any, error) {
+		return h.Run(page.WithTrace(bearing, trace), c, request.Args)
+	})
 	if err != nil && bearing.Err() != nil && fault.CodeOf(err) != fault.Paused {
 		err = context.Cause(bearing)
 	}

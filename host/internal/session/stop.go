@@ -98,6 +98,7 @@ func (s *Session) stop(ctx context.Context, reason string) (closed int) {
 	if storeErr != nil {
 		slog.Warn("cannot store a stop", "session", s.id, "error", storeErr)
 	}
+	s.tabs.giveUpTaken(ctx)
 	b := s.browser
 	var held []workspace.Tab
 	b.update(func() {

@@ -53,10 +53,7 @@ func (t *tabSet) open(ctx context.Context, url string, wait time.Duration) (stri
 		shared.announce()
 		return "", err
 	}
-	attached, err := t.attach(ctx, tab)
-	if err == nil {
-		_, err = attached.Goto(ctx, url, loadTimeout)
-	}
+	err = t.loadFirstPage(ctx, tab, url)
 	if err == nil {
 		_, err = t.makeCurrent(tab.TargetID)
 	}

@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"slices"
 	"strings"
+	"time"
 
 	"golang.org/x/sync/semaphore"
 
@@ -35,6 +36,8 @@ type tabSet struct {
 	browser  *sharedBrowser
 	owned    map[string]*ownedTab
 	departed []departure
+	// restored is set if it has tabs from an earlier daemon.
+	restored bool
 }
 
 type departure struct{ targetID, how string }
@@ -54,6 +57,8 @@ type ownedTab struct {
 	opener     *page.Tab
 	page       *page.Tab
 	fence      *browser.Channel
+	// foreignFrame is when an extension last began to load a frame in it.
+	foreignFrame time.Time
 }
 
 func (t *ownedTab) detachLocked(reason error) {
@@ -171,13 +176,23 @@ func (t *tabSet) openPage(ctx context.Context, conn *browser.Conn, tab *ownedTab
 	if err := t.browser.fence.raise(ctx, conn, tab); err != nil {
 		return nil, err
 	}
+	t.browser.mu.Lock()
+	earlier, evicted := tab.page, !tab.foreignFrame.IsZero()
+	t.browser.mu.Unlock()
+	var worlds page.Worlds
+	if earlier != nil {
+		worlds = earlier.Worlds()
+	}
 	s := t.session
 	return page.Attach(ctx, conn, tab.TargetID, page.Config{
 		Refs:     s.refs,
 		OnEvent:  s.events.Publish,
 		OnNewTab: t.backgroundOpener(tab),
+		Worlds:   worlds,
+		Evicted:  evicted,
 		OnAttach: func(channel *browser.Channel) {
 			t.browser.popups.listen(tab, channel)
+			tab.watchForeignFrames(channel)
 			s.attachments.Publish(Attached{TabID: tab.TargetID, Channel: channel})
 		},
 	})

@@ -1,0 +1,88 @@
+package session
+
+import (
+	"context"
+	"strings"
+	"time"
+
+	cdppage "github.com/mafredri/cdp/protocol/page"
+
+	"github.com/webhelm/webhelm/host/fault"
+	"github.com/webhelm/webhelm/host/internal/browser"
+	"github.com/webhelm/webhelm/host/internal/page"
+)
+
+// In a personal browser Chrome ends the attachment to a tab whenever another extension, such as a password
+// manager, starts to load a frame in it. The extension removes the frame; this file lets the call go on.
+const (
+	// evictionNotice is how long after such a frame's request a lost tab is put down to it.
+	evictionNotice = 3 * time.Second
+	maxEvictions   = 4
+	evictedNote    = "another extension's frame interrupted webhelm, so the input may be incomplete; look before you repeat it"
+)
+
+// watchForeignFrames follows the CDP session of a tab or of one of its frames.
+func (t *ownedTab) watchForeignFrames(channel *browser.Channel) {
+	browser.On(channel, func(asked *cdppage.FrameRequestedNavigationReply) {
+		if strings.HasPrefix(asked.URL, "chrome-extension:") {
+			t.set.browser.update(func() { t.foreignFrame = time.Now() })
+		}
+	})
+}
+
+// wasEvicted reports whether a call's outcome says that its tab has gone, although it was only such a frame.
+func (t *tabSet) wasEvicted(tabID string, result any, err error) bool {
+	if change, _ := result.(page.Change); !change.TabClosed && fault.CodeOf(err) != fault.TabGone {
+		return false
+	}
+	t.browser.mu.Lock()
+	defer t.browser.mu.Unlock()
+	tab := t.holderLocked(tabID)
+	return tab != nil && time.Since(tab.foreignFrame) < evictionNotice
+}
+
+// outlastEvictions runs a call on the tab that tabID names at the time. The call starts over only if it is a read,
+// or if trace shows that it had sent nothing.
+func (t *tabSet) outlastEvictions(ctx context.Context, tabID *string, trace *page.Trace, reads bool, run func() (any, error)) (any, error) {
+	result, err := run()
+	for attempt := 0; t.wasEvicted(*tabID, result, err); attempt++ {
+		switch {
+		case attempt == maxEvictions:
+			return nil, fault.New(fault.Unsupported, "another extension keeps putting its frame into this page, which shuts webhelm out").
+				Then("ask the person to turn it off for this site, or use the managed browser")
+		case trace.Progress == page.Loading:
+			result, err = t.finishLoad(ctx, *tabID)
+		case reads || trace.Progress == page.Preparing:
+			result, err = run()
+		case err == nil:
+			return page.Change{Note: evictedNote}, nil
+		default:
+			return nil, fault.New(fault.OutcomeUnknown, "another extension's frame interrupted the call").Then("look before you repeat it")
+		}
+	}
+	return result, err
+}
+
+func (t *tabSet) finishLoad(ctx context.Context, tabID string) (any, error) {
+	tab, err := t.session.Tab(ctx, tabID)
+	if err == nil {
+		err = tab.WaitFor().Load(ctx, loadTimeout)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return page.Change{URL: tab.URL()}, nil
+}
+
+// loadFirstPage is the navigation of a new tab.
+func (t *tabSet) loadFirstPage(ctx context.Context, tab *ownedTab, url string) error {
+	trace := page.NewTrace(ctx)
+	_, err := t.outlastEvictions(ctx, &tab.TargetID, trace, false, func() (any, error) {
+		attached, err := t.attach(ctx, tab)
+		if err != nil {
+			return nil, err
+		}
+		return attached.Goto(page.WithTrace(ctx, trace), url, loadTimeout)
+	})
+	return err
+}
