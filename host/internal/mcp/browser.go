@@ -14,8 +14,8 @@ import (
 	"github.com/webhelm/webhelm/host/client"
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/helper"
-	"github.com/webhelm/webhelm/internal/printing"
 	"github.com/webhelm/webhelm/host/internal/session"
+	"github.com/webhelm/webhelm/internal/printing"
 )
 
 // maxImageBytes keeps an image, once in base64, within what model APIs take.
