@@ -53,7 +53,7 @@ func (a *action) follow(ctx context.Context, timeout time.Duration) (Change, err
 		return !load.started && (load.commits == a.before.commits || load.stage >= parsed)
 	})
 	if t.loads.get().commits != a.before.commits {
-		t.awaitRefreshes(usable, timeout)
+		a.awaitRefreshes(usable, timeout)
 	}
 	wait(announceTimeout, func(load loadState, seen effects) bool {
 		return !seen.downloadAsked || seen.download != nil || load.commits != a.before.commits

@@ -101,7 +101,7 @@ func (e evaluation) await(ctx context.Context, params *runtime.EvaluateArgs) (re
 	}
 	call := e.channel.Send(params)
 	for e.watchful && isSilent(ctx, call, readTimeout) && ctx.Err() == nil {
-		if err := e.tab.breakLoops(ctx, readTimeout); err != nil {
+		if err := (watchdog{e.tab}).breakLoops(ctx, readTimeout); err != nil {
 			return result, err
 		}
 	}

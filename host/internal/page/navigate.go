@@ -99,7 +99,7 @@ func (t *Tab) navigate(ctx context.Context, timeout time.Duration, what string, 
 		err = n.awaitDocument(limited)
 	}
 	if err == nil && !n.sameDocument {
-		t.awaitRefreshes(limited, timeout)
+		n.awaitRefreshes(limited, timeout)
 	}
 	if errors.Is(err, context.DeadlineExceeded) && usable.Err() == nil {
 		return Change{}, n.giveUp(usable, what)
@@ -133,7 +133,7 @@ func (t *Tab) prepareToLeave(ctx context.Context) error {
 	_ = browser.WaitAll(limited, t.setup...) // a stuck page never answers, and may still be left
 	if hasPage && isSilent(ctx, ping(t.root), frameTimeout) && ctx.Err() == nil && t.dialogs.open() == nil && t.loads.pendingURL() == "" {
 		t.root.Send(browser.RuntimeTerminateExecution)
-		t.silentRenderers(ctx)
+		(watchdog{t}).silentRenderers(ctx)
 	}
 	return nil
 }
@@ -165,7 +165,7 @@ func (n *navigation) giveUp(ctx context.Context, what string) error {
 		_ = n.tab.root.Typed().Page.StopLoading(ctx) // the timeout matters more than a failure to stop
 		return fault.New(fault.Timeout, "%.200s did not answer within %s", what, n.timeout).Then("try again with a longer timeout")
 	}
-	if err := n.tab.breakLoops(ctx, n.timeout); err != nil {
+	if err := (watchdog{n.tab}).breakLoops(ctx, n.timeout); err != nil {
 		return err
 	}
 	return fault.New(fault.Timeout, "%.200s was still loading after %s", what, n.timeout).Then("wait_for_load(), or use what is there")
@@ -175,12 +175,13 @@ func (n *navigation) giveUp(ctx context.Context, what string) error {
 const maxRefreshes = 5
 
 // awaitRefreshes follows such pages to the one that stays. What stands when the time is up is reported.
-func (t *Tab) awaitRefreshes(ctx context.Context, timeout time.Duration) {
+func (a *action) awaitRefreshes(ctx context.Context, timeout time.Duration) {
+	t := a.tab
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	for range maxRefreshes {
 		hop := t.loads.get()
-		if hop.asked == "" && !t.refreshesAtOnce(ctx) {
+		if hop.asked == "" && !a.refreshesAtOnce(ctx) {
 			return
 		}
 		// A refresh begins once the page has loaded.
@@ -200,7 +201,8 @@ func (t *Tab) awaitRefreshes(ctx context.Context, timeout time.Duration) {
 }
 
 // refreshesAtOnce asks the page, since Chrome says so only when the refresh is about to begin.
-func (t *Tab) refreshesAtOnce(ctx context.Context) (refreshes bool) {
+func (a *action) refreshesAtOnce(ctx context.Context) (refreshes bool) {
+	t := a.tab
 	top := t.frames.top()
 	ctx, done := t.untilReplaced(ctx, top)
 	defer done()

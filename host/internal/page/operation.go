@@ -43,7 +43,7 @@ func (t *Tab) Run(ctx context.Context, timeout time.Duration, work func(context.
 	case err == nil:
 		return nil
 	case errors.Is(context.Cause(limited), errNoAnswer) && (errors.Is(err, errNoAnswer) || errors.Is(err, context.DeadlineExceeded)):
-		return t.explainSilence(ctx, timeout)
+		return (watchdog{t}).explainSilence(ctx, timeout)
 	case ctx.Err() != nil:
 		err = context.Cause(ctx)
 	case errors.Is(err, errDocumentGone):
@@ -76,8 +76,12 @@ func (t *Tab) awaitFor(ctx context.Context, timeout time.Duration, holds func() 
 	return t.changes.await(ctx, holds)
 }
 
-func (t *Tab) explainSilence(ctx context.Context, waited time.Duration) error {
-	if err := t.breakLoops(ctx, waited); err != nil {
+// watchdog finds out why a tab does not answer, and ends the scripts that keep it busy.
+type watchdog struct{ tab *Tab }
+
+func (w watchdog) explainSilence(ctx context.Context, waited time.Duration) error {
+	t := w.tab
+	if err := w.breakLoops(ctx, waited); err != nil {
 		return err
 	}
 	if url := t.loads.pendingURL(); url != "" {
@@ -87,8 +91,9 @@ func (t *Tab) explainSilence(ctx context.Context, waited time.Duration) error {
 }
 
 // breakLoops terminates the script of each renderer that does not answer, and then says so.
-func (t *Tab) breakLoops(ctx context.Context, waited time.Duration) error {
-	stuck := t.silentRenderers(ctx)
+func (w watchdog) breakLoops(ctx context.Context, waited time.Duration) error {
+	t := w.tab
+	stuck := w.silentRenderers(ctx)
 	if ctx.Err() != nil {
 		return browser.Explain(context.Cause(ctx))
 	}
@@ -102,7 +107,7 @@ func (t *Tab) breakLoops(ctx context.Context, waited time.Duration) error {
 	for _, channel := range stuck {
 		channel.Send(browser.RuntimeTerminateExecution)
 	}
-	if len(t.silentRenderers(ctx)) == 0 {
+	if len(w.silentRenderers(ctx)) == 0 {
 		return fault.New(fault.PageUnresponsive, "a script kept the page busy for over %s, as an endless loop does, and was terminated", waited).
 			Then("the tab works again; look at it before you repeat an action, or reload()")
 	}
@@ -126,7 +131,8 @@ func isSilent(ctx context.Context, call *browser.Pending, timeout time.Duration)
 	return errors.Is(call.Wait(ctx, nil), context.DeadlineExceeded)
 }
 
-func (t *Tab) silentRenderers(ctx context.Context) (silent []*browser.Channel) {
+func (w watchdog) silentRenderers(ctx context.Context) (silent []*browser.Channel) {
+	t := w.tab
 	deadline := time.Now().Add(probeTimeout)
 	probes := map[*browser.Channel]*browser.Pending{}
 	for _, channel := range t.frames.renderers() {
