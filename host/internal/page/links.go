@@ -58,7 +58,9 @@ func (l *links) listen(channel *browser.Channel) {
 			askers[event.Context.ID] = asker{about.FrameID, event.Context.Origin}
 		}
 	})
-	browser.On(channel, func(event *runtime.ExecutionContextDestroyedReply) { delete(askers, event.ExecutionContextID) })
+	browser.On(channel, func(event *runtime.ExecutionContextDestroyedReply) {
+		delete(askers, event.ExecutionContextID) //nolint:staticcheck // a binding's call names its context by no other id
+	})
 	browser.On(channel, func(*runtime.ExecutionContextsClearedReply) { clear(askers) })
 	browser.On(channel, func(event *runtime.BindingCalledReply) {
 		if event.Name == linksBinding {
