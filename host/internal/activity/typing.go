@@ -2,8 +2,6 @@ package activity
 
 import (
 	"slices"
-
-	"github.com/webhelm/webhelm/host/internal/redact"
 )
 
 // Conceal keeps what the person types at the dashboard out of later steps, as a form sent by GET would put it
@@ -12,5 +10,5 @@ func (r *Recorder) Conceal(draft, text string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	others := slices.DeleteFunc(slices.Clone(r.byPerson), func(known string) bool { return known == draft })
-	r.byPerson = redact.Passwords(others).With(text)
+	r.byPerson = others.With(text)
 }

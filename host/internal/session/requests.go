@@ -7,6 +7,7 @@ import (
 
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/inbox"
+	"github.com/webhelm/webhelm/internal/pause"
 )
 
 // Inbox holds the sessions' requests for the person's help.
@@ -30,7 +31,7 @@ func (c *call) AskHuman(ctx context.Context, message string, timeout time.Durati
 	}
 	ctx, stop := s.tabs.whileOwned(ctx, tab.ID())
 	defer stop()
-	ctx, cancel := context.WithTimeoutCause(ctx, timeout,
+	ctx, cancel := pause.WithLimit(ctx, 0, timeout,
 		fault.New(fault.Timeout, "nobody pressed Done within %s", timeout).Then("ask again, or tell the user yourself"))
 	defer cancel()
 	return s.services.inbox.Ask(ctx, request)
