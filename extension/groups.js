@@ -110,10 +110,11 @@ export async function wasDraggedAlone({ tabId, groupId }) {
 
 /**
  * Makes the tab an ordinary one again, and puts a lent one back. Chrome refuses while the person drags a tab,
- * which leaves `groupId` set for another try.
+ * which leaves `settled` unset for another try.
  * @param {Entry} entry
  */
 export async function letGo(entry) {
+  if (entry.settled) return;
   const tab = await ledger.tabOf(entry);
   if (entry.lentFrom) freeClose(entry.tabId);
   try {
@@ -121,9 +122,9 @@ export async function letGo(entry) {
     if (tab && tab.groupId === entry.groupId) await chrome.tabs.ungroup(entry.tabId);
     const place = entry.moved || entry.groupId === undefined ? undefined : entry.lentFrom;
     if (tab && place) await places.restore(entry.tabId, place);
-    entry.groupId = undefined;
+    entry.settled = true;
   } catch (error) {
-    if (!/dragging/i.test(String(error))) entry.groupId = undefined;
+    entry.settled = !/dragging/i.test(String(error));
   }
 }
 

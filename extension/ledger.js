@@ -15,6 +15,7 @@ import { serial } from './serial.js';
  * @property {string} [workspace]
  * @property {number} [groupId] The group that the extension put it in.
  * @property {boolean} [released] The person took it, and the daemon has yet to confirm.
+ * @property {boolean} [settled] It is an ordinary tab again.
  * @property {boolean} [moved] The person took it by moving it, so it stays where it is.
  * @property {number} [unlistedSince] When the daemon's state was first seen not to list it.
  */

@@ -81,7 +81,7 @@ async function unlisted(entry) {
     relay.onTabLost(entry);
     entry.released = true;
     await groups.letGo(entry);
-    if (entry.groupId === undefined) ledger.remove(entry);
+    if (entry.settled) ledger.remove(entry);
   } else if (entry.opener && !entry.session) {
     link.send({ type: 'popup', opener: entry.opener, target: entry.target });
   }
