@@ -93,6 +93,9 @@ func upgrade(t *testing.T, h *rig.Home) {
 	const listTabs = `[tab['target_id'] for tab in list_tabs()], current_tab()['target_id']`
 	tabs := busy.Exec(listTabs)
 	before := h.Status()
+	if h.Personal != nil {
+		h.Personal.TurnOnDeveloperMode(h.T) // the extension reloads itself when the new daemon rewrites it
+	}
 
 	h.Must("daemon", "stop")
 	h.Program = rig.Binary()
@@ -104,7 +107,7 @@ func upgrade(t *testing.T, h *rig.Home) {
 	busy.Expect(`click('#count'); get_text('#count'), get_text('#name'), js('document.cookie')`, `["2","Ada","login=ada"]`)
 	fenced.Fails(fmt.Sprintf("goto_url(%q)", strings.Replace(origin, "127.0.0.1", "localhost", 1)), "host_not_allowed")
 
-	// So far the released extension and native host have served the new daemon.
+	// So far `install` has not run again.
 	if h.Personal != nil {
 		h.Personal.Install(h)
 		reloadExtension(t, h.Personal)
