@@ -31,6 +31,10 @@ func (d *daemon) methods() map[string]rpc.Handler {
 		"session.exec":    rpc.Method(d.execScript),
 		"helper.describe": rpc.Method(describeHelper),
 
+		"secret.set":    rpc.Method(d.setSecret),
+		"secret.list":   rpc.Method(d.listSecrets),
+		"secret.delete": rpc.Method(d.deleteSecret),
+
 		"platform.list":    rpc.Method(d.listPlatforms),
 		"platform.profile": rpc.Method(d.platformProfile),
 		"platform.run":     rpc.Method(d.runPlatform),

@@ -1,6 +1,8 @@
 package activity
 
 import (
+	"bytes"
+	"encoding/json"
 	"slices"
 	"strings"
 	"sync"
@@ -11,6 +13,7 @@ import (
 	"github.com/webhelm/webhelm/host/internal/helper"
 	"github.com/webhelm/webhelm/host/internal/redact"
 	"github.com/webhelm/webhelm/host/internal/store"
+	"github.com/webhelm/webhelm/internal/plainjson"
 )
 
 const (
@@ -34,6 +37,11 @@ type Entry struct {
 
 // Recorder writes one session's steps, and remembers the passwords that it has typed.
 type Recorder struct {
+	// Secrets, if set before the first step, returns more texts to leave out.
+	Secrets func() redact.Passwords
+	// Resumed marks a session from an earlier daemon. Its pages' addresses may hold passwords that this one does not know.
+	Resumed bool
+
 	log        *Log
 	sessionID  string
 	lastAction atomic.Value
@@ -42,7 +50,9 @@ type Recorder struct {
 	mu        sync.Mutex
 	passwords redact.Passwords
 	byPerson  redact.Passwords
-	tasks     []*Task
+	// answers to prompts are often plain names that later steps use, so they are kept only out of pages' addresses.
+	answers redact.Passwords
+	tasks   []*Task
 	// ended counts the steps, last is the outcome on show, and followed says that a look has come after it.
 	ended    int
 	last     Doing
@@ -66,14 +76,20 @@ func (r *Recorder) Record(entry Entry) {
 	} else {
 		step.Outcome = string(entry.Failure.Code)
 	}
-	typed := slices.Concat(r.passwords, r.byPerson)
+	r.answers = r.answers.With(entry.Record.Answer)
+	answers := r.answers
 	r.mu.Unlock()
+	typed := r.typed()
 
 	step.Target = clip(typed.Scrub(entry.Record.Target))
-	step.URL = clip(typed.Scrub(entry.URL))
-	replay := string(entry.Record.Replay)
-	if typed.Scrub(replay) == replay {
-		step.Replay = entry.Record.Replay
+	step.URL = slices.Concat(typed, answers).Scrub(entry.URL)
+	if r.Resumed {
+		step.URL = redact.WithoutValues(step.URL)
+	}
+	step.URL = clip(step.URL)
+	replay := withoutPrivateURL(entry.Record.Replay)
+	if bytes.Equal(typed.BlotJSON(replay), replay) && redact.Addresses(string(replay)) == string(replay) {
+		step.Replay = replay
 	} else {
 		step.Unreplayable = "its arguments hold a password"
 	}
@@ -90,6 +106,28 @@ func (r *Recorder) Record(entry Entry) {
 	})
 	r.lastAction.Store(strings.TrimSpace(step.Helper + " " + step.Target))
 	r.log.add(step)
+}
+
+// withoutPrivateURL takes an address with credentials out of a step's arguments. An export asks for it.
+func withoutPrivateURL(replay json.RawMessage) json.RawMessage {
+	var args map[string]json.RawMessage
+	var url string
+	if json.Unmarshal(replay, &args) != nil || json.Unmarshal(args["url"], &url) != nil || redact.Addresses(url) == url {
+		return replay
+	}
+	delete(args, "url")
+	args["secret_url"] = json.RawMessage("true")
+	return plainjson.Must(args)
+}
+
+// typed returns all that the session's steps must not hold.
+func (r *Recorder) typed() (all redact.Passwords) {
+	if r.Secrets != nil {
+		all = r.Secrets()
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return slices.Concat(all, r.passwords, r.byPerson)
 }
 
 // LastAction is the latest step's helper and target.

@@ -140,6 +140,9 @@ func (c *client) read() {
 
 func (c *client) write(m message) {
 	data, err := plainjson.Marshal(m)
+	if m.Method != "Fetch.requestPaused" { // a client may send this request on as it was told of it
+		data = c.driver.Secrets().BlotJSON(data)
+	}
 	if err != nil || c.socket.WriteMessage(websocket.TextMessage, data) != nil {
 		c.leave()
 	}

@@ -2,6 +2,7 @@ package helper
 
 import (
 	"context"
+	"slices"
 
 	"github.com/webhelm/webhelm/host/internal/page"
 )
@@ -33,7 +34,7 @@ type elementArgs struct {
 }
 
 func acting() []*Helper {
-	return append(pointing(), typing()...)
+	return slices.Concat(pointing(), typing(), secrets())
 }
 
 func pointing() []*Helper {
@@ -163,7 +164,7 @@ func typing() []*Helper {
 		onTab("handle_dialog", "Answer the open alert, confirm, prompt or leave-page dialog.",
 			func(ctx context.Context, tab *page.Tab, a struct {
 				Accept bool    `json:"accept" default:"true" obvious:"true" help:"true for OK, false for Cancel"`
-				Text   *string `json:"text" default:"null" obvious:"true" help:"the answer to a prompt"`
+				Text   *string `json:"text" default:"null" log:"answer" obvious:"true" help:"the answer to a prompt"`
 				actionTimeout
 			}) (page.Change, error) {
 				return tab.HandleDialog(ctx, a.Accept, a.Text, a.Timeout.Duration())

@@ -41,6 +41,7 @@ type Session interface {
 	StageFiles(ctx context.Context, paths []string) ([]string, error)
 	// ScreenshotPath names a new file in the state folder.
 	ScreenshotPath() string
+	Secrets() Secrets
 	AskHuman(ctx context.Context, message string, timeout time.Duration) error
 }
 
@@ -98,7 +99,7 @@ type Param struct {
 	// Obvious says that the name and the helper's Doc explain it, so a brief listing may omit Doc.
 	Obvious bool
 
-	role string // selector, typed, source or target: what the activity log does with it
+	role string // selector, typed, answer, source or target: what the activity log does with it
 }
 
 // Table lists the helpers in the order of the reference.

@@ -17,6 +17,8 @@ type Record struct {
 	Unreplayable string
 	// Secret is text that went, or may have gone, into a password field. It is never stored.
 	Secret string
+	// Answer is the answer to a prompt, which may be a password and is not stored either.
+	Answer string
 }
 
 // Record leaves out scripts' source, and typed text that is not known to be public.
@@ -37,6 +39,8 @@ func (h *Helper) Record(given Args, trace *page.Trace) (record Record) {
 			record.Unreplayable = "its " + param.Name + " is not stored"
 		case param.role == "typed" && !trace.Public:
 			record.Secret, replay["secret"] = text, json.RawMessage("true")
+		case param.role == "answer" && text != "":
+			record.Answer, replay["secret_answer"] = text, json.RawMessage("true")
 		case param.role == "selector" && page.IsRef(text):
 			replay[param.Name] = quoted(trace.Durable[text])
 			if trace.Durable[text] == "" {

@@ -171,7 +171,7 @@ func capitalise(sentence string) string { return strings.ToUpper(sentence[:1]) +
 // StoredArgs returns what a stored step tells of its arguments: its replay, or else its target.
 func (h *Helper) StoredArgs(replay json.RawMessage, target string) Args {
 	given := Args{}
-	if json.Unmarshal(replay, &given) == nil {
+	if json.Unmarshal(replay, &given) == nil && given["secret_url"] == nil {
 		return given
 	}
 	for _, param := range h.Params {

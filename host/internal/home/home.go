@@ -17,6 +17,7 @@ import (
 // Names inside the state folder.
 const (
 	Database     = "webhelm.db"
+	Secrets      = "secrets.json"
 	Log          = "daemon.log"
 	DaemonLock   = "daemon.lock"
 	StartLock    = "start.lock"

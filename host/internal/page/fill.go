@@ -41,6 +41,8 @@ type filler struct {
 	clear    bool
 	plan     fillPlan
 	progress fillProgress
+	// checkOrigin is set when the text is a secret.
+	checkOrigin func(origin string) error
 }
 
 type fillPlan struct {
@@ -69,7 +71,7 @@ type fillStep struct {
 }
 
 func (f *filler) request() args {
-	return args{"text": f.text, "clear": f.clear, "held": f.plan.Held}
+	return args{"text": f.text, "clear": f.clear, "held": f.plan.Held, "secret": f.checkOrigin != nil}
 }
 
 // run gives the page the timeout for each input, so that one which stops answering is noticed as soon as ever.
@@ -92,7 +94,12 @@ func (f *filler) begin(ctx context.Context, where locator) (err error) {
 	if err := a.checkpoint(ctx); err != nil {
 		return err
 	}
-	if f.plan.doc, err = a.tab.finder.on(ctx, where, "beginFill", f.request(), &f.plan); err != nil {
+	if f.checkOrigin != nil {
+		f.plan.doc, err = f.planSecret(ctx, where)
+	} else {
+		f.plan.doc, err = a.tab.finder.on(ctx, where, "beginFill", f.request(), &f.plan)
+	}
+	if err != nil {
 		return err
 	}
 	traceOf(ctx).Public = !f.plan.Secret
@@ -103,12 +110,14 @@ func (f *filler) begin(ctx context.Context, where locator) (err error) {
 		return nil
 	case f.plan.Method == "value":
 		err = a.script(ctx, f.plan.element, "setValue", args{"text": f.text}, nil)
+	case f.checkOrigin != nil:
+		err = f.insertSecret(ctx, f.text)
 	case f.text != "":
 		err = f.insertAndJudge(ctx)
 	case f.clear && !f.plan.Empty:
 		err = a.input(ctx, mustKey("Delete", f.plan.Mac)...)
 	}
-	if err == nil && (f.plan.Method == "value" || f.text == "") {
+	if err == nil && (f.plan.Method == "value" || f.text == "" || f.checkOrigin != nil) {
 		err = a.callAfterInput(ctx, f.plan.doc, "endFill", f.request(), &f.progress)
 	}
 	if mayPass(err) {
@@ -206,6 +215,8 @@ func (f *filler) send(ctx context.Context, step *fillStep) error {
 		return a.click(ctx, element{f.plan.doc, step.Click}.locator(), Press{Button: "left", Clicks: step.Clicks})
 	case step.Slide != "":
 		return f.slide(ctx, step)
+	case f.checkOrigin != nil && step.Insert+step.Type != "":
+		return f.insertSecret(ctx, step.Insert+step.Type)
 	case step.Insert != "":
 		return a.input(ctx, insertion(step.Insert)...)
 	}

@@ -19,7 +19,7 @@ var refStep = sync.OnceValue(func() *regexp.Regexp {
 func IsRef(selector string) bool { return refStep().MatchString(selector) }
 
 // fieldOperations act on a field, so they take a text for the label of one.
-var fieldOperations = []string{"beginFill", "planChoice", "checked", "fileInput"}
+var fieldOperations = []string{"beginFill", "secretField", "planChoice", "checked", "fileInput"}
 
 // locator names an element: by a caller's selector, in whichever frame, or by one that holds in one frame.
 type locator struct{ selector, frameID string }

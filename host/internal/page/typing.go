@@ -44,8 +44,10 @@ func typedKey(char rune) key {
 // insertion enters text as a phone's keyboard does: whole, between two
 // nameless key events, which is what pages that search as one types listen for.
 func insertion(text string) []inputEvent {
-	return insertionUnder(key{name: "Unidentified", keyCode: 229}, text)
+	return insertionUnder(namelessKey, text)
 }
+
+var namelessKey = key{name: "Unidentified", keyCode: 229}
 
 // insertionUnder inserts text while a key is down that itself types nothing.
 func insertionUnder(down key, text string) []inputEvent {

@@ -29,6 +29,11 @@ func (v Value) MarshalJSON() ([]byte, error) { return v.strict, nil }
 // PythonJSON returns the value as Python's json module extends JSON.
 func (v Value) PythonJSON() []byte { return v.python }
 
+// Rewrite returns the value with a change made to both forms of its JSON.
+func (v Value) Rewrite(change func([]byte) []byte) Value {
+	return Value{change(v.strict), change(v.python)}
+}
+
 // deepValue is a node of CDP's deep serialization. Of an object that occurs more than once, only the first has a Value.
 type deepValue = runtime.DeepSerializedValue
 

@@ -147,7 +147,9 @@ func (e *exporter) replay(step store.Step) {
 	case h.TabEffect == helper.OpensTab:
 		page := e.add(e.name("page"), "browser::createPage", object{"browser": graph.Reference{NodeName: "browser", OutputName: "browser"}})
 		e.pages[step.Tab] = page
-		if len(args["url"]) > len(`""`) && string(args["url"]) != `"about:blank"` {
+		if args["secret_url"] != nil {
+			e.add(e.name("goto"), "page::goto", object{"page": page, "url": e.secret("url"), "waitUntil": "load"})
+		} else if len(args["url"]) > len(`""`) && string(args["url"]) != `"about:blank"` {
 			e.add(e.name("goto"), "page::goto", object{"page": page, "url": args["url"], "waitUntil": "load"})
 		}
 	case h.TabEffect == helper.ClosesTab:
@@ -168,7 +170,11 @@ func (e *exporter) call(step store.Step, args map[string]json.RawMessage) {
 		var text string
 		switch value := args[port.Name]; {
 		case value == nil && args["secret"] != nil && (port.Name == "text" || port.Name == "key"):
-			inputs[port.Name] = e.secret()
+			inputs[port.Name] = e.secret("password")
+		case port.Name == "text" && args["secret_answer"] != nil:
+			inputs[port.Name] = e.secret("answer")
+		case port.Name == "url" && args["secret_url"] != nil:
+			inputs[port.Name] = e.secret("url")
 		case value == nil:
 		case port.Type == nodes.Number && json.Unmarshal(value, &text) == nil:
 			var duration helper.Seconds
@@ -181,11 +187,11 @@ func (e *exporter) call(step store.Step, args map[string]json.RawMessage) {
 	e.add(e.name(step.Helper), node.Name, inputs)
 }
 
-// secret declares another password argument, and returns its value.
-func (e *exporter) secret() graph.Reference {
-	name := "password"
-	if len(e.secrets) > 0 {
-		name += fmt.Sprint(len(e.secrets) + 1)
+// secret declares an argument for a text that was not stored, and returns its value.
+func (e *exporter) secret(kind string) graph.Reference {
+	name := kind
+	for n := 2; slices.ContainsFunc(e.secrets, func(declared object) bool { return declared["name"] == name }); n++ {
+		name = fmt.Sprint(kind, n)
 	}
 	e.secrets = append(e.secrets, object{"name": name, "refType": "string", "secret": true})
 	return e.add(name, "functions::argument", object{"name": name})

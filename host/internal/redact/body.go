@@ -34,15 +34,18 @@ func isSecretName(name string) bool {
 
 // Body hides the passwords, and the values of fields that are named like credentials, in a form,
 // JSON, multipart or XML body, or in an address. All else stays as it was written.
-func (p Passwords) Body(text string) string { return scrubber{passwords: p}.text(text) }
+func (p Passwords) Body(text string) string {
+	return scrubber{passwords: p, patterns: p.patterns()}.text(text)
+}
 
 // Refusal is Body for a failed request's answer, where a sentence under "password" says what was wrong with it.
 func (p Passwords) Refusal(text string) string {
-	return scrubber{passwords: p, keepsSentences: true}.text(text)
+	return scrubber{passwords: p, patterns: p.patterns(), keepsSentences: true}.text(text)
 }
 
 type scrubber struct {
 	passwords      Passwords
+	patterns       patternList
 	keepsSentences bool
 }
 
@@ -57,7 +60,7 @@ func (s scrubber) text(text string) string {
 	} else if strings.Contains(text, "=") && !json.Valid([]byte(text)) {
 		text = s.fields(compiled().formField, text, true)
 	}
-	return s.passwords.Scrub(text)
+	return Addresses(s.patterns.blot(text))
 }
 
 func (s scrubber) hides(name, value string) bool {

@@ -12,6 +12,7 @@ import (
 	"github.com/webhelm/webhelm/host/internal/helper"
 	"github.com/webhelm/webhelm/host/internal/inbox"
 	"github.com/webhelm/webhelm/host/internal/provider"
+	"github.com/webhelm/webhelm/host/internal/secret"
 	"github.com/webhelm/webhelm/host/internal/settings"
 	"github.com/webhelm/webhelm/host/internal/store"
 	"github.com/webhelm/webhelm/workspace"
@@ -49,6 +50,7 @@ func NewManager(ctx context.Context, config Config) (*Manager, error) {
 		home: config.Home, db: config.DB, extension: config.Extension, tasks: newTasks(),
 		ledger: &ledger{record: workspace.NewLedger(workspaces...)}, activity: activity.NewLog(config.DB),
 	}
+	shared.secrets = secret.Open(config.Home)
 	shared.inbox = &inbox.Inbox{OnChange: shared.announce}
 	shared.python.Bindings = sync.OnceValue(helper.PythonBindings)
 	m := &Manager{

@@ -101,6 +101,7 @@ func (s *Session) View() SessionView {
 	for i := range tabs {
 		tabs[i].Current = tabs[i].TargetID == row.CurrentTab
 	}
+	view.blot(s.recorder.Secrets())
 	return view
 }
 

@@ -104,6 +104,7 @@ func (s *Session) Run(ctx context.Context, request Request) (result any, err err
 		}
 		entry.Outcome, entry.Follows = activity.Doing{Words: told.Outcome(code), Failed: code != ""}, h.Follows
 		s.recorder.Record(entry)
+		result, err = blotOutcome(s.recorder.Secrets(), h, result, err)
 	}()
 	bearing, cancel := pause.Bear(ctx, request.pauseDeadline(ctx))
 	defer cancel()

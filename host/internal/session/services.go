@@ -11,6 +11,7 @@ import (
 	"github.com/webhelm/webhelm/host/internal/notify"
 	"github.com/webhelm/webhelm/host/internal/provider"
 	"github.com/webhelm/webhelm/host/internal/python"
+	"github.com/webhelm/webhelm/host/internal/secret"
 	"github.com/webhelm/webhelm/host/internal/store"
 )
 
@@ -29,6 +30,7 @@ type services struct {
 	extension Extension
 	ledger    *ledger
 	activity  *activity.Log
+	secrets   *secret.Vault
 	inbox     *inbox.Inbox
 	python    python.Pool
 	tasks     *tasks

@@ -14,6 +14,7 @@ import (
 	"github.com/webhelm/webhelm/host/internal/page"
 	"github.com/webhelm/webhelm/host/internal/python"
 	"github.com/webhelm/webhelm/host/internal/rawcdp"
+	"github.com/webhelm/webhelm/host/internal/redact"
 	"github.com/webhelm/webhelm/host/internal/settings"
 	"github.com/webhelm/webhelm/host/internal/store"
 	"github.com/webhelm/webhelm/internal/pause"
@@ -69,6 +70,8 @@ func newSession(shared *services, row store.Session, b *sharedBrowser, unregiste
 		services: shared, id: row.ID, createdAt: row.CreatedAt, fixed: row.Settings, row: row, browser: b, unregister: unregister,
 		recorder: shared.activity.Recorder(row.ID, shared.announce), finished: make(chan struct{}), scripting: semaphore.NewWeighted(1),
 	}
+	s.recorder.Secrets = func() redact.Passwords { return shared.secrets.Typed(s.id) }
+	s.recorder.Resumed = row.State != store.SessionStarting
 	s.ctx, s.end = context.WithCancelCause(context.Background())
 	s.gate = pause.NewGate(s.ctx)
 	s.gate.Set(row.State == store.SessionPaused)
@@ -148,6 +151,7 @@ func (s *Session) begin(ctx context.Context) (_ context.Context, finish func(), 
 	release := s.Hold()
 	ctx, cancel := context.WithCancelCause(pause.With(ctx, s.gate))
 	stop := context.AfterFunc(s.ctx, func() { cancel(context.Cause(s.ctx)) })
+	s.services.secrets.Recall(ctx, s.id)
 	return ctx, func() {
 		stop()
 		cancel(nil)

@@ -13,6 +13,7 @@ import {
   frameIds,
   isSecret,
   isVisible,
+  lineage,
   nextFrame,
   nextTask,
   Obstacle,
@@ -22,13 +23,26 @@ import {
 } from './dom.js';
 import { durableSelector } from './durable.js';
 import { expectFiles, fileInput, watchFiles } from './files.js';
-import { beginFill, endFill, endTyping, nextStep, roomIn, setValue, skipKeyUp, takesText, watch } from './fill.js';
+import { insertSecret } from './fill/secret.js';
+import {
+  beginFill,
+  endFill,
+  endTyping,
+  nextStep,
+  roomIn,
+  secretField,
+  setValue,
+  skipKeyUp,
+  takesText,
+  watch,
+} from './fill.js';
 import { noteTarget, watchTyping } from './identity.js';
 import { addInternals, askAbout, askAboutAll, askedElements, internalRole } from './internals.js';
 import { look } from './look/look.js';
 import { rest } from './look/rest.js';
 import { watchPage } from './look/watch.js';
 import { controlName, describe, hasComputedNames, isControl } from './names.js';
+import { notePasswordsAround, watchPasswords } from './passwords.js';
 import { armedMonitor, PointerMonitor } from './pointer.js';
 import { readingOnDocument, readingOnElement } from './reading/operations.js';
 import { acceptForeignNodes } from './realms.js';
@@ -108,6 +122,7 @@ const onElement = {
   hold: () => ({}),
   ...readingOnElement,
   beginFill,
+  secretField,
   setValue,
   planChoice,
   chooseNative,
@@ -166,6 +181,8 @@ const onDocument = {
   endFill: (request) => acceptingLabel(request, endFill),
   nextStep: (request) => acceptingLabel(request, nextStep),
   endTyping,
+  insertSecret,
+  origin: () => origin,
   skipKeyUp,
   nextFrame,
   awaitChange: () => changed,
@@ -337,6 +354,7 @@ export const api = {
       const element = locate(args.selector, args.forField);
       if (args.tellName) called ||= controlName(element);
       if (name === 'aim') noteTarget(element);
+      if (name === 'aim') notePasswordsAround(lineage(element));
       const durable = args.record && isRef(args.selector) ? durableSelector(element) : undefined;
       const value = /** @type {object} */ (await onElement[name](element, args));
       return { value: { held: hold(element), ...value }, durable, name: called };
@@ -369,3 +387,4 @@ export const api = {
 
 takeOverRefs();
 watchTyping();
+watchPasswords();

@@ -6,8 +6,7 @@ export const closedRoots = new WeakMap();
 /** @type {WeakMap<Element, string>} the frame that each frame element holds */
 export const frameIds = new WeakMap();
 
-/** @type {WeakSet<Element>} a password stays one after "show password" */
-const oncePasswords = new WeakSet();
+export { isSecret } from './passwords.js';
 
 export const NATIVE_CONTROLS = 'a[href],area[href],button,input,select,textarea,summary';
 
@@ -146,15 +145,6 @@ export function isVisible(element) {
 /** @param {Element} element */
 export function isDisabled(element) {
   return element.matches(':disabled') || !!element.closest('[aria-disabled="true" i]');
-}
-
-/** @param {Element} element */
-export function isSecret(element) {
-  if (!(element instanceof HTMLInputElement)) return false;
-  const masked =
-    element.type === 'text' && getComputedStyle(element).getPropertyValue('-webkit-text-security') !== 'none';
-  if (element.type === 'password' || element.autocomplete.includes('password') || masked) oncePasswords.add(element);
-  return oncePasswords.has(element);
 }
 
 /** @returns {Element | null} */

@@ -21,6 +21,7 @@ import {
   valueFormatOf,
 } from './fill/fields.js';
 import { awaitVerdict, tookTyped } from './fill/judge.js';
+import { expectSecret } from './fill/secret.js';
 import { fillSections, fillSpinButton, sectionsOf } from './fill/sections.js';
 import { checkRange, fillSlider, thumbsOf } from './fill/slider.js';
 import { IS_MAC, start } from './fill/steps.js';
@@ -32,7 +33,7 @@ export { nextStep } from './fill/steps.js';
 export { announceChange, takesText };
 
 /** @typedef {import('./fill/steps.js').Steps} Steps */
-/** @typedef {{text: string, clear: boolean}} Request */
+/** @typedef {{text: string, clear: boolean, secret?: boolean}} Request */
 
 /** Whether the field that is being filled was part of an open popup before it got the focus. */
 let inPopup = false;
@@ -116,18 +117,26 @@ function widgetSteps(element, { text, clear }) {
   return fillCell(cell, text, clear);
 }
 
+/** Checks that an element can take a secret, and tells whose it is. @param {Element} element */
+export function secretField(element) {
+  const field = fieldOf(element);
+  if (isLine(field) || (field instanceof HTMLTextAreaElement && !editorAround(field))) return { origin };
+  throw new Obstacle('not_editable', `${describe(field)} is no plain text field`, 'name one that is', true);
+}
+
 /** Readies the element. The answer's `method` tells the host which input to send.
  * @param {Element} element @param {Request} request */
 export async function beginFill(element, request) {
-  const widget = widgetSteps(element, request);
+  const widget = !request.secret && widgetSteps(element, request);
   if (widget) return { method: 'steps', mac: IS_MAC, secret: isSecret(element), ...(await start(widget)) };
   const { text, clear } = request;
   const field = fieldOf(element);
   focusField(field, request);
+  if (request.secret) expectSecret(field);
   const plan = { secret: isSecret(field), mac: IS_MAC };
   const steps = fieldSteps(field, request);
   if (steps) return { ...plan, method: 'steps', ...(await start(steps)) };
-  watch(field, isLine(field) && /^[a-z\d]/i.test(text));
+  watch(field, !request.secret && isLine(field) && /^[a-z\d]/i.test(text));
   if (valueFormatOf(field)) return { ...plan, method: 'value' };
   if (isTextField(field)) {
     field.select();
@@ -174,8 +183,8 @@ function fieldSteps(field, request) {
 }
 
 /** The day that the request puts into a one-line field. @param {HTMLInputElement} field @param {Request} request */
-function dayFor(field, { text, clear }) {
-  const date = clear ? parseDay(text) : undefined;
+function dayFor(field, { text, clear, secret }) {
+  const date = clear && !secret ? parseDay(text) : undefined;
   if (!date || date.hour !== undefined || field.type === 'password') return undefined;
   // Pages also mark a date as a password, to keep Chrome's suggestions away.
   return isSecret(field) && !formatOf(field) ? undefined : date;

@@ -48,7 +48,8 @@ export function statesOf(element, role, name) {
   if (role !== 'link') {
     if (element instanceof HTMLInputElement && TYPES_WORTH_NAMING.has(element.type)) words += ` type=${element.type}`;
     const value = currentValue(element, role, name);
-    if (value) words += isSecret(element) ? ' filled' : ` value=${quote(cut(value, MAX_VALUE))}`;
+    const secret = (value || element.matches('input[type=password]')) && isSecret(element); // an empty one is noted too
+    if (value) words += secret ? ' filled' : ` value=${quote(cut(value, MAX_VALUE))}`;
     if (element instanceof HTMLSelectElement) words += optionsOf(element);
     const checked = checkedState(element);
     if (checked)

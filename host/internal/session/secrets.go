@@ -1,0 +1,66 @@
+package session
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+
+	"github.com/webhelm/webhelm/host/fault"
+	"github.com/webhelm/webhelm/host/internal/helper"
+	"github.com/webhelm/webhelm/host/internal/page"
+	"github.com/webhelm/webhelm/host/internal/redact"
+	"github.com/webhelm/webhelm/host/internal/secret"
+	"github.com/webhelm/webhelm/internal/plainjson"
+)
+
+// Secrets returns the vault that all sessions share.
+func (m *Manager) Secrets() *secret.Vault { return m.services.secrets }
+
+// sessionSecrets implements helper.Secrets.
+type sessionSecrets struct {
+	*secret.Vault
+	sessionID string
+}
+
+func (c *call) Secrets() helper.Secrets {
+	return sessionSecrets{c.session.services.secrets, c.session.id}
+}
+
+func (s sessionSecrets) Use(ctx context.Context, name, origin string) (string, error) {
+	return s.Vault.Use(ctx, name, origin, s.sessionID)
+}
+
+// Secrets returns the texts that the client is not to see.
+func (d *Driver) Secrets() redact.Passwords { return d.session.services.secrets.Typed(d.session.id) }
+
+// blotOutcome takes secrets out of what a helper gives back.
+func blotOutcome(secrets redact.Passwords, h *helper.Helper, result any, err error) (any, error) {
+	if len(secrets) == 0 {
+		return result, err
+	}
+	if failure := fault.From(err); failure != nil {
+		return nil, &fault.Error{Code: failure.Code, Cause: secrets.Blot(failure.Cause), Next: secrets.Blot(failure.Next)}
+	}
+	if h.Captures { // its result is a path, which must still lead to the file
+		return result, nil
+	}
+	if value, ok := result.(page.Value); ok {
+		return value.Rewrite(secrets.BlotValue), nil
+	}
+	encoded, err := plainjson.Marshal(result)
+	if err != nil {
+		return nil, err
+	}
+	if blotted := secrets.BlotJSON(encoded); !bytes.Equal(blotted, encoded) {
+		return json.RawMessage(blotted), nil
+	}
+	return result, nil
+}
+
+// blot takes secrets out of the addresses and titles that a view shows.
+func (v *SessionView) blot(secrets redact.Passwords) {
+	v.URL = secrets.Blot(v.URL)
+	for i, tab := range v.Tabs {
+		v.Tabs[i].URL, v.Tabs[i].Title = secrets.Blot(tab.URL), secrets.Blot(tab.Title)
+	}
+}
