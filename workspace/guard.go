@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"encoding/json"
 	"strings"
 
@@ -17,6 +18,8 @@ type Scope struct {
 	OwnsContext func(browserContextID string) bool
 	// CheckURL refuses a document that the session may not load.
 	CheckURL func(url string) error
+	// Hosts, unless empty, are the only sites whose cookies and storage a call may reach.
+	Hosts Hosts
 	// CheckPath is set for a confined client. It resolves a local file, or refuses it.
 	CheckPath func(path string) (string, error)
 	// CheckClose, if set, refuses a tab that must stay open. "" is the tab that the call is sent to.
@@ -64,6 +67,9 @@ func (s Scope) Check(channel, method string, raw json.RawMessage) (json.RawMessa
 		return nil, err
 	}
 	if err := s.checkDestination(method, given); err != nil {
+		return nil, err
+	}
+	if err := cmp.Or(s.checkSiteData(domain, method, given), checkClipboard(method, given)); err != nil {
 		return nil, err
 	}
 	if s.CheckPath != nil {
@@ -152,10 +158,15 @@ func checkReach(domain, method string, given params) error {
 		return fault.New(fault.NotAllowed, "%s works only with flat sessions", method).Then("pass flatten=True")
 	case "Network.clearBrowserCookies", "Network.clearBrowserCache", "Storage.clearCookies", "Storage.clearTrustTokens",
 		"Page.setDownloadBehavior", "Security.setIgnoreCertificateErrors", "ServiceWorker.stopAllWorkers",
-		"Memory.simulatePressureNotification", "Memory.setPressureNotificationsSuppressed":
+		"Memory.simulatePressureNotification", "Memory.setPressureNotificationsSuppressed", "Storage.runBounceTrackingMitigations",
+		"Emulation.addScreen", "Emulation.removeScreen", "Emulation.updateScreen", "Emulation.setPrimaryScreen":
 		return wholeBrowser(method)
 	case "Storage.clearDataForOrigin":
 		if !strings.Contains(given.text("origin"), "://") {
+			return wholeBrowser(method)
+		}
+	case "Storage.clearDataForStorageKey":
+		if !strings.Contains(given.text("storageKey"), "://") {
 			return wholeBrowser(method)
 		}
 	}

@@ -79,6 +79,8 @@ func (s Spec) arguments(port int) []string {
 		"--allow-pre-commit-input", // otherwise a new document drops input until its first paint
 		"--disable-hang-monitor", "--log-level=3",
 		"--enable-blink-features=ComputedAccessibilityInfo",
+		// Otherwise a frame joins another tab's renderer for its site, and so does a tab once there are many.
+		"--enable-features=DisableProcessReuse", "--renderer-process-limit=10000",
 		"--disable-features=" + disabledFeatures,
 		"--window-size=1280,900",
 	}

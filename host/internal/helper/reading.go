@@ -98,6 +98,13 @@ func reading() []*Helper {
 			func(ctx context.Context, tab *page.Tab, _ struct{}) (any, error) { return tab.Reader().Info(ctx) }).readOnly().
 			says("read/reading/read", "the page's title and size"),
 
+		onTab("get_clipboard", "Return what this session last copied, by a key or a page's Copy button. It is not the person's clipboard.",
+			func(ctx context.Context, tab *page.Tab, a struct {
+				Type string `json:"type" default:"\"text/plain\"" help:"or text/html, or image/png in base64"`
+			}) (string, error) {
+				return tab.Reader().Clipboard(ctx, a.Type), nil
+			}).readOnly().replayed().says("read/reading/read", "its clipboard"),
+
 		onTab("console_messages", "Return the tab's latest console messages and uncaught errors, as {type, text, earlier_page}.",
 			func(ctx context.Context, tab *page.Tab, _ struct{}) ([]page.ConsoleMessage, error) {
 				return tab.Reader().Console(ctx), nil

@@ -105,6 +105,7 @@ func (a *action) input(ctx context.Context, events ...inputEvent) error {
 func (a *action) dispatch(ctx context.Context, events ...inputEvent) error {
 	a.sent = true
 	a.tab.prompts.hold()
+	a.tab.clipboard.shim.hold()
 	calls := make([]*browser.Pending, len(events))
 	for i, event := range events {
 		calls[i] = a.tab.root.Send(event)

@@ -94,6 +94,9 @@ func (a *action) describeLoad(change *Change) {
 	}
 	if now.started && change.Dialog == nil {
 		change.Loading = now.asked
+		if held := a.tab.connectionsHeld(now.asked); held != nil {
+			change.Note = held.Cause + "; " + held.Next
+		}
 	}
 	if now.commits == a.before.commits {
 		return

@@ -27,6 +27,7 @@ func (t *Tab) Evaluate(ctx context.Context, expression, targetID string, timeout
 			top.send("recordIdentities", nil) // the script may redraw the page
 		}
 		t.links.hold() // the script counts as a press
+		t.clipboard.shim.hold()
 		group := newObjectGroup()
 		params := runtime.NewEvaluateArgs(expression).SetAwaitPromise(true).SetUserGesture(true).SetObjectGroup(group).
 			SetSerializationOptions(runtime.SerializationOptions{Serialization: "deep", MaxDepth: new(maxValueDepth)})

@@ -87,6 +87,9 @@ func (k Keyboard) PressKey(ctx context.Context, chord string, modifiers int, tim
 		} else {
 			a.tab.network.noteTyped(pressed.text, at.Secret, true)
 		}
+		if command := pressed.clipboardCommand(at.Mac); command != noCommand {
+			return a.pressClipboardKey(ctx, at, pressed, command)
+		}
 		return a.inputAndSettle(ctx, at.doc, pressed.events(at.Mac)...)
 	})
 }

@@ -85,6 +85,7 @@ func (t *Tab) navigate(ctx context.Context, timeout time.Duration, what string, 
 	}
 	defer t.KeepAwake()()
 	t.prompts.hold()
+	t.clipboard.shim.hold()
 	n := &navigation{action: t.newAction(timeout)}
 	usable, done := t.dialogs.whileUsable(ctx)
 	defer done()
@@ -161,8 +162,12 @@ func (n *navigation) awaitDocument(ctx context.Context) error {
 }
 
 func (n *navigation) giveUp(ctx context.Context, what string) error {
-	if n.tab.loads.pendingURL() != "" {
+	if pending := n.tab.loads.pendingURL(); pending != "" {
+		held := n.tab.connectionsHeld(pending)
 		_ = n.tab.root.Typed().Page.StopLoading(ctx) // the timeout matters more than a failure to stop
+		if held != nil {
+			return fault.New(fault.Timeout, "%.200s did not load within %s: %s", what, n.timeout, held.Cause).Then("%s", held.Next)
+		}
 		return fault.New(fault.Timeout, "%.200s did not answer within %s", what, n.timeout).Then("try again with a longer timeout")
 	}
 	if err := (watchdog{n.tab}).breakLoops(ctx, n.timeout); err != nil {

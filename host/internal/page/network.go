@@ -41,6 +41,8 @@ type Request struct {
 	streams bool
 	// sized is true for an answer that gave its length, and so was complete when it began.
 	sized bool
+	// multiplexed is true for an answer over HTTP/2 or 3, which holds no connection of its own.
+	multiplexed bool
 	// body is what was sent, if the tab kept it.
 	body                string
 	hasBody, redirected bool
@@ -70,6 +72,7 @@ func (n *networkLog) listen(channel *browser.Channel) {
 	browser.On(channel, func(event *network.ResponseReceivedReply) {
 		n.change(event.RequestID, func(request *Request) {
 			request.Status, request.streams = event.Response.Status, event.Response.MimeType == "text/event-stream"
+			request.multiplexed = slices.Contains([]string{"h2", "h3"}, orZero(event.Response.Protocol))
 			request.sized = bytes.Contains(bytes.ToLower(event.Response.Headers), []byte(`"content-length"`))
 		})
 	})

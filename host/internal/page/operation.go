@@ -85,6 +85,9 @@ func (w watchdog) explainSilence(ctx context.Context, waited time.Duration) erro
 		return err
 	}
 	if url := t.loads.pendingURL(); url != "" {
+		if held := t.connectionsHeld(url); held != nil {
+			return fault.New(fault.Timeout, "the tab is still waiting for %s: %s", url, held.Cause).Then("%s", held.Next)
+		}
 		return fault.New(fault.Timeout, "the tab is still waiting for %s", url).Then("try again, or leave with goto_url()")
 	}
 	return fault.New(fault.Timeout, "the page did not answer within %s", waited).Then("try again with a longer timeout")

@@ -44,12 +44,14 @@ func (a *action) checkpoint(ctx context.Context) (err error) {
 	switch {
 	case !a.mark.Interrupted():
 		a.tab.links.hold()
+		a.tab.clipboard.shim.hold()
 		return context.Cause(ctx)
 	case !a.sent || a.restartable:
 		return errInterrupted
 	}
 	if a.mark, err = pause.Wait(ctx); err == nil {
 		a.tab.links.hold()
+		a.tab.clipboard.shim.hold()
 	}
 	return err
 }

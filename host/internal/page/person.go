@@ -59,6 +59,9 @@ type PointerInput struct {
 func (p Person) Point(screen Screen, in PointerInput) {
 	event := input.NewDispatchMouseEventArgs(in.Type, in.X/screen.Zoom, in.Y/screen.Zoom).
 		SetButton(in.Button).SetButtons(in.Buttons).SetClickCount(in.Clicks).SetModifiers(in.Modifiers)
+	if in.Type == "mousePressed" {
+		p.tab.clipboard.shim.release() // a Copy button that they press is not the session's
+	}
 	if in.Type == "mouseWheel" {
 		event.SetDeltaX(in.DeltaX).SetDeltaY(in.DeltaY)
 	}

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/mafredri/cdp/protocol/network"
-	cdppage "github.com/mafredri/cdp/protocol/page"
 	"github.com/mafredri/cdp/protocol/runtime"
 
 	"github.com/webhelm/webhelm/host/internal/browser"
@@ -29,20 +29,23 @@ const (
 // prompts keeps Chrome's own prompts from opening for a while after each action, since they would block the
 // tab until a person came. At other times the tab may be the person's, and they open as usual. See shims/prompts.js.
 type prompts struct {
-	renderers func() []*browser.Channel
-	onPrompt  func(note string)
-
-	// The lock of frames is taken under this one.
-	mu      sync.Mutex
-	renewed time.Time
-	// round counts the scripts that were asked for, and remove takes the present ones off new documents.
-	round  int
-	remove []func()
-	expiry *time.Timer
+	shim     timedShim
+	onPrompt func(note string)
 	// callerHasPasskeys is true once raw CDP has an authenticator of its own.
-	callerHasPasskeys bool
+	callerHasPasskeys atomic.Bool
+
+	mu sync.Mutex
 	// open says what Chrome may be asking. A redirect, a frame or a late timer gets past the shim.
 	open string
+}
+
+func newPrompts(renderers func() []*browser.Channel, onPrompt func(note string)) *prompts {
+	p := &prompts{onPrompt: onPrompt}
+	p.shim = timedShim{renderers: renderers, binding: promptBinding, source: func(duration time.Duration) string {
+		return fmt.Sprintf("try{(%s)()({milliseconds:%d,passkeys:%t,binding:%q})}catch{}",
+			promptsBundle, duration.Milliseconds(), !p.callerHasPasskeys.Load(), promptBinding)
+	}}
+	return p
 }
 
 func (p *prompts) listen(channel *browser.Channel) {
@@ -57,11 +60,7 @@ func (p *prompts) listen(channel *browser.Channel) {
 			p.onPrompt(p.blocking())
 		}
 	})
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if left := holdPromptsFor - time.Since(p.renewed); left > 0 {
-		p.run(channel, left)
-	}
+	p.shim.addRenderer(channel)
 }
 
 func isApplicationURL(url string) bool {
@@ -105,76 +104,12 @@ func promptNote(report string) string {
 }
 
 // hold is called before an action's input, and goes out ahead of it.
-func (p *prompts) hold() {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if time.Since(p.renewed) < renewPromptsAfter {
-		return
-	}
-	p.set(holdPromptsFor)
-	p.renewed = time.Now()
-	p.expiry = time.AfterFunc(holdPromptsFor, func() {
-		p.mu.Lock()
-		defer p.mu.Unlock()
-		if time.Since(p.renewed) >= holdPromptsFor {
-			p.withdraw()
-		}
-	})
-}
+func (p *prompts) hold() { p.shim.hold() }
 
 // release gives the prompts back at once.
-func (p *prompts) release() {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if time.Since(p.renewed) < holdPromptsFor {
-		p.set(0)
-		p.withdraw()
-	}
-	p.renewed = time.Time{}
-}
+func (p *prompts) release() { p.shim.release() }
 
 func (p *prompts) leavePasskeys() {
+	p.callerHasPasskeys.Store(true)
 	p.release()
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.callerHasPasskeys = true
-}
-
-func (p *prompts) set(duration time.Duration) {
-	p.withdraw()
-	for _, channel := range p.renderers() {
-		p.run(channel, duration)
-	}
-}
-
-func (p *prompts) withdraw() {
-	if p.expiry != nil {
-		p.expiry.Stop()
-	}
-	for _, remove := range p.remove {
-		remove()
-	}
-	p.round, p.remove = p.round+1, nil
-}
-
-// run has the shim run in each of a renderer's documents, and in new ones until it is withdrawn.
-func (p *prompts) run(channel *browser.Channel, duration time.Duration) {
-	source := fmt.Sprintf("try{(%s)()({milliseconds:%d,passkeys:%t,binding:%q})}catch{}",
-		promptsBundle, duration.Milliseconds(), !p.callerHasPasskeys, promptBinding)
-	round := p.round
-	channel.Send(runtime.NewAddBindingArgs(promptBinding))
-	script := cdppage.NewAddScriptToEvaluateOnNewDocumentArgs(source).SetRunImmediately(true)
-	browser.Then(channel, script, func(added *cdppage.AddScriptToEvaluateOnNewDocumentReply, err error) {
-		if err != nil {
-			return // the frame has gone
-		}
-		remove := func() { channel.Send(cdppage.NewRemoveScriptToEvaluateOnNewDocumentArgs(added.Identifier)) }
-		p.mu.Lock()
-		defer p.mu.Unlock()
-		if round == p.round {
-			p.remove = append(p.remove, remove)
-		} else {
-			remove()
-		}
-	})
 }

@@ -19,7 +19,8 @@ import (
 
 // Config is what a tab shares with the other tabs of its session.
 type Config struct {
-	Refs *Refs
+	Refs      *Refs
+	Clipboard *Clipboard
 	// Worlds are those of the attachment before this one, if any.
 	Worlds Worlds
 	// Evicted is set if another extension's frame has ended an attachment to this tab.
@@ -30,6 +31,8 @@ type Config struct {
 	OnAttach func(*browser.Channel)
 	// OnNewTab, if set, opens the tabs that links and forms ask for, in Chrome's place. It must not block.
 	OnNewTab func(*NewTab)
+	// Neighbours, if set, lists the tabs that draw on the same connections as this one, which is among them.
+	Neighbours func() []*Tab
 }
 
 // Tab is safe for concurrent use. Its actions take turns; reads and waits do not.
@@ -52,6 +55,7 @@ type Tab struct {
 	waking    *waking
 	prompts   *prompts
 	links     *links
+	clipboard *tabClipboard
 	recent    *recentLog
 	snapshots snapshotHistory
 }
@@ -74,8 +78,9 @@ func Attach(ctx context.Context, conn *browser.Conn, targetID string, config Con
 	t.effects = newEffectLog(targetID, changes)
 	t.recent = newRecentLog(changes)
 	t.waking = &waking{screencast: newScreencast(root), renderers: t.frames.renderers}
-	t.prompts = &prompts{renderers: t.frames.renderers, onPrompt: t.notePrompt}
+	t.prompts = newPrompts(t.frames.renderers, t.notePrompt)
 	t.links = &links{tab: t}
+	t.clipboard = newTabClipboard(config.Clipboard, t.frames)
 	t.setup = t.listen(root)
 	if config.Evicted {
 		t.catchUp(ctx)
@@ -92,6 +97,7 @@ func (t *Tab) listen(channel *browser.Channel) []*browser.Pending {
 	t.console.listen(channel)
 	t.prompts.listen(channel)
 	t.links.listen(channel)
+	t.clipboard.listen(channel)
 	t.dialogs.listen(channel, isRoot)
 	if isRoot {
 		t.loads.listen(channel) // last, so that whoever sees a commit finds the other parts up to date
@@ -163,6 +169,7 @@ func (t *Tab) Detach(reason error) {
 	t.dialogs.end(reason)
 	t.prompts.release()
 	t.links.release()
+	t.clipboard.shim.release()
 	t.waking.close()
 	t.frames.forgetChildren()
 	t.root.Detach()
@@ -187,6 +194,7 @@ func (t *Tab) Doze() {
 	t.waking.doze()
 	t.prompts.release()
 	t.links.release()
+	t.clipboard.shim.release()
 }
 
 func (t *Tab) notePrompt(note string) {

@@ -71,6 +71,7 @@ func (c *Client) Check(ctx context.Context, sessionID, method string, params jso
 			return c.group.session.CheckClose(c.tabOf(cmp.Or(targetID, via.TabID)))
 		},
 		OwnsContext: c.group.session.OwnsContext,
+		Hosts:       c.group.session.Hosts(),
 		CheckURL:    func(url string) error { return c.group.session.CheckURL(ctx, url) },
 	}
 	if caller.Confined() {
@@ -130,9 +131,21 @@ func (c *Client) send(ctx context.Context, sessionID, method string, params json
 		return nil, fault.New(fault.NotAllowed, "%s would act on the whole browser here", method).Then("send it on a tab's CDP session")
 	}
 	if onTab {
-		return via.SendRaw(method, params, then), nil
+		return via.SendRaw(inOwnJar(method), params, then), nil
 	}
 	return conn.Browser().SendRaw(method, params, then), nil
+}
+
+// inOwnJar replaces the cookie calls that may fall back on the default browser context, whichever tab they
+// are sent to, with their twins that use the tab's own.
+func inOwnJar(method string) string {
+	switch method {
+	case "Storage.getCookies":
+		return "Network.getAllCookies"
+	case "Storage.setCookies":
+		return "Network.setCookies"
+	}
+	return method
 }
 
 func (c *Client) attach(conn *browser.Conn, targetID string, params json.RawMessage, then func(json.RawMessage, *browser.CDPError)) *browser.Pending {

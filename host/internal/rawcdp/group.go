@@ -10,6 +10,7 @@ import (
 	"github.com/mafredri/cdp/protocol/target"
 
 	"github.com/webhelm/webhelm/host/internal/browser"
+	"github.com/webhelm/webhelm/workspace"
 )
 
 // Session is what raw calls need of the session that they are made for.
@@ -23,6 +24,8 @@ type Session interface {
 	CheckClose(tabID string) error
 	OwnsContext(browserContextID string) bool
 	CheckURL(ctx context.Context, url string) error
+	// Hosts are the session's allowed hosts.
+	Hosts() workspace.Hosts
 }
 
 // Group is one session's clients. Its lock also guards their CDP sessions.

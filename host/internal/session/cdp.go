@@ -9,6 +9,7 @@ import (
 	"github.com/webhelm/webhelm/host/internal/browser"
 	"github.com/webhelm/webhelm/host/internal/rawcdp"
 	"github.com/webhelm/webhelm/internal/pause"
+	"github.com/webhelm/webhelm/workspace"
 )
 
 const rawTimeout = 30 * time.Second
@@ -69,6 +70,8 @@ func (a rawAccess) Connect(ctx context.Context) (*browser.Conn, error) {
 func (a rawAccess) CheckURL(ctx context.Context, url string) error {
 	return a.session.CheckURL(ctx, url)
 }
+
+func (a rawAccess) Hosts() workspace.Hosts { return a.session.fixed.Allow }
 
 func (a rawAccess) CheckClose(targetID string) error { return a.session.tabs.checkClose(targetID) }
 

@@ -29,6 +29,7 @@ type Session struct {
 	browser    *sharedBrowser
 	tabs       *tabSet
 	refs       *page.Refs
+	clipboard  page.Clipboard
 	recorder   *activity.Recorder
 	unregister func(*Session)
 

@@ -185,11 +185,13 @@ func (t *tabSet) openPage(ctx context.Context, conn *browser.Conn, tab *ownedTab
 	}
 	s := t.session
 	return page.Attach(ctx, conn, tab.TargetID, page.Config{
-		Refs:     s.refs,
-		OnEvent:  s.events.Publish,
-		OnNewTab: t.backgroundOpener(tab),
-		Worlds:   worlds,
-		Evicted:  evicted,
+		Refs:       s.refs,
+		OnEvent:    s.events.Publish,
+		OnNewTab:   t.backgroundOpener(tab),
+		Worlds:     worlds,
+		Evicted:    evicted,
+		Clipboard:  &s.clipboard,
+		Neighbours: tab.neighbours,
 		OnAttach: func(channel *browser.Channel) {
 			t.browser.popups.listen(tab, channel)
 			tab.watchForeignFrames(channel)

@@ -4,6 +4,7 @@ import { aim, awaitFirstPaint, checkVisible, covered, elementAt, outOfFrame, scr
 import { countNodes } from './census.js';
 import { chooseNative } from './choose/native.js';
 import { nextChoiceStep, planChoice } from './choose.js';
+import { clipboardOnDocument } from './clipboard.js';
 import {
   after,
   allRoots,
@@ -200,6 +201,7 @@ const onDocument = {
   listRivals,
   listSuccessor,
   ...readingOnDocument,
+  ...clipboardOnDocument,
   expectText({ text }) {
     const shown = pageText().map((piece) => piece.text);
     if (tidy(shown.join(' '), Number.POSITIVE_INFINITY).includes(tidy(text, Number.POSITIVE_INFINITY))) return {};
