@@ -4,6 +4,7 @@
 import * as focus from './focus.js';
 import * as ledger from './ledger.js';
 import * as link from './link.js';
+import * as ownership from './ownership.js';
 import { serial } from './serial.js';
 
 /** @import { Ask } from './protocol.js' */
@@ -54,7 +55,10 @@ async function notify({ id, target, message, agent }) {
 /** @param {string} id */
 export async function raise(id) {
   const entry = ledger.ofTarget((await onShow())[id] ?? '');
-  if (entry) await focus.raise(entry.tabId);
+  if (entry) return focus.raise(entry.tabId);
+  // Only the daemon can see a tab in another cookie jar.
+  const session = ownership.state?.asks.find((ask) => ask.id === id)?.session;
+  if (session) link.send({ type: 'control', action: 'show', session });
 }
 
 /**

@@ -20,7 +20,7 @@ let menu = '';
 /** @returns {Borrower[]} */
 function borrowers() {
   return (ownership.state?.workspaces ?? []).flatMap(({ sessions }) =>
-    sessions.filter(({ ended }) => !ended).map(({ id, name }) => ({ id, label: name || id })),
+    sessions.filter(({ ended, ownJar }) => !ended && !ownJar).map(({ id, name }) => ({ id, label: name || id })),
   );
 }
 

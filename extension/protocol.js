@@ -11,6 +11,7 @@ export const HOST_NAME = 'com.webhelm.host';
  * @property {string} [name]
  * @property {boolean} paused
  * @property {string[]} targets Its tabs, oldest first.
+ * @property {boolean} [ownJar] Its tabs are in another cookie jar, out of the extension's sight.
  * @property {boolean} [ended] Its browser has exited.
  * @property {import('./shared/roster.js').Card} [card] Sent only while a popup is open.
  */

@@ -21,6 +21,9 @@ func (d *daemon) methods() map[string]rpc.Handler {
 		"ensureWorkspace": rpc.Method(d.ensureWorkspace),
 		"deleteWorkspace": rpc.Method(d.deleteWorkspace),
 
+		"identity.list":   rpc.Method(d.listIdentities),
+		"identity.delete": rpc.Method(d.deleteIdentity),
+
 		express.Method: rpc.Hijack(d.serveExpress),
 
 		"session.start":   rpc.Method(d.startSession),

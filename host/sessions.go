@@ -23,6 +23,7 @@ func (d *daemon) startSession(ctx context.Context, params client.StartOptions) (
 	s, err := d.sessions.Start(session.WithAgent(ctx, params.Agent), session.Options{
 		Name: params.Name, Workspace: params.Workspace, URL: params.URL, Browser: params.Browser,
 		Wait: durations.Seconds(params.WaitSeconds), Allow: params.Allow, Transient: params.Bound, Offered: params.Offered,
+		Identity: params.Identity, Isolated: params.Isolated,
 	})
 	if err != nil {
 		return client.Started{}, err
@@ -39,7 +40,8 @@ func (d *daemon) startSession(ctx context.Context, params client.StartOptions) (
 	view := s.View()
 	return client.Started{
 		SessionID: view.ID, Name: view.Name, Workspace: view.Workspace, TargetID: view.CurrentTab, URL: view.URL,
-		WorkspaceSupported: view.Warning == "", Warning: view.Warning, Look: look,
+		WorkspaceSupported: view.Warning == "" && view.Jar == "", Warning: view.Warning, Look: look,
+		Identity: view.Identity, Isolated: view.Isolated,
 	}, nil
 }
 
@@ -55,6 +57,7 @@ func (d *daemon) listSessions(context.Context, struct{}) (client.SessionList, er
 		list.Sessions = append(list.Sessions, client.Session{
 			SessionID: view.ID, Name: view.Name, Workspace: view.Workspace, TargetID: view.CurrentTab, State: view.State, Browser: view.Browser,
 			CreatedAt: view.CreatedAt.UTC().Truncate(time.Millisecond), LastUsedAt: view.LastUsedAt.UTC().Truncate(time.Millisecond),
+			Identity: view.Identity, Isolated: view.Isolated,
 		})
 	}
 	return list, nil

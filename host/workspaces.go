@@ -8,14 +8,18 @@ import (
 )
 
 func (d *daemon) ensureWorkspace(ctx context.Context, params struct {
-	Name  string   `json:"name"`
-	Size  *int     `json:"size"`
-	Allow []string `json:"allow"`
+	Name     string   `json:"name"`
+	Size     *int     `json:"size"`
+	Allow    []string `json:"allow"`
+	Identity *string  `json:"identity"`
 }) (client.Workspace, error) {
-	ensured, err := d.sessions.EnsureWorkspace(ctx, params.Name, params.Size, params.Allow)
+	if err := mayManageIdentities(ctx); err != nil && params.Identity != nil {
+		return client.Workspace{}, err
+	}
+	ensured, err := d.sessions.EnsureWorkspace(ctx, params.Name, params.Size, params.Allow, params.Identity)
 	return client.Workspace{
 		Name: ensured.Name, PoolSize: ensured.Capacity, MaxCapacity: ensured.Capacity, Initialized: true,
-		WorkspaceSupported: d.extensions.Connected(extension.ManagedKey), Allow: ensured.Allow,
+		WorkspaceSupported: d.extensions.Connected(extension.ManagedKey), Allow: ensured.Allow, Identity: ensured.Identity,
 	}, err
 }
 

@@ -26,6 +26,8 @@ type Workspace struct {
 	Name     string
 	Capacity int
 	Allow    Hosts
+	// Identity, if set, is that of all its sessions.
+	Identity string
 }
 
 // Tab is one place in a workspace. It is known by its nonce until the browser

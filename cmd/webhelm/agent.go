@@ -76,6 +76,8 @@ func conversationFlags() []cli.Flag {
 		&cli.Int64Flag{Name: "max-tokens", Usage: "stop once `N` tokens are used", DefaultText: "2000000"},
 		browserKindFlag(),
 		allowFlag(),
+		identityFlag(),
+		isolatedFlag(),
 		jsonFlag(),
 	}
 }

@@ -42,6 +42,7 @@ func commands() []*cli.Command {
 		statusCommand(),
 		sessionCommand(),
 		secretCommand(),
+		identityCommand(),
 		dashboardCommand(),
 		platformCommand(),
 		harnessCommand(),

@@ -15,6 +15,8 @@ func mcpCommand() *cli.Command {
 		Flags: []cli.Flag{
 			&cli.StringFlag{Name: "tools", Value: "all", Usage: "`LIST`: core, a few browser tools whose actions end with a look, or all"},
 			allowFlag(),
+			identityFlag(),
+			isolatedFlag(),
 			&cli.StringFlag{Name: "browser", Usage: "default `KIND` of browser, as for session start"},
 			&cli.BoolFlag{Name: "trust-profiles", Usage: "let harness_init take cdpUrl, userDataDir and executablePath", DisableDefaultText: true},
 		},

@@ -49,6 +49,8 @@ func pipelineCommand() *cli.Command {
 					&cli.StringFlag{Name: "timeout", Usage: "stop after `D` (default: 10m)"},
 					browserKindFlag(),
 					allowFlag(),
+					identityFlag(),
+					isolatedFlag(),
 				},
 				Action: runPipeline,
 			},

@@ -88,6 +88,8 @@ func platformRunCommand() *cli.Command {
 			&cli.StringFlag{Name: "wait", Usage: "queue for up to `D` when there is no room for a tab"},
 			&cli.StringFlag{Name: "timeout", Usage: "interrupt the action after `D` (default: 15m)"},
 			allowFlag(),
+			identityFlag(),
+			isolatedFlag(),
 		},
 		Action: runPlatform,
 	}
@@ -104,6 +106,9 @@ func runPlatform(c *cli.Context) (err error) {
 	}
 	if c.IsSet("session-id") && (c.IsSet("allow") || c.IsSet("browser")) {
 		return misuse(c, "a borrowed session keeps its own browser and hosts, so --session-id excludes --browser and --allow")
+	}
+	if c.IsSet("session-id") && (c.IsSet("identity") || c.Bool("isolated")) {
+		return misuse(c, "a borrowed session keeps its own logins, so --session-id excludes --identity and --isolated")
 	}
 	params := map[string]any{
 		"platform": c.Args().Get(0), "action": c.Args().Get(1),

@@ -25,6 +25,8 @@ import { showAge } from './time.js';
  * @property {Tab[]} tabs
  * @property {Request[]} requests
  * @property {boolean} [windowless] There is no window to show its tabs in, or to keep them in.
+ * @property {string} [identity]
+ * @property {boolean} [isolated] Its cookies and its tabs end with it.
  */
 
 const STATES = {
@@ -83,6 +85,7 @@ export function createCard(tag = 'li') {
     tag,
     'session',
     make('div', 'who', make('h3', 'agent'), make('span', 'state'), make('span', 'age detail')),
+    make('p', 'identity detail'),
     make('p', 'doing'),
     make('ul', 'tabs'),
     make('div', 'controls', make('span', 'id detail'), button('show', 'Show'), button('pause'), button('stop danger')),
@@ -101,6 +104,9 @@ export function drawCard(element, card, press) {
   setCutText(find('.agent', element), nameOf(card));
   setText(find('.state', element), STATES[state]);
   showAge(find('.age', element), card.since);
+  const jar = card.identity ? `As ${card.identity}` : card.isolated ? 'Isolated' : '';
+  setCutText(find('.identity', element), jar);
+  find('.identity', element).hidden = !jar;
   setCutText(find('.doing', element), card.doing);
   find('.doing', element).classList.toggle('failed', card.failed);
   setCutText(find('.id', element), id, `Session ${id}`);
@@ -139,6 +145,6 @@ function drawTab(row, card, tab, press) {
   setText(keep, lent ? 'Take back' : 'Keep');
   keep.title = lent ? 'End the loan of this tab' : 'Make this tab yours: it stays open when the agent stops';
   keep.ariaDescription = titleOf(tab);
-  keep.hidden = Boolean(card.windowless);
+  keep.hidden = Boolean(card.windowless || card.isolated);
   keep.onclick = () => press({ action: 'keep', session: card.id, target: id });
 }

@@ -31,6 +31,10 @@ type Options struct {
 	NoStart bool
 	// Passive starts a daemon unless the user stopped the last one.
 	Passive bool
+	// Identity is that of every session started through this client.
+	Identity string
+	// Isolated gives each of those sessions an empty cookie jar of its own.
+	Isolated bool
 }
 
 // Client is safe for concurrent use. After the daemon has ended, its next call
@@ -102,6 +106,7 @@ func (c *Client) request(method string, params any) rpc.Request {
 	defer c.mu.Unlock()
 	caller := settings.Current()
 	caller.Allow, caller.Roots = c.options.Allow, c.options.Roots
+	caller.Identity, caller.Isolated = c.options.Identity, c.options.Isolated
 	return rpc.Request{Method: method, Params: params, Caller: caller, ClientVersion: c.options.Version}
 }
 

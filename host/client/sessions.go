@@ -29,6 +29,10 @@ type StartOptions struct {
 	Offered bool `json:"offered,omitempty"`
 	// Agent is the program's own name. The person sees it if the session has no Name.
 	Agent string `json:"agent,omitempty"`
+	// Identity names the cookies and storage to use, which are made on first use.
+	Identity string `json:"identity,omitempty"`
+	// Isolated asks for empty ones that end with the session.
+	Isolated bool `json:"isolated,omitempty"`
 }
 
 // Started describes a new session.
@@ -42,7 +46,9 @@ type Started struct {
 	Warning            string `json:"warning,omitempty"`
 	Name               string `json:"name,omitempty"`
 	// Look is what the helper look gives, or one line on why it failed.
-	Look string `json:"look,omitempty"`
+	Look     string `json:"look,omitempty"`
+	Identity string `json:"identity,omitempty"`
+	Isolated bool   `json:"isolated,omitempty"`
 }
 
 // StartSession opens a tab and returns once its page has loaded.
@@ -62,6 +68,8 @@ type Session struct {
 	CreatedAt  time.Time `json:"created_at"`
 	LastUsedAt time.Time `json:"last_used_at"`
 	Name       string    `json:"name,omitempty"`
+	Identity   string    `json:"identity,omitempty"`
+	Isolated   bool      `json:"isolated,omitempty"`
 }
 
 // SessionList is the result of ListSessions, oldest first.

@@ -10,6 +10,8 @@ type WorkspaceOptions struct {
 	// Allow limits the hosts of the workspace's sessions. An empty list that
 	// is not nil lifts the limit.
 	Allow []string `json:"allow,omitzero"`
+	// Identity is that of the sessions that start later. A pointer to "" lifts it.
+	Identity *string `json:"identity,omitempty"`
 }
 
 // Workspace is the result of EnsureWorkspace. Both sizes are the capacity.
@@ -20,6 +22,7 @@ type Workspace struct {
 	Initialized        bool     `json:"initialized"`
 	WorkspaceSupported bool     `json:"workspace_supported"`
 	Allow              []string `json:"allow,omitempty"`
+	Identity           string   `json:"identity,omitempty"`
 }
 
 // EnsureWorkspace creates, keeps or resizes a workspace. Shrinking closes no tab.

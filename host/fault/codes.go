@@ -62,6 +62,10 @@ const (
 	WorkspaceFull Code = "workspace_full"
 	// WorkspaceBusy means that the workspace still has sessions.
 	WorkspaceBusy Code = "workspace_busy"
+	// UnknownIdentity means that no identity has that name.
+	UnknownIdentity Code = "unknown_identity"
+	// IdentityBusy means that sessions still use the identity.
+	IdentityBusy Code = "identity_busy"
 	// UnknownSession means that no running session has that id. If it says that the person stopped it, ask them before you start over.
 	UnknownSession Code = "unknown_session"
 	// Paused means that the person paused the session and did not resume it within the call's own timeout, or else ten minutes.

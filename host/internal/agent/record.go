@@ -24,9 +24,11 @@ type record struct {
 	StartURL string          `json:"startURL,omitempty"`
 	LastURL  string          `json:"lastURL,omitempty"`
 	Previous json.RawMessage `json:"previous,omitempty"`
-	// Allow and Browser hold for a resumed run, unless it names its own.
-	Allow   []string `json:"allow,omitempty"`
-	Browser string   `json:"browser,omitempty"`
+	// Allow, the cookie jar and Browser hold for a resumed run, unless it names its own.
+	Allow    []string `json:"allow,omitempty"`
+	Identity string   `json:"identity,omitempty"`
+	Isolated bool     `json:"isolated,omitempty"`
+	Browser  string   `json:"browser,omitempty"`
 	// Questions gives, by the index of an instruction, the question that it answered.
 	Questions map[int]string `json:"questions,omitempty"`
 	// Deeds are the latest tool calls that may have changed something outside.

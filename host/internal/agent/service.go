@@ -127,6 +127,9 @@ func (s *Service) claim(ctx context.Context, request Request, redact func(string
 	if allow := settings.From(ctx).Allow; len(allow) > 0 {
 		found.Allow = allow
 	}
+	if caller := settings.From(ctx); caller.Identity != "" || caller.Isolated {
+		found.Identity, found.Isolated = caller.Identity, caller.Isolated
+	}
 	found.Browser = cmp.Or(request.Options.Browser, found.Browser)
 	found.apply(client.Control{Type: client.ControlResume})
 	for _, control := range request.Controls {
@@ -175,6 +178,9 @@ func (s *Service) findOrCreate(ctx context.Context, task client.Task, redact fun
 		found, err := s.load(ctx, id)
 		if err != nil {
 			return nil, err
+		}
+		if caller := settings.From(ctx); caller.Identity != found.Identity || caller.Isolated != found.Isolated {
+			continue // the same words, for another account
 		}
 		if (task.URL == "" || task.URL == found.StartURL) && (task.PreviousPipeline == nil || samePipeline(task.PreviousPipeline, found.Previous)) {
 			return found, nil

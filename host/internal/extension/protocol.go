@@ -77,12 +77,14 @@ type workspaceState struct {
 }
 
 type sessionState struct {
-	ID      string       `json:"id"`
-	Name    string       `json:"name,omitempty"`
-	Paused  bool         `json:"paused"`
-	Targets []string     `json:"targets"`
-	Ended   bool         `json:"ended,omitempty"`
-	Card    *roster.Card `json:"card,omitempty"`
+	ID      string   `json:"id"`
+	Name    string   `json:"name,omitempty"`
+	Paused  bool     `json:"paused"`
+	Targets []string `json:"targets"`
+	// OwnJar is set if its tabs are in another cookie jar, where the extension cannot see them.
+	OwnJar bool         `json:"ownJar,omitempty"`
+	Ended  bool         `json:"ended,omitempty"`
+	Card   *roster.Card `json:"card,omitempty"`
 	// A managed Chrome keeps an older extension until its next launch, and that one shows these in place of the card.
 	Current    string `json:"current,omitempty"`
 	LastAction string `json:"lastAction,omitempty"`

@@ -73,8 +73,11 @@ func stateFor(browserKey string, overview []session.WorkspaceView, detailed bool
 
 func stateOf(s session.SessionView, detailed bool) sessionState {
 	shown := sessionState{ID: s.ID, Name: roster.CardOf(s).Name, Paused: s.Paused, Ended: s.State == string(store.SessionLost), Targets: []string{}}
+	shown.OwnJar = s.Jar != ""
 	for _, tab := range s.Tabs {
-		shown.Targets = append(shown.Targets, tab.TargetID)
+		if !shown.OwnJar {
+			shown.Targets = append(shown.Targets, tab.TargetID)
+		}
 		if detailed && tab.Current {
 			shown.Current = tab.TargetID
 		}

@@ -35,7 +35,7 @@ func (r *remote) Key() string { return r.key }
 func (r *remote) Release()    {}
 
 func (r *remote) Capabilities() Capabilities {
-	return Capabilities{SharesFiles: browser.IsLoopback(strings.TrimPrefix(r.key, remotePrefix))}
+	return Capabilities{MakesJars: true, SharesFiles: browser.IsLoopback(strings.TrimPrefix(r.key, remotePrefix))}
 }
 
 func (r *remote) Connect(ctx context.Context) (Connection, error) {

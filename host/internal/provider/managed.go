@@ -32,7 +32,7 @@ func (m managed) Key() string { return ManagedKey }
 func (m managed) Release()    {}
 
 func (m managed) Capabilities() Capabilities {
-	return Capabilities{Launch: m.launch, StaysConnected: true, SharesFiles: true}
+	return Capabilities{Launch: m.launch, StaysConnected: true, SharesFiles: true, MakesJars: true, KeepsIdentities: true}
 }
 
 func (m managed) Connect(ctx context.Context) (Connection, error) {

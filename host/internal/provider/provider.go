@@ -43,6 +43,10 @@ type Capabilities struct {
 	SharesFiles bool
 	// KeepsDownloads is set if the browser's own settings decide where downloads go.
 	KeepsDownloads bool
+	// MakesJars is set if a session can have a cookie jar other than the default one.
+	MakesJars bool
+	// KeepsIdentities is set if stored logins may be put into such a jar.
+	KeepsIdentities bool
 	// Transfer is set if files can be copied to and from a browser that shares none.
 	Transfer Transfer
 }

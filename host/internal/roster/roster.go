@@ -25,6 +25,9 @@ type Card struct {
 	Requests []Request `json:"requests"`
 	// Windowless is set if there is no window to show its tabs in.
 	Windowless bool `json:"windowless"`
+	// Identity names its cookie jar. Isolated is set if that ends with the session, so that no tab can be kept.
+	Identity string `json:"identity"`
+	Isolated bool   `json:"isolated"`
 }
 
 // Tab is one of a session's.
@@ -52,6 +55,7 @@ func CardOf(view session.SessionView) Card {
 	card := Card{
 		ID: view.ID, Name: view.Agent, Browser: view.Browser, State: view.State, Since: view.Since.UnixMilli(), Paused: view.Paused,
 		Doing: view.Doing, Failed: view.Failed, Tabs: []Tab{}, Requests: []Request{}, Windowless: view.Headless,
+		Identity: view.Identity, Isolated: view.Isolated,
 	}
 	for _, tab := range view.Tabs {
 		card.Tabs = append(card.Tabs, Tab{ID: tab.TargetID, Title: tab.Title, URL: tab.URL, Current: tab.Current, Lent: tab.Lent})
@@ -75,7 +79,7 @@ func CardOf(view session.SessionView) Card {
 func StoppedCard(row store.Session) Card {
 	card := Card{
 		ID: row.ID, Name: cmp.Or(row.Settings.Name, row.Settings.Agent), Browser: row.Browser, State: string(row.State), Since: row.LastUsedAt.UnixMilli(),
-		Tabs: []Tab{}, Requests: []Request{},
+		Tabs: []Tab{}, Requests: []Request{}, Identity: row.Settings.Jar.Identity, Isolated: row.Settings.Jar.Disposable,
 	}
 	card.Doing = "Stopped"
 	if row.Reason != "" {

@@ -78,6 +78,7 @@ func (m *Manager) Ready(ctx context.Context) (browserKey, product string, err er
 // CloseBrowser stops the managed Chrome's sessions and then the browser, gracefully.
 func (m *Manager) CloseBrowser(ctx context.Context) error {
 	m.stopWhere(ctx, "its browser was closed", func(s *Session) bool { return s.browser.key == provider.ManagedKey })
+	m.saveIdentities(ctx)
 	return m.catalog.CloseManaged(ctx)
 }
 

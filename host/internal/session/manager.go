@@ -10,6 +10,7 @@ import (
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/activity"
 	"github.com/webhelm/webhelm/host/internal/helper"
+	"github.com/webhelm/webhelm/host/internal/identity"
 	"github.com/webhelm/webhelm/host/internal/inbox"
 	"github.com/webhelm/webhelm/host/internal/provider"
 	"github.com/webhelm/webhelm/host/internal/secret"
@@ -33,6 +34,8 @@ type Manager struct {
 	catalog  *provider.Catalog
 	// editing makes workspace changes take turns, so that the store and the ledger agree.
 	editing sync.Mutex
+	// deleting keeps an identity from being deleted while a session is about to enter it.
+	deleting sync.RWMutex
 
 	mu       sync.Mutex
 	sessions map[string]*Session
@@ -46,8 +49,12 @@ func NewManager(ctx context.Context, config Config) (*Manager, error) {
 	if err != nil {
 		return nil, err
 	}
+	identities, err := identity.Load(ctx, config.DB)
+	if err != nil {
+		return nil, err
+	}
 	shared := &services{
-		home: config.Home, db: config.DB, extension: config.Extension, tasks: newTasks(),
+		home: config.Home, db: config.DB, extension: config.Extension, tasks: newTasks(), identities: identities,
 		ledger: &ledger{record: workspace.NewLedger(workspaces...)}, activity: activity.NewLog(config.DB),
 	}
 	shared.secrets = secret.Open(config.Home)
@@ -63,6 +70,7 @@ func NewManager(ctx context.Context, config Config) (*Manager, error) {
 // Close ends interpreters and connections. Tabs and browsers stay, for the next daemon.
 func (m *Manager) Close() {
 	m.stopWhere(context.Background(), "the daemon stopped", func(s *Session) bool { return s.fixed.Transient })
+	m.saveIdentities(context.Background())
 	m.services.tasks.stop()
 	for _, b := range m.allBrowsers() {
 		b.disconnect(daemonStopping())

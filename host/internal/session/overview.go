@@ -42,6 +42,9 @@ type SessionView struct {
 	Jar      string
 	Requests []inbox.Request
 	Headless bool
+	// Identity names the jar. Isolated is set if it ends with the session.
+	Identity string
+	Isolated bool
 }
 
 // TabView is one of a session's tabs.
@@ -96,6 +99,7 @@ func (s *Session) View() SessionView {
 		Agent: cmp.Or(s.fixed.Name, s.fixed.Agent), Since: since, Doing: doing.Words, Failed: doing.Failed,
 	}
 	view.Jar, view.Requests = s.fixed.Jar.BrowserContextID, s.services.inbox.Of(s.id)
+	view.Identity, view.Isolated = s.fixed.Jar.Identity, s.fixed.Jar.Disposable
 	connection, _ := s.browser.latest()
 	view.Headless = connection.Headless
 	for i := range tabs {

@@ -51,6 +51,9 @@ func (b *sharedBrowser) reconcileLocked(connection provider.Connection, infos []
 	b.fence.resetLocked(conn)
 	b.downloads.Resume(conn.Context())
 	b.services.tasks.start(func(ctx context.Context) { b.reconnectAfter(ctx, conn) })
+	if b.can.KeepsIdentities {
+		b.services.tasks.start(func(context.Context) { b.keepSaving(conn) })
+	}
 	if connection.LoadExtension != nil {
 		loaded := make(chan struct{})
 		b.extensionLoaded = loaded

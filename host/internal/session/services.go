@@ -7,6 +7,7 @@ import (
 
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/activity"
+	"github.com/webhelm/webhelm/host/internal/identity"
 	"github.com/webhelm/webhelm/host/internal/inbox"
 	"github.com/webhelm/webhelm/host/internal/notify"
 	"github.com/webhelm/webhelm/host/internal/provider"
@@ -25,16 +26,17 @@ type Extension interface {
 
 // services are what all sessions and browsers share. Each has a lock of its own.
 type services struct {
-	home      string
-	db        *store.DB
-	extension Extension
-	ledger    *ledger
-	activity  *activity.Log
-	secrets   *secret.Vault
-	inbox     *inbox.Inbox
-	python    python.Pool
-	tasks     *tasks
-	changes   notify.Listeners[struct{}]
+	home       string
+	db         *store.DB
+	extension  Extension
+	ledger     *ledger
+	activity   *activity.Log
+	secrets    *secret.Vault
+	identities *identity.Keeper
+	inbox      *inbox.Inbox
+	python     python.Pool
+	tasks      *tasks
+	changes    notify.Listeners[struct{}]
 }
 
 // announce tells the listeners that the overview may have changed.

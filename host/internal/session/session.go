@@ -92,7 +92,9 @@ func (s *Session) ID() string { return s.id }
 func (s *Session) Done() <-chan struct{} { return s.ctx.Done() }
 
 // WorkspaceSupported reports whether the extension is there to group the session's tabs.
-func (s *Session) WorkspaceSupported() bool { return s.services.extension.Connected(s.browser.key) }
+func (s *Session) WorkspaceSupported() bool {
+	return s.fixed.Jar.BrowserContextID == "" && s.services.extension.Connected(s.browser.key)
+}
 
 // CheckURL refuses a document that the session, or the caller in ctx, may not load.
 func (s *Session) CheckURL(ctx context.Context, url string) error { return checkURL(ctx, s.fixed, url) }

@@ -30,7 +30,7 @@ const (
 )
 
 // Options say how to start a session. The caller in the context adds its
-// environment, its allowed hosts and its confinement.
+// environment, its allowed hosts, its identity and its confinement.
 type Options struct {
 	Workspace, URL string
 	// Name stands for the id until the session is stopped.
@@ -45,8 +45,9 @@ type Options struct {
 	Endpoint string
 	// Transient marks a session that nobody could stop after a daemon crash, so that the next daemon does.
 	Transient bool
-	// Jar is a cookie jar that the browser already has.
-	Jar store.Jar
+	// Identity names the cookie jar to use. Isolated asks for an empty one that ends with the session.
+	Identity string
+	Isolated bool
 	// Offered starts on the newest tab that the person has offered, in place of a new one.
 	Offered bool
 }
@@ -79,7 +80,7 @@ func (m *Manager) Start(ctx context.Context, options Options) (*Session, error) 
 	b := m.useBrowser(source)
 	row.Browser = b.key
 	row.Settings.Transient = options.Transient || b.can.Disposable
-	s, err := m.register(row, b)
+	s, err := m.registerInJar(ctx, row, b)
 	if err != nil {
 		m.releaseBrowser(b)
 		return nil, err
@@ -113,7 +114,7 @@ func (m *Manager) planSession(ctx context.Context, options Options) (row store.S
 		ID:        strings.ReplaceAll(uuid.NewString(), "-", "")[:idDigits],
 		Workspace: cmp.Or(strings.TrimSpace(options.Workspace), workspace.Default),
 		State:     store.SessionStarting, CreatedAt: now, LastUsedAt: now,
-		Settings: store.SessionSettings{Name: options.Name, Agent: AgentOf(ctx), Roots: caller.Roots, IdleSeconds: idle, Jar: options.Jar},
+		Settings: store.SessionSettings{Name: options.Name, Agent: AgentOf(ctx), Roots: caller.Roots, IdleSeconds: idle},
 	}
 	var chosen workspace.Workspace
 	m.services.ledger.read(func(record *workspace.Ledger) { chosen, err = record.Get(row.Workspace) })
@@ -122,6 +123,9 @@ func (m *Manager) planSession(ctx context.Context, options Options) (row store.S
 		if err == nil {
 			row.Settings.Allow, err = row.Settings.Allow.Narrow(narrower)
 		}
+	}
+	if err == nil {
+		row.Settings.Jar, err = chooseJar(options, caller, chosen)
 	}
 	return row, err
 }

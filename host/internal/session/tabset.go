@@ -12,6 +12,7 @@ import (
 
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/browser"
+	"github.com/webhelm/webhelm/host/internal/identity"
 	"github.com/webhelm/webhelm/host/internal/page"
 	"github.com/webhelm/webhelm/host/internal/rawcdp"
 	"github.com/webhelm/webhelm/host/internal/store"
@@ -57,6 +58,8 @@ type ownedTab struct {
 	opener     *page.Tab
 	page       *page.Tab
 	fence      *browser.Channel
+	// storage follows an identity's tab. Attaching guards it.
+	storage *identity.Watcher
 	// foreignFrame is when an extension last began to load a frame in it.
 	foreignFrame time.Time
 }
@@ -176,6 +179,10 @@ func (t *tabSet) openPage(ctx context.Context, conn *browser.Conn, tab *ownedTab
 	if err := t.browser.fence.raise(ctx, conn, tab); err != nil {
 		return nil, err
 	}
+	readStorage, err := t.watchStorage(ctx, conn, tab)
+	if err != nil {
+		return nil, err
+	}
 	t.browser.mu.Lock()
 	earlier, evicted := tab.page, !tab.foreignFrame.IsZero()
 	t.browser.mu.Unlock()
@@ -195,6 +202,7 @@ func (t *tabSet) openPage(ctx context.Context, conn *browser.Conn, tab *ownedTab
 		OnAttach: func(channel *browser.Channel) {
 			t.browser.popups.listen(tab, channel)
 			tab.watchForeignFrames(channel)
+			readStorage(channel)
 			s.attachments.Publish(Attached{TabID: tab.TargetID, Channel: channel})
 		},
 	})

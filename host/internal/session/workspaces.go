@@ -4,16 +4,21 @@ import (
 	"context"
 
 	"github.com/webhelm/webhelm/host/fault"
+	"github.com/webhelm/webhelm/host/internal/store"
 	"github.com/webhelm/webhelm/workspace"
 )
 
-// EnsureWorkspace creates, keeps or resizes a workspace. A nil size or allow
-// keeps what is there. A new list of hosts binds the sessions that start later.
-func (m *Manager) EnsureWorkspace(ctx context.Context, name string, size *int, allow []string) (planned workspace.Workspace, err error) {
+// EnsureWorkspace creates, keeps or resizes a workspace. A nil size, allow or identity
+// keeps what is there. A new list of hosts or identity binds the sessions that start later.
+func (m *Manager) EnsureWorkspace(ctx context.Context, name string, size *int, allow []string, identity *string) (planned workspace.Workspace, err error) {
 	m.editing.Lock()
 	defer m.editing.Unlock()
 	defer m.services.announce()
 	m.services.ledger.read(func(record *workspace.Ledger) { planned, err = record.Plan(name, size, allow) })
+	if err == nil && identity != nil {
+		planned.Identity = *identity
+		err = checkJar(store.Jar{Identity: *identity})
+	}
 	if err == nil {
 		err = m.services.db.PutWorkspace(context.WithoutCancel(ctx), planned)
 	}

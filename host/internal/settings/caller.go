@@ -22,6 +22,10 @@ type Caller struct {
 	// Roots, when set, confines the caller: its files stay inside these
 	// folders, and it loads only web URLs.
 	Roots []string `json:"roots,omitempty"`
+	// Identity is that of every session started for this caller.
+	Identity string `json:"identity,omitempty"`
+	// Isolated gives each of those sessions an empty cookie jar of its own.
+	Isolated bool `json:"isolated,omitempty"`
 
 	// missing marks what From returns for a context without a caller.
 	missing bool

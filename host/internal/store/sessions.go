@@ -14,17 +14,18 @@ import (
 func (db *DB) Workspaces(ctx context.Context) ([]workspace.Workspace, error) {
 	return collect(ctx, db, func(rows *sql.Rows, w *workspace.Workspace) error {
 		var allow []byte
-		if err := rows.Scan(&w.Name, &w.Capacity, &allow); err != nil {
+		if err := rows.Scan(&w.Name, &w.Capacity, &allow, &w.Identity); err != nil {
 			return err
 		}
 		return json.Unmarshal(allow, &w.Allow)
-	}, `SELECT name, capacity, allow FROM workspaces`)
+	}, `SELECT name, capacity, allow, identity FROM workspaces`)
 }
 
 // PutWorkspace creates or replaces a workspace.
 func (db *DB) PutWorkspace(ctx context.Context, w workspace.Workspace) error {
 	allow, _ := json.Marshal(w.Allow) // a list of strings
-	_, err := db.ExecContext(ctx, `INSERT OR REPLACE INTO workspaces (name, capacity, allow) VALUES (?,?,?)`, w.Name, w.Capacity, string(allow))
+	_, err := db.ExecContext(ctx, `INSERT OR REPLACE INTO workspaces (name, capacity, allow, identity) VALUES (?,?,?,?)`,
+		w.Name, w.Capacity, string(allow), w.Identity)
 	return err
 }
 
@@ -68,6 +69,8 @@ type Jar struct {
 	BrowserContextID string `json:"browser_context_id"`
 	// Disposable is set if the jar ends with the session.
 	Disposable bool `json:"disposable,omitempty"`
+	// Identity names a jar that is kept.
+	Identity string `json:"identity,omitempty"`
 }
 
 // Session is a session's row.

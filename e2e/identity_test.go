@@ -1,0 +1,244 @@
+package e2e
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	_ "modernc.org/sqlite"
+
+	"github.com/webhelm/webhelm/e2e/rig"
+	"github.com/webhelm/webhelm/host/client"
+	"github.com/webhelm/webhelm/host/fault"
+)
+
+// accounts is a site that keeps a login in an HttpOnly session cookie and in localStorage.
+type accounts struct{ rootRequests atomic.Int32 }
+
+func (a *accounts) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	user := ""
+	if cookie, err := r.Cookie("user"); err == nil {
+		user = cookie.Value
+	}
+	switch r.URL.Path {
+	case "/":
+		a.rootRequests.Add(1)
+	case "/in":
+		http.SetCookie(w, &http.Cookie{Name: "user", Value: r.FormValue("as"), HttpOnly: true, SameSite: http.SameSiteStrictMode})
+		fmt.Fprintf(w, `<script>localStorage.token = %q; location.replace('/me')</script>`, r.FormValue("as"))
+	case "/out":
+		http.SetCookie(w, &http.Cookie{Name: "user", MaxAge: -1})
+		fmt.Fprint(w, `<script>localStorage.removeItem('token'); location.replace('/me')</script>`)
+	case "/me.txt":
+		fmt.Fprint(w, user)
+	case "/me":
+		fmt.Fprintf(w, `<title>%s</title><p>ready</p><a id=tab href=/me target=_blank>tab</a> <a id=file href="/me.txt?attachment">file</a>
+			<button id=popup onclick="window.open('/me')">popup</button> <a id=away href="//localhost:1/" target=_blank>away</a>`, user)
+	}
+}
+
+const whoAmI = `wait_for_text('ready'), js('[document.title, localStorage.token ?? ""].join("/")')`
+
+func expectUser(s *rig.Session, user string) {
+	s.Expect(whoAmI, fmt.Sprintf(`[true,"%s/%[1]s"]`, user))
+}
+
+func TestIdentitiesAreSeparateUsers(t *testing.T) {
+	for _, mode := range []rig.Mode{rig.Headless, rig.Headed} {
+		t.Run(mode.Name, func(t *testing.T) {
+			h, site := rig.Shared(t, mode), rig.Serve(t, rig.WithQueries(&accounts{}))
+			ada, guest := h.Start(site+"/in?as=ada", "--identity", "ada"), h.Start(site+"/in?as=guest", "--isolated")
+			expectUser(ada, "ada")
+			expectUser(guest, "guest")
+			expectUser(h.Start(site+"/me"), "")
+			expectUser(h.Start(site+"/me", "--isolated"), "")
+			expectUser(h.Start(site+"/me", "--identity", "bob"), "")
+			fenced := h.Start(site+"/me", "--identity", "ada", "--allow", strings.TrimPrefix(site, "http://"))
+			expectUser(fenced, "ada")
+			fenced.Expect(prelude+`code(click, '#away'), code(goto_url, 'http://localhost:1/')`, `["host_not_allowed","host_not_allowed"]`)
+
+			for s, user := range map[*rig.Session]string{ada: "ada", guest: "guest", fenced: "ada"} {
+				s.Expect(`first = current_tab()
+for opener in '#tab', '#popup':
+    [new] = click(opener)['new_tabs']
+    switch_tab(new); assert wait_for_text('ready'); print(js('document.title')); close_tab(new); switch_tab(first)
+click('#file'); open(wait_for_download()['path']).read()`, strings.Repeat(user+"\n", 2)+user)
+			}
+
+			var list client.SessionList
+			h.JSON(&list, "session", "list")
+			for _, row := range list.Sessions {
+				if row.SessionID == ada.ID && row.Identity != "ada" || row.SessionID == guest.ID && !row.Isolated {
+					t.Errorf("listed as %+v", row)
+				}
+			}
+			h.Must("session", "stop", ada.ID)
+			h.Must("session", "stop", fenced.ID)
+			expectUser(h.Start(site+"/me", "--identity", "ada"), "ada")
+		})
+	}
+}
+
+func TestAnIdentityOutlastsTheDaemonAndChrome(t *testing.T) {
+	h, server := rig.NewHome(t, rig.Headless), &accounts{}
+	site := rig.Serve(t, server)
+	other := strings.Replace(site, "127.0.0.1", "localhost", 1)
+	start := func(url string) *rig.Session { return h.Start(url, "--identity", "work") }
+	const cookies = `sorted(str({**c, 'expires': int(c['expires']), 'sourceScheme': ''}) for c in cdp('Network.getCookies')['cookies'])`
+
+	s := start(other + "/in?as=eve")
+	expectUser(s, "eve")
+	s.Exec(fmt.Sprintf(`js(r"""localStorage.packed = '\ud800é'; localStorage.empty = ''; localStorage.large = 'x'.repeat(2e6); sessionStorage.brief = 1
+document.cookie = '__Host-a=1; Secure; Path=/; Max-Age=9999'; document.cookie = 'b=2; Secure; SameSite=None; Partitioned'""")
+new_tab('%s/in?as=ada')`, site))
+	expectUser(s, "ada")
+	before := start(other + "/me").Exec(cookies)
+	h.Must("daemon", "stop", "--browser")
+
+	s = start(other + "/me")
+	expectUser(s, "eve")
+	s.Expect(cookies, before)
+	s.Expect(`js(r"[localStorage.packed == '\ud800é', localStorage.empty, localStorage.large.length, sessionStorage.length]")`, `[true,"",2000000,0]`)
+	s = start(site + "/me")
+	expectUser(s, "ada")
+	if n := server.rootRequests.Load(); n > 0 {
+		t.Errorf("putting the storage back sent %d requests", n)
+	}
+
+	guest := h.Start(site+"/in?as=guest", "--isolated")
+	expectUser(guest, "guest")
+	h.KillDaemon()
+	expectUser(guest, "guest")
+	s.Exec(fmt.Sprintf("goto_url('%s/out'); assert wait_for_text('ready'); goto_url('%s/in?as=bob')", other, site))
+	expectUser(s, "bob")
+	expectUser(start(site+"/me"), "bob")
+
+	db, err := sql.Open("sqlite", filepath.Join(h.Dir, "webhelm.db"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer db.Close()
+	stored := func(query string) (count int) {
+		_ = db.QueryRow("SELECT count(*) FROM " + query).Scan(&count) // a busy store is asked again
+		return count
+	}
+	rig.Eventually(t, "the running sessions' login is saved", func() bool {
+		return stored(`identities, identity_items WHERE cookies LIKE '%"bob"%' AND value = '"bob"'`) == 1
+	})
+	rig.Kill(t, h.Status().Browser.PID)
+	s.Fails("js('1')", "browser_gone")
+	expectUser(start(other+"/me"), "")
+	s = start(site + "/me")
+	expectUser(s, "bob")
+
+	var list client.IdentityList
+	h.JSON(&list, "identity", "list")
+	if len(list.Identities) != 1 || len(list.Identities[0].Sessions) != 2 || !slices.Contains(list.Identities[0].Sessions, s.ID) {
+		t.Errorf("listed %+v", list)
+	}
+	guest = h.Start("", "--isolated")
+	if result := h.Run("identity", "delete", "work"); result.Code() != "identity_busy" {
+		t.Errorf("deleting it while in use: %+v", result)
+	}
+	h.Must("identity", "delete", "work", "--force")
+	h.Must("session", "stop", guest.ID)
+	s.Fails("1", "unknown_session")
+	var left struct{ BrowserContextIDs []string }
+	if err := rig.DialDevTools(t, h.Status().Browser.Endpoint).Call("", "Target.getBrowserContexts", nil, &left); err != nil || len(left.BrowserContextIDs) > 0 {
+		t.Errorf("Chrome still has the jars %v: %v", left, err)
+	}
+	if result := h.Run("identity", "delete", "work"); result.Code() != "unknown_identity" || stored("identity_items") > 0 {
+		t.Errorf("deleting it again: %+v", result)
+	}
+	expectUser(start(site+"/me"), "")
+}
+
+func TestWhoChoosesAnIdentity(t *testing.T) {
+	h, ctx := rig.Shared(t, rig.Headless), context.Background()
+	h.Start("")
+	admin := h.Client()
+	if made, err := admin.EnsureWorkspace(ctx, client.WorkspaceOptions{Name: "Shop", Identity: new("shop")}); err != nil || made.Identity != "shop" {
+		t.Fatal(made, err)
+	}
+	t.Cleanup(func() { _ = admin.DeleteWorkspace(ctx, "Shop", true) })
+	if kept, err := admin.EnsureWorkspace(ctx, client.WorkspaceOptions{Name: "Shop", Size: 3}); err != nil || kept.Identity != "shop" {
+		t.Fatal(kept, err)
+	}
+	roots := []string{h.Work}
+	for _, tc := range []struct {
+		given client.Options
+		asked client.StartOptions
+		want  string
+	}{
+		{client.Options{}, client.StartOptions{Workspace: "Shop"}, "shop"},
+		{client.Options{}, client.StartOptions{Workspace: "Shop", Isolated: true}, "not_allowed"},
+		{client.Options{}, client.StartOptions{Identity: "../up"}, "invalid_argument"},
+		{client.Options{}, client.StartOptions{Identity: "shop", Isolated: true}, "invalid_argument"},
+		{client.Options{}, client.StartOptions{Identity: "shop", Offered: true}, "unsupported"},
+		{client.Options{Roots: roots}, client.StartOptions{Identity: "shop"}, "not_allowed"},
+		{client.Options{Roots: roots}, client.StartOptions{Workspace: "Shop"}, "not_allowed"},
+		{client.Options{Roots: roots, Isolated: true}, client.StartOptions{Identity: "shop"}, "not_allowed"},
+		{client.Options{Roots: roots, Identity: "mine"}, client.StartOptions{Identity: "shop"}, "not_allowed"},
+		{client.Options{Roots: roots, Identity: "mine"}, client.StartOptions{Workspace: "Shop"}, "not_allowed"},
+		{client.Options{Roots: roots, Identity: "mine"}, client.StartOptions{}, "mine"},
+	} {
+		tc.given.Home, tc.given.NoStart, tc.asked.Bound = h.Dir, true, true
+		c, err := client.Connect(ctx, tc.given)
+		if err != nil {
+			t.Fatal(err)
+		}
+		started, err := c.StartSession(ctx, tc.asked)
+		if got := started.Identity + string(fault.CodeOf(err)); got != tc.want {
+			t.Errorf("given %+v, asked for %+v: got %s (%v), want %s", tc.given, tc.asked, got, err, tc.want)
+		}
+		if tc.given.Roots != nil {
+			_, binding := c.EnsureWorkspace(ctx, client.WorkspaceOptions{Name: "Shop", Identity: new("")})
+			if deleting := c.DeleteIdentity(ctx, "shop", true); fault.CodeOf(binding) != fault.NotAllowed || fault.CodeOf(deleting) != fault.NotAllowed {
+				t.Errorf("a confined client managed identities: %v, %v", binding, deleting)
+			}
+		}
+		c.Close()
+	}
+	for _, flags := range [][]string{{"--identity", ""}, {"--identity", "shop", "--isolated"}} {
+		if result := h.Run(append([]string{"session", "start"}, flags...)...); result.Exit != 2 {
+			t.Errorf("%q: %+v", flags, result)
+		}
+	}
+}
+
+func TestIdentitiesInOtherBrowsers(t *testing.T) {
+	personal := rig.Shared(t, rig.Personal)
+	for _, flag := range []string{"--identity=work", "--isolated"} {
+		if result := personal.Run("session", "start", "--browser", "personal", flag); result.Code() != "unsupported" {
+			t.Errorf("%s in a personal browser: %+v", flag, result)
+		}
+	}
+	far, remote, site := rig.Shared(t, rig.Headless), rig.NewHome(t, rig.Headless), rig.Serve(t, &accounts{})
+	far.Start("")
+	remote.Setenv("BU_CDP_WS", far.Status().Browser.Endpoint)
+	if result := remote.Run("session", "start", "--identity", "work"); result.Code() != "unsupported" {
+		t.Errorf("an identity in a remote browser: %+v", result)
+	}
+	expectUser(remote.Start(site+"/in?as=guest", "--isolated"), "guest")
+	expectUser(remote.Start(site+"/me", "--isolated"), "")
+}
+
+func TestAPipelineRunsAsAnIdentity(t *testing.T) {
+	h, site := rig.Shared(t, rig.Headless), rig.Serve(t, &accounts{})
+	recorded := h.Start(site+"/in?as=robot", "--isolated")
+	recorded.Exec("assert wait_for_text('ready')")
+	file := filepath.Join(h.Work, "sign-in.json")
+	if err := os.WriteFile(file, []byte(h.Must("session", "export", recorded.ID)), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	h.Must("pipeline", "run", file, "--identity", "robot")
+	expectUser(h.Start(site+"/me", "--identity", "robot"), "robot")
+}
