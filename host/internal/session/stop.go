@@ -111,6 +111,7 @@ func (s *Session) stop(ctx context.Context, reason string) (closed int) {
 	if len(held) > 0 || s.fixed.Jar.Disposable {
 		closed = b.closer.finish(ctx, s.id, s.fixed.Jar, countOpened(held, s.id))
 	}
+	b.closeCover(s.fixed.Jar.BrowserContextID)
 	b.saveIdentity(ctx, s.fixed.Jar.Identity)
 	if closed == len(held) {
 		_ = s.services.db.DeleteTabs(context.WithoutCancel(ctx), s.id) // the next daemon drops rows whose tabs are gone

@@ -82,6 +82,7 @@ func (t *tabSet) create(ctx context.Context, place workspace.Tab) (tab *ownedTab
 	if jar != "" {
 		args.SetBrowserContextID(cdpbrowser.ContextID(jar))
 		conn.Browser().Send(b.downloads.Behavior(jar))
+		b.openCover(conn, jar)
 	}
 	created, err := ask(ctx, conn, func(ctx context.Context, c *cdp.Client) (*target.CreateTargetReply, error) {
 		return c.Target.CreateTarget(ctx, args)
