@@ -165,7 +165,7 @@ func TestAgentTools(t *testing.T) {
 	if len(done.Revisions) != 1 || done.Revisions[0].Label != "two" || len(done.State.Agent.ChatLog) != 2 || done.Usage.TotalTokens != 220 || !done.IsComplete {
 		t.Errorf("stored %+v", done)
 	}
-	if first := m.requests()[0]; first.Model != "gpt-4o-mini" || *first.Temperature != 0.1 || *first.Store {
+	if first := m.requests()[0]; first.Model != "gpt-6-luna" || len(first.Include) != 1 || *first.Store {
 		t.Errorf("asked %.300s", first.raw)
 	}
 }
@@ -257,7 +257,7 @@ func TestAgentAndTheAPI(t *testing.T) {
 		"empty":               {[]turn{replies(object{"type": "reasoning", "id": "rs_0"})}, nil, "reply was empty", 0},
 		"reasoning":           {[]turn{m.reasons("gAAA", chat()), says("Fine")}, []string{"--model", "gpt-5.1"}, "Fine", 0},
 		"bare reasoning":      {[]turn{m.reasons("", chat()), says("Fine")}, []string{"--model", "gpt-5"}, "Fine", 1},
-		"refused temperature": {[]turn{replies(chat()), says("Fine")}, []string{"--model", "o3"}, "Fine", 1},
+		"refused temperature": {[]turn{replies(chat()), says("Fine")}, []string{"--model", "o3"}, "Fine", 0},
 		"steps":               {[]turn{replies(chat()), replies(chat())}, []string{"--max-steps", "2"}, "step_limit", 0},
 		"tokens":              {[]turn{replies(chat())}, []string{"--max-tokens", "100"}, "token_limit", 0},
 	} {
@@ -271,7 +271,7 @@ func TestAgentAndTheAPI(t *testing.T) {
 	for _, variable := range []string{"OPENAI_DEFAULT_MODEL", "OPENAI_DEFAULT_GENERATE_MODEL", "AGENT_MODEL"} {
 		h.Setenv(variable, "by-"+variable)
 		m.will(says("Fine"))
-		if h.Run("agent", "run", "My key is "+apiKey); m.last().Model != "by-"+variable {
+		if h.Run("agent", "run", "My key is "+apiKey); m.last().Model != "by-"+variable || *m.last().Temperature != 0.1 {
 			t.Errorf("%s did not take precedence over %s", variable, m.last().Model)
 		}
 	}

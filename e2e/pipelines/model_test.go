@@ -118,7 +118,9 @@ func (m *model) next(asked request) turn {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if reason := m.faultIn(asked); reason != "" {
-		m.refusals = append(m.refusals, reason)
+		if !strings.Contains(reason, "not supported with this model") { // by which a client learns what a model takes
+			m.refusals = append(m.refusals, reason)
+		}
 		return failing(http.StatusBadRequest, "", reason)
 	}
 	if strings.Contains(asked.Instructions, "status line") {
@@ -136,7 +138,7 @@ func (m *model) next(asked request) turn {
 }
 
 func (m *model) faultIn(r request) string {
-	reasons := strings.HasPrefix(r.Model, "gpt-5") || strings.HasPrefix(r.Model, "o3")
+	reasons := strings.HasPrefix(r.Model, "gpt-5") || strings.HasPrefix(r.Model, "gpt-6") || strings.HasPrefix(r.Model, "o3")
 	switch {
 	case r.Model == "" || len(r.Input) == 0:
 		return "Missing required parameter."

@@ -46,7 +46,7 @@ type trialArgs struct {
 }
 
 type nodeArgs struct {
-	Node string `json:"node" jsonschema:"package::name"`
+	Node string `json:"node" jsonschema:"package::name, or a package"`
 }
 
 // verdict is the result of the three pipeline tools.
@@ -61,7 +61,10 @@ type verdict struct {
 
 func pipelineTools() []tool {
 	return []tool{
-		newTool("getNodeSchema", "What a node type does, and its JSON Schema.", func(_ *run, _ context.Context, args nodeArgs) (string, error) {
+		newTool("getNodeSchema", "What a node type does, and its JSON Schema; or the signatures of a package's nodes.", func(_ *run, _ context.Context, args nodeArgs) (string, error) {
+			if all := signatures(args.Node); all != "" {
+				return all, nil
+			}
 			node := nodes.Lookup(args.Node)
 			if node == nil {
 				return "", fault.New(fault.NotFound, "there is no node type %.80q; %s", args.Node, nodes.Suggest(args.Node))

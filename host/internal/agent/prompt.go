@@ -23,13 +23,27 @@ const (
 	smallResult   = 1_000
 )
 
+// instructions name the nodes and no more, so that the first request fits a small model's context.
 func instructions() string {
-	var text strings.Builder
-	text.WriteString(standingInstructions)
+	text, last := standingInstructions, ""
 	for _, node := range nodes.All() {
-		text.WriteString(node.Signature() + "\n")
+		if node.Package() != last {
+			last = node.Package()
+			text += "\n" + last + "::"
+		}
+		text += " " + strings.TrimPrefix(node.Name, last+"::")
 	}
-	return text.String()
+	return text
+}
+
+// signatures lists those of a package's nodes, one a line.
+func signatures(name string) (lines string) {
+	for _, node := range nodes.All() {
+		if node.Package() == strings.TrimSuffix(name, "::") {
+			lines += node.Signature() + "\n"
+		}
+	}
+	return lines
 }
 
 // opening is the start of a history: the task, and all that addMessages must

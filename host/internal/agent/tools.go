@@ -32,11 +32,12 @@ type tool struct {
 // newTool derives the schema from Args: omitempty marks what is optional.
 func newTool[Args any](name, description string, call func(*run, context.Context, Args) (string, error)) tool {
 	schema, err := jsonschema.For[Args](&jsonschema.ForOptions{TypeSchemas: map[reflect.Type]*jsonschema.Schema{
-		reflect.TypeFor[json.RawMessage](): {},
-		reflect.TypeFor[pipelineText]():    {Type: "string"},
+		reflect.TypeFor[anyValue]():     {Type: "string"},
+		reflect.TypeFor[pipelineText](): {Type: "string"},
 	}})
 	parameters := map[string]any{"properties": map[string]any{}}
 	if err == nil {
+		simplify(schema)
 		err = json.Unmarshal(plainjson.Must(schema), &parameters)
 	}
 	if err != nil {
@@ -148,9 +149,9 @@ type questionArgs struct {
 }
 
 type outputArgs struct {
-	Data        json.RawMessage `json:"data" jsonschema:"any JSON value"`
-	Description string          `json:"description,omitempty"`
-	Final       *bool           `json:"final,omitempty" jsonschema:"false for a partial result"`
+	Data        anyValue `json:"data" jsonschema:"text, or a list or object written as JSON"`
+	Description string   `json:"description,omitempty"`
+	Final       *bool    `json:"final,omitempty" jsonschema:"false for a partial result"`
 }
 
 type chatArgs struct {
@@ -184,14 +185,14 @@ func userTools() []tool {
 }
 
 func (r *run) provideOutput(_ context.Context, args outputArgs) (string, error) {
-	output := client.OutputData{Data: args.Data, Description: args.Description, Final: args.Final == nil || *args.Final}
+	output := client.OutputData{Data: json.RawMessage(args.Data), Description: args.Description, Final: args.Final == nil || *args.Final}
 	r.State.Agent.OutputData = &output
 	prefix, shown := "Progress: ", ""
 	if output.Final {
 		prefix = "Output: "
 	}
 	if json.Unmarshal(args.Data, &shown) != nil {
-		shown = string(plainjson.Must(args.Data))
+		shown = string(plainjson.Must(output.Data))
 	}
 	if args.Description != "" {
 		shown = args.Description + ": " + shown

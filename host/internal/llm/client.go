@@ -1,4 +1,4 @@
-// Package llm is the one place that talks to the OpenAI Responses API. It
+// Package llm is the one place that talks to the OpenAI Responses API, or to a server like it. It
 // asks the server to store nothing, so every request carries its whole history.
 package llm
 
@@ -9,6 +9,7 @@ import (
 	"errors"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 	"time"
 
@@ -21,7 +22,7 @@ import (
 )
 
 // FallbackModel is used when nothing names a model.
-const FallbackModel = "gpt-4o-mini"
+const FallbackModel = "gpt-6-luna"
 
 const (
 	temperature    = 0.1
@@ -40,9 +41,11 @@ type Client struct {
 	key     string
 	host    string
 	quirks  map[string]*quirks
+	// chatOnly is set once the server has been seen to lack the Responses API.
+	chatOnly bool
 }
 
-// quirks is what a model is known, or has been seen, not to take.
+// quirks is what a model has been seen not to take.
 type quirks struct{ noTemperature, noEncryptedReasoning, noItemIDs bool }
 
 // New reads the key and the server from the caller's environment.
@@ -100,9 +103,7 @@ type Request struct {
 func (c *Client) Respond(ctx context.Context, request Request) (Reply, error) {
 	known := c.quirks[request.Model]
 	if known == nil {
-		gpt5 := strings.HasPrefix(request.Model, "gpt-5")
-		oSeries := len(request.Model) > 1 && request.Model[0] == 'o' && request.Model[1] >= '0' && request.Model[1] <= '9'
-		known = &quirks{noTemperature: gpt5, noEncryptedReasoning: !gpt5 && !oSeries}
+		known = &quirks{}
 		c.quirks[request.Model] = known
 	}
 	var options []option.RequestOption
@@ -110,14 +111,28 @@ func (c *Client) Respond(ctx context.Context, request Request) (Reply, error) {
 		options = append(options, option.WithMaxRetries(0))
 	}
 	for {
-		response, err := c.service.New(ctx, request.params(*known), options...)
-		if err == nil {
-			return c.read(response)
+		attempt := options
+		if c.chatOnly {
+			attempt = append(attempt, request.asChat(*known))
 		}
-		if !known.learn(err) {
+		response, err := c.service.New(ctx, request.params(*known), attempt...)
+		switch {
+		case err == nil:
+			return c.read(response)
+		case known.learn(err):
+		case !c.chatOnly && lacksRoute(err):
+			c.chatOnly = true
+		default:
 			return Reply{}, c.explain(ctx, err)
 		}
 	}
+}
+
+// lacksRoute tells a server that has no such address from one that has no such model.
+func lacksRoute(err error) bool {
+	var refusal *responses.Error
+	return errors.As(err, &refusal) && refusal.Code != "model_not_found" &&
+		slices.Contains([]int{http.StatusNotFound, http.StatusMethodNotAllowed, http.StatusNotImplemented}, refusal.StatusCode)
 }
 
 // learn reports whether the refusal names something that the next try can leave out.
@@ -130,7 +145,7 @@ func (q *quirks) learn(err error) bool {
 	switch {
 	case strings.Contains(said, "temperature"):
 		q.noTemperature = true
-	case refusal.Param == "include" || strings.Contains(said, "encrypted content is not supported"):
+	case refusal.Param == "include" || strings.Contains(said, "encrypted content is not supported") || strings.Contains(said, "reasoning.encrypted_content"):
 		q.noEncryptedReasoning = true
 	case strings.Contains(said, "not persisted") || strings.Contains(said, "encrypted"):
 		// Reasoning that came without its content, or from another model or key.
@@ -156,7 +171,7 @@ func (r Request) params(known quirks) responses.ResponseNewParams {
 	}
 	for _, item := range input {
 		// Items go back as they came, with whatever fields a newer model adds.
-		params.Input.OfInputItemList = append(params.Input.OfInputItemList, param.Override[responses.ResponseInputItemUnionParam](item))
+		params.Input.OfInputItemList = append(params.Input.OfInputItemList, param.Override[responses.ResponseInputItemUnionParam](withParts(item)))
 	}
 	for _, tool := range r.Tools {
 		params.Tools = append(params.Tools, responses.ToolUnionParam{OfFunction: &responses.FunctionToolParam{

@@ -27,6 +27,8 @@ type Item struct {
 	Name      string `json:"name,omitempty"`
 	Arguments string `json:"arguments,omitempty"`
 	Output    string `json:"output,omitempty"`
+	// Extra came with a call through Chat Completions, and must go back with it, as Gemini's thought signatures do.
+	Extra json.RawMessage `json:"extra_content,omitempty"`
 }
 
 // Parse reads a history item. What it does not understand has no Type.
@@ -44,6 +46,33 @@ func (i Item) Raw() json.RawMessage {
 // UserMessage is a history item that says text.
 func UserMessage(text string) json.RawMessage {
 	return Item{Type: Message, Role: "user", Content: text}.Raw()
+}
+
+func outputText(text string) []object {
+	return []object{{"type": "output_text", "text": text, "annotations": []any{}}}
+}
+
+// withParts writes an assistant's plain text as a list of parts, the only form that llama.cpp takes.
+func withParts(raw json.RawMessage) json.RawMessage {
+	item := Parse(raw)
+	text, plain := item.Content.(string)
+	if !plain || item.Role != "assistant" {
+		return raw
+	}
+	item.Content = outputText(text)
+	return item.Raw()
+}
+
+// text is a parsed message's, in either form.
+func (i Item) text() string {
+	text, _ := i.Content.(string)
+	parts, _ := i.Content.([]any)
+	for _, part := range parts {
+		fields, _ := part.(object)
+		more, _ := fields["text"].(string)
+		text += more
+	}
+	return text
 }
 
 // withoutIDs drops reasoning, and the ids by which the server ties other items to it.
