@@ -26,7 +26,12 @@ type client struct {
 
 func connect(t *testing.T, h *rig.Home, flags ...string) *client {
 	t.Helper()
-	server, c := h.Command(append([]string{"mcp"}, flags...)...), &client{t: t, cwd: t.TempDir()}
+	return connectIn(t, h, t.TempDir(), flags...)
+}
+
+func connectIn(t *testing.T, h *rig.Home, cwd string, flags ...string) *client {
+	t.Helper()
+	server, c := h.Command(append([]string{"mcp"}, flags...)...), &client{t: t, cwd: cwd}
 	node := exec.Command("node", append([]string{"testdata/client.mjs", c.cwd, server.Path}, server.Args[1:]...)...)
 	node.Env, node.Stderr = server.Env, os.Stderr
 	in, _ := node.StdinPipe()

@@ -82,6 +82,10 @@ func (s surface) addSchema(subject string, schema any) {
 			for name, property := range value.(object) {
 				s.addSchema(subject+"."+name, property)
 			}
+		case "description":
+			if strings.Contains(value.(string), "as a JSON list") { // declared as text for strict clients; e2e/mcp checks that a list still works
+				s.addSchema(subject, object{"type": "array", "items": object{"type": "string"}})
+			}
 		case "items":
 			s.addSchema(subject+"[]", value)
 		case "anyOf", "oneOf":

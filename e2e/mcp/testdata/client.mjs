@@ -15,6 +15,11 @@ await client.connect(transport);
 const commands = {
   list: () => client.listTools(),
   call: (params) => client.callTool(params),
+  async progress(params) {
+    const reports = [];
+    await client.callTool(params, undefined, { onprogress: ({ message }) => reports.push(message) });
+    return reports;
+  },
   instructions: () => client.getInstructions(),
   pid: () => transport.pid,
   async roots(paths) {

@@ -44,7 +44,7 @@ func listFiles(ctx context.Context, names []string) (files page.Files, err error
 	}
 	if info, err := os.Stat(first); err == nil && info.IsDir() && len(names) == 1 {
 		files.Folder = first
-		names, files.Relative, err = listFolder(first)
+		names, files.Relative, err = listFolder(settings.From(ctx), first)
 		if err != nil {
 			return files, err
 		}
@@ -60,8 +60,11 @@ func listFiles(ctx context.Context, names []string) (files page.Files, err error
 }
 
 // listFolder follows no link inside the folder.
-func listFolder(folder string) (paths, relative []string, err error) {
+func listFolder(caller settings.Caller, folder string) (paths, relative []string, err error) {
 	err = fs.WalkDir(os.DirFS(folder), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() { // it may be the state folder
+			_, err = caller.Path(filepath.Join(folder, name))
+		}
 		if err != nil || !entry.Type().IsRegular() {
 			return err
 		}
@@ -74,7 +77,7 @@ func listFolder(folder string) (paths, relative []string, err error) {
 	if err == nil && len(paths) == 0 {
 		err = errors.New("it holds no file")
 	}
-	if err != nil && fault.CodeOf(err) != fault.TooLarge {
+	if err != nil && fault.CodeOf(err) != fault.TooLarge && fault.CodeOf(err) != fault.NotAllowed {
 		err = fileError("read", folder, err)
 	}
 	return paths, relative, err

@@ -30,9 +30,8 @@ const (
 	Screenshots  = "screenshots"
 )
 
-// Resolve returns the state folder, made if it is missing: dir, or else
-// WEBHELM_HOME, or else the per-user default.
-func Resolve(dir string) (string, error) {
+// Locate returns where the state folder belongs: dir, or else WEBHELM_HOME, or else the per-user default.
+func Locate(dir string) (string, error) {
 	if dir == "" {
 		dir = os.Getenv("WEBHELM_HOME")
 	}
@@ -43,11 +42,20 @@ func Resolve(dir string) (string, error) {
 		}
 		dir = filepath.Join(base, "webhelm")
 	}
-	dir, err := filepath.Abs(dir)
-	if err == nil {
-		err = os.MkdirAll(dir, 0o700)
-	}
+	located, err := filepath.Abs(dir)
 	if err != nil {
+		return "", Unwritable(dir, err)
+	}
+	return located, nil
+}
+
+// Resolve is Locate, and makes the folder if it is missing.
+func Resolve(dir string) (string, error) {
+	dir, err := Locate(dir)
+	if err != nil {
+		return "", err
+	}
+	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return "", Unwritable(dir, err)
 	}
 	// Two spellings of one folder must find the same socket.

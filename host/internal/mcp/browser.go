@@ -80,17 +80,6 @@ func requiredParams(h *helper.Helper) (names []string) {
 	return names
 }
 
-// compact drops what a name, the tool's description or the server's instructions say already.
-func compact(param helper.Param, property schema) schema {
-	if param.Obvious {
-		delete(property, "description")
-	}
-	if param.Name == "timeout" || property["default"] == false {
-		delete(property, "default")
-	}
-	return property
-}
-
 // inSession takes session_id and look out of args, does work in that session, and adds the look.
 // Work that fails may still give a result, which then has to tell of the failure.
 func (s *server) inSession(
@@ -129,6 +118,7 @@ func addLook(result *sdk.CallToolResult, look string) {
 }
 
 func callHelper(ctx context.Context, daemon *client.Client, id string, h *helper.Helper, args arguments) (*sdk.CallToolResult, error) {
+	decodeLists(h, args)
 	value, err := daemon.CallHelper(ctx, id, h.Name, args)
 	switch code := fault.CodeOf(err); {
 	case code == fault.UnknownSession && !session.PersonStopped(err) || code == fault.BrowserGone:

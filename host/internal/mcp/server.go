@@ -105,6 +105,7 @@ func (s *server) handler(life context.Context, t tool) sdk.ToolHandler {
 		if question != nil {
 			return question, nil
 		}
+		defer reportProgress(ctx, request)()
 		var result *sdk.CallToolResult
 		args, err := t.check(request.Params.Arguments)
 		if err == nil {

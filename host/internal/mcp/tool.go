@@ -48,7 +48,12 @@ func (t tool) describe() *sdk.Tool {
 	if !hints.ReadOnlyHint { // the hint means nothing otherwise, and is true if left out
 		hints.DestructiveHint = new(t.effect == destroys)
 	}
-	return &sdk.Tool{Name: t.name, Description: t.description, InputSchema: input, Annotations: hints}
+	described := &sdk.Tool{Name: t.name, Description: t.description, InputSchema: input, Annotations: hints}
+	if t.properties["max_chars"] != nil || t.properties["steps"] != nil {
+		// The caller sets the budget. Without this, Claude Code moves a result of over 50,000 characters to a file.
+		described.Meta = sdk.Meta{"anthropic/maxResultSizeChars": 500_000}
+	}
+	return described
 }
 
 // check lets through only the tool's own arguments, so that none reaches a

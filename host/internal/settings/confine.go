@@ -3,16 +3,18 @@ package settings
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/webhelm/webhelm/host/fault"
+	"github.com/webhelm/webhelm/host/internal/home"
 )
 
 // Confined reports whether the caller has only MCP or a session endpoint.
 func (c Caller) Confined() bool { return len(c.Roots) > 0 || c.missing }
 
 // Path resolves a file that the caller named, and refuses one that lies
-// outside a confined caller's roots, also by way of a link.
+// outside a confined caller's roots or in the state folder, also by way of a link.
 func (c Caller) Path(path string) (string, error) {
 	if c.missing {
 		return "", errNoCaller
@@ -21,16 +23,38 @@ func (c Caller) Path(path string) (string, error) {
 	if !c.Confined() {
 		return abs, nil
 	}
-	if resolved, ok := followLinks(abs); ok {
-		for _, root := range c.Roots {
-			base, _ := followLinks(root)
-			if rel, err := filepath.Rel(base, resolved); err == nil && filepath.IsLocal(rel) {
-				return resolved, nil
+	state, err := home.Locate("")
+	if err != nil {
+		return "", err
+	}
+	// Some clients start their servers in /, which says nothing of what they should reach.
+	roots := slices.DeleteFunc(slices.Clone(c.Roots), func(root string) bool { return root == c.Cwd && filepath.Dir(root) == root })
+	results := []string{filepath.Join(state, home.Downloads), filepath.Join(state, home.Screenshots)}
+	resolved, ok := followLinks(abs)
+	switch {
+	case ok && isInside(resolved, results...):
+		return resolved, nil
+	case ok && isInside(resolved, state):
+		return "", fault.New(fault.NotAllowed, "%s is in webhelm's state folder, which holds the logins", path).Then("use a path outside it")
+	case ok && isInside(resolved, roots...):
+		return resolved, nil
+	}
+	return "", fault.New(fault.NotAllowed, "%s is outside the folders that this client may use", path).
+		Then("use a path inside %s", strings.Join(append(roots, results[0]), " or "))
+}
+
+// isInside also compares the folders themselves, since on macOS and Windows one has many spellings.
+func isInside(path string, folders ...string) bool {
+	for _, folder := range folders {
+		folder, _ = followLinks(folder)
+		wanted, _ := os.Stat(folder)
+		for above, below := path, ""; above != below; above, below = filepath.Dir(above), above {
+			if found, _ := os.Stat(above); above == folder || os.SameFile(found, wanted) {
+				return true
 			}
 		}
 	}
-	return "", fault.New(fault.NotAllowed, "%s is outside the folders that this client may use", path).
-		Then("use a path inside %s", strings.Join(c.Roots, " or "))
+	return false
 }
 
 // followLinks resolves the part of path that exists. It fails on a dangling
