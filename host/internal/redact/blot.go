@@ -94,7 +94,7 @@ func (p *pattern) end(text string, start int) int {
 			}
 		}
 		if len(next) == 0 {
-			if last := slices.Max(ends); matched >= distinctLength && strings.HasPrefix(text[last:], "…") {
+			if last := slices.Max(ends); matched >= distinctLength && strings.HasPrefix(strings.TrimPrefix(text[last:], "\n"), "…") {
 				return last
 			}
 			return 0

@@ -13,6 +13,7 @@ func TestBlot(t *testing.T) {
 		"p &quot;é/&amp;&lt;1":                "***",
 		"?t=padded-1":                         "?t=***",
 		"493817 14938170 %22493817":           "*** 14938170 %22***",
+		"a-long-key\n… cut":                   "***\n… cut",
 		"administer %3Dadmin":                 "administer %3D***",
 		"a-long-key-01… a-long-key":           "***… a-long-key",
 	} {
