@@ -64,7 +64,13 @@ goto_url(page_info()['url'].replace('127.0.0.1', 'localhost'))
 print('save_pdf' in click('#p')['note'], 'passkey' in click('#k')['note']); look(); click('#a'); truth(2)
 'meet-app://join' in look(), click('#go'), truth()`, want: "True True\n" + `[true,{},["NotAllowedError","asked",true]]`},
 	{name: "a redirect to an application", page: `<a href="/?to=meet-app://join">Join</a>` + goButton,
-		script: `'reload() dismisses' in click('a', timeout=30)['note'], 'note' in reload(), click('#go'), truth()`, want: `[true,false,{},[true]]`},
+		script: `
+print('reload() dismisses' in click('a', timeout=30)['note'], 'note' in reload())
+for _ in range(5):  # Chrome asks the desktop about the address first, so its question may come after the reload
+    if code(click, '#go') == 'ok':
+        break
+    reload()
+truth()`, want: "True False\n[true]"},
 	{name: "a page that is replaced at once", more: pages{"/hop": `<meta http-equiv=refresh content="0;/end?delay=300">Wait`, "/end": goButton,
 		"/jump": `<script>onload = () => location = '/end?delay=300'</script>`}, page: `<a href=/hop>Account</a>`, script: `
 print(click('a', timeout=30)['url'][-13:], goto_url(js('origin') + '/hop')['url'][-13:])

@@ -4,6 +4,7 @@
 package platforms
 
 import (
+	"context"
 	"encoding/json"
 	"maps"
 	"slices"
@@ -56,6 +57,12 @@ func Lenient(value any) *Object { return shape.Lenient("", value) }
 
 // Invalid returns an invalid_config error that lists the issues, or nil.
 func Invalid(issues []Issue) error { return site.Invalid(issues) }
+
+// Clock measures an action's time limits.
+type Clock = site.Clock
+
+// WithClock has the actions under ctx use a clock in place of the wall's.
+func WithClock(ctx context.Context, clock Clock) context.Context { return site.WithClock(ctx, clock) }
 
 // ReadTurn checks the config of chatgpt's new-turn. Mode is the one given
 // beside the config, if any; inSession says whether a session was named.

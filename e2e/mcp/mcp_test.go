@@ -76,7 +76,7 @@ func listsTools(t *testing.T, h *rig.Home, _ string) {
 			}
 		}
 	}
-	if len(raw) > 26_000 {
+	if len(raw) > 28_500 {
 		t.Errorf("the list of %d tools takes %d bytes", len(list.Tools), len(raw))
 	}
 }

@@ -32,7 +32,7 @@ func InSessions(r *runner.Runner) func(context.Context, Attempt) {
 		}
 		defer visit.Close(ctx)
 		visit.BeforeSend = attempt.BeforeSend
-		attempt.Settle(attempt.Job.Turn.Send(ctx, visit.Hooks(), platforms.Patience{Answer: answerTimeout, Ready: readyTimeout}))
+		attempt.Settle(attempt.Job.Turn.Send(runner.Pausable(ctx), visit.Hooks(), platforms.Patience{Answer: answerTimeout, Ready: readyTimeout}))
 	}
 }
 

@@ -93,13 +93,18 @@ type Report struct {
 	Failure *fault.Error
 }
 
+// Pausable has a built-in action's time limits stand still while the person has paused its session.
+func Pausable(ctx context.Context) context.Context {
+	return platforms.WithClock(ctx, platforms.Clock{Now: pause.Now, WithTimeout: pause.WithTimeout})
+}
+
 // Perform runs a job until it ends or ctx does, which must have a time limit.
 func (r *Runner) Perform(ctx context.Context, visit *Visit, job Job) (report Report) {
 	var value any
 	var err error
 	if job.Step != nil {
 		var outcome platforms.Outcome
-		outcome, err = job.Step(ctx, visit.Hooks())
+		outcome, err = job.Step(Pausable(ctx), visit.Hooks())
 		value, report.Failure = outcome.Value, outcome.Failure
 	} else if err = visit.beforeSend(ctx); err == nil { // a script may send at any moment
 		var stdout, stderr output

@@ -20,7 +20,7 @@ func (c *call) AskHuman(ctx context.Context, message string, timeout time.Durati
 		return err
 	}
 	connection, _ := s.browser.latest()
-	if (connection.Headless || !s.WorkspaceSupported()) && !s.services.inbox.Attended() {
+	if (connection.Headless || !s.services.extension.Connected(s.browser.key)) && !s.services.inbox.Attended() {
 		return fault.New(fault.Unsupported, "there is nobody to ask: this browser is headless or has no webhelm extension, and no dashboard is open").
 			Then("tell the user to run `webhelm dashboard --open`, and ask again once they have")
 	}

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/webhelm/webhelm/host/fault"
-	"github.com/webhelm/webhelm/internal/pause"
 	"github.com/webhelm/webhelm/platforms/internal/site"
 )
 
@@ -138,7 +137,7 @@ func (t tab) confirm(ctx context.Context, to place, prompt string, before pageSt
 		limit = firstSaveTimeout
 	}
 	w := witness{tab: t, prompt: prompt, before: before, proven: map[string]bool{}}
-	start := pause.Now(ctx)
+	start := site.Now(ctx)
 	var seen delivery
 	var lacking string
 	var stable site.Streak[delivery]
@@ -164,7 +163,7 @@ func (t tab) confirm(ctx context.Context, to place, prompt string, before pageSt
 		if lacking == "" {
 			allowed += confirmStable
 		}
-		return confirmed || pause.Now(ctx).Sub(start) > allowed, nil
+		return confirmed || site.Now(ctx).Sub(start) > allowed, nil
 	})
 	seen.clicked = true
 	switch code := fault.CodeOf(err); {

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/webhelm/webhelm/host/fault"
-	"github.com/webhelm/webhelm/internal/pause"
 	"github.com/webhelm/webhelm/platforms/internal/site"
 )
 
@@ -132,7 +131,7 @@ type Patience struct {
 func (t tab) awaitReady(ctx context.Context, to place, prompt string, timeouts Patience) (state pageState, err error) {
 	var cause site.Streak[fault.Code]
 	var history site.Streak[int]
-	start, readyBy := pause.Now(ctx), pause.Now(ctx).Add(timeouts.Ready)
+	start, readyBy := site.Now(ctx), site.Now(ctx).Add(timeouts.Ready)
 	var blocked *obstacle
 	_, err = site.Poll(ctx, timeouts.Answer+timeouts.Ready, func() (bool, error) {
 		state, err = t.read(ctx)
@@ -150,10 +149,10 @@ func (t tab) awaitReady(ctx context.Context, to place, prompt string, timeouts P
 		}
 		lasted := cause.Of(blocked.Code)
 		if blocked.Code == fault.ConversationBusy {
-			readyBy = pause.Now(ctx).Add(timeouts.Ready)
-			return pause.Now(ctx).Sub(start) >= timeouts.Answer, nil
+			readyBy = site.Now(ctx).Add(timeouts.Ready)
+			return site.Now(ctx).Sub(start) >= timeouts.Answer, nil
 		}
-		return blocked.timeout > 0 && lasted >= blocked.timeout || pause.Now(ctx).After(readyBy), nil
+		return blocked.timeout > 0 && lasted >= blocked.timeout || site.Now(ctx).After(readyBy), nil
 	})
 	if err == nil && blocked != nil {
 		err = blocked.Error

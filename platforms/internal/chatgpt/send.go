@@ -7,7 +7,6 @@ import (
 	"unicode"
 
 	"github.com/webhelm/webhelm/host/fault"
-	"github.com/webhelm/webhelm/internal/pause"
 	"github.com/webhelm/webhelm/platforms/internal/site"
 )
 
@@ -55,7 +54,7 @@ func (t tab) send(ctx context.Context, to place, prompt string, timeouts Patienc
 		err = t.BeforeSend(ctx)
 	}
 	// From here on, giving up would leave a draft behind or a result unknown.
-	ctx, cancel := pause.WithTimeout(context.WithoutCancel(ctx), afterClickLimit)
+	ctx, cancel := site.WithTimeout(context.WithoutCancel(ctx), afterClickLimit)
 	defer cancel()
 	if err != nil {
 		if typing {
@@ -154,7 +153,7 @@ func (t tab) awaitSend(ctx context.Context, to place, prompt string) (selector s
 // keep it as a draft that stops later messages. Any other text stays: it may
 // be the person's, restored late.
 func (t tab) withdraw(ctx context.Context, prompt string) {
-	ctx, cancel := pause.WithTimeout(ctx, inputTimeout)
+	ctx, cancel := site.WithTimeout(ctx, inputTimeout)
 	defer cancel()
 	state, err := t.read(ctx)
 	if err != nil || len(state.Drafts) != 1 || !sameDraft(state.Drafts[0], prompt) {

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/webhelm/webhelm/host/fault"
-	"github.com/webhelm/webhelm/internal/pause"
 	"github.com/webhelm/webhelm/platforms/internal/shape"
 	"github.com/webhelm/webhelm/platforms/internal/site"
 )
@@ -52,7 +51,7 @@ func open(request site.Request) (site.Step, error) {
 }
 
 func (t target) visit(ctx context.Context, visit site.Visit) (site.Outcome, error) {
-	loading, cancel := pause.WithTimeout(ctx, loadTimeout)
+	loading, cancel := site.WithTimeout(ctx, loadTimeout)
 	defer cancel()
 	if _, err := visit.Page.Call(loading, "goto_url", map[string]any{"url": t.url}); err != nil {
 		return site.Outcome{}, err

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/webhelm/webhelm/host/fault"
-	"github.com/webhelm/webhelm/internal/pause"
 )
 
 const (
@@ -58,7 +57,7 @@ func (t *Tab) CDP(ctx context.Context, method string, params map[string]any, res
 // Eval calls an in-page function and decodes what it returns into result. A
 // call that a navigation cuts off is made again in the new document.
 func (t *Tab) Eval(ctx context.Context, result any, function string, args ...any) error {
-	ctx, cancel := pause.WithTimeout(ctx, evalTimeout)
+	ctx, cancel := WithTimeout(ctx, evalTimeout)
 	defer cancel()
 	encoded, err := json.Marshal(append([]any{}, args...))
 	if err != nil {
@@ -148,12 +147,12 @@ func (v Visit) WithScreenshot(ctx context.Context, err error) *fault.Error {
 // Poll asks check until it is satisfied or fails. It reports false if the
 // limit passes first. Sites hydrate without any event that says they are done.
 func Poll(ctx context.Context, limit time.Duration, check func() (bool, error)) (bool, error) {
-	start := pause.Now(ctx)
+	start := Now(ctx)
 	for {
 		if done, err := check(); done || err != nil {
 			return done && err == nil, err
 		}
-		waited := pause.Now(ctx).Sub(start)
+		waited := Now(ctx).Sub(start)
 		if waited >= limit {
 			return false, nil
 		}

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/webhelm/webhelm/host/fault"
-	"github.com/webhelm/webhelm/internal/pause"
 	"github.com/webhelm/webhelm/platforms/internal/shape"
 	"github.com/webhelm/webhelm/platforms/internal/site"
 )
@@ -101,7 +100,7 @@ func (t tab) fillIn(ctx context.Context, v video) (string, error) {
 	if err := t.use(ctx, "video input", "upload_file", map[string]any{"path": v.path}, "findVideoInput"); err != nil {
 		return "", err
 	}
-	uploadBy := pause.Now(ctx).Add(uploadTimeout)
+	uploadBy := site.Now(ctx).Add(uploadTimeout)
 	slow := fault.New(fault.Timeout, "the upload did not finish within %s", uploadTimeout).Then("nothing was posted")
 	if err := t.awaitEditor(ctx, uploadTimeout, func(s editorState) bool { return s.Uploaded }, slow); err != nil {
 		return "", err
@@ -121,7 +120,7 @@ func (t tab) fillIn(ctx context.Context, v video) (string, error) {
 		Disabled bool
 	}
 	var disabled site.Streak[bool]
-	_, err := site.Poll(ctx, max(uploadBy.Sub(pause.Now(ctx)), stepTimeout), func() (bool, error) {
+	_, err := site.Poll(ctx, max(uploadBy.Sub(site.Now(ctx)), stepTimeout), func() (bool, error) {
 		err := t.Eval(ctx, &button, "findButton", v.operation)
 		return button.Selector != "" || disabled.Of(button.Disabled) > stepTimeout && !button.Disabled, err
 	})
