@@ -3,7 +3,6 @@ package dashboard
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"time"
 
 	"github.com/webhelm/webhelm/host/internal/roster"
@@ -41,7 +40,7 @@ func publish(ctx context.Context, sessions *session.Manager, out *outbox) {
 		}
 		if state := plainjson.Must(object{"type": "state", "workspaces": workspaces, "stopped": stopped}); !bytes.Equal(state, published) {
 			published = state
-			out.put("state", json.RawMessage(state))
+			out.put("state", state)
 		}
 		select {
 		case <-stale:

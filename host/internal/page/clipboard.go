@@ -97,15 +97,22 @@ func newTabClipboard(shared *Clipboard, frames *frames) *tabClipboard {
 }
 
 func (c *tabClipboard) listen(channel *browser.Channel) {
-	frameOf := map[runtime.ExecutionContextID]string{} // only the connection's reader uses it
+	frameOf := map[runtime.ExecutionContextID]string{} // only the connection's reader uses these
+	idOf := map[string]runtime.ExecutionContextID{}
 	browser.On(channel, func(event *runtime.ExecutionContextCreatedReply) {
 		var about struct{ FrameID string }
 		if json.Unmarshal(event.Context.AuxData, &about) == nil {
-			frameOf[event.Context.ID] = about.FrameID
+			frameOf[event.Context.ID], idOf[event.Context.UniqueID] = about.FrameID, event.Context.ID
 		}
 	})
-	browser.On(channel, func(event *runtime.ExecutionContextDestroyedReply) { delete(frameOf, event.ExecutionContextID) })
-	browser.On(channel, func(*runtime.ExecutionContextsClearedReply) { clear(frameOf) })
+	browser.On(channel, func(event *runtime.ExecutionContextDestroyedReply) {
+		delete(frameOf, idOf[event.ExecutionContextUniqueID])
+		delete(idOf, event.ExecutionContextUniqueID)
+	})
+	browser.On(channel, func(*runtime.ExecutionContextsClearedReply) {
+		clear(frameOf)
+		clear(idOf)
+	})
 	browser.On(channel, func(event *runtime.BindingCalledReply) {
 		var message struct {
 			Kind     string
