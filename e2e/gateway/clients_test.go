@@ -38,11 +38,11 @@ func serveSite(t *testing.T) (origin string) {
 	}))
 }
 
-func endpointOf(h *rig.Home, id string) string {
+func endpointOf(h *rig.Home, id string, flags ...string) string {
 	var endpoint struct {
 		URL string `json:"ws_url"`
 	}
-	h.JSON(&endpoint, "session", "endpoint", id)
+	h.JSON(&endpoint, append([]string{"session", "endpoint", id}, flags...)...)
 	return endpoint.URL
 }
 

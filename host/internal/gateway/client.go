@@ -53,6 +53,9 @@ type client struct {
 	driver *session.Driver
 	socket *websocket.Conn
 	leave  context.CancelFunc
+	// background runs work that waits, beside the tasks, until the client leaves.
+	background func(work func(context.Context))
+	newTabs    bool
 	targets
 	downloads downloads
 
@@ -89,6 +92,7 @@ func (c *client) serve(ctx context.Context, driver *session.Driver, socket *webs
 	var pumps sync.WaitGroup
 	defer pumps.Wait()
 	defer leave()
+	c.background = func(work func(context.Context)) { pumps.Go(func() { work(ctx) }) }
 	pumps.Go(func() {
 		select {
 		case <-ctx.Done():

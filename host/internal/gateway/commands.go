@@ -12,6 +12,7 @@ import (
 type params struct {
 	TargetID     string       `json:"targetId"`
 	SessionID    string       `json:"sessionId"`
+	URL          string       `json:"url"`
 	Discover     bool         `json:"discover"`
 	AutoAttach   bool         `json:"autoAttach"`
 	Flatten      bool         `json:"flatten"`
@@ -59,9 +60,11 @@ func (c *client) emulateBrowser(cmd command, given params) (handled bool) {
 		c.answer(cmd, object{}) // Playwright sends it beside the viewport emulation that does the work
 	case "Target.getBrowserContexts":
 		c.answer(cmd, object{"browserContextIds": []string{}})
+	case "Target.createTarget":
+		c.createTarget(cmd, given.URL)
 	case "Target.createBrowserContext":
 		c.refuse(cmd, fault.New(fault.NotAllowed, "a new browser context would hold tabs that nobody owns").
-			Then("use the existing context and page, and open more tabs with new_tab()"))
+			Then("use the existing context; for a cookie jar of its own, start the session with --isolated"))
 	default:
 		return false
 	}

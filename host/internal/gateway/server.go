@@ -15,8 +15,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/gorilla/websocket"
-
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/session"
 	"github.com/webhelm/webhelm/host/internal/settings"
@@ -41,6 +39,7 @@ type endpoint struct {
 	token   string
 	session *session.Session
 	caller  settings.Caller
+	newTabs bool
 }
 
 // New returns a server, which the caller must close.
@@ -62,8 +61,8 @@ func (s *Server) Close() {
 }
 
 // URL returns the address of a session's endpoint, whose clients are confined
-// to the caller's roots, or else to its directory.
-func (s *Server) URL(target *session.Session, caller settings.Caller) (string, error) {
+// to the caller's roots, or else to its directory. With newTabs they may ask for pages.
+func (s *Server) URL(target *session.Session, caller settings.Caller, newTabs bool) (string, error) {
 	caller = caller.Storable()
 	if !caller.Confined() {
 		caller.Roots = []string{caller.Cwd}
@@ -74,11 +73,11 @@ func (s *Server) URL(target *session.Session, caller settings.Caller) (string, e
 		return "", err
 	}
 	for _, known := range s.endpoints {
-		if known.session == target && slices.Equal(known.caller.Roots, caller.Roots) {
+		if known.session == target && known.newTabs == newTabs && slices.Equal(known.caller.Roots, caller.Roots) {
 			return s.address + known.token, nil
 		}
 	}
-	opened := &endpoint{rand.Text(), target, caller}
+	opened := &endpoint{rand.Text(), target, caller, newTabs}
 	key := sha256.Sum256([]byte(opened.token))
 	s.endpoints[key] = opened
 	s.work.Go(func() {
@@ -134,13 +133,14 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	ctx, cancel := context.WithCancel(settings.With(s.ctx, found.caller))
 	defer cancel()
 	c := newClient(found.caller)
+	c.newTabs = found.newTabs
 	driver, err := found.session.Drive(ctx, c.hear)
 	if err != nil {
 		http.Error(w, fault.From(err).Error(), http.StatusGone)
 		return
 	}
 	defer driver.Close()
-	socket, err := (&websocket.Upgrader{}).Upgrade(w, r, nil)
+	socket, err := upgrade(w, r)
 	if err != nil {
 		return // Upgrade has answered
 	}

@@ -26,6 +26,7 @@ type targets struct {
 	virtual map[string]*virtualSession
 	// attached are the real CDP sessions that hang on a virtual one.
 	attached map[string]realSession
+	pending  map[string]*attaching
 }
 
 // virtualSession is a CDP session on the browser or on a tab target.
@@ -67,7 +68,10 @@ func (f targetFilter) admits(targetType string) bool {
 }
 
 func newTargets() targets {
-	return targets{pages: map[string]object{}, attached: map[string]realSession{}, virtual: map[string]*virtualSession{"": {targetID: browserID}}}
+	return targets{
+		pages: map[string]object{}, attached: map[string]realSession{}, pending: map[string]*attaching{},
+		virtual: map[string]*virtualSession{"": {targetID: browserID}},
+	}
 }
 
 func browserInfo() object {
@@ -246,7 +250,12 @@ func (c *client) autoAttach(from *virtualSession, pageID string, done func()) {
 }
 
 // attach opens a real CDP session, and announces it on a virtual one.
-func (c *client) attach(parent *virtualSession, targetID string, done func(sessionID string, err error)) {
+func (c *client) attach(parent *virtualSession, targetID string, then func(sessionID string, err error)) {
+	end := c.beginAttaching(targetID)
+	done := func(sessionID string, err error) {
+		then(sessionID, err)
+		end()
+	}
 	target := object{"targetId": targetID}
 	c.send("", "Target.getTargetInfo", encode(target), func(described json.RawMessage, err error) {
 		if err != nil {

@@ -68,6 +68,15 @@ func (d *Driver) Close() {
 // TabIDs lists the session's tabs, oldest first.
 func (d *Driver) TabIDs() []string { return d.session.tabs.ids() }
 
+// NewTab runs new_tab() for the caller in ctx, and returns the tab's target id.
+func (d *Driver) NewTab(ctx context.Context, url string) (targetID string, err error) {
+	opened, err := d.session.Call(ctx, "new_tab", map[string]string{"url": url})
+	if err == nil {
+		err = json.Unmarshal(opened, &targetID)
+	}
+	return targetID, err
+}
+
 // Send is rawcdp.Client.Send. It does not wait for a pause to end: the call does.
 func (d *Driver) Send(sessionID, method string, params json.RawMessage, reply func(json.RawMessage, error)) {
 	if via, ok := d.client.Find(sessionID); ok {
