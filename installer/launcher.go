@@ -54,7 +54,8 @@ func (in Installation) writeLaunchers() error {
 func (in Installation) launcherScript(system string, managed bool) string {
 	if system == "windows" {
 		literal := strings.NewReplacer("%", "%%").Replace
-		return "@echo off\r\nchcp 65001 >nul\r\n" +
+		// Without <nul, chcp may swallow what the browser has sent.
+		return "@echo off\r\nchcp 65001 <nul >nul\r\n" +
 			`set "WEBHELM_HOME=` + literal(in.Home) + "\"\r\n" +
 			`"` + literal(in.Binary) + "\" %*\r\n"
 	}

@@ -36,16 +36,6 @@ const (
 	pollInterval = 10 * time.Millisecond
 )
 
-// Chrome ignores a feature name that it does not know.
-const disabledFeatures = "" +
-	// Tabs that shared a process would share each other's endless loops and dialogs.
-	"ProcessPerSiteUpToMainFrameThreshold," +
-	// These put a paint between an input and the check of its effect.
-	"DeferRendererTasksAfterInput,UrgentMainFrameForInput,UrgentMainFrameForMouseMove," +
-	// It rebuilds the tab's compositor for each document.
-	"RenderDocument," +
-	"BackForwardCache,DisableLoadExtensionCommandLineSwitch,PasswordLeakDetection,Translate,MediaRouter,OptimizationHints"
-
 // Spec says how to launch a browser.
 type Spec struct {
 	Executable  string
@@ -70,48 +60,12 @@ type Process struct {
 	userDataDir string
 }
 
-func (s Spec) arguments(port int) []string {
-	args := []string{
-		"--user-data-dir=" + s.UserDataDir,
-		"--remote-debugging-port=" + strconv.Itoa(port),
-		"--no-first-run", "--no-default-browser-check", "--hide-crash-restore-bubble",
-		"--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic",
-		"--allow-pre-commit-input", // otherwise a new document drops input until its first paint
-		"--disable-hang-monitor", "--log-level=3",
-		"--enable-blink-features=ComputedAccessibilityInfo",
-		// Otherwise a frame joins another tab's renderer for its site, and so does a tab once there are many.
-		"--enable-features=DisableProcessReuse", "--renderer-process-limit=10000",
-		"--disable-features=" + disabledFeatures,
-		"--window-size=1280,900",
-	}
-	if os.Geteuid() == 0 {
-		args = append(args, "--no-sandbox", "--test-type") // the second hides the warning bar about the first
-	}
-	if runtime.GOOS == "linux" {
-		// With a keyring, cookies saved from a desktop are unreadable from cron or SSH.
-		args = append(args, "--password-store=basic")
-	}
-	switch {
-	case s.Headless:
-		args = append(args, "--headless=new", "--disable-gpu", "--animation-duration-scale=0") // the last is for the tab strip, not for pages
-	case s.Minimized:
-		args = append(args, "--start-minimized")
-	}
-	if s.ExtensionDir != "" {
-		args = append(args, "--load-extension="+s.ExtensionDir)
-	}
-	if s.StartURL == "" || strings.HasPrefix(s.StartURL, "-") {
-		return append(args, "about:blank")
-	}
-	return append(args, s.StartURL)
-}
-
 // Launch starts a detached browser and returns once its debugging port is open.
 func Launch(ctx context.Context, spec Spec) (*Process, error) {
 	if err := os.MkdirAll(spec.UserDataDir, 0o700); err != nil {
 		return nil, home.Unwritable(spec.UserDataDir, err)
 	}
-	if err := claimProfile(spec.UserDataDir); err != nil {
+	if err := claimProfile(runtime.GOOS, spec.UserDataDir); err != nil {
 		return nil, err
 	}
 	output, err := os.OpenFile(filepath.Join(spec.UserDataDir, outputFile), os.O_CREATE|os.O_TRUNC|os.O_WRONLY, 0o600)
@@ -124,8 +78,8 @@ func Launch(ctx context.Context, spec Spec) (*Process, error) {
 		return nil, err
 	}
 
-	cmd := exec.Command(spec.Executable, spec.arguments(freePort(spec.Port))...)
-	cmd.Dir, cmd.Env, cmd.Stderr = spec.UserDataDir, spec.Env, output
+	cmd := exec.Command(spec.Executable, spec.arguments(runtime.GOOS, os.Geteuid() == 0, freePort(spec.Port))...)
+	cmd.Dir, cmd.Env, cmd.Stderr = spec.UserDataDir, spec.environment(runtime.GOOS), output
 	process.Detach(cmd)
 	if err := cmd.Start(); err != nil {
 		return nil, fault.New(fault.BrowserLaunchFailed, "cannot run %s: %v", spec.Executable, err).Then("set WEBHELM_CHROME to a working browser")
@@ -144,6 +98,9 @@ func Launch(ctx context.Context, spec Spec) (*Process, error) {
 		case <-exited:
 		default:
 			process.KillGroup(cmd.Process)
+		}
+		if fault.CodeOf(err) == fault.BrowserLaunchFailed {
+			err = fault.From(err).Then("%s", launchAdvice(runtime.GOOS, spec.Executable))
 		}
 		return nil, err
 	}
@@ -220,8 +177,27 @@ func launchFailure(what string, output []byte) error {
 	if said != "" {
 		what += ", saying: " + said
 	}
-	return fault.New(fault.BrowserLaunchFailed, "the browser %s", what).
-		Then("check that DISPLAY works or set WEBHELM_HEADLESS=1, and that no other browser uses the profile")
+	return fault.New(fault.BrowserLaunchFailed, "the browser %s", what)
+}
+
+func launchAdvice(system, executable string) string {
+	switch {
+	case isSnap(executable):
+		return "a Snap cannot write to hidden folders or start webhelm's host; install the .deb of Chrome, Edge or Brave, or set WEBHELM_CHROME"
+	case system == "linux":
+		return "check that DISPLAY works or set WEBHELM_HEADLESS=1, and that no other browser uses the profile"
+	}
+	return "check that no other browser uses the profile, and that no policy forbids remote debugging (see chrome://policy)"
+}
+
+// UnusedPort returns one for Spec.Port. With 0 there, Chrome tells sites that it is automated, and some refuse a person's sign-in.
+func UnusedPort() int {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return 0
+	}
+	defer listener.Close()
+	return listener.Addr().(*net.TCPAddr).Port
 }
 
 // Adopt finds the browser that an earlier Launch left running on a profile.

@@ -22,7 +22,7 @@ func lockHolder(userDataDir string) (host string, pid int) {
 
 // claimProfile refuses a profile that is in use, and clears a lock that is not.
 // Left to itself, Chrome would kill whichever browser has inherited the lock's pid.
-func claimProfile(userDataDir string) error {
+func claimProfile(system, userDataDir string) error {
 	host, pid := lockHolder(userDataDir)
 	if host == "" {
 		return nil
@@ -34,7 +34,8 @@ func claimProfile(userDataDir string) error {
 		return fault.New(fault.ProfileLocked, "a browser that webhelm did not start (pid %d) is using %s", pid, userDataDir).
 			Then("quit that browser and try again")
 	}
-	if here, _ := os.Hostname(); host != here {
+	// A Mac's hostname changes with its network, so Chrome there always takes the lock.
+	if here, _ := os.Hostname(); host != here && system != "darwin" {
 		return fault.New(fault.ProfileLocked, "%s is locked by a browser on the machine %s", userDataDir, host).
 			Then("quit it there or, if it no longer runs, delete %s", lock)
 	}

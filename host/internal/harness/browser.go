@@ -210,7 +210,7 @@ func (h *Harness) openBootstrap(ctx context.Context, config Config, result *Boot
 			return fault.New(fault.Unsupported, "bootstrap opens a window, and there is no display").
 				Then("set DISPLAY, or set WEBHELM_HEADLESS=1 to log in through the debugging port")
 		}
-		if process, err = h.launch(ctx, config, browser.Spec{Headless: headless, StartURL: url}, true); err != nil {
+		if process, err = h.launch(ctx, config, browser.Spec{Headless: headless, StartURL: url, Port: browser.UnusedPort()}, true); err != nil {
 			return err
 		}
 	}

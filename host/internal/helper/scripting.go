@@ -58,6 +58,7 @@ func httpGet(ctx context.Context, session Session, a struct {
 	if err := session.CheckURL(ctx, a.URL); err != nil {
 		return "", err
 	}
+	request.Header.Set("User-Agent", "Mozilla/5.0") // as browser-harness sends, whose scripts rely on it
 	for name, value := range a.Headers {
 		request.Header.Set(name, value)
 	}

@@ -87,6 +87,7 @@ func (k Keyboard) PressKey(ctx context.Context, chord string, modifiers int, tim
 		} else {
 			a.tab.network.noteTyped(pressed.text, at.Secret, true)
 		}
+		pressed := pressed.on(at.Mac)
 		if command := pressed.clipboardCommand(at.Mac); command != noCommand {
 			return a.pressClipboardKey(ctx, at, pressed, command)
 		}

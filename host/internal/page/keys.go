@@ -17,6 +17,8 @@ const (
 	control
 	meta
 	shift
+	// controlOrMeta stands for either until the browser's system is known.
+	controlOrMeta
 )
 
 // key is one key of a US keyboard, with the modifiers that are down.
@@ -127,6 +129,9 @@ func parseKey(chord string, modifiers int) (key, error) {
 	for len(name) > 1 && strings.Contains(name[1:len(name)-1], "+") {
 		first, rest, _ := strings.Cut(name, "+")
 		modifier, _ := lookUpKey(first, false)
+		if strings.EqualFold(first, "ControlOrMeta") {
+			modifier.modifiers = controlOrMeta
+		}
 		if modifier.modifiers == 0 {
 			return key{}, unknown
 		}
@@ -142,6 +147,37 @@ func parseKey(chord string, modifiers int) (key, error) {
 	return found, nil
 }
 
+// on settles ControlOrMeta for a browser's system.
+func (k key) on(mac bool) key {
+	if k.modifiers&controlOrMeta != 0 && mac {
+		k.modifiers |= meta
+	} else if k.modifiers&controlOrMeta != 0 {
+		k.modifiers |= control
+	}
+	k.modifiers &^= controlOrMeta
+	return k
+}
+
+// macCommand returns the editing command of a shortcut on macOS, or "".
+func (k key) macCommand() string {
+	moves := map[int]map[string]string{
+		meta: {"ArrowLeft": "moveToLeftEndOfLine", "ArrowRight": "moveToRightEndOfLine", "ArrowUp": "moveToBeginningOfDocument", "ArrowDown": "moveToEndOfDocument"},
+		alt:  {"ArrowLeft": "moveWordLeft", "ArrowRight": "moveWordRight"},
+	}
+	if move := moves[k.modifiers&^shift][k.code]; move != "" {
+		if k.modifiers&shift != 0 {
+			move += "AndModifySelection"
+		}
+		return move
+	}
+	return map[int]map[string]string{
+		meta:         {"KeyA": "selectAll", "KeyC": "copy", "KeyV": "paste", "KeyX": "cut", "KeyZ": "undo", "Backspace": "deleteToBeginningOfLine"},
+		meta | shift: {"KeyZ": "redo"},
+		alt:          {"Backspace": "deleteWordBackward", "Delete": "deleteWordForward"},
+		control:      {"KeyA": "selectAll"}, // what a script that was written on another system means
+	}[k.modifiers][k.code]
+}
+
 // events presses and releases the key. On macOS editing shortcuts belong to the
 // menu bar, which CDP input never reaches, so their commands go along.
 func (k key) events(mac bool) []inputEvent {
@@ -152,8 +188,7 @@ func (k key) events(mac bool) []inputEvent {
 	if k.text != "" {
 		down = event("keyDown").SetText(k.text)
 	}
-	commands := map[string]string{"KeyA": "selectAll", "KeyC": "copy", "KeyV": "paste", "KeyX": "cut", "KeyZ": "undo"}
-	if command := commands[k.code]; mac && k.modifiers == meta && command != "" {
+	if command := k.macCommand(); mac && command != "" {
 		down.SetCommands([]string{command})
 	}
 	return []inputEvent{down, event("keyUp")}

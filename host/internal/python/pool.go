@@ -6,7 +6,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/webhelm/webhelm/host/internal/process"
 	"github.com/webhelm/webhelm/host/internal/settings"
 )
 
@@ -23,23 +22,6 @@ type Pool struct {
 	spareFor string
 	// behindShim remembers the real program, which starts several times faster.
 	behindShim map[string]string
-}
-
-// Find returns the caller's Python.
-func Find(caller settings.Caller) (string, error) {
-	if chosen := caller.Get("WEBHELM_PYTHON"); chosen != "" {
-		if path, ok := process.LookPath(caller, chosen); ok {
-			return path, nil
-		}
-		return "", notFound("WEBHELM_PYTHON names %s, which is not a program", chosen)
-	}
-	for _, name := range []string{"python3", "python", "py"} {
-		// Windows ships stubs that only open its store.
-		if path, ok := process.LookPath(caller, name); ok && !strings.Contains(path, "WindowsApps") {
-			return path, nil
-		}
-	}
-	return "", notFound("there is no python3 on PATH")
 }
 
 // identity holds all that decides, at its start, which Python a caller gets and how it behaves.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -96,6 +97,10 @@ func (c Catalog) Find(name string) (Platform, error) {
 		if slices.Contains(platform.Aliases, name) || platform.Dir != "" && filepath.Base(platform.Dir) == name {
 			return platform, nil
 		}
+	}
+	if folders := slices.Sorted(maps.Keys(c.Broken)); len(folders) > 0 { // the name may be an alias in one of them
+		return Platform{}, fault.New(fault.UnknownPlatform, "there is no platform %.80q, unless it is in a manifest that cannot be read: %s",
+			name, fault.From(c.Broken[folders[0]]).Cause).Then("mend that, or use one of %s", strings.Join(c.Names(), ", "))
 	}
 	return Platform{}, fault.New(fault.UnknownPlatform, "there is no platform %.80q", name).
 		Then("use one of %s, or add a folder to %s", strings.Join(c.Names(), ", "), c.dir)

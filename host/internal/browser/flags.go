@@ -1,0 +1,81 @@
+package browser
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/webhelm/webhelm/host/internal/settings"
+)
+
+// Chrome ignores a feature name that it does not know.
+const enabledFeatures = "" +
+	// It gives pages computedRole and computedName. As --enable-blink-features it would raise a warning bar.
+	"ComputedAccessibilityInfo," +
+	// Otherwise a frame joins another tab's renderer for its site.
+	"DisableProcessReuse"
+
+const disabledFeatures = "" +
+	// Tabs that shared a process would share each other's endless loops and dialogs.
+	"ProcessPerSiteUpToMainFrameThreshold," +
+	// These put a paint between an input and the check of its effect.
+	"DeferRendererTasksAfterInput,UrgentMainFrameForInput,UrgentMainFrameForMouseMove," +
+	// It rebuilds the tab's compositor for each document.
+	"RenderDocument," +
+	// These call Google in spite of --disable-background-networking.
+	"NetworkTimeServiceQuerying,AutofillServerCommunication," +
+	"BackForwardCache,DisableLoadExtensionCommandLineSwitch,PasswordLeakDetection,Translate,MediaRouter,OptimizationHints"
+
+// arguments takes the system as runtime.GOOS names it.
+func (s Spec) arguments(system string, root bool, port int) []string {
+	args := []string{
+		"--user-data-dir=" + s.UserDataDir,
+		"--remote-debugging-port=" + strconv.Itoa(port),
+		"--no-first-run", "--no-default-browser-check", "--hide-crash-restore-bubble",
+		"--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic",
+		"--component-updater=url-source=http://127.0.0.1:9", // some components still ask; Chrome refuses this port itself
+		"--allow-pre-commit-input",                          // otherwise a new document drops input until its first paint
+		"--disable-hang-monitor", "--log-level=3",
+		"--renderer-process-limit=10000", // past its limit, Chrome has tabs share renderers
+		"--enable-features=" + enabledFeatures, "--disable-features=" + disabledFeatures,
+		"--window-size=1280,900",
+	}
+	if root {
+		args = append(args, "--no-sandbox", "--test-type") // the second hides the warning bar about the first
+	}
+	switch system {
+	case "linux":
+		// With a keyring, cookies saved from a desktop are unreadable from cron or SSH.
+		args = append(args, "--password-store=basic")
+	case "windows":
+		// Otherwise Chrome in an Administrator's shell, and Edge, start a second process and leave.
+		args = append(args, "--do-not-de-elevate", "--edge-skip-compat-layer-relaunch")
+	}
+	switch {
+	case s.Headless:
+		args = append(args, "--headless=new", "--disable-gpu", "--animation-duration-scale=0") // the last is for the tab strip, not for pages
+	case s.Minimized:
+		args = append(args, "--start-minimized")
+	}
+	if s.ExtensionDir != "" {
+		args = append(args, "--load-extension="+s.ExtensionDir)
+	}
+	if s.StartURL == "" || strings.HasPrefix(s.StartURL, "-") {
+		return append(args, "about:blank")
+	}
+	return append(args, s.StartURL)
+}
+
+// environment gives Chrome a UTF-8 locale on Linux. Without one it silently drops files whose names are not ASCII.
+func (s Spec) environment(system string) []string {
+	get := settings.Caller{Env: s.Env}.Get
+	locale := strings.ToLower(cmp.Or(get("LC_ALL"), get("LC_CTYPE"), get("LANG")))
+	switch {
+	case system != "linux" || s.Env == nil || strings.Contains(locale, "utf"):
+		return s.Env
+	case get("LC_ALL") != "":
+		return append(slices.Clip(s.Env), "LC_ALL=C.UTF-8")
+	}
+	return append(slices.Clip(s.Env), "LC_CTYPE=C.UTF-8")
+}

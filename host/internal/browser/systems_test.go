@@ -1,0 +1,77 @@
+package browser
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/webhelm/webhelm/host/fault"
+	"github.com/webhelm/webhelm/host/internal/settings"
+)
+
+func TestEachSystemsFlags(t *testing.T) {
+	for system, want := range map[string]string{"linux": "--password-store=basic", "windows": "--do-not-de-elevate", "darwin": "--no-first-run"} {
+		args := Spec{}.arguments(system, false, 1)
+		if !slices.Contains(args, want) {
+			t.Errorf("%s lacks %s", system, want)
+		}
+		for _, warnedOf := range []string{"--no-sandbox", "--enable-blink-features"} {
+			if strings.Contains(strings.Join(args, " "), warnedOf) {
+				t.Errorf("on %s, %s raises a warning bar", system, warnedOf)
+			}
+		}
+	}
+}
+
+func TestChromeGetsAUTF8Locale(t *testing.T) {
+	for given, want := range map[string]string{"LANG=C": "LC_CTYPE=C.UTF-8", "LC_ALL=C": "LC_ALL=C.UTF-8", "LANG=de_DE.utf8": "LANG=de_DE.utf8"} {
+		if env := (Spec{Env: []string{given}}).environment("linux"); env[len(env)-1] != want {
+			t.Errorf("%s gave %s", given, env)
+		}
+	}
+}
+
+func TestWhereEachSystemKeepsChrome(t *testing.T) {
+	// All that the MCP SDKs pass on, of what could lead there.
+	bare := settings.Caller{Env: []string{"SYSTEMDRIVE=D:", "HOME=/Users/ada"}}
+	for system, want := range map[string]string{
+		"windows": `D:\Program Files (x86)\Google\Chrome\Application\chrome.exe`,
+		"darwin":  "/Users/ada/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+		"linux":   "/usr/bin/google-chrome",
+	} {
+		if places := installations()[0].places(system, bare); !slices.Contains(places, want) {
+			t.Errorf("%s: %q", system, places)
+		}
+	}
+}
+
+func TestASnapIsTheLastChoice(t *testing.T) {
+	dir := t.TempDir()
+	for name, script := range map[string]string{"chromium-browser": `exec /snap/bin/chromium "$@"`, "brave-browser": "true"} {
+		if err := os.WriteFile(filepath.Join(dir, name), []byte("#!/bin/sh\n"+script), 0o700); err != nil {
+			t.Fatal(err)
+		}
+	}
+	snap, plain := filepath.Join(dir, "chromium-browser"), filepath.Join(dir, "brave-browser")
+	if got := best([]string{snap, plain}); got != plain {
+		t.Errorf("chose %s", got)
+	}
+	if got := best([]string{snap}); got != snap || !strings.Contains(launchAdvice("linux", snap), "Snap") {
+		t.Errorf("chose %q, with the advice %q", got, launchAdvice("linux", snap))
+	}
+}
+
+func TestAMacTakesALockWithAnotherHostname(t *testing.T) {
+	dir := t.TempDir()
+	if err := os.Symlink("on-another-network-123", filepath.Join(dir, "SingletonLock")); err != nil {
+		t.Fatal(err)
+	}
+	if err := claimProfile("linux", dir); fault.CodeOf(err) != fault.ProfileLocked {
+		t.Errorf("on Linux the folder may be shared: got %v", err)
+	}
+	if err := claimProfile("darwin", dir); err != nil {
+		t.Error(err)
+	}
+}
