@@ -222,19 +222,24 @@ func anOnlyTabIsDraggedAway(t *testing.T, d *desk) {
 	d.browser.InWorker(t, pinOthers, true)
 	defer d.browser.InWorker(t, pinOthers, false)
 	x, y := d.corner(t)
-	rig.Eventually(t, "the pointer has selected the tab", func() bool {
-		// While the strip slides, a click can land on the group's title instead, which collapses it.
+	tornOff := func() bool { return d.browser.InWorker(t, `(await chrome.windows.getAll()).length`) == "2" }
+	// While the strip slides, a press can miss the tab or collapse its group, so the whole gesture is repeated.
+	rig.Eventually(t, "the tab is torn off", func() bool {
+		if tornOff() {
+			return true
+		}
 		d.browser.InWorker(t, `await chrome.tabGroups.update((await chrome.tabGroups.query({}))[0].id, { collapsed: false })`)
 		d.xdotool(t, "mousemove %d %d click 1", x+260, y+20)
-		return d.browser.InWorker(t, inFront) == "wanted"
+		if d.browser.InWorker(t, inFront) != "wanted" {
+			return false
+		}
+		d.xdotool(t, "mousemove %d %d sleep 0.2 mousedown 1", x+230, y+20)
+		defer d.xdotool(t, "mouseup 1")
+		for down := 35; down < 500 && !tornOff(); down += 15 {
+			d.xdotool(t, "mousemove %d %d", x+230, y+down)
+		}
+		return tornOff()
 	})
-	d.xdotool(t, "mousemove %d %d mousedown 1", x+230, y+20)
-	rig.Eventually(t, "the tab is torn off", func() bool {
-		y += 15
-		d.xdotool(t, "mousemove %d %d", x+230, min(y+20, 500))
-		return d.browser.InWorker(t, `(await chrome.windows.getAll()).length`) == "2"
-	})
-	d.xdotool(t, "mouseup 1")
 	rig.Eventually(t, "the session has lost its tab", func() bool { return s.Try(`page_info()`).Code() == "tab_gone" })
 	d.stop(s)
 	d.sees(t, strip, "wanted")

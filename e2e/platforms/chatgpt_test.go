@@ -33,6 +33,7 @@ func triggerCases(c *cases, h *rig.Home) {
 	}{
 		"late hydration":            {quirks{HydrateMs: 1500, Overlay: true}, awkwardPrompt},
 		"role, label and headings":  {quirks{Composer: "role", Send: "label", Turns: "heading"}, awkwardPrompt},
+		"current markup":            {quirks{Send: "current", Turns: "current"}, awkwardPrompt},
 		"markdown, submit, no ids":  {quirks{Composer: "markdown", Send: "submit", Turns: "anonymous"}, awkwardPrompt},
 		"lexical with a code block": {quirks{Composer: "lexical"}, code},
 		"the longest prompt":        {quirks{}, longest},
@@ -112,14 +113,15 @@ func syncTurnCases(c *cases, h *rig.Home) {
 		code   string
 		sends  int
 	}{
-		"answering":           {quirks{GeneratingMs: 600_000}, "conversation_busy", 0},
-		"too long":            {quirks{Notice: "This conversation is too long to continue."}, "conversation_too_long", 0},
-		"redirected":          {quirks{RedirectHome: true}, "thread_redirect_mismatch", 0},
-		"HTTP 404":            {quirks{PageStatus: 404}, "thread_load_failed", 0},
-		"HTTP 429":            {quirks{PageStatus: 429}, "rate_limited", 0},
-		"refused":             {quirks{RateLimit: true}, "rate_limited", 1},
-		"shown in part":       {quirks{Truncate: true}, "submission_unverified", 1},
-		"only late old twins": {quirks{Swallow: true, HistoryMs: 2000}, "submission_unverified", 1},
+		"answering, in the current markup": {quirks{GeneratingMs: 600_000, Send: "current"}, "conversation_busy", 0},
+		"answering":                        {quirks{GeneratingMs: 600_000}, "conversation_busy", 0},
+		"too long":                         {quirks{Notice: "This conversation is too long to continue."}, "conversation_too_long", 0},
+		"redirected":                       {quirks{RedirectHome: true}, "thread_redirect_mismatch", 0},
+		"HTTP 404":                         {quirks{PageStatus: 404}, "thread_load_failed", 0},
+		"HTTP 429":                         {quirks{PageStatus: 429}, "rate_limited", 0},
+		"refused":                          {quirks{RateLimit: true}, "rate_limited", 1},
+		"shown in part":                    {quirks{Truncate: true}, "submission_unverified", 1},
+		"only late old twins":              {quirks{Swallow: true, HistoryMs: 2000}, "submission_unverified", 1},
 	} {
 		c.run("sync fails/"+name, func(t *testing.T) {
 			site := newChatSite(t, tc.quirks)

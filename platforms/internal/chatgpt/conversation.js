@@ -77,7 +77,7 @@ const turnOfHeading = (heading) => {
 };
 
 const userTurns = () => {
-  const marked = all(MARKUP.userTurn);
+  const marked = outermost(all(MARKUP.userTurn));
   if (marked.length > 0) return marked;
   return all(MARKUP.turnHeading)
     .filter((heading) => isNamed(heading, MARKUP.userHeadings))
@@ -124,7 +124,8 @@ const keyedTurns = () => {
 
 /** @param {HTMLElement} turn */
 const showMoreOf = (turn) => {
-  const around = turn.parentElement && all(MARKUP.turn, turn.parentElement).length === 1 ? turn.parentElement : turn;
+  const around =
+    turn.parentElement && outermost(all(MARKUP.turn, turn.parentElement)).length === 1 ? turn.parentElement : turn;
   return visible(MARKUP.button, around).find((button) => isNamed(button, MARKUP.showMoreLabels));
 };
 

@@ -42,11 +42,13 @@ function plainEditor(parent, onChange) {
 export function mountComposer(parent, onSend) {
   const controls = el('div');
   const form = el('form', { onsubmit: (event) => event.preventDefault() }, el('textarea', { hidden: '' }));
+  form.toggleAttribute('data-chatgpt-composer', quirks.Send === 'current');
   let generating = false;
   const send = () => void onSend(editor.get());
   const draw = () => {
     const labelled = { 'aria-label': say('Stop answering', '停止產生') };
-    const stop = quirks.Send ? labelled : { 'data-testid': 'stop-button' };
+    const stop =
+      quirks.Send === 'current' ? { 'aria-label': 'Stop' } : quirks.Send ? labelled : { 'data-testid': 'stop-button' };
     const usable = editor.get().trim() !== '' && !quirks.SendDisabled;
     const identity = {
       label: { type: 'button', 'aria-label': 'Send prompt' },

@@ -24,6 +24,10 @@ function bubble(text) {
 }
 
 function turn({ ID, Text }, role = 'user') {
+  if (quirks.Turns === 'current') {
+    const content = el('div', role === 'user' ? { 'data-user-message-bubble': '' } : {}, ...bubble(Text));
+    return el('div', { 'data-chatgpt-search-unit-key': `${ID}:${role}` }, content);
+  }
   const heading = el('h4', {}, role === 'user' ? 'You said:' : 'ChatGPT said:');
   const attributes = {
     heading: { 'data-chatgpt-search-message-ids': ID },
