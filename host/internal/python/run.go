@@ -30,6 +30,8 @@ const (
 // Script is one run of source code.
 type Script struct {
 	Source, Filename string
+	// Modules, if set, is a folder that this script alone can import from.
+	Modules string
 	// Globals are set before it runs.
 	Globals map[string]any
 	// Timeout is the caller's own. Zero is the default, which stands still during a pause.
@@ -78,7 +80,7 @@ func (p *Interpreter) Run(ctx context.Context, script Script, call Caller) Resul
 func (p *Interpreter) order(caller settings.Caller, script Script, call Caller) map[string]any {
 	order := map[string]any{
 		"source": script.Source, "filename": script.Filename, "globals": script.Globals, "cwd": caller.Cwd, "mark": p.mark,
-		"brief": script.BriefTraceback, "lines_only": script.FailedLinesOnly,
+		"brief": script.BriefTraceback, "lines_only": script.FailedLinesOnly, "modules": script.Modules,
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()

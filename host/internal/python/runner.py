@@ -13,6 +13,8 @@ sys.path[:] = [entry for entry in sys.path if entry]
 
 import _thread
 import ast
+import base64
+import contextlib
 import itertools
 import json
 import linecache
@@ -21,8 +23,11 @@ import queue
 import signal
 import textwrap
 import threading
+import time
 import traceback
 import types
+from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 OWN_FILES = ("<stdin>", "<helpers>")
@@ -171,6 +176,32 @@ def explain(error: BaseException, order: dict[str, Any]) -> dict[str, str] | Non
     return {"code": "python_error", "cause": summary, "next": hint}
 
 
+def browser_harness_names(helpers: dict[str, Any]) -> dict[str, Any]:
+    """Makes the helpers importable as browser-harness's are, and returns the other names that its scripts expect."""
+    package, module = types.ModuleType("browser_harness"), types.ModuleType("browser_harness.helpers")
+    for each in (package, module):
+        vars(each).update({name: value for name, value in helpers.items() if name[0] != "_"})
+        sys.modules[each.__name__] = each
+    vars(package).update(helpers=module, __path__=[])
+    return {"bh": module, "base64": base64, "json": json, "os": os, "time": time, "Path": Path}
+
+
+@contextlib.contextmanager
+def importing_from(folder: str) -> Iterator[None]:
+    """Forgets the folder's modules afterwards, since the next action's may have the same names."""
+    if not folder:
+        yield
+        return
+    sys.path.insert(0, folder)
+    try:
+        yield
+    finally:
+        sys.path[:] = [entry for entry in sys.path if entry != folder]
+        for name, module in list(sys.modules.items()):
+            if (getattr(module, "__file__", None) or "").startswith(folder + os.sep):
+                del sys.modules[name]
+
+
 class Runner:
     def __init__(self, daemon: Daemon, bindings: str) -> None:
         self.daemon = daemon
@@ -186,6 +217,7 @@ class Runner:
         main = sys.modules["__main__"] = types.ModuleType("__main__")
         self.names = vars(main)
         self.names.update({name: value for name, value in helpers.items() if name[0] != "_"}, WebhelmError=WebhelmError)
+        self.names.update(browser_harness_names(self.names))
         signal.signal(signal.SIGINT, self.interrupt)
 
     @staticmethod
@@ -227,8 +259,9 @@ class Runner:
         last = tree.body.pop() if tree.body and isinstance(tree.body[-1], ast.Expr) else None
         statements = compile(tree, filename, "exec", dont_inherit=True)
         final = isinstance(last, ast.Expr) and compile(ast.Expression(last.value), filename, "eval", dont_inherit=True)
-        exec(statements, self.names)
-        return as_json(eval(final, self.names) if final else None)
+        with importing_from(order["modules"]):
+            exec(statements, self.names)
+            return as_json(eval(final, self.names) if final else None)
 
     def run(self, order: dict[str, Any]) -> None:
         self.reset_output()

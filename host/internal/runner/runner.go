@@ -126,8 +126,13 @@ func (r *Runner) runFile(ctx context.Context, s *session.Session, job Job, stdou
 		}
 		return r.RunPipeline(ctx, s, json.RawMessage(job.source), config, stderr)
 	}
+	source, removeConfig, err := withConfigFile(job)
+	if err != nil {
+		return nil, err
+	}
+	defer removeConfig()
 	outcome, err := s.Exec(ctx, session.Script{
-		Source: job.source, Filename: job.File, Globals: map[string]any{"config": job.Config},
+		Source: source, Filename: job.File, Modules: filepath.Dir(job.File), Globals: map[string]any{"config": job.Config},
 		Timeout: pause.Unlimited, Stdout: stdout, Stderr: stderr,
 	})
 	if err == nil && outcome.Error != nil {
