@@ -1,11 +1,14 @@
 package extension
 
 import (
+	"bufio"
+	"fmt"
 	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"strings"
 	"testing"
 
 	"github.com/webhelm/webhelm/e2e/rig"
@@ -20,16 +23,19 @@ func shell(t *testing.T, dir, script string, args ...string) {
 	}
 }
 
-// Both are built from a clone, so they hold what is committed.
+// All are built from a clone, so they hold what is committed.
 func TestInstalledBinariesNeedNoCheckout(t *testing.T) {
 	dir := t.TempDir()
 	shell(t, dir, `git clone -q "file://$1" checkout
 		(cd checkout; go run ./internal/release -only "$2" -out ../archive; CGO_ENABLED=0 GOBIN="$PWD/../installed" go install -trimpath ./cmd/webhelm)
-		cd archive; sha256sum --check SHA256SUMS; tar -xzf webhelm-*.tar.gz`, rig.Root(), runtime.GOOS+"/"+runtime.GOARCH)
+		cd archive; sha256sum --check SHA256SUMS; tar -xzf webhelm-*.tar.gz
+		npm install --global --offline --cache ../cache --prefix ../npm ./*.tgz
+		npm install --global --offline --cache ../cache --prefix ../npm-without-scripts --ignore-scripts ./*.tgz
+		cmp webhelm ../npm/bin/webhelm`, rig.Root(), runtime.GOOS+"/"+runtime.GOARCH)
 	if err := os.RemoveAll(filepath.Join(dir, "checkout")); err != nil {
 		t.Fatal(err)
 	}
-	for _, source := range []string{"archive", "installed"} {
+	for _, source := range []string{"archive", "installed", "npm/bin", "npm-without-scripts/bin"} {
 		t.Run(source, func(t *testing.T) {
 			d := &desk{Home: rig.NewHome(t, rig.Headless)}
 			d.Program = filepath.Join(dir, source, "webhelm")
@@ -41,6 +47,18 @@ click("[data-ref=%s]" % re.search(r'button "0" \[ref=(e\d+)', snapshot())[1]); g
 			d.sees(t, groups, "Harness: a")
 			if doctor := d.Run("doctor"); doctor.Exit != 0 || !d.Status().Extension.Connected {
 				t.Errorf("got %+v", doctor)
+			}
+			server := d.Command("mcp")
+			ask, _ := server.StdinPipe()
+			answers, _ := server.StdoutPipe()
+			if err := server.Start(); err != nil {
+				t.Fatal(err)
+			}
+			fmt.Fprintln(ask, `{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"t","version":"1"}}}`)
+			answer, _ := bufio.NewReader(answers).ReadString('\n')
+			ask.Close()
+			if err := server.Wait(); err != nil || !strings.Contains(answer, `"name":"webhelm"`) {
+				t.Errorf("mcp answered %q, and ended with %v", answer, err)
 			}
 		})
 	}

@@ -7,6 +7,7 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"encoding/json"
+	"errors"
 	"flag"
 	"fmt"
 	"io"
@@ -56,14 +57,16 @@ func release(out, only string) error {
 		return err
 	}
 	for _, target := range wanted {
-		name, content, err := build(target, version)
-		if err == nil {
-			err = os.WriteFile(filepath.Join(out, name), content, 0o644)
-		}
+		files, err := build(target, version)
 		if err != nil {
 			return fmt.Errorf("%s: %w", target, err)
 		}
-		fmt.Println(filepath.Join(out, name))
+		for _, file := range files {
+			if err := os.WriteFile(filepath.Join(out, file.name), file.content, 0o644); err != nil {
+				return err
+			}
+			fmt.Println(filepath.Join(out, file.name))
+		}
 	}
 	return writeChecksums(out, version)
 }
@@ -78,11 +81,12 @@ func readVersion() (string, error) {
 	return manifest.Version, err
 }
 
-func build(target, version string) (name string, content []byte, err error) {
+// build returns the files of a target: for a system, its archive and the npm packages that it needs.
+func build(target, version string) ([]member, error) {
 	var archive bytes.Buffer
 	if target == extensionTarget {
 		err := writeExtension(&archive)
-		return "webhelm-extension-" + version + ".zip", archive.Bytes(), err
+		return []member{{"webhelm-extension-" + version + ".zip", 0o644, archive.Bytes()}}, err
 	}
 	system, arch, _ := strings.Cut(target, "/")
 	program, suffix, write := "webhelm", ".tar.gz", writeTarGz
@@ -91,13 +95,16 @@ func build(target, version string) (name string, content []byte, err error) {
 	}
 	binary, err := compile(system, arch)
 	if err != nil {
-		return "", nil, err
+		return nil, err
 	}
 	members, err := documents()
 	if err == nil {
 		err = write(&archive, append(members, member{program, 0o755, binary}))
 	}
-	return fmt.Sprintf("webhelm-%s-%s-%s%s", version, system, arch, suffix), archive.Bytes(), err
+	forSystem, systemErr := npmBinaryPackage(target, version, member{program, 0o755, binary})
+	forAll, allErr := npmMainPackage(version)
+	name := fmt.Sprintf("webhelm-%s-%s-%s%s", version, system, arch, suffix)
+	return []member{{name, 0o644, archive.Bytes()}, forSystem, forAll}, errors.Join(err, systemErr, allErr)
 }
 
 func writeExtension(w io.Writer) error {
@@ -156,7 +163,8 @@ func writeChecksums(out, version string) error {
 	var sums bytes.Buffer
 	for _, entry := range entries {
 		name := entry.Name()
-		if !strings.HasPrefix(name, "webhelm-"+version+"-") && name != "webhelm-extension-"+version+".zip" || entry.IsDir() {
+		ofVersion := strings.HasPrefix(name, "webhelm-"+version+"-") || strings.HasSuffix(name, "-"+version+".zip") || strings.HasSuffix(name, "-"+version+".tgz")
+		if !ofVersion || entry.IsDir() {
 			continue
 		}
 		content, err := os.ReadFile(filepath.Join(out, name))
