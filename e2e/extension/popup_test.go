@@ -22,7 +22,7 @@ func itShowsSessionsLiveAndAsText(t *testing.T, d *desk) {
 	equal(t, popup.Eval(`document.querySelectorAll('main img, main b').length`), "0")
 
 	s.Exec(`js("document.title = 'Renamed'"); hover("#count")`)
-	popup.Shows("Renamed", "hover")
+	popup.Shows("Renamed", "Pointed at")
 
 	background := func(scheme string) string {
 		popup.Call("Emulation.setEmulatedMedia", map[string]any{"features": []any{map[string]string{"name": "prefers-color-scheme", "value": scheme}}})
