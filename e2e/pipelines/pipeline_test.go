@@ -164,6 +164,14 @@ func testHelperNodes(t *testing.T, h *rig.Home) {
 		{"click", []any{"selector", "#ask"}, "Sure?"},
 		{"handle_dialog", []any{"accept", true}, ""},
 		{"js", []any{"expression", "[a.value, document.title, c.checked, s.value, f.files.length, said].join()"}, "xyz,q,true,two,1,true"},
+		{"click", []any{"selector", "#a"}, ""},
+		{"press_key", []any{"key", "ControlOrMeta+a"}, ""},
+		{"press_key", []any{"key", "ControlOrMeta+c"}, ""},
+		{"get_clipboard", nil, "xyz"},
+		{"list_secrets", nil, "pin"},
+		{"fill_secret", []any{"selector", "#a", "name", "pin"}, ""},
+		{"js", []any{"expression", "a.value.length"}, "12"},
+		{"offered_tabs", nil, "[]"},
 		{"click", []any{"selector", "#get"}, ""},
 		{"wait_for_download", nil, "note.txt"},
 		{"drag", []any{"source", "#from", "target", "#to"}, ""},
@@ -190,6 +198,11 @@ func testHelperNodes(t *testing.T, h *rig.Home) {
 		{"capture_screenshot", []any{"path", filepath.Join(folder, "a.png")}, "a.png"},
 		{"save_pdf", []any{"path", filepath.Join(folder, "a.pdf")}, "a.pdf"},
 		{"request_human", []any{"message", "Anyone?", "timeout", 0.05}, ""},
+	}
+	store := h.Command("secret", "set", "pin", "--for", "127.0.0.1")
+	store.Stdin = strings.NewReader("Zq9-plum-Kx7")
+	if result := rig.Finish(store); result.Exit != 0 {
+		t.Fatalf("%+v", result)
 	}
 	chain, tested := []*Node{}, []string{"popup", "unreplayable"}
 	for i, step := range steps {
