@@ -12,6 +12,10 @@ import (
 	"github.com/webhelm/webhelm/e2e/rig"
 )
 
+const unverified = `status: migrated_unverified
+last_verified: null
+verification: {status: migrated_unverified, last_verified: null, evidence: A test.}`
+
 func TestActionsWrittenForBrowserWorkspace(t *testing.T) {
 	h := rig.NewHome(t, rig.Headless)
 	site := rig.Serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { fmt.Fprint(w, r.UserAgent()) }))
@@ -23,7 +27,7 @@ func TestActionsWrittenForBrowserWorkspace(t *testing.T) {
 	}
 	s := h.Start(site)
 	for _, name := range []string{"first", "second"} {
-		write(name+"/manifest.yaml", "platform: "+name+"\nactions:\n  greet: \"actions/_greet.py\"\n")
+		write(name+"/manifest.yaml", "platform: "+name+"\n"+unverified+"\nactions:\n  greet: \"actions/_greet.py\"\n")
 		write(name+"/actions/_common.py", "from browser_harness.helpers import js\ndef own(): return js('\""+name+"\"')")
 		write(name+"/actions/_greet.py", `from browser_harness import *
 from _common import own
