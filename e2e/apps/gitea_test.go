@@ -115,7 +115,8 @@ fill_input(ref('Title'), 'Kettle <b>leaks</b>'); fill_input(like('textbox "Leave
 open('leak.txt', 'w').write('drip')
 upload_file(like('Drop files or click'), 'leak.txt'); wait_for_text('Copy link', timeout=30)
 click(ref('Create Issue')); wait_for_url('*/issues/1', timeout=60)
-'Kettle <b>leaks</b>' in get_text(), 'See the log.' in get_text(), js(f"fetch(document.querySelector({like('leak.txt')!r}).href).then(r => r.text())")`
+attachment = like('link "leak.txt')
+'Kettle <b>leaks</b>' in get_text(), 'See the log.' in get_text(), js(f"fetch(document.querySelector({attachment!r}).href).then(r => r.text())")`
 
 func TestGitea(t *testing.T) {
 	origin := startGitea(t)

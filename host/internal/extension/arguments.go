@@ -24,6 +24,9 @@ func inlineArguments(raw json.RawMessage) json.RawMessage {
 	}
 	var assignments bytes.Buffer
 	for i, argument := range arguments {
+		if argument["objectId"] != nil { // go-rod sends a null value beside it
+			continue
+		}
 		if value := argument["value"]; bytes.Contains(value, []byte("null")) && value[0] != '"' {
 			fmt.Fprintf(&assignments, "given[%d] = %s; ", i, value)
 			delete(argument, "value")
