@@ -71,6 +71,9 @@ for _ in range(5):  # Chrome asks the desktop about the address first, so its qu
         break
     reload()
 truth()`, want: "True False\n[true]"},
+	{name: "Enter in a form that guards unsaved changes", more: pages{"/end": goButton}, page: `<script>onbeforeunload = e => { if (window.dirty) e.preventDefault() }</script>
+		<form action=/end onsubmit="dirty = false"><input id=q onkeyup="dirty = true"></form>`,
+		script: `click('#q'); type_text('x'); press_key('Enter', timeout=30)['url'].endswith('/end?')`, want: "true"},
 	{name: "a page that is replaced at once", more: pages{"/hop": `<meta http-equiv=refresh content="0;/end?delay=300">Wait`, "/end": goButton,
 		"/jump": `<script>onload = () => location = '/end?delay=300'</script>`}, page: `<a href=/hop>Account</a>`, script: `
 print(click('a', timeout=30)['url'][-13:], goto_url(js('origin') + '/hop')['url'][-13:])

@@ -91,8 +91,32 @@ func (k Keyboard) PressKey(ctx context.Context, chord string, modifiers int, tim
 		if command := pressed.clipboardCommand(at.Mac); command != noCommand {
 			return a.pressClipboardKey(ctx, at, pressed, command)
 		}
+		if pressed.name == "Enter" {
+			return a.pressEnter(ctx, at.doc, pressed.events(at.Mac))
+		}
 		return a.inputAndSettle(ctx, at.doc, pressed.events(at.Mac)...)
 	})
+}
+
+// pressEnter lets a form leave before the key comes up, as it does under a finger.
+// A page that looks for unsaved changes at each key's release would otherwise ask "Leave site?".
+func (a *action) pressEnter(ctx context.Context, doc *document, downAndUp []inputEvent) error {
+	err := a.input(ctx, downAndUp[0])
+	var report pointerReport
+	if err == nil {
+		report, err = a.settle(ctx, element{doc: doc})
+	}
+	if err != nil || report.replaced {
+		if a.sent {
+			a.tab.root.Send(downAndUp[1]) // a dialog or a load may hold its answer back
+		}
+		return err
+	}
+	if err := a.dispatch(ctx, downAndUp[1]); err != nil {
+		return err
+	}
+	_, err = a.settle(ctx, element{doc: doc})
+	return err
 }
 
 // DispatchKey sends a synthetic keyboard event, for pages that listen for nothing else.
