@@ -2,7 +2,6 @@
 package dashboard
 
 import (
-	"bytes"
 	"fmt"
 	"html"
 	"net/http"
@@ -80,19 +79,4 @@ func openDashboard(t *testing.T, h *rig.Home) *rig.Session {
 	viewer := rig.Shared(t, rig.Headless).Start(address(h))
 	viewer.Exec(person + `reads("Live")`)
 	return viewer
-}
-
-// inBackground starts a script, and returns a function that waits for its output.
-func inBackground(t *testing.T, s *rig.Session, script string) (wait func() string) {
-	t.Helper()
-	var output bytes.Buffer
-	cmd := s.Command(script)
-	cmd.Stdout, cmd.Stderr = &output, &output
-	if err := cmd.Start(); err != nil {
-		t.Fatal(err)
-	}
-	return func() string {
-		_ = cmd.Wait() // the output says more
-		return string(bytes.TrimSpace(output.Bytes()))
-	}
 }

@@ -31,8 +31,8 @@ func TestTheReadmesPicture(t *testing.T) {
 	start("Research", "search", docs+"/search.html").Exec(`fill_input("label=Search", "zipapp"); press_key("Enter"); wait_for_text("Search finished", timeout=60)`)
 
 	viewer := openDashboard(t, h)
-	asked := inBackground(t, invoices, `request_human("Please enter the code from your authenticator app."); "answered"`)
-	working := inBackground(t, changes, `wait_for_text("Release highlights for 3.12", timeout=600)`)
+	asked := invoices.InBackground(`request_human("Please enter the code from your authenticator app."); "answered"`)
+	working := changes.InBackground(`wait_for_text("Release highlights for 3.12", timeout=600)`)
 	viewer.Exec(`set_viewport(1000, 872); reads("An agent needs you"); reads('Could not find "Save"'); reads("Working")
 until("document.querySelectorAll('.thumbnail img[src]').length === 6")`)
 	if *picture != "" {

@@ -21,9 +21,9 @@ func TestOneSignInLetsThreeHeadlessAgentsGoOn(t *testing.T) {
 	viewer := openDashboard(t, h)
 	var waits []func() string
 	for i, s := range []*rig.Session{first, h.Start(site), h.Start(site)} {
-		waits = append(waits, inBackground(t, s, fmt.Sprintf(`request_human("Sign in <i>%d</i>"); goto_url(%q); get_text("body")`, i, site)))
+		waits = append(waits, s.InBackground(fmt.Sprintf(`request_human("Sign in <i>%d</i>"); goto_url(%q); get_text("body")`, i, site)))
 	}
-	elsewhere := inBackground(t, h.Start(strings.Replace(site, "127.0.0.1", "localhost", 1)), `request_human("Another site")`)
+	elsewhere := h.Start(strings.Replace(site, "127.0.0.1", "localhost", 1)).InBackground(`request_human("Another site")`)
 
 	viewer.Exec(fmt.Sprintf(`
 for text in ["3 agents need you", "Sign in <i>0</i>", "Sign in <i>2</i>", "Another site"]:

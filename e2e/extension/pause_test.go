@@ -91,7 +91,7 @@ func holds(t *testing.T, output string, wanted ...string) {
 func aWaitingClickIsHeld(t *testing.T, d *desk) {
 	s := d.openShop(t)
 	popup := d.browser.OpenPopup(t)
-	wait := d.inBackground(t, s.Session, `click("#buy", timeout=4)`)
+	wait := s.InBackground(`click("#buy", timeout=4)`)
 	popup.Shows(`Clicking "Buy now"`)
 	pressPause(t, popup, s.ID)
 	s.eval("buy.disabled = false")
@@ -107,7 +107,7 @@ func resumeCarriesOn(t *testing.T, d *desk) {
 	const defaultTimeout = 5 * time.Second
 	s := d.openShop(t)
 	popup := d.browser.OpenPopup(t)
-	wait := d.inBackground(t, s.Session, `click("#buy"); js("bought")`)
+	wait := s.InBackground(`click("#buy"); js("bought")`)
 	popup.Shows(`Clicking "Buy now"`)
 	pressPause(t, popup, s.ID)
 	s.eval("buy.disabled = false; buy.style.marginLeft = '200px'")
@@ -123,7 +123,7 @@ func typingStopsBetweenKeys(t *testing.T, d *desk) {
 	popup := d.browser.OpenPopup(t)
 	typeAndPause := func() (wait func() string) {
 		s.eval("slow = true; email.value = ''")
-		wait = d.inBackground(t, s.Session, fmt.Sprintf(`click("#email"); type_text(%q); get_text("#email")`, text))
+		wait = s.InBackground(fmt.Sprintf(`click("#email"); type_text(%q); get_text("#email")`, text))
 		s.await("email.value.length > 2")
 		popup.Shows(`Typing into "Email"`)
 		pressPause(t, popup, s.ID)
@@ -148,7 +148,7 @@ func aDragLetsGo(t *testing.T, d *desk) {
 	s := d.openShop(t)
 	popup := d.browser.OpenPopup(t)
 	s.eval("slow = true")
-	wait := d.inBackground(t, s.Session, `drag("#pad", [200, 250], via=[[100 + i, 200] for i in range(100)])["note"]`)
+	wait := s.InBackground(`drag("#pad", [200, 250], via=[[100 + i, 200] for i in range(100)])["note"]`)
 	s.await("moves > 8")
 	pressPause(t, popup, s.ID)
 	s.staysPut("moves")
@@ -220,7 +220,7 @@ func stopSaysWhoDidIt(t *testing.T, d *desk) {
 	holds(t, (<-ran).Stdout, "the person stopped it")
 
 	s := d.openShop(t)
-	wait := d.inBackground(t, s.Session, `click("#buy")`)
+	wait := s.InBackground(`click("#buy")`)
 	popup.Shows(`Clicking "Buy now"`)
 	pressPause(t, popup, s.ID)
 	popup.Press(s.ID, "Stop")
@@ -253,7 +253,7 @@ func anMCPClientIsNamedAndTold(t *testing.T, d *desk) {
 func theSwitchSaysWhoDidIt(t *testing.T, d *desk) {
 	s := d.Start(d.site + "/a")
 	popup := d.browser.OpenPopup(t)
-	wait := d.inBackground(t, s, `wait_for_text("Total", timeout=60)`)
+	wait := s.InBackground(`wait_for_text("Total", timeout=60)`)
 	popup.Shows(`Waiting for "Total"`)
 	popup.Press("", allowLabel)
 	holds(t, wait(), "unknown_session", "the person stopped", "do not start over")

@@ -22,7 +22,7 @@ func TestThePopupsPicture(t *testing.T) {
 	billing.Exec(`click("#code")`)
 	wiki := d.Start(at("wiki"), "--name", "rates", "--workspace", "Research")
 	wiki.Exec(`snapshot()`)
-	wait := d.inBackground(t, billing, `request_human("Please enter the code from your authenticator app.")`)
+	wait := billing.InBackground(`request_human("Please enter the code from your authenticator app.")`)
 	d.sees(t, groups, "Back office: Open orders, Two-step sign-in; Research: Shipping rates")
 	d.browser.InWorker(t, `await chrome.tabs.update(%s, { active: true })`, tab("Two-step sign-in"))
 	d.sees(t, notifications, "1")

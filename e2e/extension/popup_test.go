@@ -1,7 +1,6 @@
 package extension
 
 import (
-	"bytes"
 	"net/url"
 	"strings"
 	"testing"
@@ -33,21 +32,6 @@ func itShowsSessionsLiveAndAsText(t *testing.T, d *desk) {
 	}
 }
 
-// inBackground starts a script, and returns a function that waits for its output.
-func (d *desk) inBackground(t *testing.T, s *rig.Session, script string) (wait func() string) {
-	t.Helper()
-	var output bytes.Buffer
-	cmd := s.Command(script)
-	cmd.Stdout, cmd.Stderr = &output, &output
-	if err := cmd.Start(); err != nil {
-		t.Fatal(err)
-	}
-	return func() string {
-		_ = cmd.Wait() // the output says more
-		return output.String()
-	}
-}
-
 func pauseHoldsHelpersUntilResume(t *testing.T, d *desk) {
 	s, other := d.Start(d.site+"/a"), d.Start(d.site+"/b")
 	popup := d.browser.OpenPopup(t)
@@ -56,7 +40,7 @@ func pauseHoldsHelpersUntilResume(t *testing.T, d *desk) {
 	failsWith(t, s.Try(`click("#count", timeout=0.3)`), "paused")
 	other.Expect(`click("#count"); get_text("#count")`, "1")
 
-	wait := d.inBackground(t, s, `click("#count", timeout=60); get_text("#count")`)
+	wait := s.InBackground(`click("#count", timeout=60); get_text("#count")`)
 	popup.Press(s.ID, "Resume")
 	equal(t, wait(), "1")
 }
@@ -94,7 +78,7 @@ const notifications = `Object.keys(await chrome.notifications.getAll()).length`
 func aRequestRaisesNothingUntilAsked(t *testing.T, d *desk) {
 	d.openOwnTab(t, "mine")
 	s := d.Start(d.site + "/login")
-	wait := d.inBackground(t, s, `request_human("Enter the <i>code</i>"); "answered"`)
+	wait := s.InBackground(`request_human("Enter the <i>code</i>"); "answered"`)
 	d.sees(t, notifications, "1")
 
 	d.browser.StopWorker(t)
@@ -114,7 +98,7 @@ func aRequestRaisesNothingUntilAsked(t *testing.T, d *desk) {
 
 func aRequestCanBeDeclined(t *testing.T, d *desk) {
 	s := d.Start(d.site + "/login")
-	wait := d.inBackground(t, s, `request_human("Sign in")`)
+	wait := s.InBackground(`request_human("Sign in")`)
 	popup := d.browser.OpenPopup(t)
 	popup.Press(s.ID, "Decline")
 	rig.Eventually(t, "the reason has the focus", func() bool { return popup.Eval(`document.activeElement.localName`) == "input" })
@@ -126,7 +110,7 @@ func aRequestCanBeDeclined(t *testing.T, d *desk) {
 }
 
 func aRequestEndsWithItsTab(t *testing.T, d *desk) {
-	wait := d.inBackground(t, d.Start(d.site+"/doomed"), `request_human("Sign in")`)
+	wait := d.Start(d.site + "/doomed").InBackground(`request_human("Sign in")`)
 	d.sees(t, notifications, "1")
 	d.browser.InWorker(t, `await chrome.tabs.remove(%s)`, tab("doomed"))
 	if output := wait(); !strings.Contains(output, "webhelm: tab_gone: ") {

@@ -1,6 +1,7 @@
 package rig
 
 import (
+	"bytes"
 	"encoding/json"
 	"os/exec"
 	"regexp"
@@ -41,6 +42,21 @@ func (s *Session) Command(python string, flags ...string) *exec.Cmd {
 // Try runs a script.
 func (s *Session) Try(python string, flags ...string) Result {
 	return Finish(s.Command(python, flags...))
+}
+
+// InBackground starts a script, and returns a function that waits for all that it prints.
+func (s *Session) InBackground(python string) (wait func() string) {
+	s.home.T.Helper()
+	var output bytes.Buffer
+	cmd := s.Command(python)
+	cmd.Stdout, cmd.Stderr = &output, &output
+	if err := cmd.Start(); err != nil {
+		s.home.T.Fatal(err)
+	}
+	return func() string {
+		_ = cmd.Wait() // the output says more
+		return strings.TrimSpace(output.String())
+	}
 }
 
 // Exec runs a script, fails the test if it fails, and returns its trimmed output.
