@@ -100,7 +100,7 @@ func (s *stage) handle(m message) {
 	}
 	s.mu.Unlock()
 	// Person and agent never work a tab at once.
-	if m.Action == "drawn" || tab == nil || !s.session.View().Paused {
+	if m.Action == "drawn" || tab == nil || !s.session.Paused() {
 		return
 	}
 	s.conceal(m)
