@@ -1,7 +1,13 @@
 package e2e
 
 import (
+	"fmt"
 	"net"
+	"net/http"
+	"net/http/httputil"
+	"net/url"
+	"os"
+	"path/filepath"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -83,4 +89,55 @@ func TestARemoteBrowserDropsAndStalls(t *testing.T) {
 	rig.Eventually(t, "it has reconnected", func() bool { return s.Try("js('1')").Exit == 0 })
 	h.Must("daemon", "stop", "--browser")
 	s.Expect("js('truth')", "[1,1]")
+}
+
+// A hosted browser's session ends when a connection to it closes.
+func TestOnlyASessionConnectsToARemoteBrowser(t *testing.T) {
+	h := rig.NewHome(t, rig.Headless)
+	chrome, _ := url.Parse(startPlainChrome(t, h))
+	var connections atomic.Int32
+	hosted := rig.Serve(t, &httputil.ReverseProxy{Rewrite: func(r *httputil.ProxyRequest) {
+		r.SetURL(chrome)
+		if r.In.Header.Get("Upgrade") != "" {
+			connections.Add(1)
+		}
+	}})
+	line := newFlakyLine(t, strings.Trim(strings.TrimPrefix(hosted, "http://"), "/"))
+	proxy := rig.Serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		far, err := net.Dial("tcp", line.Addr().String())
+		if err != nil || r.Method != http.MethodConnect || r.Host != "browser.test:80" {
+			w.WriteHeader(http.StatusBadGateway)
+			return
+		}
+		near, _, _ := http.NewResponseController(w).Hijack()
+		fmt.Fprint(near, "HTTP/1.1 200 OK\r\n\r\n")
+		go line.carry(near, far)
+		line.carry(far, near)
+	}))
+	check := func(detail string, want int32) {
+		t.Helper()
+		running, printed := h.Status().Browser.Running, h.Run("doctor").Stdout
+		if !running || !strings.Contains(printed, detail) || connections.Load() != want {
+			t.Errorf("running is %v after %d connections, want %d; doctor printed %s", running, connections.Load(), want, printed)
+		}
+	}
+	h.Setenv("BU_CDP_URL", hosted)
+	check("Chrome/", 0)
+
+	// The daemon is running by now, so only the caller knows of the proxy.
+	announced, _ := os.ReadFile(filepath.Join(h.Work, "plain-profile", "DevToolsActivePort"))
+	h.Setenv("BU_CDP_WS", "ws://browser.test"+strings.Fields(string(announced))[1])
+	h.Setenv("HTTP_PROXY", proxy)
+	h.Setenv("NO_PROXY", "other.test")
+	check("only a session connects", 0)
+	s := h.Start(serve(t, pages{"/": counter}))
+	check("Chrome/", 1)
+	line.drop()
+	rig.Eventually(t, "the daemon has reconnected by itself", func() bool { return connections.Load() == 2 })
+	s.Expect("js('1')", "1")
+
+	h.Setenv("BU_CDP_WS", "ws://browser.test:81")
+	if printed := h.Run("doctor").Stdout; h.Status().Browser.Running || !strings.Contains(printed, "HTTP_PROXY") {
+		t.Errorf("an address that the proxy refuses counts as running, or doctor printed %s", printed)
+	}
 }

@@ -6,17 +6,25 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"strings"
+	"time"
+
+	"golang.org/x/net/http/httpproxy"
 
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/browser"
 	"github.com/webhelm/webhelm/host/internal/settings"
 )
 
+// approvalTimeout is how long a person has to answer Chrome's "Allow remote debugging?", or a hosted browser to start.
+const approvalTimeout = time.Minute
+
 // remote is a browser at a CDP address.
 type remote struct {
 	key string
 	// endpoint may hold a secret, so it is not stored, and is "" until a caller supplies it again.
 	endpoint string
+	// proxy is the latest that a caller named, since a reconnection may have no caller.
+	proxy httpproxy.Config
 }
 
 func remoteEndpoint(caller settings.Caller) string {
@@ -48,7 +56,31 @@ func (r *remote) Connect(ctx context.Context) (Connection, error) {
 		return Connection{}, fault.New(fault.BrowserUnreachable, "the address of this session's browser holds a secret, so it was not stored").
 			Then("set BU_CDP_WS or BU_CDP_URL as it was when the session started")
 	}
-	return connectOver(browser.Dial(ctx, r.endpoint))
+	r.proxy = cmp.Or(proxyOf(settings.From(ctx)), r.proxy)
+	return connectOver(browser.Dialer{Proxy: r.proxy, Patience: approvalTimeout}.Dial(ctx, r.endpoint))
+}
+
+func proxyOf(caller settings.Caller) httpproxy.Config {
+	get := func(name string) string { return cmp.Or(caller.Get(name), caller.Get(strings.ToLower(name))) }
+	return httpproxy.Config{HTTPProxy: get("HTTP_PROXY"), HTTPSProxy: get("HTTPS_PROXY"), NoProxy: get("NO_PROXY")}
+}
+
+// Remote is the browser that a caller's BU_CDP_WS or BU_CDP_URL names.
+type Remote struct {
+	Key string
+	// Endpoint holds no secret.
+	Endpoint string
+	// Probe describes the browser without connecting to it.
+	Probe func(ctx context.Context) (string, error)
+}
+
+// RemoteOf returns the remote browser that the caller's sessions use by default, if there is one.
+func RemoteOf(caller settings.Caller) (Remote, bool) {
+	endpoint := remoteEndpoint(caller)
+	probe := func(ctx context.Context) (string, error) {
+		return browser.Dialer{Proxy: proxyOf(caller)}.Probe(ctx, endpoint)
+	}
+	return Remote{Key: remoteKey(endpoint), Endpoint: browser.Redact(endpoint), Probe: probe}, endpoint != ""
 }
 
 // personal is a person's own browser, reached through its extension.

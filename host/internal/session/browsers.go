@@ -4,9 +4,12 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/webhelm/webhelm/host/fault"
+	"github.com/webhelm/webhelm/host/internal/browser"
 	"github.com/webhelm/webhelm/host/internal/provider"
+	"github.com/webhelm/webhelm/host/internal/settings"
 )
 
 // useBrowser is paired with releaseBrowser.
@@ -55,11 +58,42 @@ func (m *Manager) allBrowsers() []*sharedBrowser {
 }
 
 // Browser describes the browser that the caller's sessions use by default. It launches nothing.
-func (m *Manager) Browser(ctx context.Context) provider.State { return m.catalog.Default(ctx) }
+func (m *Manager) Browser(ctx context.Context) provider.State {
+	remote, ok := provider.RemoteOf(settings.From(ctx))
+	if !ok {
+		return m.catalog.Default(ctx)
+	}
+	state := provider.State{Mode: "remote", Endpoint: remote.Endpoint, Running: m.liveConn(remote.Key) != nil}
+	if !state.Running {
+		ctx, cancel := context.WithTimeout(ctx, time.Second)
+		defer cancel()
+		_, err := remote.Probe(ctx)
+		state.Running = err == nil
+	}
+	return state
+}
+
+// liveConn returns the connection that sessions have to a browser, or nil.
+func (m *Manager) liveConn(key string) *browser.Conn {
+	if b, ok := m.findBrowser(key); ok {
+		if connection, live := b.latest(); live {
+			return connection.Conn
+		}
+	}
+	return nil
+}
 
 // Ready launches or reaches the caller's default browser, without a tab. It
-// returns the browser's key and its name and version.
+// returns the browser's key and its name and version. It makes no new connection to a remote browser.
 func (m *Manager) Ready(ctx context.Context) (browserKey, product string, err error) {
+	if remote, ok := provider.RemoteOf(settings.From(ctx)); ok {
+		if conn := m.liveConn(remote.Key); conn != nil {
+			product, err = productOf(ctx, conn)
+		} else {
+			product, err = remote.Probe(ctx)
+		}
+		return remote.Key, product, err
+	}
 	source, err := m.catalog.Choose(ctx, provider.Choice{})
 	if err != nil {
 		return "", "", err

@@ -110,7 +110,7 @@ func isStorable(name, value string) bool {
 		"WEBHELM_HOME", "WEBHELM_CHROME", "WEBHELM_PYTHON", "WEBHELM_HEADLESS", "WEBHELM_PLATFORM_DIR",
 		"BROWSER_WORKSPACE_CDP_PORT", "BROWSER_WORKSPACE_SESSION_IDLE_TTL_SECONDS":
 		return true
-	case "BU_CDP_WS", "BU_CDP_URL", "SELENIUM_REMOTE_URL", "OPENAI_BASE_URL":
+	case "BU_CDP_WS", "BU_CDP_URL", "SELENIUM_REMOTE_URL", "OPENAI_BASE_URL", "HTTPS_PROXY", "HTTP_PROXY", "NO_PROXY":
 		return !URLHoldsSecret(value)
 	}
 	return strings.HasPrefix(name, "WEBHELM_") && strings.HasSuffix(name, "_URL") && !URLHoldsSecret(value)
