@@ -4,9 +4,9 @@ export PATH := $(CURDIR)/.tools/bin:$(PATH)
 # Browsers compete for cores, so the packages in e2e/ run one at a time.
 GO_TEST := go test -p 1 -count 1 -timeout 60m
 UNIT = $(shell go list ./... | grep -v '/e2e')
-TAGS := busy,gitea,grid,soak,record
+TAGS := busy,gitea,grid,soak,record,wine
 
-.PHONY: build demo test test-quick test-race test-gitea test-grid record-release soak bench lint cross docs dist extension-zip
+.PHONY: build demo test test-quick test-race test-gitea test-grid test-windows record-release soak bench lint cross docs dist extension-zip
 
 build:
 	go build -o bin/webhelm ./cmd/webhelm
@@ -41,6 +41,10 @@ test-gitea:
 test-grid:
 	@scripts/setup test grid
 	$(GO_TEST) -tags grid ./e2e/grid
+
+test-windows:
+	@scripts/setup test windows
+	$(GO_TEST) -tags wine ./e2e/windows
 
 record-release:
 	@scripts/setup test

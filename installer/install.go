@@ -165,7 +165,7 @@ func (in Installation) Uninstall(userDataDir string) ([]string, error) {
 		return removed, in.writeRecord(r)
 	}
 	if r.LegacyName != "" && in.isLegacyName(r.LegacyName, r.LegacyName) {
-		if err := os.Remove(r.LegacyName); err != nil {
+		if err := removeLegacyName(r.LegacyName); err != nil {
 			return removed, cannot("remove", r.LegacyName, err)
 		}
 		removed = append(removed, r.LegacyName)

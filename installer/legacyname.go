@@ -26,7 +26,7 @@ func (in Installation) makeLegacyName(user account, recorded string) (path, warn
 		case exists(path) && !in.isLegacyName(path, recorded):
 			return "", fmt.Sprintf("%s is another program and was kept; remove it and run install again to give webhelm that name", path)
 		default:
-			_ = os.Remove(path) // if this or the next fails, so does the link
+			_ = removeLegacyName(path) // if this or the next fails, so does the link
 			_ = os.MkdirAll(folder, 0o755)
 			err = link(in.Binary, path)
 			if err != nil && !sameFile(path, in.Binary) {
@@ -39,6 +39,15 @@ func (in Installation) makeLegacyName(user account, recorded string) (path, warn
 		return path, warning
 	}
 	return "", fmt.Sprintf("the name %s was not made: %v", name, err)
+}
+
+// removeLegacyName moves the link aside where Windows will not delete it because the binary runs.
+func removeLegacyName(path string) error {
+	err := os.Remove(path)
+	if runtime.GOOS == "windows" && os.IsPermission(err) {
+		return os.Rename(path, path+".old")
+	}
+	return err
 }
 
 // isLegacyName reports whether path is a link to this binary, or to one that it has replaced.

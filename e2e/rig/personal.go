@@ -26,10 +26,12 @@ type PersonalBrowser struct {
 	*DevTools
 	// Key is its value for --browser, once Allow has run.
 	Key string
+	// Profile is its user data folder.
+	Profile string
 
-	profile, extensionDir string
-	process               *os.Process
-	exited                chan struct{}
+	extensionDir string
+	process      *os.Process
+	exited       chan struct{}
 }
 
 // Chromium returns the path of the browser that tests launch themselves.
@@ -47,7 +49,7 @@ func Chromium(t testing.TB) string {
 func (h *Home) LaunchPersonal(extensionDir string) *PersonalBrowser {
 	h.T.Helper()
 	b := &PersonalBrowser{extensionDir: extensionDir}
-	b.profile, _ = os.MkdirTemp(h.base, "personal")
+	b.Profile, _ = os.MkdirTemp(h.base, "personal")
 	b.launch(h, "about:blank")
 	h.OnClose(b.Quit)
 	return b
@@ -63,7 +65,7 @@ func (b *PersonalBrowser) Restart(h *Home) {
 func (b *PersonalBrowser) launch(h *Home, opening string) {
 	h.T.Helper()
 	b.exited = make(chan struct{})
-	cmd := exec.Command(Chromium(h.T), "--user-data-dir="+b.profile, "--load-extension="+b.extensionDir, "--remote-debugging-pipe",
+	cmd := exec.Command(Chromium(h.T), "--user-data-dir="+b.Profile, "--load-extension="+b.extensionDir, "--remote-debugging-pipe",
 		"--no-first-run", "--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic",
 		"--password-store=basic", "--window-size=1280,900", "--window-position=0,0", opening)
 	if os.Geteuid() == 0 {
@@ -102,7 +104,7 @@ func (b *PersonalBrowser) Install(h *Home) {
 	own := filepath.Join(h.base, "webhelm")
 	_ = os.Remove(own)
 	_ = os.Link(h.Program, own)
-	install := h.Command("install", "--user-data-dir", b.profile)
+	install := h.Command("install", "--user-data-dir", b.Profile)
 	install.Path = own
 	if result := Finish(install); result.Exit != 0 {
 		h.T.Fatalf("install: %+v", result)

@@ -57,14 +57,17 @@ func spawn(ctx context.Context, options Options) error {
 	if err != nil {
 		return err
 	}
-	cmd := exec.Command(binary, "daemon", "serve")
-	cmd.Dir = options.Home
-	cmd.Env = append(os.Environ(), "WEBHELM_HOME="+options.Home)
-	process.Detach(cmd)
-	report, err := cmd.StdoutPipe()
-	if err == nil {
-		err = cmd.Start()
+	report, stdout, err := os.Pipe()
+	if err != nil {
+		return didNotStart(options.Home, err)
 	}
+	defer report.Close()
+	cmd, err := process.StartDaemon(func() *exec.Cmd {
+		cmd := exec.Command(binary, "daemon", "serve")
+		cmd.Dir, cmd.Env, cmd.Stdout = options.Home, append(os.Environ(), "WEBHELM_HOME="+options.Home), stdout
+		return cmd
+	})
+	stdout.Close()
 	if err != nil {
 		return didNotStart(options.Home, err)
 	}

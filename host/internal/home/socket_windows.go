@@ -2,6 +2,7 @@ package home
 
 import (
 	"net"
+	"os"
 	"strings"
 
 	"github.com/Microsoft/go-winio"
@@ -26,7 +27,16 @@ func Listen(dir string) (net.Listener, error) {
 	if err != nil {
 		return nil, err
 	}
-	return winio.ListenPipe(Socket(dir), &winio.PipeConfig{
+	listener, err := winio.ListenPipe(Socket(dir), &winio.PipeConfig{
 		SecurityDescriptor: "D:P(A;;GA;;;" + user.User.Sid.String() + ")",
 	})
+	if err != nil {
+		return nil, err
+	}
+	// winio holds the name with an instance that it never reads. Windows lets nobody
+	// open that one, but Wine would give it to the first client, so it is used up here.
+	if unread, err := os.OpenFile(Socket(dir), os.O_RDWR, 0); err == nil {
+		unread.Close()
+	}
+	return listener, nil
 }

@@ -23,6 +23,17 @@ func Detach(cmd *exec.Cmd) {
 // KillGroup ends a detached child and the processes that it started.
 func KillGroup(child *os.Process) { _ = syscall.Kill(-child.Pid, syscall.SIGKILL) }
 
+// Enclose returns a function that ends what a detached child has left running.
+// The child's id is not reused while its group has members.
+func Enclose(child *os.Process) (killDescendants func()) { return func() { KillGroup(child) } }
+
+// StartDaemon starts the command that prepare returns, detached.
+func StartDaemon(prepare func() *exec.Cmd) (*exec.Cmd, error) {
+	cmd := prepare()
+	Detach(cmd)
+	return cmd, cmd.Start()
+}
+
 // InterruptGroup does to a detached child what Ctrl-C would, and reports
 // whether this system can.
 func InterruptGroup(child *os.Process) bool {

@@ -96,6 +96,7 @@ func start(program string, caller settings.Caller, bindings string) (*Interprete
 	if err != nil {
 		return nil, notFound("cannot run %s: %v", program, err)
 	}
+	killDescendants := process.Enclose(cmd.Process)
 
 	p := &Interpreter{
 		process: cmd.Process, orders: ours[0], mark: "\x00" + rand.Text(),
@@ -108,7 +109,7 @@ func start(program string, caller settings.Caller, bindings string) (*Interprete
 	go func() {
 		_ = cmd.Wait() // ProcessState has the details
 		p.status = cmd.ProcessState.String()
-		process.KillGroup(p.process) // what its scripts started; the id is not reused while the group has members
+		killDescendants() // what its scripts started
 		close(p.exited)
 		p.interruptCalls()
 		p.orders.Close()

@@ -11,7 +11,6 @@ import sys
 # The caller's directory is on the path for their scripts, and must not shadow what this program imports.
 sys.path[:] = [entry for entry in sys.path if entry]
 
-import _thread
 import ast
 import base64
 import contextlib
@@ -74,7 +73,7 @@ class Daemon:
                 if waiting:
                     waiting.put(message)
             elif "interrupt" in message:
-                _thread.interrupt_main()
+                signal.raise_signal(signal.SIGINT)  # on Windows, only a real signal wakes time.sleep
             else:
                 self.orders.put(message)
         if sys.platform != "win32":
