@@ -211,9 +211,8 @@ func mcp(m machine, site string) {
 			m.T.Fatalf("in %s: %s", job.name, output)
 		}
 		for _, pid := range []int{seen.Status.Daemon.PID, seen.Status.Browser.PID} {
-			if alive := m.alive(pid); alive != job.outlives {
-				m.T.Errorf("after %s, process %d is alive: %v", job.name, pid, alive)
-			}
+			rig.Eventually(m.T, fmt.Sprintf("alive(%d) is %v after %s", pid, job.outlives, job.name),
+				func() bool { return m.alive(pid) == job.outlives })
 		}
 		m.Start(site).Expect(`print(js("document.title"))`, "Form")
 	}
