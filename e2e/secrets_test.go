@@ -85,6 +85,8 @@ events = drain_events()
 print([base64.b64decode(part['bytes']) for event in events for part in event['params'].get('request', {}).get('postDataEntries', [])], events)
 print(look(), snapshot(False), get_markdown(), page_info(), list_tabs(), console_messages(), js('document.body.innerHTML'), cdp('Runtime.evaluate', expression='p.value'))
 print([network_request(each['id']) for each in network_requests()])`)
+		refusing := rig.Serve(t, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { http.Error(w, storedPassword, http.StatusForbidden) }))
+		s.Expect("try: http_get('"+refusing+"')\nexcept urllib.error.HTTPError as error: print(error.read().decode().strip())", "***")
 		shown += s.Fails(`js('throw new Error(p.value)')`, "js_error") + s.Exec(`print(click('#go'), look())`) + h.Must("session", "list") + h.Must("secret", "list")
 		if !strings.Contains(shown, "/done?q=***") || !strings.Contains(shown, `b'{"v":"***"}'`) {
 			t.Errorf("the page's echoes are missing from %.2000s", shown)

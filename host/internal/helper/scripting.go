@@ -80,7 +80,11 @@ func httpGet(ctx context.Context, session Session, a struct {
 	case errors.As(err, &failure):
 		err = failure.Err
 	}
-	return "", fault.New(fault.HTTPError, "cannot get %.200s: %v", a.URL, err).Then("check the address; http_get() has none of the browser's logins")
+	return "", cannotGet(a.URL, err.Error())
+}
+
+func cannotGet(url, why string) *fault.Error {
+	return fault.New(fault.HTTPError, "cannot get %.200s: %s", url, why).Then("check the address; http_get() has none of the browser's logins")
 }
 
 func fetchText(client http.Client, request *http.Request) (string, error) {
@@ -89,9 +93,14 @@ func fetchText(client http.Client, request *http.Request) (string, error) {
 		return "", err
 	}
 	defer response.Body.Close()
-	if response.StatusCode >= http.StatusBadRequest {
-		return "", errors.New(response.Status)
+	text, err := readText(response)
+	if response.StatusCode >= http.StatusBadRequest { // the status matters more than a body that cannot be read
+		return "", newStatusError(request.URL.String(), response, text)
 	}
+	return text, err
+}
+
+func readText(response *http.Response) (_ string, err error) {
 	var body io.Reader = response.Body
 	if response.Header.Get("Content-Encoding") == "gzip" { // the caller asked for it, so Go left it packed
 		body, err = gzip.NewReader(body)

@@ -26,6 +26,9 @@ type Change struct {
 	TabClosed bool      `json:"tab_closed,omitempty"`
 	Value     *string   `json:"value,omitempty"`
 	Note      string    `json:"note,omitempty"`
+	// FrameID and LoaderID are those of Page.navigate's reply. Only scripts get them.
+	FrameID  string `json:"-"`
+	LoaderID string `json:"-"`
 }
 
 // Download is one that has begun.

@@ -37,13 +37,15 @@ func (n *navigation) blockedError() error {
 
 // Goto loads a clean URL and waits for its document.
 func (t *Tab) Goto(ctx context.Context, address string, timeout time.Duration) (Change, error) {
-	return t.navigate(ctx, timeout, address, func(ctx context.Context, n *navigation) error {
+	var frameID, loaderID string
+	change, err := t.navigate(ctx, timeout, address, func(ctx context.Context, n *navigation) error {
 		var reply struct {
 			cdppage.NavigateReply
 			IsDownload bool // newer than the library
 		}
 		err := t.root.Send(cdppage.NewNavigateArgs(address)).Wait(ctx, &reply)
 		n.loaderID = string(orZero(reply.LoaderID))
+		frameID, loaderID = string(reply.FrameID), n.loaderID
 		n.sameDocument = n.loaderID == "" || reply.IsDownload
 		switch {
 		case browser.AsCDPError(err) != nil && strings.Contains(err.Error(), "invalid URL"):
@@ -59,6 +61,8 @@ func (t *Tab) Goto(ctx context.Context, address string, timeout time.Duration) (
 		}
 		return nil
 	})
+	change.FrameID, change.LoaderID = frameID, loaderID
+	return change, err
 }
 
 func loadFailed(address, reason string) error {

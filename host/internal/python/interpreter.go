@@ -23,6 +23,9 @@ import (
 //go:embed runner.py
 var runnerSource string
 
+//go:embed compatibility.py
+var compatibilitySource string
+
 const startTimeout = 30 * time.Second
 
 // Caller runs a helper for a script.
@@ -105,7 +108,7 @@ func start(program string, caller settings.Caller, bindings string) (*Interprete
 	p.calls, p.cancelCalls = context.WithCancel(context.Background())
 	p.stdout, p.stderr = newOutput(ours[2], p.mark), newOutput(ours[3], p.mark)
 	go p.listen(ours[1])
-	go p.send(map[string]string{"bindings": bindings})
+	go p.send(map[string]string{"bindings": bindings, "compatibility": compatibilitySource})
 	go func() {
 		_ = cmd.Wait() // ProcessState has the details
 		p.status = cmd.ProcessState.String()
@@ -215,7 +218,11 @@ func (p *Interpreter) answer(id json.Number, helper string, args json.RawMessage
 		encoded, err = plainjson.Marshal(result)
 	}
 	if err != nil {
-		p.send(map[string]any{"id": id, "error": fault.From(err)})
+		reply := map[string]any{"id": id, "error": fault.From(err)}
+		if detailed, ok := err.(interface{ PythonDetail() any }); ok {
+			reply["detail"] = detailed.PythonDetail()
+		}
+		p.send(reply)
 		return
 	}
 	p.write(append(append([]byte(`{"id":`+id+`,"result":`), encoded...), '}'))

@@ -27,7 +27,7 @@ func TestAMarkSplitOverReadsEndsTheOutput(t *testing.T) {
 }
 
 func TestScriptsShareAnInterpreter(t *testing.T) {
-	pool := &Pool{Bindings: func() string { return "def echo(**args): return _call('echo', args)" }}
+	pool := &Pool{Bindings: func() string { return "def echo(**args): return _call('echo', args)\nhttp_get = click = js = echo" }}
 	defer pool.Close()
 	ctx := settings.With(t.Context(), settings.Current())
 	interpreter, err := pool.Take(ctx)

@@ -32,6 +32,8 @@ type Script struct {
 	Source, Filename string
 	// Modules, if set, is a folder that this script alone can import from.
 	Modules string
+	// FirstMatch asks the session to take the first of the elements that a selector matches.
+	FirstMatch bool
 	// Globals are set before it runs.
 	Globals map[string]any
 	// Timeout is the caller's own. Zero is the default, which stands still during a pause.

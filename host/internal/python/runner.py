@@ -12,7 +12,6 @@ import sys
 sys.path[:] = [entry for entry in sys.path if entry]
 
 import ast
-import base64
 import contextlib
 import itertools
 import json
@@ -22,11 +21,9 @@ import queue
 import signal
 import textwrap
 import threading
-import time
 import traceback
 import types
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 OWN_FILES = ("<stdin>", "<helpers>")
@@ -41,6 +38,7 @@ class WebhelmError(RuntimeError):
     def __init__(self, code: str, cause: str = "", next_step: str = "") -> None:
         super().__init__(code + (f": {cause}" if cause else "") + (f"; {next_step}" if next_step else ""))
         self.code, self.cause, self.next_step = code, cause, next_step
+        self._detail: dict[str, Any] | None = None
 
 
 def open_pipe(number: str, flags: int) -> int:
@@ -104,7 +102,9 @@ class Daemon:
         finally:
             del self.replies[number]
         if "error" in reply:
-            raise WebhelmError(reply["error"]["code"], reply["error"]["cause"], reply["error"].get("next", ""))
+            error = WebhelmError(reply["error"]["code"], reply["error"]["cause"], reply["error"].get("next", ""))
+            error._detail = reply.get("detail")
+            raise error
         return reply["result"]
 
 
@@ -175,19 +175,11 @@ def explain(error: BaseException, order: dict[str, Any]) -> dict[str, str] | Non
     return {"code": "python_error", "cause": summary, "next": hint}
 
 
-def browser_harness_names(helpers: dict[str, Any]) -> dict[str, Any]:
-    """Makes the helpers importable as browser-harness's are, and returns the other names that its scripts expect."""
-    package, module = types.ModuleType("browser_harness"), types.ModuleType("browser_harness.helpers")
-    for each in (package, module):
-        vars(each).update({name: value for name, value in helpers.items() if name[0] != "_"})
-        sys.modules[each.__name__] = each
-    vars(package).update(helpers=module, __path__=[])
-    return {"bh": module, "base64": base64, "json": json, "os": os, "time": time, "Path": Path}
-
-
 @contextlib.contextmanager
 def importing_from(folder: str) -> Iterator[None]:
     """Forgets the folder's modules afterwards, since the next action's may have the same names."""
+    if hasattr(sys.modules.get("helpers"), "__webhelm__"):  # an earlier script's import must not hide a helpers.py
+        del sys.modules["helpers"]
     if not folder:
         yield
         return
@@ -202,7 +194,7 @@ def importing_from(folder: str) -> Iterator[None]:
 
 
 class Runner:
-    def __init__(self, daemon: Daemon, bindings: str) -> None:
+    def __init__(self, daemon: Daemon, bindings: str, compatibility: str) -> None:
         self.daemon = daemon
         self.running = False
         self.environment: dict[str, str] | None = None
@@ -216,7 +208,9 @@ class Runner:
         main = sys.modules["__main__"] = types.ModuleType("__main__")
         self.names = vars(main)
         self.names.update({name: value for name, value in helpers.items() if name[0] != "_"}, WebhelmError=WebhelmError)
-        self.names.update(browser_harness_names(self.names))
+        layer: dict[str, Any] = {"__name__": "__main__"}
+        exec(compile(compatibility, "<helpers>", "exec"), layer)
+        layer["install"](self.names, daemon.call)
         signal.signal(signal.SIGINT, self.interrupt)
 
     @staticmethod
@@ -288,7 +282,7 @@ class Runner:
 
 def main() -> None:
     daemon = Daemon()
-    runner = Runner(daemon, daemon.orders.get()["bindings"])
+    runner = Runner(daemon, **daemon.orders.get())
     sys.argv[:] = [""]
     sys.path.insert(0, "")
     daemon.send(json.dumps({"ready": sys.executable}))

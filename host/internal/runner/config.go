@@ -13,9 +13,11 @@ import (
 // configPlaceholder stands, in a string of a Browser Workspace action, for the path of its config.
 const configPlaceholder = "__CFG_PATH__"
 
+func (job Job) isFromBrowserWorkspace() bool { return strings.Contains(job.source, configPlaceholder) }
+
 // withConfigFile returns an action's source, with its config in a private file if it asks for one, until remove is called.
 func withConfigFile(job Job) (source string, remove func(), err error) {
-	if !strings.Contains(job.source, configPlaceholder) {
+	if !job.isFromBrowserWorkspace() {
 		return job.source, func() {}, nil
 	}
 	file, err := os.CreateTemp("", "webhelm-config-*.json")

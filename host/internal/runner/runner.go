@@ -133,7 +133,7 @@ func (r *Runner) runFile(ctx context.Context, s *session.Session, job Job, stdou
 	defer removeConfig()
 	outcome, err := s.Exec(ctx, session.Script{
 		Source: source, Filename: job.File, Modules: filepath.Dir(job.File), Globals: map[string]any{"config": job.Config},
-		Timeout: pause.Unlimited, Stdout: stdout, Stderr: stderr,
+		Timeout: pause.Unlimited, Stdout: stdout, Stderr: stderr, FirstMatch: job.isFromBrowserWorkspace(),
 	})
 	if err == nil && outcome.Error != nil {
 		err = outcome.Error

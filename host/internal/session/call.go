@@ -122,6 +122,9 @@ func (c *call) explain(ctx context.Context, err error) error {
 	if ctx.Err() != nil {
 		return fault.From(context.Cause(ctx))
 	}
+	if status, ok := errors.AsType[*helper.StatusError](err); ok {
+		return status
+	}
 	if fault.CodeOf(err) != fault.TabGone {
 		return fault.From(err)
 	}

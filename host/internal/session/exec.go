@@ -2,7 +2,6 @@ package session
 
 import (
 	"context"
-	"encoding/json"
 	"io"
 	"time"
 
@@ -38,9 +37,11 @@ func (s *Session) Exec(ctx context.Context, script Script) (python.Result, error
 	}
 	entry := activity.Entry{Began: time.Now(), Name: "exec", URL: s.tabs.url(s.snapshot().CurrentTab)}
 	task := s.recorder.BeginScript()
-	result := interpreter.Run(ctx, script, func(ctx context.Context, name string, args json.RawMessage) (any, error) {
-		return s.callByName(ctx, Request{}, name, args)
-	})
+	call := s.callFromScript
+	if script.FirstMatch {
+		call = takingFirstMatch(call)
+	}
+	result := interpreter.Run(ctx, script, call)
 	if ended := context.Cause(s.ctx); ended != nil {
 		result.Error = fault.From(ended)
 	} else if !interpreter.Alive() { // the result says so already

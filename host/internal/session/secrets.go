@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/helper"
@@ -37,6 +38,9 @@ func (d *Driver) Secrets() redact.Passwords { return d.session.services.secrets.
 func blotOutcome(secrets redact.Passwords, h *helper.Helper, result any, err error) (any, error) {
 	if len(secrets) == 0 {
 		return result, err
+	}
+	if status, ok := errors.AsType[*helper.StatusError](err); ok {
+		return nil, status.Rewrite(secrets.Blot)
 	}
 	if failure := fault.From(err); failure != nil {
 		return nil, &fault.Error{Code: failure.Code, Cause: secrets.Blot(failure.Cause), Next: secrets.Blot(failure.Next)}
