@@ -4,10 +4,12 @@ import (
 	"context"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 
 	"github.com/webhelm/webhelm/host/client"
 	"github.com/webhelm/webhelm/host/fault"
+	"github.com/webhelm/webhelm/host/internal/browser"
 	"github.com/webhelm/webhelm/host/internal/home"
 	"github.com/webhelm/webhelm/host/internal/python"
 	"github.com/webhelm/webhelm/host/internal/settings"
@@ -28,7 +30,10 @@ func (d *daemon) doctor(ctx context.Context, _ struct{}) (client.Diagnosis, erro
 	add("python", version, err)
 	browserKey, product, err := d.sessions.Ready(ctx)
 	add("browser", product, err)
-	diagnosis.Checks = append(diagnosis.Checks, d.checkExtensions(ctx, browserKey)...)
+	if old := fault.From(browser.CheckVersion(product)); old != nil {
+		diagnosis.Checks = append(diagnosis.Checks, client.Check{Name: "version", Optional: true, Detail: old.Cause, Code: string(old.Code), Fix: old.Next})
+	}
+	diagnosis.Checks = append(diagnosis.Checks, d.checkExtensions(ctx, browserKey, product)...)
 	return diagnosis, nil
 }
 
@@ -42,7 +47,7 @@ func pythonVersion(ctx context.Context) (string, error) {
 	cmd.Env, cmd.Dir = caller.Env, caller.Cwd
 	version, err := cmd.Output()
 	if err != nil || !strings.HasPrefix(string(version), "Python") {
-		return "", fault.New(fault.PythonNotFound, "%s is not a working Python 3.8 or later", program).Then("install one, or set WEBHELM_PYTHON")
+		return "", fault.New(fault.PythonNotFound, "%s is not a working Python 3.8 or later", program).Then("%s", python.Advice(runtime.GOOS))
 	}
 	return strings.TrimSpace(string(version)) + " at " + program, nil
 }

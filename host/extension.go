@@ -8,7 +8,9 @@ import (
 
 	"github.com/webhelm/webhelm/host/client"
 	"github.com/webhelm/webhelm/host/fault"
+	"github.com/webhelm/webhelm/host/internal/browser"
 	"github.com/webhelm/webhelm/host/internal/extension"
+	"github.com/webhelm/webhelm/host/internal/settings"
 	"github.com/webhelm/webhelm/installer"
 )
 
@@ -46,11 +48,12 @@ func (d *daemon) describeExtensions(status *client.Status) {
 }
 
 // checkExtensions makes a round trip to the default browser's extension, and to each personal browser's.
-func (d *daemon) checkExtensions(ctx context.Context, defaultKey string) []client.Check {
+func (d *daemon) checkExtensions(ctx context.Context, defaultKey, product string) []client.Check {
+	program, _ := browser.Find(settings.From(ctx), "") // the browser's own check reports a missing one
 	check := func(name, key, detail string) client.Check {
 		ctx, cancel := context.WithTimeout(ctx, roundTripTimeout)
 		defer cancel()
-		if failure := fault.From(d.extensions.Ping(ctx, key)); failure != nil {
+		if failure := fault.From(d.extensions.Ping(ctx, key, program, product)); failure != nil {
 			return client.Check{Name: name, Optional: true, Detail: failure.Cause, Code: string(failure.Code), Fix: failure.Next}
 		}
 		return client.Check{Name: name, OK: true, Detail: detail}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/webhelm/webhelm/host/client"
 	"github.com/webhelm/webhelm/host/fault"
+	"github.com/webhelm/webhelm/host/internal/browser"
 	"github.com/webhelm/webhelm/host/internal/extension"
 	"github.com/webhelm/webhelm/host/internal/home"
 	"github.com/webhelm/webhelm/host/internal/nativemsg"
@@ -31,8 +32,7 @@ const (
 // daemon, until either goes. The extension then starts a new host, so nothing
 // said to one daemon reaches the next.
 func RunNativeHost(ctx context.Context, origin string, in io.Reader, out io.Writer) error {
-	managedHome := os.Getenv(installer.ManagedHomeVariable)
-	os.Unsetenv(installer.ManagedHomeVariable) // a daemon that this host starts must not pass it on
+	managedHome := takeManagedHome()
 	installation, err := installationAt(managedHome)
 	if err != nil {
 		return err
@@ -66,6 +66,17 @@ func RunNativeHost(ctx context.Context, origin string, in io.Reader, out io.Writ
 		return nil
 	}
 	return err
+}
+
+// takeManagedHome returns the state folder whose managed Chrome started this host, or "".
+func takeManagedHome() string {
+	dir := os.Getenv(installer.ManagedHomeVariable)
+	os.Unsetenv(installer.ManagedHomeVariable) // a daemon that this host starts must not pass it on
+	// The person's own browser inherits the variable if the managed one opened it.
+	if runtime.GOOS != "windows" && !browser.UsesProfile(os.Getppid(), filepath.Join(dir, home.Profile)) {
+		return ""
+	}
+	return dir
 }
 
 // forward drops what the extension says while there is no daemon: it says all that matters again.

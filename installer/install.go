@@ -126,12 +126,31 @@ func (in Installation) RegisterManaged(userDataDir string) error {
 	if runtime.GOOS != "windows" {
 		return in.writeHostManifest(manifestIn(userDataDir), true, nil)
 	}
-	// Any installation's launcher will do, because ManagedHomeVariable leads the host here.
-	for _, place := range in.registrations(account{system: "windows"}) {
-		if present := readRegistry(place.RegistryKey); present == "" || !exists(present) {
-			if err := in.register(place, in.readRecord().ExtensionIDs); err != nil {
-				return err
-			}
+	return in.registerVacant(in.registrations(account{system: "windows"}))
+}
+
+// RegisterManagedBrave is for Brave, which looks in its default folder whatever profile it runs on.
+func (in Installation) RegisterManagedBrave() error {
+	user, err := currentAccount()
+	if err != nil {
+		return err
+	}
+	return in.registerVacant(slices.DeleteFunc(in.registrations(user), func(place Registration) bool { return place.Browser != "Brave" }))
+}
+
+// registerVacant leaves another installation's launcher in place, because ManagedHomeVariable leads its host here.
+func (in Installation) registerVacant(places []Registration) error {
+	r := in.readRecord()
+	for _, place := range places {
+		present := place.Manifest
+		if place.RegistryKey != "" {
+			present = readRegistry(place.RegistryKey)
+		}
+		if present != "" && exists(present) {
+			continue
+		}
+		if err := in.register(place, r.ExtensionIDs); err != nil {
+			return err
 		}
 	}
 	return nil

@@ -102,7 +102,7 @@ func TestLaunchersCarryTheHomeWithoutAnEnvironment(t *testing.T) {
 	personal, managed := filepath.Join(userHome, "personal"), filepath.Join(userHome, "managed")
 	install(t, in, Options{UserDataDir: personal})
 	must(t, in.RegisterManaged(managed))
-	for dir, want := range map[string]string{personal: in.Home + "||origin|", managed: in.Home + "|" + in.Home + "|origin|"} {
+	for dir, want := range map[string]string{personal: in.Home + "|inherited|origin|", managed: in.Home + "|" + in.Home + "|origin|"} {
 		launch := exec.Command(readJSON[hostManifest](t, manifestIn(dir)).Path, "origin")
 		launch.Env = []string{ManagedHomeVariable + "=inherited"}
 		if got, err := launch.Output(); err != nil || string(got) != want {

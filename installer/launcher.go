@@ -11,7 +11,7 @@ import (
 )
 
 // ManagedHomeVariable holds the state folder in the environment of a native host
-// that the managed Chrome started. Its launcher sets it, except on Windows: there
+// that the managed Chrome started. Its launcher sets it. On Windows, and in Brave,
 // one registration serves every profile, so the host inherits it from the browser.
 const ManagedHomeVariable = "WEBHELM_MANAGED_HOME"
 
@@ -60,11 +60,11 @@ func (in Installation) launcherScript(system string, managed bool) string {
 			`"` + literal(in.Binary) + "\" %*\r\n"
 	}
 	quote := func(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
-	role := "unset " + ManagedHomeVariable
+	role := ""
 	if managed {
-		role = "export " + ManagedHomeVariable + `="$WEBHELM_HOME"`
+		role = "export " + ManagedHomeVariable + `="$WEBHELM_HOME"` + "\n"
 	}
-	return "#!/bin/sh\nexport WEBHELM_HOME=" + quote(in.Home) + "\n" + role + "\nexec " + quote(in.Binary) + ` "$@"` + "\n"
+	return "#!/bin/sh\nexport WEBHELM_HOME=" + quote(in.Home) + "\n" + role + "exec " + quote(in.Binary) + ` "$@"` + "\n"
 }
 
 func (in Installation) writeHostManifest(path string, managed bool, extraIDs []string) error {

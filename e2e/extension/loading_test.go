@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/webhelm/webhelm/e2e/rig"
+	"github.com/webhelm/webhelm/installer"
 )
 
 // deskWithChrome has a managed Chromium that ignores --load-extension, as branded Chrome does.
@@ -50,7 +51,33 @@ func TestSessionsWorkWithoutTheExtension(t *testing.T) {
 		t.Errorf("got %+v", s.Started)
 	}
 	s.Expect(`click("#count"); get_text("#count")`, "1")
-	if doctor := d.Must("doctor"); !strings.Contains(doctor, "warn  extension") {
+	if doctor := d.Must("doctor"); !strings.Contains(doctor, "warn  extension") || !strings.Contains(doctor, "/etc/chromium/policies") {
 		t.Errorf("doctor says:\n%s", doctor)
 	}
+}
+
+func TestBraveFindsTheHostInItsDefaultFolder(t *testing.T) {
+	h := rig.NewHome(t, rig.Headless)
+	// Chromium is made to look where Brave does. Like Brave's own script, this one does not exec.
+	wrapper := filepath.Join(h.Work, "brave-browser")
+	script := fmt.Sprintf(`#!/bin/sh
+rm -r NativeMessagingHosts
+ln -s "$HOME/.config/BraveSoftware/Brave-Browser/NativeMessagingHosts" .
+%q "$@" || true
+`, rig.Chromium(t))
+	if err := os.WriteFile(wrapper, []byte(script), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	h.Setenv("WEBHELM_CHROME", wrapper)
+	if s := h.Start(""); !s.WorkspaceSupported || len(h.Status().PersonalBrowsers) > 0 {
+		t.Errorf("got %+v and %+v", s.Started, h.Status())
+	}
+}
+
+func TestABrowserOpenedFromTheManagedOneIsPersonal(t *testing.T) {
+	h := rig.NewHome(t, rig.Headed)
+	h.Setenv(installer.ManagedHomeVariable, h.Dir)
+	root := h.Status().Extension.Path
+	h.LaunchPersonal(root).Install(h)
+	rig.Eventually(t, "it connects as a personal browser", func() bool { return len(h.Status().PersonalBrowsers) == 1 })
 }

@@ -104,6 +104,11 @@ func isSnap(path string) bool {
 	return strings.HasPrefix(path, "/snap/") || bytes.HasPrefix(start, []byte("#!")) && bytes.Contains(start, []byte("exec /snap/bin/"))
 }
 
+// IsBrave goes by the program's name, which is the same on every system.
+func IsBrave(program string) bool {
+	return strings.HasPrefix(strings.ToLower(filepath.Base(program)), "brave")
+}
+
 // HasDisplay reports whether a browser started for caller could show a window.
 func HasDisplay(caller settings.Caller) bool {
 	return runtime.GOOS == "darwin" || runtime.GOOS == "windows" || caller.Get("DISPLAY") != "" || caller.Get("WAYLAND_DISPLAY") != ""

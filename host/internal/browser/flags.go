@@ -25,7 +25,7 @@ const disabledFeatures = "" +
 	"RenderDocument," +
 	// These call Google in spite of --disable-background-networking.
 	"NetworkTimeServiceQuerying,AutofillServerCommunication," +
-	"BackForwardCache,DisableLoadExtensionCommandLineSwitch,PasswordLeakDetection,Translate,MediaRouter,OptimizationHints"
+	"BackForwardCache,DisableLoadExtensionCommandLineSwitch,Translate,MediaRouter,OptimizationHints"
 
 // arguments takes the system as runtime.GOOS names it.
 func (s Spec) arguments(system string, root bool, port int) []string {

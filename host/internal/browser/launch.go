@@ -68,6 +68,9 @@ func Launch(ctx context.Context, spec Spec) (*Process, error) {
 	if err := claimProfile(runtime.GOOS, spec.UserDataDir); err != nil {
 		return nil, err
 	}
+	if err := turnOffLeakChecks(spec.UserDataDir); err != nil {
+		return nil, home.Unwritable(spec.UserDataDir, err)
+	}
 	output, err := os.OpenFile(filepath.Join(spec.UserDataDir, outputFile), os.O_CREATE|os.O_TRUNC|os.O_WRONLY, 0o600)
 	if err != nil {
 		return nil, home.Unwritable(spec.UserDataDir, err)
@@ -100,7 +103,7 @@ func Launch(ctx context.Context, spec Spec) (*Process, error) {
 			process.KillGroup(cmd.Process)
 		}
 		if fault.CodeOf(err) == fault.BrowserLaunchFailed {
-			err = fault.From(err).Then("%s", launchAdvice(runtime.GOOS, spec.Executable))
+			err = fault.From(err).Then("%s", launchAdvice(runtime.GOOS, spec.Executable, readStart(output.Name())))
 		}
 		return nil, err
 	}
@@ -122,12 +125,7 @@ func freePort(preferred int) int {
 
 func (p *Process) record() error {
 	encoded, _ := json.Marshal(p) // numbers and booleans
-	path := filepath.Join(p.userDataDir, recordFile)
-	err := os.WriteFile(path+".new", encoded, 0o600)
-	if err == nil {
-		err = os.Rename(path+".new", path)
-	}
-	if err != nil {
+	if err := replaceFile(filepath.Join(p.userDataDir, recordFile), encoded); err != nil {
 		return home.Unwritable(p.userDataDir, err)
 	}
 	return nil
@@ -148,6 +146,9 @@ func (p *Process) awaitEndpoint(ctx context.Context) error {
 				p.Port, err = strconv.Atoi(address.Port())
 			}
 			return err
+		}
+		if bytes.Contains(output, []byte(debuggingForbidden)) {
+			return launchFailure("will open no debugging port", output)
 		}
 		if !alive {
 			return launchFailure("exited at once", output)
@@ -180,16 +181,6 @@ func launchFailure(what string, output []byte) error {
 	return fault.New(fault.BrowserLaunchFailed, "the browser %s", what)
 }
 
-func launchAdvice(system, executable string) string {
-	switch {
-	case isSnap(executable):
-		return "a Snap cannot write to hidden folders or start webhelm's host; install the .deb of Chrome, Edge or Brave, or set WEBHELM_CHROME"
-	case system == "linux":
-		return "check that DISPLAY works or set WEBHELM_HEADLESS=1, and that no other browser uses the profile"
-	}
-	return "check that no other browser uses the profile, and that no policy forbids remote debugging (see chrome://policy)"
-}
-
 // UnusedPort returns one for Spec.Port. With 0 there, Chrome tells sites that it is automated, and some refuse a person's sign-in.
 func UnusedPort() int {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
@@ -217,10 +208,13 @@ func Adopt(ctx context.Context, userDataDir string) (*Process, bool) {
 }
 
 // Running reports whether the process still is this browser, and not another with its id.
-func (p *Process) Running() bool {
-	line := process.CommandLine(p.PID)
-	return process.Alive(p.PID) && strings.Contains(line, "--remote-debugging-port") &&
-		(strings.Contains(line, "="+p.userDataDir+" ") || strings.Contains(line, "="+p.userDataDir+`"`))
+func (p *Process) Running() bool { return process.Alive(p.PID) && UsesProfile(p.PID, p.userDataDir) }
+
+// UsesProfile reports whether a process is a browser that was launched, for debugging, on userDataDir.
+func UsesProfile(pid int, userDataDir string) bool {
+	line := process.CommandLine(pid)
+	return strings.Contains(line, "--remote-debugging-port") &&
+		(strings.Contains(line, "="+userDataDir+" ") || strings.Contains(line, "="+userDataDir+`"`))
 }
 
 func (p *Process) briefly(ctx context.Context, use func(*Channel)) {

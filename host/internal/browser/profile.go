@@ -1,6 +1,7 @@
 package browser
 
 import (
+	"encoding/json"
 	"net"
 	"os"
 	"path/filepath"
@@ -8,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/webhelm/webhelm/host/fault"
+	"github.com/webhelm/webhelm/internal/plainjson"
 )
 
 // lockHolder reads Chrome's own lock on a profile, a link to HOST-PID. Windows has none.
@@ -41,4 +43,30 @@ func claimProfile(system, userDataDir string) error {
 	}
 	_ = os.Remove(lock) // if it stays, the launch says so
 	return nil
+}
+
+// turnOffLeakChecks keeps Chrome from asking Google about each password that is sent. It has no flag, and a person's own choice stands.
+func turnOffLeakChecks(userDataDir string) error {
+	const name = "password_manager_leak_detection"
+	path := filepath.Join(userDataDir, "Default", "Preferences")
+	preferences, profile := map[string]json.RawMessage{}, map[string]json.RawMessage{}
+	if content, err := os.ReadFile(path); err == nil && json.Unmarshal(content, &preferences) != nil || preferences == nil {
+		return nil // Chrome sets a damaged file aside
+	}
+	if section, ok := preferences["profile"]; ok && json.Unmarshal(section, &profile) != nil || profile == nil || profile[name] != nil {
+		return nil
+	}
+	profile[name] = json.RawMessage("false")
+	preferences["profile"] = plainjson.Must(profile)
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	return replaceFile(path, plainjson.Must(preferences))
+}
+
+func replaceFile(path string, content []byte) error {
+	if err := os.WriteFile(path+".new", content, 0o600); err != nil {
+		return err
+	}
+	return os.Rename(path+".new", path)
 }

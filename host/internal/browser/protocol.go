@@ -20,6 +20,7 @@ func (c Command) Method() string { return string(c) }
 const (
 	AccessibilityEnable            Command = "Accessibility.enable"
 	BrowserGetVersion              Command = "Browser.getVersion"
+	ExtensionsGetExtensions        Command = "Extensions.getExtensions"
 	FetchDisable                   Command = "Fetch.disable"
 	InputCancelDragging            Command = "Input.cancelDragging"
 	PageEnable                     Command = "Page.enable"

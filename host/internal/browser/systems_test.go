@@ -1,6 +1,7 @@
 package browser
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -58,8 +59,8 @@ func TestASnapIsTheLastChoice(t *testing.T) {
 	if got := best([]string{snap, plain}); got != plain {
 		t.Errorf("chose %s", got)
 	}
-	if got := best([]string{snap}); got != snap || !strings.Contains(launchAdvice("linux", snap), "Snap") {
-		t.Errorf("chose %q, with the advice %q", got, launchAdvice("linux", snap))
+	if got := best([]string{snap}); got != snap || !strings.Contains(launchAdvice("linux", snap, nil), "Snap") {
+		t.Errorf("chose %q, with the advice %q", got, launchAdvice("linux", snap, nil))
 	}
 }
 
@@ -73,5 +74,42 @@ func TestAMacTakesALockWithAnotherHostname(t *testing.T) {
 	}
 	if err := claimProfile("darwin", dir); err != nil {
 		t.Error(err)
+	}
+}
+
+func TestAdviceSuitsTheFailureAndTheSystem(t *testing.T) {
+	for _, c := range [][2]string{
+		{launchAdvice("linux", "chrome", []byte("FATAL: No usable sandbox!")), "user namespaces"},
+		{launchAdvice("linux", "chrome", []byte("Missing X server")), "DISPLAY"},
+		{launchAdvice("windows", "chrome", []byte("DevTools remote debugging is disallowed by the system admin.")), `Software\Policies`},
+		{launchAdvice("darwin", "chrome", nil), "System Settings"},
+		{ExtensionAdvice("darwin", "chrome", "Chrome/145.0.1.2", "/x"), "update it, or load /x"},
+		{ExtensionAdvice("linux", "chrome", "Chrome/149.0.1.2", "/x"), "/etc/opt/chrome/policies"},
+		{ExtensionAdvice("linux", "/snap/bin/chromium", "Chrome/156.0.1.2", "/x"), "Snap"},
+		{StalledDrawing("darwin"), "minimised"},
+	} {
+		if !strings.Contains(c[0], c[1]) {
+			t.Errorf("%q does not mention %q", c[0], c[1])
+		}
+	}
+	if CheckVersion("Chrome/132.0.1.2") == nil || CheckVersion("Edg/133.0.1.2") != nil || CheckVersion("") != nil {
+		t.Error("only versions before 133 are too old")
+	}
+}
+
+func TestLeakChecksAreTurnedOffUnlessChosen(t *testing.T) {
+	const chosen = `{"profile": {"password_manager_leak_detection": true}}`
+	for before, after := range map[string]string{
+		`{"n":13400000000000001,"profile":{"name":"é"}}`: `{"n":13400000000000001,"profile":{"name":"é","password_manager_leak_detection":false}}`,
+		chosen: chosen, `{"cut`: `{"cut`, `null`: `null`,
+	} {
+		dir := t.TempDir()
+		path := filepath.Join(dir, "Default", "Preferences")
+		if err := errors.Join(os.Mkdir(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(before), 0o600), turnOffLeakChecks(dir)); err != nil {
+			t.Fatal(err)
+		}
+		if got, _ := os.ReadFile(path); string(got) != after {
+			t.Errorf("%s became %s", before, got)
+		}
 	}
 }

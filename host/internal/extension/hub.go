@@ -6,6 +6,7 @@ package extension
 import (
 	"cmp"
 	"context"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -124,11 +125,15 @@ func (h *Hub) connection(browserKey string) *connection {
 }
 
 // Prepare readies a profile for the managed Chrome, and returns the extension to load in it.
-func (h *Hub) Prepare(userDataDir string) (extensionDir string, err error) {
+func (h *Hub) Prepare(userDataDir, program string) (extensionDir string, err error) {
 	if err := h.installation.Unpack(); err != nil {
 		return "", err
 	}
-	return h.installation.Root(), h.installation.RegisterManaged(userDataDir)
+	err = h.installation.RegisterManaged(userDataDir)
+	if err == nil && browser.IsBrave(program) {
+		err = h.installation.RegisterManagedBrave()
+	}
+	return h.installation.Root(), err
 }
 
 // Connected reports whether that browser's extension is connected now.
@@ -140,7 +145,8 @@ func (h *Hub) Await(ctx context.Context, browserKey string) bool {
 }
 
 // Ping sends a message to that browser's extension and waits for the answer.
-func (h *Hub) Ping(ctx context.Context, browserKey string) error {
+// The managed browser's program and product decide the advice if it has none.
+func (h *Hub) Ping(ctx context.Context, browserKey, program, product string) error {
 	h.mu.Lock()
 	c, refusal := h.connected[browserKey], h.refusal
 	h.mu.Unlock()
@@ -151,7 +157,7 @@ func (h *Hub) Ping(ctx context.Context, browserKey string) error {
 		return fault.New(fault.Unsupported, "a remote browser has no tab groups or popup").Then("for those, use the managed or a personal browser")
 	case c == nil:
 		return fault.New(fault.BrowserUnreachable, "the extension is not connected").
-			Then("load %s on chrome://extensions, with developer mode on", h.installation.Root())
+			Then("%s", browser.ExtensionAdvice(runtime.GOOS, program, product, h.installation.Root()))
 	}
 	if err := c.link.ping(ctx); err != nil {
 		return fault.New(fault.BrowserUnreachable, "the extension does not answer: %v", err).Then("reload it on chrome://extensions")

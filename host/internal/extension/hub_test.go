@@ -221,7 +221,7 @@ func TestAMalformedMessageEndsOnlyItsConnection(t *testing.T) {
 			connect(t, hub, "good", true)
 			_, _ = connect(t, hub, "bad", true).conn.Write([]byte(stream))
 			synctest.Wait()
-			if hub.Connected("personal:bad") || hub.Ping(t.Context(), "personal:good") != nil {
+			if hub.Connected("personal:bad") || hub.Ping(t.Context(), "personal:good", "", "") != nil {
 				t.Errorf("after %q: %v", stream, hub.PersonalBrowsers())
 			}
 		}

@@ -2,12 +2,14 @@ package page
 
 import (
 	"context"
+	"runtime"
 	"time"
 
 	"github.com/mafredri/cdp/protocol/emulation"
 	cdppage "github.com/mafredri/cdp/protocol/page"
 
 	"github.com/webhelm/webhelm/host/fault"
+	"github.com/webhelm/webhelm/host/internal/browser"
 )
 
 const (
@@ -92,6 +94,9 @@ func (r Reader) Screenshot(ctx context.Context, options ScreenshotOptions) (pict
 		picture, err = s.take(ctx, window, subject, refs)
 		return err
 	})
+	if fault.CodeOf(err) == fault.Timeout && r.tab.loads.pendingURL() == "" {
+		err = fault.New(fault.Timeout, "the browser drew no picture within %s", captureTimeout).Then("%s", browser.StalledDrawing(runtime.GOOS))
+	}
 	return picture, err
 }
 

@@ -100,7 +100,7 @@ func (m managed) spec(ctx context.Context) (spec browser.Spec, err error) {
 	if err != nil {
 		return spec, err
 	}
-	spec.ExtensionDir, err = m.catalog.Extension.Prepare(spec.UserDataDir)
+	spec.ExtensionDir, err = m.catalog.Extension.Prepare(spec.UserDataDir, spec.Executable)
 	if err != nil {
 		slog.Warn("launching without the extension", "error", err)
 	}
@@ -115,18 +115,29 @@ func (m managed) loadExtension(conn *browser.Conn) {
 		defer cancel()
 		return m.catalog.Extension.Await(ctx, ManagedKey)
 	}
-	if await(extensionTimeout / 2) {
+	if !lacksExtension(conn) && await(extensionTimeout/2) {
 		return
 	}
+	slog.Info("loading the extension through DevTools")
 	ctx, cancel := context.WithTimeout(conn.Context(), extensionTimeout)
 	defer cancel()
-	dir, err := m.catalog.Extension.Prepare(m.catalog.profileDir())
+	dir, err := m.catalog.Extension.Prepare(m.catalog.profileDir(), "")
 	if err == nil {
 		_, err = conn.Browser().Typed().Extensions.LoadUnpacked(ctx, extensions.NewLoadUnpackedArgs(dir))
 	}
 	if err != nil || !await(extensionTimeout) {
 		slog.Warn("the extension is not connected", "error", err)
 	}
+}
+
+// lacksExtension is false also for a browser too old to say.
+func lacksExtension(conn *browser.Conn) bool {
+	ctx, cancel := context.WithTimeout(conn.Context(), extensionTimeout)
+	defer cancel()
+	type listed struct{ ID string }
+	var reply struct{ Extensions []listed }
+	err := conn.Browser().Send(browser.ExtensionsGetExtensions).Wait(ctx, &reply)
+	return err == nil && !slices.Contains(reply.Extensions, listed{installer.ExtensionID})
 }
 
 func (c *Catalog) profileDir() string { return filepath.Join(c.Home, home.Profile) }

@@ -73,7 +73,7 @@ type Connection struct {
 // Extension is what providers need from the connected extensions.
 type Extension interface {
 	// Prepare readies a profile before the managed Chrome is launched on it.
-	Prepare(userDataDir string) (extensionDir string, err error)
+	Prepare(userDataDir, program string) (extensionDir string, err error)
 	// Await waits until the browser's extension is connected or ctx ends.
 	Await(ctx context.Context, browserKey string) bool
 	// Personal opens a connection to the named personal browser, or to the only one.

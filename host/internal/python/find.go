@@ -2,8 +2,10 @@ package python
 
 import (
 	"os/exec"
+	"runtime"
 	"strings"
 
+	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/process"
 	"github.com/webhelm/webhelm/host/internal/settings"
 )
@@ -33,4 +35,20 @@ func Find(caller settings.Caller) (string, error) {
 		}
 	}
 	return "", notFound("there is no python3 on PATH")
+}
+
+func notFound(format string, args ...any) error {
+	return fault.New(fault.PythonNotFound, format, args...).Then("%s", Advice(runtime.GOOS))
+}
+
+// Advice says how to get a Python on a system, as runtime.GOOS names it.
+func Advice(system string) string {
+	how := "on Debian: apt-get install python3"
+	switch system {
+	case "darwin":
+		how = "xcode-select --install"
+	case "windows":
+		how = "winget install Python.Python.3.13"
+	}
+	return "install Python 3.8 or later (" + how + ") or set WEBHELM_PYTHON; `session call` works without it"
 }

@@ -125,11 +125,6 @@ func start(program string, caller settings.Caller, bindings string) (*Interprete
 	return p, nil
 }
 
-func notFound(format string, args ...any) error {
-	return fault.New(fault.PythonNotFound, format, args...).
-		Then("install Python 3.8 or later (on Debian: apt-get install python3) or set WEBHELM_PYTHON; `session call` works without it")
-}
-
 // awaitReady returns the interpreter's real path, which a shim hides.
 func (p *Interpreter) awaitReady(ctx context.Context) (string, error) {
 	select {

@@ -212,9 +212,9 @@ func (f *fixture) wantCode(err error, want fault.Code) {
 
 type extension struct{ chromes map[string]*chrome }
 
-func (extension) Prepare(string) (string, error)     { return "", errors.ErrUnsupported }
-func (extension) Connected(string) bool              { return true }
-func (extension) Await(context.Context, string) bool { return true }
+func (extension) Prepare(string, string) (string, error) { return "", errors.ErrUnsupported }
+func (extension) Connected(string) bool                  { return true }
+func (extension) Await(context.Context, string) bool     { return true }
 
 func (extension) Offers(context.Context, string) ([]Offer, error)     { return nil, nil }
 func (extension) Taken(context.Context, string) ([]string, error)     { return nil, nil }
