@@ -22,9 +22,9 @@ import (
 func TestMain(m *testing.M) { rig.Main(m) }
 
 const (
-	binary = `C:\Program Files\webhelm\webhelm.exe`
-	// The state folder is in here. Its name has what cmd.exe would take for syntax.
-	appData = `C:\users\R&D (100%)`
+	// The state folder is in here. Its name is not ASCII, and has what cmd.exe would take for syntax.
+	appData = `C:\users\Zoë 東 (R&D)`
+	binary  = appData + `\go\bin\webhelm.exe`
 )
 
 // machine is a home whose commands run in a Wine prefix of its own.
@@ -126,9 +126,9 @@ func (m machine) kill(pid int) {
 
 // registered returns the host manifest that the registry names for a browser, or "".
 func (m machine) registered(vendor string) string {
-	result := rig.Finish(m.command("wine", "reg", "query", `HKCU\Software\`+vendor+`\NativeMessagingHosts\com.webhelm.host`, "/ve"))
-	_, manifest, _ := strings.Cut(result.Stdout, "REG_SZ")
-	return strings.TrimSpace(manifest)
+	const script = `import sys, winreg; print(winreg.QueryValue(winreg.HKEY_CURRENT_USER, sys.argv[1]))`
+	key := `Software\` + vendor + `\NativeMessagingHosts\com.webhelm.host`
+	return strings.TrimSpace(rig.Finish(m.command("wine", "python.exe", "-X", "utf8", "-c", script, key)).Stdout)
 }
 
 // bridge has the Chromium on profile do what Chrome does on Windows: start, through

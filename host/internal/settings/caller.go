@@ -124,8 +124,12 @@ func URLHoldsSecret(url string) bool {
 
 // Abs resolves path against the caller's directory and home.
 func (c Caller) Abs(path string) string {
-	if rest, ok := strings.CutPrefix(path, "~/"); ok && c.Get("HOME") != "" {
-		return filepath.Join(c.Get("HOME"), rest)
+	user := c.Get("HOME")
+	if runtime.GOOS == "windows" {
+		user = c.Get("USERPROFILE")
+	}
+	if rest, ok := strings.CutPrefix(filepath.ToSlash(path), "~/"); ok && user != "" {
+		return filepath.Join(user, rest)
 	}
 	if filepath.IsAbs(path) {
 		return filepath.Clean(path)
