@@ -59,10 +59,11 @@ func newMachine(t *testing.T) machine {
 
 	m.must(exec.Command("x86_64-w64-mingw32-gcc", "-shared", "-Wl,--image-base=0x190000000,--disable-dynamicbase",
 		"-o", m.path(`C:\windows\system32\bcryptprimitives.dll`), "testdata/bcryptprimitives.c", "-lntdll"))
+	m.must(exec.Command("x86_64-w64-mingw32-gcc", "-o", m.path(`C:\windows\run.exe`), "testdata/run.c"))
 	m.build(binary, "../../cmd/webhelm")
 	m.build(`C:\Program Files\Google\Chrome\Application\chrome.exe`,
 		"-ldflags", "-X main.launcher="+rig.Serve(t, http.HandlerFunc(m.runChromium)), "./testdata/chrome")
-	h.Program = m.script("webhelm", `exec wine '`+binary+`' "$@"`)
+	h.Program = m.script("webhelm", `exec wine run.exe '`+binary+`' "$@"`)
 	t.Cleanup(func() { h.Run("daemon", "stop", "--browser") }) // the server above waits for its browser
 	return m
 }

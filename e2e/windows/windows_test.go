@@ -78,7 +78,7 @@ func install(m machine, _ string) {
 			m.T.Errorf("%s's manifest: %s %v", vendor, manifest, err)
 		}
 	}
-	if help := m.must(m.command("wine", legacy, "--help")); !strings.Contains(help, "browser-workspace") {
+	if help := m.must(m.command("wine", "run.exe", legacy, "--help")); !strings.Contains(help, "browser-workspace") {
 		m.T.Errorf("the legacy name's help:\n%s", help)
 	}
 	m.Must("uninstall")
