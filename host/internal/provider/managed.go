@@ -153,14 +153,6 @@ type State struct {
 func (c *Catalog) Default(ctx context.Context) State {
 	ctx, cancel := context.WithTimeout(ctx, time.Second)
 	defer cancel()
-	endpoint := remoteEndpoint(settings.From(ctx))
-	if endpoint != "" {
-		socket, err := browser.Dial(ctx, endpoint)
-		if err == nil {
-			socket.Close()
-		}
-		return State{Mode: "remote", Endpoint: browser.Redact(endpoint), Running: err == nil}
-	}
 	if process, running := browser.Adopt(ctx, c.profileDir()); running {
 		return State{Running: true, Mode: ManagedKey, Endpoint: process.Endpoint, PID: process.PID, Headless: process.Headless}
 	}
