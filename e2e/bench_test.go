@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"fmt"
 	"os"
 	"slices"
 	"strconv"
@@ -12,20 +11,12 @@ import (
 	"github.com/webhelm/webhelm/e2e/rig"
 )
 
-func controlRows(controls int) string {
-	var page strings.Builder
-	for row := range controls / 4 {
-		fmt.Fprintf(&page, `<p><a href="#r%[1]d">Item %[1]d</a> <input aria-label="Note %[1]d"> <label><input type=checkbox>Pick %[1]d</label> <button>Save %[1]d</button>`, row)
-	}
-	return page.String()
-}
-
-// timeScript reports the median time of a whole `session exec`, on a page that has just changed.
-func timeScript(b *testing.B, s *rig.Session, script string) {
+// timeScript reports the median time of a whole `session exec`, each after another that prepares for it.
+func timeScript(b *testing.B, s *rig.Session, prepare, script string) {
 	s.Exec(script)
 	var times []time.Duration
 	for b.Loop() {
-		s.Exec("js('document.body.append(document.createElement(`br`))')")
+		s.Exec(prepare)
 		began := time.Now()
 		s.Exec(script)
 		times = append(times, time.Since(began))
@@ -37,18 +28,34 @@ func timeScript(b *testing.B, s *rig.Session, script string) {
 
 func BenchmarkSteps(b *testing.B) {
 	origin := rig.Serve(b, pages{"/form": `<input id=who aria-label=Name><button id=go>Go</button>`, "/200": controlRows(200), "/2000": controlRows(2000), "/20000": controlRows(20000)})
-	const snapshot = "len(snapshot(max_chars=10**7))"
-	steps := []struct{ name, url, script string }{
-		{"eval", origin + "/form", "js('1+1')"}, {"click", origin + "/form", "click('#go')"}, {"fill", origin + "/form", "fill_input('#who', 'Ada')"},
-		{"snap-form", origin + "/form", snapshot}, {"snap-200", origin + "/200", snapshot}, {"snap-2000", origin + "/2000", snapshot},
-		{"snap-docs", rig.PythonDocs(b) + "/library/stdtypes.html", snapshot}, {"snap-20000", origin + "/20000", snapshot},
+	docs := rig.PythonDocs(b)
+	const (
+		snapshot = "len(snapshot(max_chars=10**7))"
+		change   = "js('document.body.append(document.createElement(`br`))')"
+		// The pauses leave a look nothing to wait for.
+		load   = "import time; reload(); time.sleep(0.7)"
+		retext = "import time; js('r3.firstChild.text = Math.random()'); time.sleep(0.2)"
+	)
+	steps := []struct{ name, url, prepare, script string }{
+		{"eval", origin + "/form", change, "js('1+1')"},
+		{"click", origin + "/form", change, "click('#go')"},
+		{"fill", origin + "/form", change, "fill_input('#who', 'Ada')"},
+		{"snap-form", origin + "/form", change, snapshot},
+		{"snap-200", origin + "/200", change, snapshot},
+		{"snap-2000", origin + "/2000", change, snapshot},
+		{"snap-20000", origin + "/20000", change, snapshot},
+		{"snap-20000-cut", origin + "/20000", change, "len(snapshot())"},
+		{"snap-docs", docs + "/library/stdtypes.html", change, snapshot},
+		{"look-first", origin + "/2000", load, "look()"},
+		{"look-next", origin + "/2000", retext, "look()"},
+		{"look-index", docs + "/genindex-P.html", load, "look()"},
 	}
 	for _, mode := range rig.Modes {
 		b.Run(mode.Name, func(b *testing.B) {
 			h := rig.NewHome(b, mode)
 			for _, step := range steps {
-				if step.name != "snap-20000" || mode.Name == rig.Headless.Name {
-					b.Run(step.name, func(b *testing.B) { timeScript(b, h.For(b).Start(step.url), step.script) })
+				if !strings.HasPrefix(step.name, "snap-20000") || mode.Name == rig.Headless.Name {
+					b.Run(step.name, func(b *testing.B) { timeScript(b, h.For(b).Start(step.url), step.prepare, step.script) })
 				}
 			}
 		})

@@ -68,6 +68,12 @@ js('scrollTo(0, 8000)'); after = seen(); 'Sender 200 ' in after, 'Sender 3 ' in 
 		page: `<button onclick="get('a.txt?delay=300').then(get).then(show)">Total</button> <input aria-label=Search oninput="clearTimeout(window.t); t = setTimeout(() => get('c.txt').then(show), 300)">
 		<p id=out></p><script>const get = url => fetch(url).then(r => r.text()), show = text => out.textContent = text</script>`,
 		script: `look(); click('button'); print(seen(timeout=30)); fill_input('input', 'ke'); 'Two kettles' in seen(timeout=30)`, want: "Sum 4\ntrue"},
+	{name: "waits for each timer, also for one that it has not seen set", page: `<p id=out></p><script>const early = setTimeout, say = text => () => out.append(text)</script>
+		<button id=a onclick="setTimeout(say('a'), 20); setTimeout(say('b'), 250)">Two</button> <button id=b onclick="setTimeout(say('c'), 20); early(say('d'), 250)">Hidden</button>
+		<button id=c onclick="setTimeout(() => setTimeout(say('e'), 120), 120)">Chain</button>`,
+		script: `look()
+for button in 'abc':
+    click('#' + button); print(seen(timeout=30).splitlines()[0])`, want: "ab\nabcd\nabcde"},
 	{name: "waits for a transition, a busy sign and a blank application", more: pages{"/late": `<body><script>setTimeout(() => document.body.innerHTML = 'Started', 700)</script>`},
 		page: `<button id=a onclick="d.style.translate = 0">Open</button> <button id=b onclick="out.textContent = 'Saving…'; setTimeout(() => out.textContent = 'Saved', 1200)">Save</button><p id=out></p>
 		<div id=d style="position:fixed;inset:99px 0 auto auto;translate:300px;transition:translate .6s steps(1)">Drawer</div>`,

@@ -65,6 +65,9 @@ func playScenes(t *testing.T, scenes []scene) {
 				s := h.For(t).Start(serve(t, sc.site()))
 				s.Exec(prelude)
 				s.Expect(sc.script, sc.want)
+				if h.Mode.Name == rig.Headless.Name {
+					s.CompareNames(t)
+				}
 			})
 		}
 	})

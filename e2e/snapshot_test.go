@@ -85,7 +85,8 @@ js(f'document.querySelector({count!r}).id'), get_text('role=button[name="Count 2
 
 func TestSnapshot(t *testing.T) { playScenes(t, snapshotScenes) }
 
-// A browser that webhelm did not launch has no computedName, so its snapshots come from the CDP tree.
+// A browser that webhelm did not launch has no computedName, so what is not plain is named by the CDP tree.
+// Its pages are also made large, with comments, so that its walk passes over what the style sheets rule out.
 func TestBothSnapshotPathsAgree(t *testing.T) {
 	plain := rig.NewHome(t, rig.Headless)
 	plain.Setenv("BU_CDP_URL", startPlainChrome(t, plain))
@@ -109,8 +110,9 @@ func TestBothSnapshotPathsAgree(t *testing.T) {
 		urls[sc.name] = serve(t, sc.site())
 	}
 	for name, url := range urls {
-		script := "goto_url('" + url + "'); bare(snapshot(max_chars=10**7))"
-		if byName, byTree := fast.Exec(script), tree.Exec(script); byName != byTree {
+		visit, script := "goto_url('"+url+"'); ", "bare(snapshot(max_chars=10**7))"
+		const pad = "js('document.head.append(...Array.from({length: 3000}, () => new Comment()))'); "
+		if byName, byTree := fast.Exec(visit+script), tree.Exec(visit+pad+script); byName != byTree {
 			t.Errorf("%s: the paths differ first at\n%s", name, firstDifference(byName, byTree))
 		}
 	}

@@ -29,7 +29,11 @@ func bundle(t *testing.T, entry string) string {
 
 func inEachMode(t *testing.T, url, script, want string) {
 	for _, mode := range rig.Modes {
-		t.Run(mode.Name, func(t *testing.T) { rig.Shared(t, mode).Start(url).Expect(rig.Prelude+script, want) })
+		t.Run(mode.Name, func(t *testing.T) {
+			s := rig.Shared(t, mode).Start(url)
+			s.Expect(rig.Prelude+script, want)
+			s.CompareNames(t)
+		})
 	}
 }
 

@@ -122,7 +122,9 @@ func TestGitea(t *testing.T) {
 	origin := startGitea(t)
 	for _, mode := range rig.Modes {
 		t.Run(mode.Name, func(t *testing.T) {
-			rig.NewHome(t, mode).Start(origin).Expect(rig.Prelude+"NAME = '"+mode.Name+"'"+giteaWork, "['', 'LICENSE', 'README.md']\n[true,true,\"drip\"]")
+			s := rig.NewHome(t, mode).Start(origin)
+			s.Expect(rig.Prelude+"NAME = '"+mode.Name+"'"+giteaWork, "['', 'LICENSE', 'README.md']\n[true,true,\"drip\"]")
+			s.CompareNames(t)
 		})
 	}
 }

@@ -54,6 +54,9 @@ func PlayHardPages(t *testing.T, h *Home) {
 			for _, step := range script.Steps {
 				p.play(step)
 			}
+			if h.Mode.Name == Headless.Name {
+				p.session.CompareNames(t)
+			}
 		})
 	}
 }

@@ -77,6 +77,9 @@ func TestWidgets(t *testing.T) {
 					if result.Exit != 0 {
 						t.Errorf("%s\n%s%s", c.call, result.Stdout, result.Stderr)
 					}
+					if mode.Name == rig.Headless.Name && s.CompareNames(t) == 0 {
+						t.Error("no name was compared")
+					}
 				})
 			}
 		})

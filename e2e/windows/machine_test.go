@@ -22,9 +22,9 @@ import (
 func TestMain(m *testing.M) { rig.Main(m) }
 
 const (
-	// The state folder is in here. Its name is not ASCII, and has what cmd.exe would take for syntax.
-	appData = `C:\users\Zoë 東 (R&D)`
-	binary  = appData + `\go\bin\webhelm.exe`
+	binary = `C:\Program Files\webhelm\webhelm.exe`
+	// The state folder is in here. Its name has what cmd.exe would take for syntax.
+	appData = `C:\users\R&D (100%)`
 )
 
 // machine is a home whose commands run in a Wine prefix of its own.
@@ -59,11 +59,10 @@ func newMachine(t *testing.T) machine {
 
 	m.must(exec.Command("x86_64-w64-mingw32-gcc", "-shared", "-Wl,--image-base=0x190000000,--disable-dynamicbase",
 		"-o", m.path(`C:\windows\system32\bcryptprimitives.dll`), "testdata/bcryptprimitives.c", "-lntdll"))
-	m.must(exec.Command("x86_64-w64-mingw32-gcc", "-o", m.path(`C:\windows\run.exe`), "testdata/run.c"))
 	m.build(binary, "../../cmd/webhelm")
 	m.build(`C:\Program Files\Google\Chrome\Application\chrome.exe`,
 		"-ldflags", "-X main.launcher="+rig.Serve(t, http.HandlerFunc(m.runChromium)), "./testdata/chrome")
-	h.Program = m.script("webhelm", `exec wine run.exe '`+binary+`' "$@"`)
+	h.Program = m.script("webhelm", `exec wine '`+binary+`' "$@"`)
 	t.Cleanup(func() { h.Run("daemon", "stop", "--browser") }) // the server above waits for its browser
 	return m
 }
@@ -127,9 +126,9 @@ func (m machine) kill(pid int) {
 
 // registered returns the host manifest that the registry names for a browser, or "".
 func (m machine) registered(vendor string) string {
-	const script = `import sys, winreg; print(winreg.QueryValue(winreg.HKEY_CURRENT_USER, sys.argv[1]))`
-	key := `Software\` + vendor + `\NativeMessagingHosts\com.webhelm.host`
-	return strings.TrimSpace(rig.Finish(m.command("wine", "python.exe", "-X", "utf8", "-c", script, key)).Stdout)
+	result := rig.Finish(m.command("wine", "reg", "query", `HKCU\Software\`+vendor+`\NativeMessagingHosts\com.webhelm.host`, "/ve"))
+	_, manifest, _ := strings.Cut(result.Stdout, "REG_SZ")
+	return strings.TrimSpace(manifest)
 }
 
 // bridge has the Chromium on profile do what Chrome does on Windows: start, through

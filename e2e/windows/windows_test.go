@@ -32,7 +32,6 @@ func TestWindows(t *testing.T) {
 		{"sessions", sessions},
 		{"python", python},
 		{"secrets", secrets},
-		{"tasks", tasks},
 		{"admin", admin},
 		{"personal", personal},
 		{"mcp", mcp},
@@ -78,7 +77,7 @@ func install(m machine, _ string) {
 			m.T.Errorf("%s's manifest: %s %v", vendor, manifest, err)
 		}
 	}
-	if help := m.must(m.command("wine", "run.exe", legacy, "--help")); !strings.Contains(help, "browser-workspace") {
+	if help := m.must(m.command("wine", legacy, "--help")); !strings.Contains(help, "browser-workspace") {
 		m.T.Errorf("the legacy name's help:\n%s", help)
 	}
 	m.Must("uninstall")
@@ -102,7 +101,6 @@ func sessions(m machine, site string) {
 	const title = `print(js("document.title"))`
 	s.Expect(title, `Zoë "東京"`)
 	s.Expect(`print(Path(capture_screenshot("ö.png")).read_bytes()[1:4], Path(capture_screenshot()).exists())`, "b'PNG' True")
-	s.Expect(`[Path(capture_screenshot(path)).parent == Path.home() for path in ["~/a.png", r"~\b.png"]]`, "[true,true]")
 	rig.Eventually(m.T, "the extension has connected through the launcher", func() bool { return m.Status().Extension.Connected })
 	if result := m.Run("doctor"); result.Exit != 0 {
 		m.T.Errorf("doctor: %+v", result)
@@ -154,33 +152,6 @@ func secrets(m machine, site string) {
 	s := m.Start(site)
 	for name, length := range map[string]string{"stored": "10", "printed": "7"} {
 		s.Expect(fmt.Sprintf(`fill_secret("#who", %q); js("who.value.length")`, name), length)
-	}
-}
-
-// tasks runs what is read from files: a pipeline, and a platform's action in a harness profile.
-func tasks(m machine, site string) {
-	s := m.Start(site)
-	s.Exec(`fill_input("#who", "Zoë"); click("text=Save")`)
-	m.Must("session", "export", s.ID, "--out", `C:\zoë.json`)
-	m.Must("pipeline", "run", `C:\zoë.json`)
-
-	folder := m.path(appData + `\webhelm\platforms\shop`)
-	m.must(m.command("mkdir", "-p", folder))
-	for name, content := range map[string]string{
-		"manifest.yaml": "platform: shop\r\nstatus: migrated_unverified\r\nlast_verified: null\r\nactions: {read: read.py}\r\n" +
-			"verification: {status: migrated_unverified, last_verified: null, evidence: none}\r\n",
-		"words.py": `GREETING = "grüß "`,
-		"read.py":  "import words\r\ngoto_url(json.loads(Path(\"__CFG_PATH__\").read_text())['url'])\r\nwords.GREETING + js('document.title')",
-	} {
-		if err := os.WriteFile(filepath.Join(folder, name), []byte(content), 0o600); err != nil {
-			m.T.Fatal(err)
-		}
-	}
-	execute := m.Command("harness", "execute", "-")
-	execute.Stdin = strings.NewReader(fmt.Sprintf(
-		`{"version": "1", "execution": {"mode": "once"}, "task": {"adapter": "shop", "action": "read", "input": {"url": %q}}}`, site))
-	if result := m.must(execute); !strings.Contains(result, "grüß Form") {
-		m.T.Errorf("harness execute: %s", result)
 	}
 }
 

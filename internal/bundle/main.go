@@ -31,6 +31,7 @@ var bundles = []bundle{
 	{output: "host/internal/page/console.bundle.js", entry: `import {expand as value} from './inpage/console.js'`},
 	{output: "host/internal/page/prompts.bundle.js", entry: `import {holdPrompts as value} from './shims/prompts.js'`},
 	{output: "host/internal/page/clipboard.bundle.js", entry: `import {holdClipboard as value} from './shims/clipboard.js'`},
+	{output: "host/internal/page/timers.bundle.js", entry: `import {noteTimers as value} from './shims/timers.js'`},
 	{output: "host/internal/page/links.bundle.js", entry: `import {holdLinks as value} from './shims/links.js'`},
 	{output: "host/internal/page/replay.bundle.js", entry: `import {replay as value} from './shims/replay.js'`},
 	{output: "host/internal/page/folder.bundle.js", entry: `import {deliverFolder as value} from './shims/folder.js'`},

@@ -105,6 +105,7 @@ func (a *action) input(ctx context.Context, events ...inputEvent) error {
 func (a *action) dispatch(ctx context.Context, events ...inputEvent) error {
 	a.sent = true
 	a.tab.prompts.hold()
+	a.tab.timers.hold()
 	a.tab.clipboard.shim.hold()
 	calls := make([]*browser.Pending, len(events))
 	for i, event := range events {
@@ -146,6 +147,7 @@ func (a *action) script(ctx context.Context, target element, operation string, g
 	}
 	a.sent = true
 	a.tab.prompts.hold()
+	a.tab.timers.hold()
 	given["selector"] = target.Held
 	return asFault(a.callAfterInput(ctx, target.doc, operation, given, value))
 }

@@ -24,10 +24,20 @@ type axNames struct {
 	}
 }
 
-// namesFromTree is the path for browsers that webhelm did not launch, whose
-// scripts cannot ask for names: the role and name of each element that the walk finds.
-func (doc *document) namesFromTree(ctx context.Context, request args, nodeCount int) ([][2]string, error) {
-	nodes, err := doc.nodesFrom(ctx, "elementsToName", request)
+// startAccessibility is put off until a name needs it, since it slows large pages.
+func (doc *document) startAccessibility() {
+	doc.enableAccessibility.Do(func() {
+		doc.channel.Send(browser.AccessibilityEnable)
+		doc.channel.Send(accessibility.NewGetRootAXNodeArgs().SetFrameID(cdppage.FrameID(doc.frameID)))
+		doc.treeIsLive.Store(true)
+	})
+}
+
+// namesFromTree is for browsers that webhelm did not launch, whose scripts
+// cannot ask for names: the role and name of each element that the walk left unnamed.
+func (doc *document) namesFromTree(ctx context.Context, nodeCount int) ([][2]string, error) {
+	doc.startAccessibility()
+	nodes, err := doc.nodesFrom(ctx, "elementsToName")
 	if err != nil {
 		return nil, err
 	}
@@ -59,9 +69,9 @@ func (doc *document) namesFromTree(ctx context.Context, request args, nodeCount 
 }
 
 // nodesFrom gets the backend node ids of the elements that a method returns. Only deep serialization does that in one call.
-func (doc *document) nodesFrom(ctx context.Context, method string, request args) ([]dom.BackendNodeID, error) {
+func (doc *document) nodesFrom(ctx context.Context, method string) ([]dom.BackendNodeID, error) {
 	shallow := runtime.SerializationOptions{Serialization: "deep", MaxDepth: new(1), AdditionalParameters: json.RawMessage(`{"maxNodeDepth":0}`)}
-	walked, err := doc.channel.Typed().Runtime.CallFunctionOn(ctx, doc.invocation(method, byValue(request)).SetSerializationOptions(shallow))
+	walked, err := doc.channel.Typed().Runtime.CallFunctionOn(ctx, doc.invocation(method).SetSerializationOptions(shallow))
 	if err != nil {
 		return nil, doc.explain(ctx, err)
 	}

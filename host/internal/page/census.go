@@ -19,9 +19,11 @@ const tidyDelay = 500 * time.Millisecond
 const describeDepth = 48
 
 type census struct {
-	Nodes         int
-	PageNumbers   []int
-	ComputedNames bool
+	Nodes       int
+	ShadowRoots int
+	// flat is true if Chrome counts no more nodes than lie outside shadow roots.
+	flat        bool
+	PageNumbers []int
 	// CustomControls is how many custom elements may keep a role or a state in ElementInternals.
 	CustomControls int
 }
@@ -37,7 +39,15 @@ func (doc *document) takeCensus(ctx context.Context) (counted census, foundRoots
 		err = doc.call(ctx, "census", nil, &counted)
 		return counted, false, err
 	}
-	counted, uncounted, err := doc.compareCounts(ctx)
+	// Looking for open roots is costly too, so a document is taken to have none until the counts differ.
+	if !doc.mayHaveRoots.Load() {
+		counted, uncounted, err := doc.compareCounts(ctx, true)
+		if counted.flat = uncounted == 0; err != nil || counted.flat {
+			return counted, false, err
+		}
+	}
+	counted, uncounted, err := doc.compareCounts(ctx, false)
+	doc.mayHaveRoots.Store(counted.ShadowRoots > 0 || uncounted != 0)
 	doc.mu.Lock()
 	expected := doc.uncounted
 	doc.mu.Unlock()
@@ -47,17 +57,17 @@ func (doc *document) takeCensus(ctx context.Context) (counted census, foundRoots
 	if err := doc.tellClosedRoots(ctx); err != nil {
 		return counted, false, err
 	}
-	counted, uncounted, err = doc.compareCounts(ctx)
+	counted, uncounted, err = doc.compareCounts(ctx, false)
 	doc.mu.Lock()
 	defer doc.mu.Unlock()
 	doc.uncounted = uncounted
 	return counted, true, err
 }
 
-func (doc *document) compareCounts(ctx context.Context) (counted census, uncounted int, err error) {
+func (doc *document) compareCounts(ctx context.Context, flat bool) (counted census, uncounted int, err error) {
 	doc.enableDOM.Do(func() { doc.channel.Send(dom.NewEnableArgs()) })
 	search := doc.channel.Send(dom.NewPerformSearchArgs(""))
-	own := doc.send("census", nil)
+	own := doc.send("census", args{"flat": flat})
 	var found dom.PerformSearchReply
 	if err := search.Wait(ctx, &found); err != nil {
 		return counted, 0, doc.explain(ctx, err)

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	cdppage "github.com/mafredri/cdp/protocol/page"
 	"github.com/mafredri/cdp/protocol/runtime"
@@ -33,6 +34,8 @@ type frameTree struct {
 
 // frames knows a tab's frames, their present documents, and the CDP session that serves each.
 type frames struct {
+	// deposited is set once Chrome keeps the in-page code for the root's documents.
+	deposited atomic.Bool
 	guarded[frameTree]
 	topID string
 	root  *browser.Channel

@@ -45,7 +45,7 @@ func (tree axStates) internals() internals {
 // tellInternals looks up the custom elements that the world last asked about.
 func (doc *document) tellInternals(ctx context.Context) error {
 	doc.startAccessibility()
-	nodes, err := doc.nodesFrom(ctx, "askedElements", nil)
+	nodes, err := doc.nodesFrom(ctx, "askedElements")
 	if err != nil {
 		return err
 	}

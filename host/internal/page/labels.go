@@ -14,12 +14,12 @@ type label struct {
 
 // currentRefs gives the controls their refs as a snapshot does, without becoming the last snapshot.
 func (r Reader) currentRefs(ctx context.Context) (refs []int, err error) {
-	var text string
+	var listed outline
 	_, err = r.walk(ctx, "", "", func(ctx context.Context, w *walk, start element, found inventory) (err error) {
-		text, err = w.snapshot(ctx, start, found, false)
+		listed, err = w.snapshot(ctx, start, found, args{"withText": false})
 		return err
 	})
-	for _, match := range regexp.MustCompile(`\[ref=e(\d{1,9})\]`).FindAllStringSubmatch(text, -1) {
+	for _, match := range regexp.MustCompile(`\[ref=e(\d{1,9})\]`).FindAllStringSubmatch(listed.text, -1) {
 		number, _ := strconv.Atoi(match[1]) // it is all digits
 		refs = append(refs, number)
 	}

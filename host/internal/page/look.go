@@ -28,7 +28,9 @@ type LookOptions struct {
 type sight struct {
 	Lines    []view.Line
 	Messages []string
-	Title    string
+	// Gone has the start of each part that earlier looks passed over, and that has left the page.
+	Gone  []string
+	Title string
 	// Blocked is true when the lines are only those of a dialog or an overlay. Covered is true under one that shows nothing.
 	Blocked, Covered bool
 }
@@ -49,7 +51,12 @@ func (r Reader) Look(ctx context.Context, options LookOptions) (string, error) {
 	}
 	if err == nil {
 		top, err = r.walk(ctx, options.Within, "", func(ctx context.Context, w *walk, start element, found inventory) (err error) {
-			seen, err = w.look(ctx, start, found, options.Find != "")
+			given := args{"whole": options.Find != ""}
+			if options.Find == "" && options.Within == "" {
+				last := t.recent.get()
+				given["room"], given["fresh"] = options.MaxChars, options.All || last.doc != start.doc || last.page == nil
+			}
+			seen, err = w.look(ctx, start, found, given)
 			return err
 		})
 	}
@@ -76,12 +83,12 @@ func (r Reader) Look(ctx context.Context, options LookOptions) (string, error) {
 }
 
 // look returns the lines of one document, with those of its frames spliced in.
-func (w *walk) look(ctx context.Context, start element, found inventory, whole bool) (sight, error) {
+func (w *walk) look(ctx context.Context, start element, found inventory, given args) (sight, error) {
 	var own struct {
 		sight
 		numbering
 	}
-	if err := w.run(ctx, start, found, "look", args{"whole": whole}, &own, &own.numbering); err != nil {
+	if err := w.run(ctx, start, found, "look", given, &own, &own.numbering); err != nil {
 		return sight{}, err
 	}
 	seen := own.sight
@@ -94,7 +101,7 @@ func (w *walk) look(ctx context.Context, start element, found inventory, whole b
 		var inner sight
 		doc, found, err := w.enter(ctx, line.Frame)
 		if err == nil {
-			inner, err = w.look(ctx, element{doc: doc}, found, whole)
+			inner, err = w.look(ctx, element{doc: doc}, found, args{"whole": given["whole"]})
 		}
 		if ctx.Err() != nil {
 			return sight{}, context.Cause(ctx)
@@ -240,7 +247,7 @@ func (r *lookReport) choose(last *recent) (head []string, selection view.Selecti
 	if before == nil || r.options.All {
 		return head, page.All(), "(nothing to see)"
 	}
-	selection, gone := page.Since(before, view.Comparison{Scrolled: last.scrolled || moved, Messages: last.messages})
+	selection, gone := page.Since(before, view.Comparison{Scrolled: last.scrolled || moved, Messages: last.messages, Gone: r.seen.Gone})
 	if gone != "" {
 		r.notices = slices.Insert(r.notices, 0, "! gone: "+gone)
 	}

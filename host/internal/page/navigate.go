@@ -7,6 +7,7 @@ import (
 	"time"
 
 	cdppage "github.com/mafredri/cdp/protocol/page"
+	"github.com/mafredri/cdp/protocol/runtime"
 
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/browser"
@@ -210,7 +211,7 @@ func (a *action) awaitRefreshes(ctx context.Context, timeout time.Duration) {
 }
 
 // refreshesAtOnce asks the page, since Chrome says so only when the refresh is about to begin.
-func (a *action) refreshesAtOnce(ctx context.Context) (refreshes bool) {
+func (a *action) refreshesAtOnce(ctx context.Context) bool {
 	t := a.tab
 	top := t.frames.top()
 	ctx, done := t.untilReplaced(ctx, top)
@@ -220,8 +221,15 @@ func (a *action) refreshesAtOnce(ctx context.Context) (refreshes bool) {
 	if t.loads.get().unreachable || !isWebURL(t.URL()) {
 		return false
 	}
-	err := top.call(ctx, "refreshesAtOnce", nil, &refreshes)
-	return refreshes || errors.Is(err, errDocumentGone)
+	// The load does not wait for the in-page code, which must still come soon: it watches for a password that is shown.
+	defer func() { go top.installSoon() }()
+	const ask = `() => /^\s*0+(\.\d*)?\s*[;,]\s*\S/.test(document.querySelector('meta[http-equiv=refresh i]')?.getAttribute('content') ?? '')`
+	var answer runtime.RemoteObject
+	world, err := top.world(ctx)
+	if err == nil {
+		answer, err = top.runIn(ctx, world, ask)
+	}
+	return string(answer.Value) == "true" || errors.Is(err, errDocumentGone)
 }
 
 // awaitParsed gives a document that has only just come a moment to have its content.

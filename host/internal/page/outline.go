@@ -89,17 +89,19 @@ func changedLines(before, now string) string {
 }
 
 // cutLines keeps whole lines within limit characters, the notice of the cut included.
-func cutLines(text string, limit int) string {
+// LeftOut lines follow the text, and are taken to be at most twice as long as its own.
+func cutLines(text string, limit, leftOut int) string {
 	total := utf8.RuneCountInString(text)
-	if total <= limit {
+	if total <= limit && leftOut == 0 {
 		return text
 	}
-	notice := func(lines int) string {
-		return fmt.Sprintf("… %d more lines; use max_chars=%d, within= or find=", lines, total)
-	}
 	lines := strings.SplitAfter(text, "\n")
+	total += leftOut * 2 * total / len(lines)
+	notice := func(more int) string {
+		return fmt.Sprintf("… %d more lines; use max_chars=%d, within= or find=", more+leftOut, total)
+	}
 	room, kept := limit-utf8.RuneCountInString(notice(len(lines))), 0
-	for ; utf8.RuneCountInString(lines[kept]) <= room; kept++ {
+	for ; kept < len(lines)-1 && utf8.RuneCountInString(lines[kept]) <= room; kept++ {
 		room -= utf8.RuneCountInString(lines[kept])
 	}
 	return strings.Join(lines[:kept], "") + notice(len(lines)-kept)

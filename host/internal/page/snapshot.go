@@ -39,22 +39,35 @@ func (h *snapshotHistory) swap(top *document, options SnapshotOptions, text stri
 
 // Snapshot lists the page's controls, and gives each a ref.
 func (r Reader) Snapshot(ctx context.Context, options SnapshotOptions) (string, error) {
-	var text string
+	given := args{"withText": options.WithText, "changes": options.Changes, "baseline": options.Within == ""}
+	if options.Find == "" && options.Within == "" && !options.Changes {
+		given["budget"] = options.MaxChars
+	}
+	var listed outline
 	top, err := r.walk(ctx, options.Within, options.Frame, func(ctx context.Context, w *walk, start element, found inventory) (err error) {
-		text, err = w.snapshot(ctx, start, found, options.WithText)
+		listed, err = w.snapshot(ctx, start, found, given)
 		return err
 	})
 	if err != nil {
 		return "", err
 	}
-	return r.present(top, text, options), nil
+	return r.present(top, listed, options), nil
 }
 
-func (r Reader) present(top *document, text string, options SnapshotOptions) string {
+// outline is a document's lines.
+type outline struct {
+	text string
+	// LeftOut is how many more there are, which the budget spared the page from naming.
+	LeftOut int
+	// Earlier are the lines that the last snapshot's budget left out, less those that have changed.
+	Earlier string
+}
+
+func (r Reader) present(top *document, listed outline, options SnapshotOptions) string {
+	text, empty := listed.text, "(no controls)"
 	previous, compared := r.tab.snapshots.swap(top, options, text)
-	empty := "(no controls)"
 	if options.Changes && compared {
-		text, empty = changedLines(previous, text), "(no changes)"
+		text, empty = changedLines(previous+listed.Earlier, text), "(no changes)"
 	}
 	if options.Find != "" {
 		text, empty = matchingLines(text, options.Find), "(no line matches)"
@@ -62,43 +75,45 @@ func (r Reader) present(top *document, text string, options SnapshotOptions) str
 	if text == "" {
 		return empty
 	}
-	return cutLines(strings.TrimSuffix(text, "\n"), options.MaxChars)
+	return cutLines(strings.TrimSuffix(text, "\n"), options.MaxChars, listed.LeftOut)
 }
 
 // snapshot returns the lines of one document, with those of its frames spliced in.
-func (w *walk) snapshot(ctx context.Context, start element, found inventory, withText bool) (string, error) {
+func (w *walk) snapshot(ctx context.Context, start element, found inventory, given args) (outline, error) {
 	var own struct {
 		Pieces []piece
+		outline
 		numbering
 	}
-	if err := w.run(ctx, start, found, "snapshot", args{"withText": withText}, &own, &own.numbering); err != nil {
-		return "", err
+	err := w.run(ctx, start, found, "snapshot", given, &own, &own.numbering)
+	if err == nil {
+		own.text, err = w.spliceFrames(ctx, own.Pieces, args{"withText": given["withText"]})
 	}
-	return w.spliceFrames(ctx, own.Pieces, withText)
+	return own.outline, err
 }
 
 // spliceFrames puts each frame's lines under its own line, which is a piece by itself.
-func (w *walk) spliceFrames(ctx context.Context, pieces []piece, withText bool) (string, error) {
+func (w *walk) spliceFrames(ctx context.Context, pieces []piece, given args) (string, error) {
 	var out strings.Builder
 	for _, part := range pieces {
 		if part.Frame == "" {
 			out.WriteString(part.Text)
 			continue
 		}
-		var inner string
+		var inner outline
 		doc, found, err := w.enter(ctx, part.Frame)
 		if err == nil {
-			inner, err = w.snapshot(ctx, element{doc: doc}, found, withText)
+			inner, err = w.snapshot(ctx, element{doc: doc}, found, given)
 		}
 		switch {
 		case ctx.Err() != nil:
 			return "", context.Cause(ctx)
 		case err != nil:
 			out.WriteString(part.Text + " (not readable now)\n")
-		case inner != "":
+		case inner.text != "":
 			out.WriteString(part.Text + "\n")
 			indent := strings.Repeat(" ", indentOf(part.Text)+2)
-			for line := range strings.Lines(inner) {
+			for line := range strings.Lines(inner.text) {
 				out.WriteString(indent + line)
 			}
 		}

@@ -54,6 +54,7 @@ type Tab struct {
 	effects   *effectLog
 	waking    *waking
 	prompts   *prompts
+	timers    *timedShim
 	links     *links
 	clipboard *tabClipboard
 	recent    *recentLog
@@ -79,6 +80,7 @@ func Attach(ctx context.Context, conn *browser.Conn, targetID string, config Con
 	t.recent = newRecentLog(changes)
 	t.waking = &waking{screencast: newScreencast(root), renderers: t.frames.renderers}
 	t.prompts = newPrompts(t.frames.renderers, t.notePrompt)
+	t.timers = newTimerShim(t.frames.renderers)
 	t.links = &links{tab: t}
 	t.clipboard = newTabClipboard(config.Clipboard, t.frames)
 	t.setup = t.listen(root)
@@ -96,6 +98,7 @@ func (t *Tab) listen(channel *browser.Channel) []*browser.Pending {
 	t.network.listen(channel)
 	t.console.listen(channel)
 	t.prompts.listen(channel)
+	t.timers.addRenderer(channel)
 	t.links.listen(channel)
 	t.clipboard.listen(channel)
 	t.dialogs.listen(channel, isRoot)
@@ -168,6 +171,7 @@ func (t *Tab) Channel() *browser.Channel { return t.root }
 func (t *Tab) Detach(reason error) {
 	t.dialogs.end(reason)
 	t.prompts.release()
+	t.timers.release()
 	t.links.release()
 	t.clipboard.shim.release()
 	t.waking.close()
@@ -193,6 +197,7 @@ func (t *Tab) KeepAwake() (release func()) { return t.waking.hold() }
 func (t *Tab) Doze() {
 	t.waking.doze()
 	t.prompts.release()
+	t.timers.release()
 	t.links.release()
 	t.clipboard.shim.release()
 }

@@ -13,7 +13,7 @@ import (
 // timedShim keeps a script at work in the page's own world of each of a tab's documents, for a while after each hold.
 type timedShim struct {
 	renderers func() []*browser.Channel
-	// binding is the function through which the script reports.
+	// binding is the function through which the script reports, if it does.
 	binding string
 	// source returns the script, set to work for a duration.
 	source func(time.Duration) string
@@ -85,7 +85,9 @@ func (s *timedShim) withdraw() {
 // run has the shim run in each of a renderer's documents, and in new ones until it is withdrawn.
 func (s *timedShim) run(channel *browser.Channel, duration time.Duration) {
 	round := s.round
-	channel.Send(runtime.NewAddBindingArgs(s.binding))
+	if s.binding != "" {
+		channel.Send(runtime.NewAddBindingArgs(s.binding))
+	}
 	script := cdppage.NewAddScriptToEvaluateOnNewDocumentArgs(s.source(duration)).SetRunImmediately(true)
 	browser.Then(channel, script, func(added *cdppage.AddScriptToEvaluateOnNewDocumentReply, err error) {
 		if err != nil {

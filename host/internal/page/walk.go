@@ -8,15 +8,16 @@ import (
 	"sync"
 	"time"
 
-	"github.com/mafredri/cdp/protocol/accessibility"
 	"github.com/mafredri/cdp/protocol/dom"
-	cdppage "github.com/mafredri/cdp/protocol/page"
 
 	"github.com/webhelm/webhelm/host/internal/browser"
 )
 
 // walkTimeout bounds the walk of a page that is known to answer, however large.
 const walkTimeout = 2 * time.Minute
+
+// largeDocument is the number of nodes past which it pays to work out which of them a walk can pass over.
+const largeDocument = 3000
 
 // maxWalks is how often a walk begins again because its document was replaced.
 const maxWalks = 4
@@ -29,7 +30,11 @@ type walk struct {
 }
 
 // numbering is the part of an in-page walk's answer that says which ref is next.
-type numbering struct{ Next int }
+type numbering struct {
+	Next int
+	// Unnamed is true, and all else missing, if the walk needs names that only the tree has.
+	Unnamed bool
+}
 
 // walk has visit walk from an element, a frame or else the top document. It returns the top document that it saw.
 func (r Reader) walk(ctx context.Context, within, frameID string, visit func(context.Context, *walk, element, inventory) error) (top *document, err error) {
@@ -74,21 +79,20 @@ func (w *walk) run(ctx context.Context, start element, found inventory, operatio
 	doc := start.doc
 	w.pageNumbers = append(w.pageNumbers, found.PageNumbers...)
 	request := args{"within": start.Held, "listeners": found.presses, "drops": found.drops, "next": *w.next, "skip": append([]int{}, w.pageNumbers...)}
+	request["shape"] = args{"flat": found.flat, "large": found.Nodes > largeDocument}
 	maps.Copy(request, given)
-	doc.startAccessibility()
 	if found.CustomControls > 0 {
 		if err := doc.tellInternals(ctx); err != nil {
 			return err
 		}
 	}
-	if !found.ComputedNames {
-		named, err := doc.namesFromTree(ctx, request, found.Nodes)
-		if err != nil {
+	err := doc.call(ctx, operation, request, answer)
+	if err == nil && numbered.Unnamed {
+		if request["named"], err = doc.namesFromTree(ctx, found.Nodes); err != nil {
 			return err
 		}
-		request["named"] = named
+		err = doc.call(ctx, operation, request, answer)
 	}
-	err := doc.call(ctx, operation, request, answer)
 	if err == nil {
 		*w.next = numbered.Next
 		doc.walked.Store(true)
@@ -129,13 +133,4 @@ func (doc *document) takeInventory(ctx context.Context) (seen inventory, err err
 		err = listenersErr
 	}
 	return seen, err
-}
-
-// startAccessibility is put off until a snapshot needs it, since it slows large pages.
-// Without a live tree, Chrome would build one for each name.
-func (doc *document) startAccessibility() {
-	doc.enableAccessibility.Do(func() {
-		doc.channel.Send(browser.AccessibilityEnable)
-		doc.channel.Send(accessibility.NewGetRootAXNodeArgs().SetFrameID(cdppage.FrameID(doc.frameID)))
-	})
 }

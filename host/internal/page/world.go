@@ -20,6 +20,8 @@ import (
 // errDocumentGone means that a navigation, or the frame's removal, overtook a call.
 var errDocumentGone = errors.New("the document is gone")
 
+const worldName = "webhelm"
+
 // document is one load of a frame, and webhelm's isolated world in it.
 type document struct {
 	frames  *frames
@@ -31,7 +33,14 @@ type document struct {
 	context    runtime.ExecutionContextID
 	api        runtime.RemoteObjectID
 
+	// madeWorld is set once Chrome has named the world, which may be before the api is in it.
+	madeWorld atomic.Pointer[runtime.ExecutionContextID]
+
 	enableDOM, enableAccessibility sync.Once
+	// treeIsLive is set once Chrome has been asked to keep an accessibility tree.
+	treeIsLive atomic.Bool
+	// mayHaveRoots is set while the last census found signs of shadow roots.
+	mayHaveRoots atomic.Bool
 	// tookInput is set once an action has sent input here.
 	tookInput atomic.Bool
 	// walked is set by a walk, which may leave work for later; see recordLater in refs.js.
@@ -74,27 +83,57 @@ func (doc *document) install(ctx context.Context) error {
 	if doc.api != "" || doc.inherit(ctx) {
 		return nil
 	}
-	client := doc.channel.Typed()
-	world, err := client.Page.CreateIsolatedWorld(ctx, cdppage.NewCreateIsolatedWorldArgs(cdppage.FrameID(doc.frameID)).SetWorldName("webhelm"))
+	if doc.channel == doc.frames.root {
+		// Sending the bundle takes ten times as long as running it, so Chrome keeps it for the tab's later documents.
+		if !doc.frames.deposited.Swap(true) {
+			doc.channel.Send(cdppage.NewAddScriptToEvaluateOnNewDocumentArgs(depositScript()).SetWorldName(worldName).SetRunImmediately(true))
+		}
+	}
+	world, err := doc.world(ctx)
 	if err != nil {
-		return doc.explain(ctx, err)
+		return err
+	}
+	api, err := doc.runIn(ctx, world, installScript())
+	if err == nil && api.ObjectID == nil {
+		api, err = doc.runIn(ctx, world, "function(){"+depositScript()+";return("+installScript()+")()}")
+	}
+	if err == nil {
+		doc.context, doc.api = world, orZero(api.ObjectID)
+	}
+	return err
+}
+
+func (doc *document) installSoon() {
+	ctx, cancel := context.WithTimeout(doc.channel.Context(), frameTimeout)
+	defer cancel()
+	_ = doc.install(ctx) // whoever needs it tries again
+}
+
+// world returns the isolated world, which Chrome makes if there is none.
+func (doc *document) world(ctx context.Context) (runtime.ExecutionContextID, error) {
+	if made := doc.madeWorld.Load(); made != nil {
+		return *made, nil
+	}
+	world, err := doc.channel.Typed().Page.CreateIsolatedWorld(ctx, cdppage.NewCreateIsolatedWorldArgs(cdppage.FrameID(doc.frameID)).SetWorldName(worldName))
+	if err != nil {
+		return 0, doc.explain(ctx, err)
 	}
 	if !doc.isCurrent() {
-		return errDocumentGone
+		return 0, errDocumentGone
 	}
-	// V8 keeps a called function's code for the next document, which it does not do for an evaluated one.
-	installed, err := client.Runtime.CallFunctionOn(ctx, runtime.NewCallFunctionOnArgs(worldScript()).SetExecutionContextID(world.ExecutionContextID))
-	if err != nil {
-		return doc.explain(ctx, err)
+	doc.madeWorld.Store(&world.ExecutionContextID)
+	return world.ExecutionContextID, nil
+}
+
+func (doc *document) runIn(ctx context.Context, world runtime.ExecutionContextID, function string) (runtime.RemoteObject, error) {
+	reply, err := doc.channel.Typed().Runtime.CallFunctionOn(ctx, runtime.NewCallFunctionOnArgs(function).SetExecutionContextID(world))
+	switch {
+	case err != nil:
+		return runtime.RemoteObject{}, doc.explain(ctx, err)
+	case !doc.isCurrent(): // Chrome held the call back during a navigation, and ran it in the next document
+		return runtime.RemoteObject{}, errDocumentGone
 	}
-	if installed.ExceptionDetails != nil {
-		return scriptFailure(installed.ExceptionDetails)
-	}
-	if !doc.isCurrent() { // Chrome held the calls back during a navigation, and ran them in the next document
-		return errDocumentGone
-	}
-	doc.context, doc.api = world.ExecutionContextID, orZero(installed.Result.ObjectID)
-	return nil
+	return reply.Result, scriptFailure(reply.ExceptionDetails)
 }
 
 func scriptFailure(thrown *runtime.ExceptionDetails) error {
@@ -145,8 +184,10 @@ type args map[string]any
 
 // pendingCall is an in-page operation that has been sent.
 type pendingCall struct {
-	doc  *document
-	sent *browser.Pending
+	doc       *document
+	operation string
+	given     args
+	sent      *browser.Pending
 }
 
 // send starts an operation of api.js in a world that exists.
@@ -154,8 +195,8 @@ func (doc *document) send(operation string, given args) pendingCall {
 	if given == nil {
 		given = args{}
 	}
-	call := doc.invocation("run", byValue(operation), byValue(given)).SetReturnByValue(true).SetAwaitPromise(true)
-	return pendingCall{doc, doc.channel.Send(call)}
+	call := doc.invocation("run", byValue(operation), byValue(given), byValue(doc.treeIsLive.Load())).SetReturnByValue(true).SetAwaitPromise(true)
+	return pendingCall{doc, operation, given, doc.channel.Send(call)}
 }
 
 // aside is what an operation tells of its element for the activity log, if it was asked to.
@@ -173,10 +214,18 @@ func (p pendingCall) wait(ctx context.Context, value any) (aside, error) {
 	answer := struct {
 		Value    any
 		Obstacle *obstacle
+		// See inpage/tree.js.
+		WantsTree, Repeat bool
 		aside
 	}{Value: value}
 	if err := json.Unmarshal(reply.Result.Value, &answer); err != nil {
 		return aside{}, fmt.Errorf("cannot read what webhelm's script answered: %w", err)
+	}
+	if answer.WantsTree {
+		p.doc.startAccessibility()
+	}
+	if answer.Repeat {
+		return p.doc.send(p.operation, p.given).wait(ctx, value)
 	}
 	if answer.Obstacle != nil {
 		answer.Obstacle.doc = p.doc

@@ -124,12 +124,8 @@ func URLHoldsSecret(url string) bool {
 
 // Abs resolves path against the caller's directory and home.
 func (c Caller) Abs(path string) string {
-	user := c.Get("HOME")
-	if runtime.GOOS == "windows" {
-		user = c.Get("USERPROFILE")
-	}
-	if rest, ok := strings.CutPrefix(filepath.ToSlash(path), "~/"); ok && user != "" {
-		return filepath.Join(user, rest)
+	if rest, ok := strings.CutPrefix(path, "~/"); ok && c.Get("HOME") != "" {
+		return filepath.Join(c.Get("HOME"), rest)
 	}
 	if filepath.IsAbs(path) {
 		return filepath.Clean(path)

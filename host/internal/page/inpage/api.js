@@ -42,7 +42,7 @@ import { addInternals, askAbout, askAboutAll, askedElements, internalRole } from
 import { look } from './look/look.js';
 import { rest } from './look/rest.js';
 import { watchPage } from './look/watch.js';
-import { controlName, describe, hasComputedNames, isControl } from './names.js';
+import { controlName, describe, isControl } from './names.js';
 import { notePasswordsAround, watchPasswords } from './passwords.js';
 import { armedMonitor, PointerMonitor } from './pointer.js';
 import { readingOnDocument, readingOnElement } from './reading/operations.js';
@@ -53,6 +53,7 @@ import { elementsToName, snapshot } from './snapshot.js';
 import { dropOffset, dropPoint, moveOutcome, planMove } from './sortable.js';
 import { checkedState } from './states.js';
 import { visibleText } from './text.js';
+import { hasComputedNames, NeedsTree, tree } from './tree.js';
 import { addListener } from './walk.js';
 
 /** Layout, styles and shadow roots change with no mutation to hear, so a wait also ends after this long. */
@@ -76,6 +77,8 @@ function expectChange(cost) {
   changed = Promise.race([mutated, after(Math.max(RECHECK_MS, cost))]).then(() => observer.disconnect());
 }
 
+/** These do nothing before they have all the names that they need. */
+const REPEATABLE = new Set(['snapshot', 'look', 'survey', 'listRivals', 'listSuccessor', 'expectElement']);
 const INPUT_OPERATIONS = new Set(['aim', 'beginFill', 'focus']);
 
 /** @type {WeakMap<Element, number>} */
@@ -187,12 +190,12 @@ const onDocument = {
   skipKeyUp,
   nextFrame,
   awaitChange: () => changed,
-  census() {
-    const roots = allRoots();
+  census({ flat }) {
+    const roots = flat ? [document] : allRoots();
     return {
       nodes: countNodes(roots),
+      shadowRoots: roots.length - 1,
       pageNumbers: pageNumbers(roots),
-      computedNames: hasComputedNames,
       customControls: askAboutAll(roots),
     };
   },
@@ -218,10 +221,6 @@ const onDocument = {
     return report;
   },
   disarm: () => armedMonitor()?.disarm(),
-  refreshesAtOnce: () =>
-    /^\s*0+(\.\d*)?\s*[;,]\s*\S/.test(
-      document.querySelector('meta[http-equiv=refresh i]')?.getAttribute('content') ?? '',
-    ),
   recordIdentities,
   expectFiles,
   planMove,
@@ -340,31 +339,49 @@ const onDocument = {
 
 if (window !== top) acceptForeignNodes();
 
+/** @template T @param {() => T} work which may be broken off to have Chrome's tree started */
+function repeatably(work) {
+  tree.repeatable = true;
+  try {
+    return work();
+  } finally {
+    tree.repeatable = false;
+  }
+}
+
+/** @param {string} name @param {any} args */
+async function perform(name, args) {
+  if (!hasComputedNames && INPUT_OPERATIONS.has(name)) await awaitFirstPaint();
+  if (name in onElement || INPUT_OPERATIONS.has(name)) {
+    recordIdentities();
+    watchPage(); // the next look tells what the action led to
+  }
+  const began = performance.now();
+  let called = '';
+  try {
+    if (args.tellName) called = refName(args.selector);
+    if (REPEATABLE.has(name)) return { value: repeatably(() => onDocument[name](args)), name: called };
+    if (name in onDocument) return { value: await onDocument[name](args), name: called };
+    const element = repeatably(() => locate(args.selector, args.forField));
+    const durable = args.record && isRef(args.selector) ? repeatably(() => durableSelector(element)) : undefined;
+    if (args.tellName) called ||= controlName(element);
+    if (name === 'aim') noteTarget(element);
+    if (name === 'aim') notePasswordsAround(lineage(element));
+    const value = /** @type {object} */ (await onElement[name](element, args));
+    return { value: { held: hold(element), ...value }, durable, name: called };
+  } catch (error) {
+    if (error instanceof NeedsTree) return { repeat: true };
+    if (!(error instanceof Obstacle)) throw error;
+    if (!error.final) expectChange(performance.now() - began);
+    return { obstacle: error, name: called };
+  }
+}
+
 export const api = {
-  /** @param {string} name @param {any} args */
-  async run(name, args) {
-    if (!hasComputedNames && INPUT_OPERATIONS.has(name)) await awaitFirstPaint();
-    if (name in onElement || INPUT_OPERATIONS.has(name)) {
-      recordIdentities();
-      watchPage(); // the next look tells what the action led to
-    }
-    const began = performance.now();
-    let called = '';
-    try {
-      if (args.tellName) called = refName(args.selector);
-      if (name in onDocument) return { value: await onDocument[name](args), name: called };
-      const element = locate(args.selector, args.forField);
-      if (args.tellName) called ||= controlName(element);
-      if (name === 'aim') noteTarget(element);
-      if (name === 'aim') notePasswordsAround(lineage(element));
-      const durable = args.record && isRef(args.selector) ? durableSelector(element) : undefined;
-      const value = /** @type {object} */ (await onElement[name](element, args));
-      return { value: { held: hold(element), ...value }, durable, name: called };
-    } catch (error) {
-      if (!(error instanceof Obstacle)) throw error;
-      if (!error.final) expectChange(performance.now() - began);
-      return { obstacle: error, name: called };
-    }
+  /** @param {string} name @param {any} args @param {boolean} treeIsLive */
+  async run(name, args, treeIsLive) {
+    tree.live = treeIsLive;
+    return { ...(await perform(name, args)), wantsTree: tree.wanted && !tree.live };
   },
   elementsToName,
   askedElements,

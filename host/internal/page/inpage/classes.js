@@ -16,7 +16,7 @@ export function stateIn(className) {
 
 /** @param {Element | null | undefined} element */
 function ownStates(element) {
-  if (!element) return [];
+  if (!element || !(element.hasAttribute('class') || element.hasAttribute('data-state'))) return [];
   const marks = [...element.classList, element.getAttribute('data-state') ?? ''];
   return marks.flatMap((mark) => stateIn(mark) ?? []);
 }
@@ -26,12 +26,14 @@ export function classStates(element) {
   const parent = element.parentElement;
   const wrapper = parent?.localName === 'li' && parent.childElementCount === 1 ? parent : null;
   const icon = element.childElementCount === 1 && !element.textContent.trim() ? element.firstElementChild : null;
-  return [...new Set([element, wrapper, icon].flatMap(ownStates))];
+  const states = ownStates(element).concat(ownStates(wrapper), ownStates(icon));
+  return states.length > 1 ? [...new Set(states)] : states;
 }
 
 /** A switch or a checkbox that is drawn with plain elements: the element itself, or the one that it labels.
  * @param {Element} element @returns {{role: string, on: boolean} | undefined} */
 export function drawnTick(element) {
+  if (!element.hasAttribute('class') && element.localName !== 'label') return undefined;
   if (element.role || element.childElementCount > 3 || element.matches('a,input,select,textarea')) return undefined;
   const labelled = element.matches('label') ? element.children : [];
   for (const box of [element, ...labelled]) {

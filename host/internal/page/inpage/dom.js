@@ -21,6 +21,22 @@ export class Obstacle {
   }
 }
 
+/** Keeps a value until the page's scripts can next run. @template T @param {() => T} compute @returns {() => T} */
+export function untilChange(compute) {
+  /** @type {T | undefined} */
+  let value;
+  return () => {
+    if (value === undefined) {
+      value = compute();
+      queueMicrotask(() => (value = undefined));
+    }
+    return value;
+  };
+}
+
+/** What the host's census has found, for one walk: that the document has no shadow roots, and that it is large. */
+export const shape = untilChange(() => ({ flat: false, large: false }));
+
 /** @param {Element} element */
 export function shadowOf(element) {
   return element.shadowRoot ?? closedRoots.get(element);
@@ -38,7 +54,7 @@ export function renderedChildren(element) {
 }
 
 /** Only a script nests deeper than the parser's 512 levels, and a walk's stack would not last. */
-const MAX_DEPTH = 550;
+export const MAX_DEPTH = 550;
 
 /** renderedChildren for a walk that is `depth` levels down. Very far down it leaves out the wrappers of deep trees.
  * @param {Element} element @param {number} depth @returns {Iterable<Node>} */
@@ -76,6 +92,7 @@ export function lineage(element) {
 
 /** @param {Document | ShadowRoot | Element} [scope] @returns {(Document | ShadowRoot | Element)[]} scope and every shadow root in it */
 export function allRoots(scope = document) {
+  if (shape().flat) return [scope];
   const own = scope instanceof Element && shadowOf(scope);
   const roots = own ? [scope, own] : [scope];
   for (const root of roots) {
@@ -91,6 +108,17 @@ export function allRoots(scope = document) {
 /** @param {string} css @param {Document | ShadowRoot | Element} [scope] */
 export function queryDeep(css, scope) {
   return allRoots(scope).flatMap((root) => [...root.querySelectorAll(css)]);
+}
+
+/** Chrome has short cuts for one selector, and none for a list. An element may come twice. @param {string[]} selectors */
+export function queryEach(selectors) {
+  /** @type {Element[]} */
+  const found = [];
+  for (const css of selectors) {
+    const matches = document.querySelectorAll(css);
+    for (let i = 0; i < matches.length; i++) found.push(matches[i]);
+  }
+  return found;
 }
 
 /** Whether the element takes part in layout, whatever its size. @param {Element} element @returns {boolean} */

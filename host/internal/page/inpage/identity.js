@@ -81,7 +81,7 @@ function onlyPushedOut(before, now) {
 }
 
 /** @template K, V @param {(key: K) => V} compute @returns {(key: K) => V} */
-function memoized(compute) {
+export function memoized(compute) {
   const known = new Map();
   return (key) => {
     if (!known.has(key)) known.set(key, compute(key));

@@ -27,9 +27,8 @@ export function askAbout(elements) {
 
 /** @param {ParentNode[]} roots */
 export function askAboutAll(roots) {
-  return askAbout(
-    roots.flatMap((root) => [...root.querySelectorAll(`:is(${MAY_BE_CONTROL}):not(div,span,a,input,button,option)`)]),
-  );
+  const css = `:not(span,a,div,input,button,option):is(${MAY_BE_CONTROL})`;
+  return askAbout(roots.flatMap((root) => [...root.querySelectorAll(css)]));
 }
 
 export function askedElements() {

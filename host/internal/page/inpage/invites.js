@@ -1,8 +1,9 @@
 // Signs that a plain element takes clicks or drags, where no listener of its own shows it.
 
 import { elementAt } from './aim.js';
-import { lineage } from './dom.js';
+import { lineage, queryEach } from './dom.js';
 import { isWordy } from './names.js';
+import { styledWith } from './sheets.js';
 
 const ACTION_ATTRIBUTES = `[data-action]:not([data-action*="->"]),[data-action*="click->"],[data-click],[data-command],[data-cmd],
   [data-route],[data-href],[data-toggle]:not([data-toggle=tooltip]),[data-bs-toggle]:not([data-bs-toggle=tooltip]),[ng-click]`;
@@ -74,9 +75,17 @@ export function isSortable(element, cursor, takesDrops) {
   const list = element.parentElement;
   if (!list) return false;
   if (/^(grab|move)$/.test(cursor)) return getComputedStyle(list).cursor !== cursor;
-  if (list.childElementCount < 2 || element.matches('thead,tbody,td,th,a,span,svg,i')) return false;
   const marked = /(?:^|[\s-])sortable(?:-list)?(?:\s|$)/.test(list.getAttribute('class') ?? '');
-  return marked || (takesDrops(list) && list.firstElementChild?.className === list.lastElementChild?.className);
+  if (!marked && !(takesDrops(list) && list.firstElementChild?.className === list.lastElementChild?.className))
+    return false;
+  return list.firstElementChild !== list.lastElementChild && !element.matches('thead,tbody,td,th,a,span,svg,i');
+}
+
+/** All that may invite a click or a drag, but for listeners. There is no answer if that takes a look at each element. */
+export function mayInvite() {
+  const pointing = styledWith('cursor', /^(auto|default|help|not-allowed|text|wait)$/);
+  const marks = [...ACTION_ATTRIBUTES.split(','), '[draggable]', '[cursor]', 'video', 'a', '[class*=sortable] > *'];
+  return pointing?.concat(queryEach(marks));
 }
 
 /** @param {Element} element @returns {boolean | undefined} whether a person sees it and could press it; nothing if it is above or below the window */

@@ -1,14 +1,11 @@
-// Roles and names: Chrome's own where a script can ask for them, and close ones where it cannot.
+// Roles and names: Chrome's own where they are plain or a script can ask for them, and close ones elsewhere.
 
 import { isSecret, NATIVE_CONTROLS, quote, tidy } from './dom.js';
 import { internalRole } from './internals.js';
-import { labelsOf, plainLabelText } from './labels.js';
+import { labelsOf } from './labels.js';
+import { plainNaming, plainRole } from './plain.js';
 import { leadingText } from './text.js';
-
-/** @typedef {Element & {computedRole?: string | null, computedName?: string | null}} Accessible */
-
-/** True in browsers that webhelm launched, which run with ComputedAccessibilityInfo. */
-export const hasComputedNames = 'computedName' in Element.prototype;
+import { askChrome, hasComputedNames } from './tree.js';
 
 export const CONTROL_ROLES = new Set(
   `button checkbox combobox link listbox menuitem menuitemcheckbox menuitemradio option radio searchbox slider
@@ -96,9 +93,10 @@ function approximateRole(element) {
   return explicit ?? 'generic';
 }
 
-/** @param {Accessible} element */
+/** @param {Element} element */
 export function roleOf(element) {
-  return settleRole(element, hasComputedNames ? element.computedRole : approximateRole(element));
+  const role = plainRole(element) ?? (hasComputedNames ? askChrome(element).computedRole : approximateRole(element));
+  return settleRole(element, role);
 }
 
 /** The name from the usual sources, in the order of the standard. @param {Element} element */
@@ -127,20 +125,20 @@ export function nameIfSkipped(element) {
   return skipped || element.closest('[aria-hidden=true]') ? approximateName(element) : '';
 }
 
-/** Chrome's name, less the chosen file that it appends for a file input. @param {Accessible} element */
+/** Chrome's name, less the chosen file that it appends for a file input. @param {Element} element */
 export function computedNameOf(element) {
-  const labelled = plainLabelText(element);
-  if (labelled) return tidy(labelled);
-  const name = element.computedName;
+  const name = askChrome(element).computedName;
   const isFileInput = element instanceof HTMLInputElement && element.type === 'file';
   return tidy(isFileInput ? name?.replace(/^(.*): .*$/s, '$1') : name) || nameIfSkipped(element);
 }
 
 /** What the element is called now. A ref goes stale when this changes.
- * @param {Accessible} element @param {string} [computed] its tidy computedName, if already known */
-export function nameOf(element, computed) {
-  if (!hasComputedNames) return approximateName(element);
-  return (computed ?? computedNameOf(element)) || (isField(element) ? '' : contentName(element));
+ * @param {Element} element @param {string} [known] its tidy plain or computed name */
+export function nameOf(element, known) {
+  const plain = known === undefined && plainNaming(element);
+  if (known === undefined && !plain && !hasComputedNames) return approximateName(element);
+  const name = known ?? (plain ? tidy(plain[1]) : computedNameOf(element));
+  return name || (isField(element) ? '' : contentName(element));
 }
 
 /** What a person is told that a control is called. It is never the text in a field or an editor.

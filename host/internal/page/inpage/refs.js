@@ -1,7 +1,7 @@
 // Refs. The proof of identity is kept here, where neither the page nor a clone can reach it.
 
 import { allRoots, isRendered, lineage, Obstacle, quote, tidy } from './dom.js';
-import { Identities, isSame } from './identity.js';
+import { Identities, isSame, memoized } from './identity.js';
 import { isWordy, nameOf } from './names.js';
 import { leadingTexts } from './text.js';
 
@@ -100,15 +100,19 @@ function handOver(proof, heir) {
 /**
  * Gives each element its number: its own while it is the same control, that of the one which it replaced, or a fresh one.
  * @param {{element: Element, name: string, row?: Element}[]} targets @param {() => number} fresh
+ * @param {boolean} [fewOfMany] whether they are the part of a large page that a budget has room for
  */
-export function issueRefs(targets, fresh) {
+export function issueRefs(targets, fresh, fewOfMany = false) {
   const identities = new Identities();
+  const rowOf = memoized(rowFor);
   const gone = [...issued.values()].filter((proof) => !present(proof));
   for (const { number } of gone.slice(0, -MAX_ORPHANS)) issued.delete(number);
   const orphans = Map.groupBy(gone.slice(-MAX_ORPHANS), (proof) => proof.identity?.key);
   const listed = targets.map(({ element, name, row }) => {
     let proof = proofs.get(element);
-    if (proof && (proof.name !== name || changedRow(proof, element))) {
+    const rowNow = row && rowOf(row);
+    const sameRow = !!rowNow && proof?.row === rowNow;
+    if (proof && (proof.name !== name || (!sameRow && changedRow(proof, element)))) {
       issued.delete(proof.number);
       proof = undefined;
     }
@@ -118,11 +122,13 @@ export function issueRefs(targets, fresh) {
     }
     proof ??= { number: fresh(), holder: new WeakRef(element), name, unique: false };
     if (proofs.get(element) !== proof) handOver(proof, element);
-    Object.assign(proof, { name, row: row && rowFor(row), unique: false });
+    proof.name = name;
+    proof.row = rowNow;
+    proof.unique = false;
     issued.set(proof.number, proof);
     return proof;
   });
-  if (listed.length <= RECORD_AT_ONCE) record(listed, identities);
+  if (listed.length <= RECORD_AT_ONCE && !fewOfMany) record(listed, identities);
   else recordLater(listed);
   return listed.map((proof) => proof.number);
 }
@@ -189,9 +195,10 @@ export function holderOf(number) {
   const identities = new Identities();
   const [heir] = proof.identity ? identities.bearers(proof.identity) : [];
   if (!heir || proofs.has(heir) || !mayInherit(proof, heir, identities)) return undefined;
+  const name = nameOf(heir);
   handOver(proof, heir);
   const row = proof.row && identities.setting(heir).rows[0];
-  Object.assign(proof, { name: nameOf(heir), row: row && rowFor(row) });
+  Object.assign(proof, { name, row: row && rowFor(row) });
   writeRefs([heir], []);
   return heir;
 }
@@ -253,9 +260,8 @@ function isNamed(element) {
 function changeOf(element) {
   const proof = proofs.get(element);
   if (!proof) return undefined;
-  const name = nameOf(element);
-  if (name !== proof.name && isNamed(element))
-    return `e${proof.number} was ${quote(proof.name)} and now is ${quote(name)}`;
+  const name = isNamed(element) ? nameOf(element) : proof.name;
+  if (name !== proof.name) return `e${proof.number} was ${quote(proof.name)} and now is ${quote(name)}`;
   if (!changedRow(proof, element) || !isRendered(element)) return undefined;
   return `e${proof.number} was in the row ${quote(proof.row?.key ?? '')}, which now shows something else`;
 }

@@ -1,62 +1,104 @@
 // The second half of a snapshot: names, context, refs and lines.
 
 import { drawnTick } from './classes.js';
-import { allRoots, frameIds, quote, tidy } from './dom.js';
+import { allRoots, frameIds, quote, shape, tidy } from './dom.js';
 import { explainGlyph, inferName } from './infer.js';
 import { topmostModal } from './look/veil.js';
 import {
   approximateName,
   computedNameOf,
   contentName,
-  hasComputedNames,
   isField,
   isWordy,
   nameIfSkipped,
   nameOf,
   settleRole,
 } from './names.js';
+import { plainNaming } from './plain.js';
 import { issueRefs, writeRefs } from './refs.js';
 import { areAlike, countHeld, partOfItsOwn, rowAround, rowText } from './rows.js';
 import { locate } from './selectors.js';
 import { statesOf } from './states.js';
 import { leadingText } from './text.js';
+import { askChrome, hasComputedNames } from './tree.js';
+import { Unseen } from './unseen.js';
 import { dropZones, isTarget, listenerNodes, Walk } from './walk.js';
 
 /** @typedef {import('./walk.js').Item} Item */
 /** @typedef {{item: Item, role: string, name: string, label: string, inferred?: boolean, row?: Element, context?: string, ref?: number}} Line */
-/** @typedef {{within?: string, withText: boolean, listeners: number[], drops: number[]}} Extent */
-/** @typedef {Extent & {next: number, skip: number[], named?: [string, string][]}} Request */
+/** @typedef {{within?: string, withText: boolean, listeners: number[], drops: number[], shape: {flat: boolean, large: boolean}}} Extent */
+/** @typedef {ReadonlyMap<Element, unknown>} Skipped */
+/** @typedef {import('./plain.js').Naming} Naming */
+/** @typedef {Extent & {next: number, skip: number[], named?: Naming[], budget?: number, changes?: boolean, baseline?: boolean}} Request
+ * `baseline` marks a snapshot of the whole document that the next may be compared with */
+/** @typedef {{items: Item[], namings: (Naming | undefined)[], leftOut: Item[]}} Listing a naming is missing where it is not plain */
 
-/** @type {Item[]} kept between the two calls of the tree path */
-let walked = [];
+/** A budget that leaves out fewer items than this saves too little. */
+const MIN_LEFT_OUT = 300;
+/** No line is shorter than its name by less than this. */
+const LINE_OVERHEAD = 9;
+const REF_OVERHEAD = 11;
 
-/** @param {Extent} extent @param {ParentNode[]} roots */
-function walk({ within, withText, listeners, drops }, roots) {
+/** @type {Listing | undefined} kept while the host looks names up */
+let waiting;
+/** @type {Map<boolean, Unseen>} by withText, for the last snapshot of the whole document */
+const unseen = new Map();
+
+/** @param {Extent} extent @param {ParentNode[]} roots @param {Skipped} [skipped] */
+function walk({ within, withText, listeners, drops }, roots, skipped) {
   const nodes = (/** @type {number[]} */ ids) => ids.flatMap((id) => listenerNodes.get(id)?.deref() ?? []);
   for (const zone of nodes(drops)) dropZones.add(zone);
   const start = within ? locate(within) : (topmostModal(roots) ?? document.documentElement);
-  return start ? new Walk(new WeakSet(nodes([...listeners, ...drops])), withText).from(start) : [];
+  return start ? new Walk(new Set(nodes([...listeners, ...drops])), withText, skipped).from(start) : [];
 }
 
-/** The tree path's first call: the elements whose roles and names the host is to look up. @param {Extent} extent */
-export function elementsToName(extent) {
-  walked = walk(extent, allRoots());
-  return walked.filter((item) => item.kind !== 'text').map((item) => item.element);
+/** Walks, and names what is plain until the budget is spent. @param {Request} request
+ * @param {ParentNode[]} roots @param {Skipped} [skipped] @returns {Listing} */
+function list(request, roots, skipped) {
+  const items = walk(request, roots, skipped);
+  const lastFrame = items.findLastIndex((item) => item.kind === 'frame');
+  const namings = [];
+  let room = request.budget || Infinity;
+  for (const [at, item] of items.entries()) {
+    if (room < 0 && at > lastFrame && items.length - at >= MIN_LEFT_OUT)
+      return { leftOut: items.splice(at), items, namings };
+    /** @type {Naming | undefined} */
+    const naming = item.kind === 'text' || item.kind === 'frame' ? ['', item.text ?? ''] : plainNaming(item.element);
+    if (naming && item.kind !== 'text') naming[1] = tidy(naming[1]);
+    namings.push(naming);
+    if (item.kind !== 'group') room -= (naming?.[1].length ?? 0) + LINE_OVERHEAD + (isTarget(item) ? REF_OVERHEAD : 0);
+  }
+  return { items, namings, leftOut: [] };
+}
+
+/** The elements whose roles and names the host is to look up. */
+export function elementsToName() {
+  return waiting?.items.filter((_, at) => !waiting?.namings[at]).map((item) => item.element) ?? [];
 }
 
 /** @param {Request} request */
 export function snapshot(request) {
-  const { lines, next } = nameItems(request);
-  return { pieces: render(lines), next };
+  Object.assign(shape(), request.shape);
+  const named = nameItems(request);
+  if (!named) return { unnamed: true };
+  const { lines, leftOut, next } = named;
+  const before = request.changes && request.baseline ? unseen.get(request.withText) : undefined;
+  if (request.baseline) unseen.set(request.withText, new Unseen(leftOut));
+  const { pieces, unchanged } = render(lines, before);
+  const earlier = [...unchanged, ...(before?.linesOfGone(lines.map((line) => line.item)) ?? [])].join('');
+  return { pieces, next, earlier, leftOut: leftOut.filter((item) => item.kind !== 'group').length };
 }
 
-/** What a snapshot and a look share: each item with its role and name, and each control with its ref. @param {Request} request */
-export function nameItems(request) {
+/** What a snapshot and a look share: each item with its role and name, and each control with its ref.
+ * It returns nothing if the host must first look up elementsToName(). @param {Request} request @param {Skipped} [skipped] */
+export function nameItems(request, skipped) {
   const roots = allRoots();
-  const items = request.named ? walked : walk(request, roots);
-  walked = [];
+  const { items, namings, leftOut } = (request.named && waiting) || list(request, roots, skipped);
+  waiting =
+    !hasComputedNames && !request.named && namings.includes(undefined) ? { items, namings, leftOut } : undefined;
+  if (waiting) return undefined;
   let asked = 0;
-  const lines = items.map((item) => nameItem(item, item.kind === 'text' ? undefined : request.named?.[asked++]));
+  const lines = items.map((item, at) => nameItem(item, namings[at], namings[at] ?? request.named?.[asked++]));
   const controls = lines.filter((line) => isTarget(line.item));
   tellTwinsApart(controls);
 
@@ -67,30 +109,27 @@ export function nameItems(request) {
     return next++;
   };
   const targets = controls.map(({ item, label, row }) => ({ element: item.element, name: label, row }));
-  for (const [index, ref] of issueRefs(targets, fresh).entries()) controls[index].ref = ref;
+  for (const [index, ref] of issueRefs(targets, fresh, leftOut.length > 0 || !!skipped?.size).entries())
+    controls[index].ref = ref;
   writeRefs(
     controls.map((line) => line.item.element),
     roots,
   );
-  return { lines, next };
+  return { lines, leftOut, next };
 }
 
-/** @param {Item} item @param {[string, string] | undefined} fromTree @returns {Line} */
-function nameItem(item, fromTree) {
+/** @param {Item} item @param {Naming | undefined} plain @param {Naming | undefined} known plain, or from the host @returns {Line} */
+function nameItem(item, plain, known) {
   if (item.kind === 'text') return { item, role: 'text', name: item.text ?? '', label: '' };
-  const element = /** @type {import('./names.js').Accessible} */ (item.element);
-  const computed = fromTree ? tidy(fromTree[1]) || nameIfSkipped(element) : computedNameOf(element);
-  const line = {
-    item,
-    role: settleRole(element, fromTree ? fromTree[0] : element.computedRole),
-    name: computed,
-    label: '',
-  };
+  const { element } = item;
+  const computed = plain?.[1] ?? (known ? tidy(known[1]) || nameIfSkipped(element) : computedNameOf(element));
+  const role = settleRole(element, known ? known[0] : askChrome(element).computedRole);
+  const line = { item, role, name: computed, label: '' };
   if (item.kind === 'frame') return { ...line, role: 'iframe', name: approximateName(element) };
   if (item.kind === 'group') return { ...line, role: groupRole(element), name: computed || groupHeading(element) };
   if (!isTarget(item)) return line;
 
-  line.label = nameOf(element, hasComputedNames && !fromTree ? computed : undefined);
+  line.label = nameOf(element, plain || !known ? computed : undefined);
   if (item.kind === 'stand-in') line.role = settleRole(subjectOf(item), null);
   if (item.kind === 'clickable' && !/^(cell|gridcell|columnheader|heading|img|listitem|menu|row)$/.test(line.role))
     line.role = 'generic';
@@ -191,8 +230,9 @@ function isUnloaded(frame) {
 }
 
 /** A frame's line is a piece by itself, for the host to put the frame's lines under.
- * @param {Line[]} lines */
-function render(lines) {
+ * Unchanged are the lines that an earlier budget left out, and that are as they were then.
+ * @param {Line[]} lines @param {Unseen} [before] */
+function render(lines, before) {
   /** @type {Set<Item>} */
   const occupied = new Set();
   for (const { item } of lines) {
@@ -203,6 +243,7 @@ function render(lines) {
   const indents = new Map();
   /** @type {import('./text.js').Piece[]} */
   const pieces = [];
+  const unchanged = [];
   let text = '';
   for (const line of lines) {
     const { item, role, name } = line;
@@ -221,15 +262,19 @@ function render(lines) {
       text = '';
       continue;
     }
-    text += head;
-    if (isTarget(item)) {
-      text += ` [ref=e${line.ref}]${statesOfLine(line)}`;
-      if (line.inferred) text += ' inferred';
-      if (line.context) text += ` in=${quote(line.context)}`;
-    } else if (item.kind === 'heading') {
-      text += ` level=${Number(item.element.ariaLevel) || Number(item.element.localName[1]) || 2}`;
-    } else if (item.kind === 'group') text += ':';
-    text += '\n';
+    const whole = `${head}${tailOf(line)}\n`;
+    text += whole;
+    if (before?.isUnchanged(item)) unchanged.push(whole);
   }
-  return [...pieces, { text }];
+  return { pieces: [...pieces, { text }], unchanged };
+}
+
+/** What follows a line's name. @param {Line} line */
+function tailOf(line) {
+  const { item, ref, inferred, context } = line;
+  if (isTarget(item))
+    return ` [ref=e${ref}]${statesOfLine(line)}${inferred ? ' inferred' : ''}${context ? ` in=${quote(context)}` : ''}`;
+  if (item.kind === 'heading')
+    return ` level=${Number(item.element.ariaLevel) || Number(item.element.localName[1]) || 2}`;
+  return item.kind === 'group' ? ':' : '';
 }

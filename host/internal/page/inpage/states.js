@@ -59,9 +59,8 @@ export function statesOf(element, role, name) {
           : (element.ariaPressed ?? internalState(element, 'pressed'))
             ? ' pressed'
             : ' checked';
-    if (element.matches('[readonly],[aria-readonly=true]')) words += ' readonly';
-    if (element.matches(':required,[aria-required=true]')) words += ' required';
-    if (element.matches(':user-invalid,[aria-invalid=true]')) words += ' invalid';
+    if (element.matches('[readonly],[aria-readonly],:required,[aria-required],:user-invalid,[aria-invalid]'))
+      words += constraintsOf(element);
     if ((element.ariaSelected ?? internalState(element, 'selected')) === 'true') words += ' selected';
   }
   const expanded =
@@ -74,15 +73,25 @@ export function statesOf(element, role, name) {
   return words + statesByClass(element, words);
 }
 
+/** @param {Element} element */
+function constraintsOf(element) {
+  let words = '';
+  if (element.matches('[readonly],[aria-readonly=true]')) words += ' readonly';
+  if (element.matches(':required,[aria-required=true]')) words += ' required';
+  if (element.matches(':user-invalid,[aria-invalid=true]')) words += ' invalid';
+  return words;
+}
+
 /** The states that only classes give. @param {Element} element @param {string} said */
 function statesByClass(element, said) {
-  if (element.matches('input,select,textarea') || isEditingHost(element)) return '';
+  const states = /^(input|select|textarea)$/.test(element.localName) ? [] : classStates(element);
+  if (!states.length || isEditingHost(element)) return '';
   const told = checkedState(element) !== undefined || element.ariaSelected !== null || said.endsWith(' current');
   const repeats = (/** @type {string} */ state) =>
     said.replace(/".*"/, '').includes(` ${state}`) ||
     (told && /^(active|checked|current|on|pressed|selected)$/.test(state)) ||
     (/ (expanded|collapsed)/.test(said) && /^(open|opened|expanded|collapsed)$/.test(state));
-  return classStates(element)
+  return states
     .filter((state) => !repeats(state))
     .map((state) => ` ${state}`)
     .join('');

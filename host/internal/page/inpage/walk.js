@@ -1,8 +1,8 @@
 // The first half of a snapshot: what on the page is worth a line. It reads no names, so both paths share it.
 
-import { childrenAt, frameIds, imageOf, isRendered, isVisible, tidy } from './dom.js';
-import { internalRole } from './internals.js';
-import { actsByItself, isOnTop, isSortable, namesAction, PointerRules } from './invites.js';
+import { childrenAt, frameIds, imageOf, isRendered, isVisible, MAX_DEPTH, queryEach, shadowOf, tidy } from './dom.js';
+import { askedElements, internalRole } from './internals.js';
+import { actsByItself, isOnTop, isSortable, mayInvite, namesAction, PointerRules } from './invites.js';
 import { CONTROL_ROLES, isEditingHost } from './names.js';
 
 /**
@@ -22,6 +22,7 @@ import { CONTROL_ROLES, isEditingHost } from './names.js';
  * @property {boolean} inControl
  * @property {boolean} delegated
  * @property {Element} [clickable] the nearest plain element around that takes clicks
+ * @property {number} [weighUntil] the amount of loose text past which more decides nothing for the element around
  * @property {{seen: boolean}} [hidden] set under aria-hidden, with whether a control there was found on top
  */
 
@@ -33,13 +34,18 @@ const LIST_TAGS = new Set(['ul', 'ol', 'table', 'tbody']);
 const CONTROL_TAGS = new Set(['button', 'input', 'select', 'textarea']);
 const OPAQUE_TAGS = new Set(['select', 'textarea', 'input', 'iframe', 'frame', 'video', 'audio', 'canvas']);
 
+const MAY_BE_ITEM = `${[...CONTROL_TAGS, ...GROUP_TAGS]},[role],[contenteditable],label,summary,map,
+  iframe,frame,object,embed,body,h1,h2,h3,h4,h5,h6`.split(',');
+
 /** Past this much text, an element that has a listener and holds controls is taken to delegate for its content. */
 const MAX_CLICKABLE_TEXT = 300;
 
 export class Walk {
-  /** @param {WeakSet<Element>} listening @param {boolean} withText */
-  constructor(listening, withText) {
+  /** @param {Set<Element> | WeakSet<Element>} listening @param {boolean} withText @param {{has(element: Element): boolean}} [skipped] */
+  constructor(listening, withText, skipped) {
     this.listening = listening;
+    this.skipped = skipped;
+    this.paths = !withText && listening instanceof Set ? pathsToItems(listening) : undefined;
     this.withText = withText;
     /** @type {(Item | null)[]} null where a candidate was withdrawn */
     this.items = [];
@@ -81,7 +87,7 @@ export class Walk {
   visit(element, around) {
     const tag = element.localName;
     if (tag === 'map') return this.visitMap(element, around);
-    if (!isRendered(element) || element.hasAttribute('inert')) return;
+    if (this.skipped?.has(element) || !isRendered(element) || element.hasAttribute('inert')) return;
     if (element.getAttribute('aria-hidden') === 'true' && tag !== 'body' && tag !== 'html' && !around.hidden) {
       if (around.inControl) return;
       // An author may forget to unhide a dialog.
@@ -103,7 +109,8 @@ export class Walk {
     const item = kind && shown ? this.add(kind, element, around) : null;
     const [at, controlsBefore, textBefore] = [this.items.length - 1, this.controls, this.looseText];
     if (/^h[1-6]$/.test(tag) || kind === 'heading') this.heading = element;
-    if (!OPAQUE_TAGS.has(tag) && !(kind === 'control' && isEditingHost(element))) {
+    const isLeaf = kind === 'control' && shown && !element.firstElementChild && !shadowOf(element) && !this.withText;
+    if (!isLeaf && !OPAQUE_TAGS.has(tag) && !(kind === 'control' && isEditingHost(element))) {
       this.visitChildren(element, shown, this.inside(element, item, pointer, around));
     }
     if (block) this.endRun(element);
@@ -127,6 +134,7 @@ export class Walk {
     const list = LIST_TAGS.has(tag);
     const delegated = list && (around.delegated || this.listening.has(element) || (pointer && !around.pointer));
     if (!kind && !labels && pointer === around.pointer && delegated === around.delegated) return around;
+    const weighed = kind === 'clickable' || (kind === 'group' && element.role === 'menu');
     const spoken = kind === 'control' || kind === 'stand-in' || kind === 'heading' || labels;
     return {
       group: kind === 'group' || (holdsOptions && element.role === 'listbox') ? item : around.group,
@@ -136,12 +144,16 @@ export class Walk {
       inControl: around.inControl || (kind === 'control' && !holdsOptions) || labels,
       delegated,
       clickable: kind === 'clickable' ? element : around.clickable,
+      weighUntil: weighed ? this.looseText + MAX_CLICKABLE_TEXT : kind === 'control' ? undefined : around.weighUntil,
       hidden: around.hidden,
     };
   }
 
   /** @param {Element} element @param {boolean} shown @param {Surroundings} around */
   visitChildren(element, shown, around) {
+    const assembled = this.depth === MAX_DEPTH || element instanceof HTMLSlotElement;
+    const weighed = this.looseText <= (around.weighUntil ?? -1);
+    if (!this.withText && !weighed && !assembled) return this.visitElements(element, around);
     const shut = element instanceof HTMLDetailsElement && !element.open;
     for (const child of childrenAt(element, this.depth++)) {
       if (child.nodeType === Node.ELEMENT_NODE) this.visit(/** @type {Element} */ (child), around);
@@ -152,6 +164,18 @@ export class Walk {
         this.run += text;
         this.runGroup = around.group;
       }
+    }
+    this.depth--;
+  }
+
+  /** A script pays for each node that it touches, so text is not touched unless it counts.
+   * @param {Element} element @param {Surroundings} around */
+  visitElements(element, around) {
+    const anyMayInvite = around.delegated || this.listening.has(element) || (around.pointer && around.clickable);
+    const paths = anyMayInvite ? undefined : this.paths;
+    this.depth++;
+    for (let child = (shadowOf(element) ?? element).firstElementChild; child; child = child.nextElementSibling) {
+      if (!paths || paths.has(child)) this.visit(child, around);
     }
     this.depth--;
   }
@@ -207,6 +231,21 @@ export class Walk {
       (pointer || dropZones.has(element) || !holds || (text <= MAX_CLICKABLE_TEXT && holds <= 8)) && isVisible(element)
     );
   }
+}
+
+/** The elements that may be items or hold one, if that can be told without a walk. @param {Set<Element>} listening */
+function pathsToItems(listening) {
+  const inviting = mayInvite();
+  if (!inviting) return undefined;
+  /** @type {Set<Element>} */
+  const paths = new Set();
+  for (const candidates of [inviting, listening, askedElements(), queryEach(MAY_BE_ITEM)]) {
+    for (const candidate of candidates) {
+      for (let step = /** @type {Element | null} */ (candidate); step && !paths.has(step); step = step.parentElement)
+        paths.add(step);
+    }
+  }
+  return paths;
 }
 
 /** Under aria-hidden lies the page behind a scripted modal, but also controls that a person sees and uses.

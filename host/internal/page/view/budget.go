@@ -98,21 +98,25 @@ func (s Selection) rankRun(first int, ranks []rank, inRun []bool, budget Budget)
 	continues := func(at int) bool {
 		return at < len(p.lines) && p.lines[at].Row && p.lines[at].Depth == p.lines[first].Depth
 	}
-	rows, alike, end, unseen := 0, 0, first, 0
+	rows, alike, unset, end, unseen := 0, 0, 0, first, 0
 	makes := map[string]int{}
 	for ; continues(end); end = p.end[end] {
 		inRun[end] = true
 		rows++
+		if p.lines[end].StandsFor > 0 {
+			unset++
+			continue
+		}
 		roles := p.rolesIn(end)
 		makes[roles]++
 		alike = max(alike, makes[roles])
 	}
-	if rows < longRun || 3*alike < 2*rows { // such as the sections of a form
+	if rows < longRun || 3*alike < 2*(rows-unset) { // such as the sections of a form
 		return
 	}
 	for at := first; at < end; at++ {
 		if s.wanted[at] && !p.lines[at].InWindow {
-			unseen += len(p.lines[at].Text)
+			unseen += len(p.lines[at].Text) + p.lines[at].Size
 		}
 	}
 	// Once most of a list has to be searched anyway, a sample of it serves as well as a window full.
@@ -158,6 +162,10 @@ func (s Selection) take(order []int, ranks []rank, room int) map[int]string {
 		if ranks[at] == folded || ranks[at] == full {
 			continue
 		}
+		if s.page.lines[at].StandsFor > 0 {
+			full = ranks[at]
+			continue
+		}
 		needed, cost := map[int]string{}, 0
 		for _, line := range append(s.context(at), at) {
 			if _, has := taken[line]; !has {
@@ -201,7 +209,9 @@ func (s Selection) context(at int) (lines []int) {
 		}
 	}
 	for outer := p.parent[at]; outer != none; outer = p.parent[outer] {
-		lines = append(lines, outer)
+		if p.lines[outer].StandsFor == 0 {
+			lines = append(lines, outer)
+		}
 	}
 	return lines
 }
@@ -209,21 +219,22 @@ func (s Selection) context(at int) (lines []int) {
 func (s Selection) write(taken map[int]string, limit int) string {
 	var out []string
 	var omitted, rows, depth, total int
+	var about string
 	endGap := func() {
 		if omitted == 0 {
 			return
 		}
-		what := plural(omitted, "more line")
-		if rows*2 >= omitted || rows >= longRun/2 {
+		what := about + plural(omitted, "more line")
+		if about == "" && (rows*2 >= omitted || rows >= longRun/2) {
 			what = plural(rows, "more row")
 		}
 		out = append(out, strings.Repeat(" ", depth)+"… "+what)
-		omitted, rows = 0, 0
+		omitted, rows, about = 0, 0, ""
 	}
 	for i, line := range s.page.lines {
 		text, isTaken := taken[i]
 		if s.wanted[i] {
-			total += line.Depth + utf8.RuneCountInString(line.Text) + 1
+			total += line.Depth + utf8.RuneCountInString(line.Text) + 1 + line.Size
 		}
 		switch {
 		case isTaken:
@@ -233,7 +244,10 @@ func (s Selection) write(taken map[int]string, limit int) string {
 			if omitted == 0 {
 				depth = line.Depth
 			}
-			omitted++
+			omitted += max(line.StandsFor, 1)
+			if line.StandsFor > 0 && !line.Row {
+				about = "about "
+			}
 			if line.Row && line.Depth == depth {
 				rows++
 			}
@@ -241,7 +255,7 @@ func (s Selection) write(taken map[int]string, limit int) string {
 	}
 	endGap()
 	for i, wanted := range s.wanted {
-		if wanted && taken[i] != s.textOf(i) {
+		if wanted && (taken[i] != s.textOf(i) || s.page.lines[i].StandsFor > 0) {
 			out = append(out, advice(total, limit))
 			break
 		}

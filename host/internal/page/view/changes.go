@@ -27,6 +27,8 @@ type Comparison struct {
 	Scrolled bool
 	// Messages are expected to leave, which is then no news.
 	Messages []string
+	// Gone are lines that have left the page, and that the earlier page had only stand-ins for.
+	Gone []string
 }
 
 // Since selects what is new, different or moved. Gone names what left.
@@ -36,22 +38,26 @@ func (p *Page) Since(before *Page, how Comparison) (changed Selection, gone stri
 	kept := make([]bool, len(before.lines))
 	var added []string
 	for i, was := range earlier {
-		if was == none {
-			changed.wanted[i] = true
-			added = append(added, p.lines[i].Text)
-			continue
+		switch line := p.lines[i]; {
+		case line.StandsFor > 0:
+			changed.wanted[i] = line.Changed
+		case line.Old:
+			changed.wanted[i] = how.Scrolled && line.InWindow
+		case was == none:
+			changed.wanted[i], changed.urgent[i] = true, true
+			added = append(added, line.Text)
+		default:
+			kept[was] = true
+			p.shown[i] = before.shown[was]
+			changed.wanted[i] = how.Scrolled && !p.shown[i] && line.InWindow && !before.lines[was].InWindow
 		}
-		kept[was] = true
-		p.shown[i] = before.shown[was]
-		changed.wanted[i] = how.Scrolled && !p.shown[i] && p.lines[i].InWindow && !before.lines[was].InWindow
 	}
-	for i, was := range earlier {
-		// A few changes matter wherever they are.
-		changed.urgent[i] = was == none && len(added) <= fewChanges
+	if len(added) > fewChanges { // a few matter wherever they are
+		clear(changed.urgent)
 	}
-	var left []string
+	left := slices.Clone(how.Gone)
 	for i, line := range before.lines {
-		if !kept[i] && !slices.ContainsFunc(how.Messages, func(message string) bool { return Mentions(message, gist(line.Text)) }) {
+		if !kept[i] && line.StandsFor == 0 && !slices.ContainsFunc(how.Messages, func(message string) bool { return Mentions(message, gist(line.Text)) }) {
 			left = append(left, line.Text)
 		}
 	}
@@ -102,8 +108,8 @@ func withoutKnown(line string, known map[string]bool) string {
 // align returns for each line of now the same line of before, or none.
 func align(before, now *Page) []int {
 	// Only lines on both sides can match, and leaving the others out keeps the comparison small.
-	oldAt, oldTexts := before.sharedWith(now)
-	newAt, newTexts := now.sharedWith(before)
+	oldAt, oldTexts := before.sharedWith(now, func(Line) bool { return true })
+	newAt, newTexts := now.sharedWith(before, func(line Line) bool { return !line.Old })
 	earlier := slices.Repeat([]int{none}, len(now.lines))
 	o, n := 0, 0
 	for _, edit := range append(lcs.DiffLines(oldTexts, newTexts), lcs.Diff{Start: len(oldTexts)}) {
@@ -115,13 +121,13 @@ func align(before, now *Page) []int {
 	return earlier
 }
 
-func (p *Page) sharedWith(other *Page) (indexes []int, texts []string) {
+func (p *Page) sharedWith(other *Page, counts func(Line) bool) (indexes []int, texts []string) {
 	present := map[string]bool{}
 	for _, line := range other.lines {
 		present[line.Text] = true
 	}
 	for i, line := range p.lines {
-		if present[line.Text] {
+		if present[line.Text] && line.StandsFor == 0 && counts(line) {
 			indexes, texts = append(indexes, i), append(texts, line.Text)
 		}
 	}

@@ -15,6 +15,14 @@ type Line struct {
 	Row bool
 	// Frame names the frame whose lines belong under this one.
 	Frame string
+
+	// StandsFor is not 0 in a line without text that takes the place of about so many, which the
+	// page did not set since they lie past the budget. Size is a high guess at their characters.
+	StandsFor, Size int
+	// Changed says of such a line that what it stands for is new or different.
+	Changed bool
+	// Old marks a line that was among those, and has not changed.
+	Old bool
 }
 
 const none = -1

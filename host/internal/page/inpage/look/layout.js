@@ -3,7 +3,7 @@
 import { childrenAt, frameIds, isRendered, quote, shadowOf, tidy } from '../dom.js';
 import { labelsOf } from '../labels.js';
 import { approximateName, isEditingHost } from '../names.js';
-import { dropEchoes, isText, isToken, letters, toLines } from './lines.js';
+import { dropEchoes, isText, isToken, letters, markOld, toLines } from './lines.js';
 import { overlaps, pageReach, reachInside, windowReach } from './reach.js';
 import { isShort, shapeControl, shapeGroup, shapeRow, textOf } from './shapes.js';
 
@@ -40,10 +40,11 @@ const PREVIEW = 32;
 export class Layout {
   /**
    * @param {Known} known
-   * @param {{veil?: import('./veil.js').Veil, behind?: boolean, whole?: boolean}} options
+   * @param {{veil?: import('./veil.js').Veil, behind?: boolean, whole?: boolean, distant?: import('./distant.js').Distant}} options
    *   `behind` gives what the veil covers, and `whole` also the text that an ellipsis hides
    */
-  constructor(known, { veil, behind = false, whole = false }) {
+  constructor(known, { veil, behind = false, whole = false, distant }) {
+    this.distant = distant;
     this.known = known;
     this.veil = veil;
     this.behind = behind;
@@ -70,6 +71,19 @@ export class Layout {
 
   /** @param {Element} element @param {Surroundings} around */
   visit(element, around) {
+    const closed = this.distant?.closed.get(element);
+    if (closed) {
+      if (this.place(closed.box, around) !== undefined) this.parts.push({ lines: [{ ...closed.line }] });
+      return;
+    }
+    const start = this.parts.length;
+    this.layOut(element, around);
+    if (this.parts.length > start) this.distant?.laidOut.add(element);
+    if (this.distant?.revealed.has(element)) markOld(this.parts.slice(start));
+  }
+
+  /** @param {Element} element @param {Surroundings} around */
+  layOut(element, around) {
     if (!isRendered(element)) return;
     if (element.localName === 'br') return void this.parts.push('break');
     const style = getComputedStyle(element);

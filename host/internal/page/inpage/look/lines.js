@@ -11,10 +11,14 @@ import { quote, tidy } from '../dom.js';
  * @property {number} [level] of a heading
  * @property {boolean} [row] it begins a row or a card
  * @property {string} [frame] the frame whose lines belong under it
+ * @property {number} [standsFor] this and the next three are for distant.js; see view.Line
+ * @property {number} [size]
+ * @property {boolean} [changed]
+ * @property {boolean} [old]
  */
 
 /** @typedef {{ref: number, role: string, name: string, states: string, inferred?: boolean, field?: boolean}} Control */
-/** @typedef {{text: string, inWindow: boolean, control?: Control, mark?: boolean, level?: number, verbatim?: boolean}} Token */
+/** @typedef {{text: string, inWindow: boolean, control?: Control, mark?: boolean, level?: number, verbatim?: boolean, old?: boolean}} Token */
 /** @typedef {{lines: Line[]}} Block */
 /** Between tokens: a line's end, a gap between boxes that lie side by side, or the edge of a table's cell.
  * @typedef {'break' | 'gap' | 'cell'} Separator */
@@ -44,7 +48,7 @@ export function letters(text) {
 }
 
 /** Page text must neither pass for a control nor command a terminal. @param {string} text */
-function harmless(text) {
+export function harmless(text) {
   return text.replace(/[^\P{Cc}\t]|[\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu, '').replace(/\[(?=e\d)/g, '\\[');
 }
 
@@ -144,11 +148,20 @@ function setLine(run, withHeadings) {
   }
   text = verbatim ? text.trimEnd() : tidy(text, Infinity);
   if (!text) return undefined;
-  return level ? { depth: 0, text: `${'#'.repeat(level)} ${text}`, inWindow, level } : { depth: 0, text, inWindow };
+  const old = run.some((part) => isToken(part) && part.old) || undefined;
+  return { depth: 0, text: level ? `${'#'.repeat(level)} ${text}` : text, inWindow, level, old };
 }
 
 /** @param {Line} head @param {Line[]} content @returns {Block} */
 export function nest(head, content) {
   for (const line of content) line.depth++;
   return { lines: [head, ...content] };
+}
+
+/** Marks what was on the page at the last look, which passed over it. @param {Part[]} parts */
+export function markOld(parts) {
+  for (const part of parts) {
+    if (isToken(part)) part.old = true;
+    else if (isBlock(part)) for (const line of part.lines) line.old = true;
+  }
 }

@@ -1,19 +1,31 @@
 // A look at one document: its lines, and the messages since the last look.
 
-import { allRoots } from '../dom.js';
+import { allRoots, shape } from '../dom.js';
 import { isField } from '../names.js';
 import { locate } from '../selectors.js';
 import { nameItems, statesOfLine } from '../snapshot.js';
+import { Distant } from './distant.js';
 import { Layout } from './layout.js';
-import { nest } from './lines.js';
+import { harmless, nest } from './lines.js';
 import { findVeil, topmostModal } from './veil.js';
 import { watchPage } from './watch.js';
 
 const TICKED_ROLES = /^(checkbox|radio|switch)$/;
 
-/** @param {import('../snapshot.js').Request & {whole: boolean}} request `whole` is for a search */
+/** @type {Distant | undefined} kept while the host looks names up */
+let distant;
+
+/** @param {import('../snapshot.js').Request & {whole: boolean, room?: number, fresh: boolean}} request
+ *   `whole` is for a search, and `room` is the budget of a look that the next will be compared with */
 export function look(request) {
-  const { lines: named, next } = nameItems(request);
+  Object.assign(shape(), request.shape);
+  const { room: budget, fresh } = request;
+  const veil = request.within || !document.documentElement ? undefined : findVeil(topmostModal(allRoots()));
+  if (!request.named)
+    distant = budget ? new Distant({ budget, fresh, large: shape().large }, veil?.element) : undefined;
+  const items = nameItems(request, distant?.closed);
+  if (!items) return { unnamed: true };
+  const { lines: named, next } = items;
   /** @type {import('./layout.js').Known} */
   const known = { controls: new Map(), groups: new Map() };
   for (const line of named) {
@@ -24,21 +36,24 @@ export function look(request) {
     const field = isField(item.element) || TICKED_ROLES.test(role);
     known.controls.set(item.element, { ref, role: role === 'generic' ? '' : role, name, states, inferred, field });
   }
-  return { ...layOut(known, request), messages: watchPage().takeMessages(), title: document.title, next };
+  const seen = layOut(known, veil, request);
+  if (!seen.blocked) distant?.keep();
+  const gone = seen.blocked ? [] : distant?.gone.map(harmless);
+  return { ...seen, gone, messages: watchPage().takeMessages(), title: document.title, next };
 }
 
-/** @param {import('./layout.js').Known} known @param {{within?: string, whole: boolean}} request */
-function layOut(known, { within, whole }) {
+/** @param {import('./layout.js').Known} known @param {import('./veil.js').Veil | undefined} veil
+ * @param {{within?: string, whole: boolean}} request */
+function layOut(known, veil, { within, whole }) {
   const root = document.documentElement;
   if (!root) return { lines: [] };
   if (within) return { lines: new Layout(known, { whole: true }).linesOf(locate(within)) };
-  const veil = findVeil(topmostModal(allRoots()));
-  if (!veil) return { lines: new Layout(known, { whole }).linesOf(root) };
-  const above = new Layout(known, { veil, whole });
+  if (!veil) return { lines: new Layout(known, { whole, distant }).linesOf(root) };
+  const above = new Layout(known, { veil, whole, distant });
   const lines = above.linesOf(root);
   // What fills the window and covers nothing is the application itself, or its background.
   if (!above.covered || !lines.length)
-    return { lines: new Layout(known, { whole }).linesOf(root), covered: above.covered };
+    return { lines: new Layout(known, { whole, distant }).linesOf(root), covered: above.covered };
   if (!whole) return { lines, blocked: true };
   const behind = new Layout({ controls: new Map(), groups: known.groups }, { veil, behind: true, whole }).linesOf(root);
   return {

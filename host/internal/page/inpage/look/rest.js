@@ -4,10 +4,10 @@ import { after, nextFrame, nextTask } from '../dom.js';
 import { describe } from '../names.js';
 import { leadingText } from '../text.js';
 import { busySignIn, runningSince, spinners } from './messages.js';
-import { pageTimers } from './timers.js';
+import { NO_TIMERS, pageTimers, timersAreOver } from './timers.js';
 import { watchPage } from './watch.js';
 
-/** A timer's delay cannot be seen, so one that the page has set gets this long to fire. Typing is often debounced. */
+/** A timer that the page has set gets this long to fire. Typing is often debounced. */
 const TIMER_GRACE_MS = 380;
 const TYPING_GRACE_MS = 620;
 /** A page that has just changed gets this long to go on, as one that draws frame by frame does. */
@@ -30,8 +30,11 @@ export async function rest({ began, ended, typed, loaded, timeout }) {
   const watch = watchPage();
   const start = performance.now();
   const actionBegan = start - (began ?? 0);
-  let timers = loaded ? 0 : watch.timers;
+  const timersBefore = loaded ? NO_TIMERS : watch.timers;
+  let timers = timersBefore.count;
   let [cause, timersDue] = [start - (ended ?? Infinity), 0];
+  // Timers run in order, so all that were due before this world's last one have run.
+  let woke = start;
   await nextTask();
   for (;;) {
     const now = performance.now();
@@ -40,8 +43,10 @@ export async function rest({ began, ended, typed, loaded, timeout }) {
     // Timers count only when set along with an action or its changes; others belong to clocks.
     const [set, grace] = [pageTimers(), typed ? TYPING_GRACE_MS : TIMER_GRACE_MS];
     if (ended !== undefined && lastChange > start) cause = Math.max(cause, lastChange);
-    if (set > timers && (now < cause + 2 * POLL_MS || !timersDue)) timersDue = cause + grace;
-    timers = set;
+    if (set.count > timers && (now < cause + 2 * POLL_MS || !timersDue)) timersDue = cause + grace;
+    timers = set.count;
+    // A timer's work gets as long to show as any change gets to go on.
+    const timersOver = now >= timersDue || timersAreOver(timersBefore, set, woke - QUIET_MS);
     const fresh = loaded ? [document.body ?? document.documentElement] : news.map(([element]) => element);
     const signs = () => [
       ...(loaded ? [] : spinners(actionBegan)),
@@ -51,13 +56,16 @@ export async function rest({ began, ended, typed, loaded, timeout }) {
       (ended !== undefined && (startingUp() || signs().find((sign) => sign && !watch.busyBefore.has(sign)))) ||
       transitionSince(actionBegan) ||
       (lastChange > start && now - lastChange < QUIET_MS && 'the page keeps changing');
-    if (!pending && now >= timersDue) {
+    if (!pending && timersOver) {
       if (now - lastChange >= QUIET_MS || lastChange === -Infinity) return '';
       await nextFrame(); // what a handler left for the next frame
       if (![...watch.changed].some(([element, when]) => when > now && !watch.isAmbient(element, actionBegan)))
         return '';
     } else if (now - start >= timeout) return pending || '';
-    else await after(POLL_MS);
+    else {
+      woke = performance.now() + POLL_MS;
+      await after(POLL_MS);
+    }
     if (performance.now() - start >= timeout + POLL_MS) return pending || 'the page keeps changing';
   }
 }

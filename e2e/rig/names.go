@@ -1,0 +1,50 @@
+package rig
+
+import (
+	"encoding/json"
+	"fmt"
+	"path/filepath"
+	"sync"
+	"testing"
+
+	"github.com/evanw/esbuild/pkg/api"
+)
+
+var namesScript = sync.OnceValue(func() string {
+	built := api.Build(api.BuildOptions{
+		EntryPoints: []string{filepath.Join(Root(), "e2e", "rig", "testdata", "names.js")},
+		Bundle:      true, Format: api.FormatIIFE, GlobalName: "names", MinifyWhitespace: true,
+	})
+	if len(built.Errors) > 0 {
+		panic(built.Errors[0].Text)
+	}
+	source, _ := json.Marshal("(() => {" + string(built.OutputFiles[0].Contents) + "return names.compare()})()")
+	return fmt.Sprintf(`cdp('Accessibility.enable'); cdp('Accessibility.getRootAXNode')
+world = cdp('Page.createIsolatedWorld', frameId=cdp('Page.getFrameTree')['frameTree']['frame']['id'])['executionContextId']
+cdp('Runtime.evaluate', expression=%s, contextId=world, returnByValue=True)`, source)
+})
+
+// CompareNames fails the test if Chrome disagrees with a role or a name that webhelm would not ask it for.
+// It returns how many it compared, which is 0 for a page that is gone or blocked, and in a browser that webhelm did not launch.
+func (s *Session) CompareNames(t testing.TB) int {
+	t.Helper()
+	var reply struct {
+		ExceptionDetails any
+		Result           struct {
+			Value struct {
+				Compared    int
+				Differences []string
+			}
+		}
+	}
+	if result := s.Try(namesScript(), "--timeout", "20"); result.Exit != 0 || json.Unmarshal([]byte(result.Stdout), &reply) != nil {
+		return 0
+	}
+	if reply.ExceptionDetails != nil {
+		t.Errorf("comparing names: %v", reply.ExceptionDetails)
+	}
+	for _, difference := range reply.Result.Value.Differences {
+		t.Errorf("a plain name is not Chrome's: %s", difference)
+	}
+	return reply.Result.Value.Compared
+}

@@ -1,0 +1,22 @@
+// Compares the roles and names that the page code takes to be plain with Chrome's own.
+
+import { allRoots, tidy } from '../../../host/internal/page/inpage/dom.js';
+import { settleRole } from '../../../host/internal/page/inpage/names.js';
+import { plainNaming } from '../../../host/internal/page/inpage/plain.js';
+
+export function compare() {
+  const found = { compared: 0, differences: [] };
+  for (const element of allRoots().flatMap((root) => [...root.querySelectorAll('*')])) {
+    // A form's fields may hide its members from this copy of the code.
+    const usable = typeof element.getAttribute === 'function' && typeof element.localName === 'string';
+    const plain = usable && element.checkVisibility?.({ visibilityProperty: true }) && plainNaming(element);
+    const role = plain && element.computedRole;
+    if (!role || role === 'none') continue; // Chrome leaves it out of its tree
+    const [ours, chromes] = [plain, [role, element.computedName]].map(
+      ([role, name]) => `${settleRole(element, role)} "${tidy(name)}"`,
+    );
+    found.compared++;
+    if (ours !== chromes) found.differences.push(`${ours} for ${chromes}: ${element.outerHTML.slice(0, 300)}`);
+  }
+  return found;
+}

@@ -1,0 +1,55 @@
+// Finds, from the style sheets, the elements that may have a style. On a large page that is far
+// cheaper than asking each element. Where the sheets do not tell for certain, there is no answer.
+
+import { queryEach, shape, untilChange } from './dom.js';
+
+/** Past these, asking each element is cheaper. */
+const MAX_RULES = 4000;
+const MAX_SELECTORS = 60;
+
+/** @param {CSSStyleSheet | CSSGroupingRule | null} holder @param {CSSRule[]} into @returns {boolean} whether all could be read */
+function gather(holder, into) {
+  if (!holder || into.length + holder.cssRules.length > MAX_RULES) return false;
+  for (const rule of holder.cssRules) {
+    if (rule instanceof CSSKeyframesRule) continue;
+    into.push(rule);
+    if (rule instanceof CSSImportRule && !gather(rule.styleSheet, into)) return false;
+    if ('cssRules' in rule && !gather(/** @type {CSSGroupingRule} */ (rule), into)) return false;
+  }
+  return true;
+}
+
+const readRules = untilChange(() => {
+  /** @type {CSSRule[]} */
+  const rules = [];
+  try {
+    return [...document.styleSheets, ...document.adoptedStyleSheets].every((sheet) => gather(sheet, rules))
+      ? rules
+      : null;
+  } catch {
+    return null; // another site's sheet cannot be read
+  }
+});
+
+/**
+ * The elements to which, or to whose ::before or ::after, a rule or an attribute may give a property.
+ * @param {string} property @param {RegExp} harmless matches the values that do not count
+ * @returns {Element[] | undefined}
+ */
+export function styledWith(property, harmless) {
+  const rules = shape().flat && shape().large ? readRules() : null;
+  if (!rules) return undefined;
+  const selectors = [`[style*="${property}" i]`];
+  for (const rule of rules) {
+    const { style, selectorText = '&' } = /** @type {CSSStyleRule} */ (rule);
+    const value = style?.getPropertyValue(property);
+    if (!value || harmless.test(value)) continue;
+    if (/&|:scope|\||^[>+~]/.test(selectorText)) return undefined; // it depends on the rule around it
+    selectors.push(selectorText.replace(/::?(before|after)\b/g, ':where(*)'));
+  }
+  try {
+    return selectors.length > MAX_SELECTORS ? undefined : queryEach(selectors);
+  } catch {
+    return undefined; // a selector was valid only with its ::before
+  }
+}
