@@ -54,6 +54,15 @@ class Tool(abc.ABC):
             raise RuntimeError(f"{' '.join(args)}: {(done.stderr or done.stdout)[-300:]}")
         return done.stdout
 
+    def launch_chrome(self) -> str:
+        """Starts a plain Chromium, and returns its debugging port."""
+        command = [shutil.which("chromium") or "chromium", *CHROMIUM_FLAGS, f"--user-data-dir={self.home}/p"]
+        chrome = subprocess.Popen([*command, "about:blank"], env=self.env, stderr=subprocess.DEVNULL)
+        port = self.home / "p" / "DevToolsActivePort"
+        while chrome.poll() is None and not (port.exists() and port.read_text()):
+            time.sleep(0.05)
+        return port.read_text().split()[0]
+
     @abc.abstractmethod
     def start(self, url: str) -> str: ...
 
@@ -76,11 +85,20 @@ class Webhelm(Tool):
         script = ""
         for helper, *args in steps:
             call = f"{helper}({', '.join(map(repr, args))})"
-            script += f"print({call})\n" if helper in ("js", "snapshot", "get_text") else f"{call}\n"
+            script += f"print({call})\n" if helper in ("js", "snapshot", "get_text", "look") else f"{call}\n"
         return self.cli("session", "exec", session, stdin=script)
 
     def stop(self, session: str) -> None:
         self.cli("session", "stop", session)
+
+
+class RemoteWebhelm(Webhelm):
+    """In a Chromium that webhelm did not launch."""
+
+    def start(self, url: str) -> str:
+        if "BU_CDP_URL" not in self.env:
+            self.env["BU_CDP_URL"] = "http://127.0.0.1:" + self.launch_chrome()
+        return super().start(url)
 
 
 def install_peer() -> Path:
@@ -97,17 +115,9 @@ class AgentBrowser(Tool):
     def __init__(self, home: Path) -> None:
         super().__init__(home, install_peer(), AGENT_BROWSER_NO_VERSION_CHECK="1", AGENT_BROWSER_SOCKET_DIR=str(home))
 
-    def launch(self) -> None:
-        command = [shutil.which("chromium") or "chromium", *CHROMIUM_FLAGS, f"--user-data-dir={self.home}/p"]
-        chrome = subprocess.Popen([*command, "about:blank"], env=self.env, stderr=subprocess.DEVNULL)
-        port = self.home / "p" / "DevToolsActivePort"
-        while chrome.poll() is None and not (port.exists() and port.read_text()):
-            time.sleep(0.05)
-        self.env.update(AGENT_BROWSER_CDP=port.read_text().split()[0], AGENT_BROWSER_PIN_TAB="1")
-
     def start(self, url: str) -> str:
         if "AGENT_BROWSER_CDP" not in self.env:
-            self.launch()
+            self.env.update(AGENT_BROWSER_CDP=self.launch_chrome(), AGENT_BROWSER_PIN_TAB="1")
         self.run(session := os.urandom(3).hex(), ("goto_url", url))
         return session
 

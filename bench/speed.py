@@ -22,7 +22,7 @@ import time
 from pathlib import Path
 from typing import Any, Callable
 
-from contestants import AgentBrowser, Step, Tool, Webhelm
+from contestants import AgentBrowser, RemoteWebhelm, Step, Tool, Webhelm
 
 DOCS = Path("/usr/share/doc/python3.11/html")
 ROW = (
@@ -47,18 +47,23 @@ TASK: list[Step] = [
 ]
 # The most that webhelm's median may be, as a share of agent-browser's.
 TARGETS = {
-    "eval": 1.2,
-    "click": 1.2,
-    "fill": 1.2,
-    "snap-form": 1.0,
-    "snap-2000": 0.25,
-    "snap-docs": 0.25,
-    "task": 0.8,
-    "task-batch": 0.7,
-    "session": 0.8,
-    "memory": 1.25,
+    "eval": 1.0,
+    "click": 0.9,
+    "fill": 1.1,
+    "snap-form": 0.9,
+    "snap-2000": 0.12,
+    "snap-docs": 0.1,
+    "snap-index": None,
+    "snap-2000-remote": 0.35,
+    "snap-docs-remote": 0.2,
+    "snap-index-remote": None,
+    "step": 1.5,
+    "task": 0.7,
+    "task-batch": 0.6,
+    "session": 0.4,
+    "memory": 1.1,
 }
-PAGES = {"snap-2000": "many.html", "snap-docs": "docs/library/stdtypes.html"}
+PAGES = {"snap-2000": "many.html", "snap-docs": "docs/library/stdtypes.html", "snap-index": "docs/genindex-P.html"}
 PR_SET_CHILD_SUBREAPER = 36
 
 
@@ -98,6 +103,12 @@ def sample(work: str, tool: Tool, session: str, url: str, turn: int) -> tuple[fl
         steps = [("goto_url", url), *TASK]
         output, ms = timed(lambda: "".join(map(run, steps)) if work == "task" and turn > 1 else run(*steps))
         expect(output, "Thanks Ada/ada@example.test/Oslo/Pro")
+    elif work == "step":
+        run(("js", f"void (who.value = '{mark}')"))
+        # The peer is told what to wait for. A look finds that out.
+        told: list[Step] = [("wait_for_text", f"Thanks {mark}"), ("snapshot",), ("get_text", "#out")]
+        output, ms = timed(lambda: run(("click", "#go"), *([("look",)] if isinstance(tool, Webhelm) else told)))
+        expect(output, f"Thanks {mark}")
     elif work.startswith("snap"):
         button = "window.benchMark ||= document.createElement('button')"
         run(("js", f"void document.body.prepend(Object.assign({button}, {{textContent: '{mark}'}}))"))
@@ -169,13 +180,15 @@ def main() -> None:
     ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     with tempfile.TemporaryDirectory(prefix="sp") as scratch:
         origin = serve(Path(scratch, "site"))
-        print(f"{'ms, or MB':11}{'webhelm':>9}{'agent-browser':>15}{'ratio':>7}{'target':>8}")
+        print(f"{'ms, or MB':18}{'webhelm':>9}{'agent-browser':>15}{'ratio':>7}{'target':>8}")
         try:
             for work in options.workloads:
                 homes = [Path(tempfile.mkdtemp(prefix="", dir=scratch)) for _ in range(2)]
-                tools = [Webhelm(homes[0], options.webhelm.resolve()), AgentBrowser(homes[1])]
-                ours, theirs = contest(work, tools, origin + PAGES.get(work, "form.html"), options.repetitions)
-                row = f"{work:11}{ours[0]:9.1f}{theirs[0]:15.1f}{ours[0] / theirs[0]:7.2f}{TARGETS[work]:8.2f}"
+                kind = RemoteWebhelm if work.endswith("-remote") else Webhelm
+                tools = [kind(homes[0], options.webhelm.resolve()), AgentBrowser(homes[1])]
+                url = origin + PAGES.get(work.replace("-remote", ""), "form.html")
+                ours, theirs = contest(work, tools, url, options.repetitions)
+                row = f"{work:18}{ours[0]:9.1f}{theirs[0]:15.1f}{ours[0] / theirs[0]:7.2f}{TARGETS[work] or '':>8}"
                 print(row + (f"  bytes: {ours[1]} and {theirs[1]}" if work.startswith("snap") else ""), flush=True)
         finally:
             end_descendants()
