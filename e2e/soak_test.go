@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"encoding/json"
 	"fmt"
 	"os"
 	"strconv"
@@ -12,6 +13,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/gorilla/websocket"
+
 	"github.com/webhelm/webhelm/e2e/rig"
 )
 
@@ -19,6 +22,8 @@ const (
 	soakSessions = 32
 	soakActions  = 10_000
 	soakKills    = 20
+	// soakIdentities have two sessions each.
+	soakIdentities = 3
 	// soakCalm is how many more actions the last daemon serves, twice, while its memory is watched.
 	soakCalm  = 3_000
 	soakLimit = 30 * time.Minute
@@ -30,6 +35,8 @@ const soakPage = `<input id=mark><button id=go onclick="note(mark.value)">Go</bu
 
 type soaker struct {
 	*rig.Session
+	// cookie is that of the session's identity, and "" for the shared login.
+	cookie string
 	// confirmed clicks must have landed; unknown ones were cut off by a crash, and may have.
 	confirmed, unknown int
 }
@@ -42,7 +49,8 @@ func (s *soaker) work(t *testing.T, done *atomic.Int64, until int64, deadline ti
 		result := s.Try(fmt.Sprintf(`for _ in range(5):
     fill_input('#mark', %[1]q, timeout=60); click('#go', timeout=60)
     assert js('truth.at(-1)', timeout=60) == %[1]q
-    print('ok')`, s.ID))
+    print('ok')
+assert %[1]q in look(all=True, timeout=60) and js('document.cookie') == %[2]q`, s.ID, s.cookie))
 		verified := strings.Count(result.Stdout, "ok\n")
 		s.confirmed += verified
 		done.Add(2 * int64(verified))
@@ -51,6 +59,41 @@ func (s *soaker) work(t *testing.T, done *atomic.Int64, until int64, deadline ti
 		} else if result.Exit != 0 {
 			t.Errorf("%s: %s", s.ID, result.Stderr)
 		}
+	}
+}
+
+// view watches one session after another at the dashboard, of whichever daemon runs. Stop returns how many pictures came.
+func view(h *rig.Home, soakers []*soaker) (stop func() int) {
+	var stopped atomic.Bool
+	var viewing sync.WaitGroup
+	pictures := 0
+	viewing.Go(func() {
+		for turn := 0; !stopped.Load(); turn++ {
+			var printed struct{ URL string }
+			_ = json.Unmarshal([]byte(h.Run("dashboard").Stdout), &printed) // the daemon may just have been killed
+			socket, response, err := websocket.DefaultDialer.Dial("ws"+strings.TrimPrefix(printed.URL, "http")+"socket", nil)
+			if err != nil {
+				continue
+			}
+			s := soakers[turn%len(soakers)]
+			_ = socket.SetReadDeadline(time.Now().Add(10 * time.Second))
+			for _, action := range []string{"thumbnail", "timeline", "watch"} {
+				_ = socket.WriteJSON(map[string]string{"action": action, "session": s.ID, "target": s.TargetID}) // a read fails too
+			}
+			for message := (struct{ Type string }{}); socket.ReadJSON(&message) == nil; {
+				if message.Type == "picture" {
+					pictures++
+					_ = socket.WriteJSON(map[string]string{"action": "drawn"})
+				}
+			}
+			response.Body.Close()
+			socket.Close()
+		}
+	})
+	return func() int {
+		stopped.Store(true)
+		viewing.Wait()
+		return pictures
 	}
 }
 
@@ -70,8 +113,15 @@ func TestSoak(t *testing.T) {
 	goroutines := h.Status().Daemon.Goroutines
 	soakers := make([]*soaker, soakSessions)
 	for i := range soakers {
-		soakers[i] = &soaker{Session: h.Start(origin)}
+		if identity := fmt.Sprint("user", i/2); i < 2*soakIdentities {
+			soakers[i] = &soaker{Session: h.Start(origin, "--identity", identity), cookie: "is=" + identity}
+			soakers[i].Exec(fmt.Sprintf("js('document.cookie = %q')", soakers[i].cookie))
+		} else {
+			soakers[i] = &soaker{Session: h.Start(origin)}
+		}
 	}
+	stopViewing := view(h, soakers)
+	defer stopViewing()
 	var done atomic.Int64
 	workUntil := func(until int64, meanwhile func()) {
 		var working sync.WaitGroup
@@ -97,6 +147,10 @@ func TestSoak(t *testing.T) {
 	later := residentMB(pid)
 	if later > warm+warm/4+4 {
 		t.Errorf("the daemon grew from %d MB to %d MB", warm, later)
+	}
+
+	if pictures := stopViewing(); pictures < soakKills {
+		t.Errorf("the dashboard's viewer got only %d pictures", pictures)
 	}
 
 	for _, s := range soakers {

@@ -114,16 +114,10 @@ func TestLaunchersCarryTheHomeWithoutAnEnvironment(t *testing.T) {
 	}
 }
 
-func TestWindowsLauncherSpellsTheBinarysPath(t *testing.T) {
-	for binary, want := range map[string]string{
-		`C:\100% & co\webhelm.exe`:         `C:\100%% & co\webhelm.exe`,
-		`C:\Users\Zoë\go\100%\webhelm.exe`: `%~dp0..\..\..\go\100%%\webhelm.exe`,
-		`C:\Users\Zoë2\webhelm.exe`:        `%~dp0..\..\..\..\Zoë2\webhelm.exe`,
-	} {
-		script := Installation{Home: `C:\Users\Zoë\Local\webhelm`, Binary: binary}.launcherScript("windows", false)
-		if !strings.HasSuffix(script, "set \"WEBHELM_HOME=%~dp0..\"\r\n\""+want+"\" %*\r\n") {
-			t.Errorf("%s: got %q", binary, script)
-		}
+func TestWindowsLauncherKeepsPercentSigns(t *testing.T) {
+	script := Installation{Home: `C:\100% & co`, Binary: `C:\a b\webhelm.exe`}.launcherScript("windows", false)
+	if want := "set \"WEBHELM_HOME=C:\\100%% & co\"\r\n\"C:\\a b\\webhelm.exe\" %*\r\n"; !strings.HasSuffix(script, want) {
+		t.Errorf("got %q", script)
 	}
 }
 

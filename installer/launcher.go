@@ -53,10 +53,11 @@ func (in Installation) writeLaunchers() error {
 
 func (in Installation) launcherScript(system string, managed bool) string {
 	if system == "windows" {
+		literal := strings.NewReplacer("%", "%%").Replace
 		// Without <nul, chcp may swallow what the browser has sent.
 		return "@echo off\r\nchcp 65001 <nul >nul\r\n" +
-			`set "WEBHELM_HOME=%~dp0.."` + "\r\n" +
-			`"` + in.fromBatchFile(in.Binary) + "\" %*\r\n"
+			`set "WEBHELM_HOME=` + literal(in.Home) + "\"\r\n" +
+			`"` + literal(in.Binary) + "\" %*\r\n"
 	}
 	quote := func(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
 	role := ""
@@ -64,20 +65,6 @@ func (in Installation) launcherScript(system string, managed bool) string {
 		role = "export " + ManagedHomeVariable + `="$WEBHELM_HOME"` + "\n"
 	}
 	return "#!/bin/sh\nexport WEBHELM_HOME=" + quote(in.Home) + "\n" + role + "exec " + quote(in.Binary) + ` "$@"` + "\n"
-}
-
-// fromBatchFile spells path from the launcher's own folder where it can. That keeps the
-// user's name out of the file, which cmd.exe decodes by the console's code page.
-func (in Installation) fromBatchFile(path string) string {
-	literal := strings.NewReplacer("%", "%%").Replace
-	folders := strings.Split(in.Home, `\`)
-	// The first folder is the drive, and sharing only that gains nothing.
-	for shared := len(folders); shared > 1 && !strings.HasPrefix(in.Home, `\\`); shared-- {
-		if rest, found := strings.CutPrefix(path, strings.Join(folders[:shared], `\`)+`\`); found {
-			return "%~dp0" + strings.Repeat(`..\`, 1+len(folders)-shared) + literal(rest)
-		}
-	}
-	return literal(path)
 }
 
 func (in Installation) writeHostManifest(path string, managed bool, extraIDs []string) error {
