@@ -4,7 +4,7 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
-	"sync/atomic"
+	"sync"
 
 	cdppage "github.com/mafredri/cdp/protocol/page"
 	"github.com/mafredri/cdp/protocol/runtime"
@@ -34,8 +34,8 @@ type frameTree struct {
 
 // frames knows a tab's frames, their present documents, and the CDP session that serves each.
 type frames struct {
-	// deposited is set once Chrome keeps the in-page code for the root's documents.
-	deposited atomic.Bool
+	// deposited gives the root's documents the in-page code.
+	deposited sync.Once
 	guarded[frameTree]
 	topID string
 	root  *browser.Channel

@@ -221,13 +221,12 @@ func (a *action) refreshesAtOnce(ctx context.Context) bool {
 	if t.loads.get().unreachable || !isWebURL(t.URL()) {
 		return false
 	}
-	// The load does not wait for the in-page code, which must still come soon: it watches for a password that is shown.
-	defer func() { go top.installSoon() }()
 	const ask = `() => /^\s*0+(\.\d*)?\s*[;,]\s*\S/.test(document.querySelector('meta[http-equiv=refresh i]')?.getAttribute('content') ?? '')`
 	var answer runtime.RemoteObject
 	world, err := top.world(ctx)
 	if err == nil {
 		answer, err = top.runIn(ctx, world, ask)
+		top.beginInstall(world) // it watches for a password that is shown
 	}
 	return string(answer.Value) == "true" || errors.Is(err, errDocumentGone)
 }

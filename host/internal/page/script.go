@@ -1,9 +1,8 @@
 package page
 
 import (
+	"crypto/rand"
 	_ "embed"
-	"fmt"
-	"hash/crc32"
 	"sync"
 )
 
@@ -13,13 +12,13 @@ import (
 //go:embed inpage.bundle.js
 var inpageBundle string
 
-// bundleSlot is where a world keeps that function. Another build's has another.
-var bundleSlot = sync.OnceValue(func() string {
-	return fmt.Sprintf("globalThis[Symbol.for('webhelm.%x')]", crc32.ChecksumIEEE([]byte(inpageBundle)))
-})
+// bundleSlot is where a world keeps that function. Each daemon has its own.
+var bundleSlot = sync.OnceValue(func() string { return "globalThis[Symbol.for('webhelm." + rand.Text() + "')]" })
 
 // depositScript leaves the bundle in a world, and runs none of it.
 func depositScript() string { return bundleSlot() + "=" + inpageBundle }
 
-// installScript returns the api, or nothing in a world that lacks the bundle.
-func installScript() string { return "function(){return " + apiSlot + "=" + bundleSlot() + "?.()}" }
+// installScript runs the bundle once, and returns the api. In a world that lacks the bundle it returns nothing.
+func installScript() string {
+	return "function(){const bundle=" + bundleSlot() + ";return bundle&&(" + apiSlot + "=bundle.api??=bundle())}"
+}

@@ -83,12 +83,7 @@ func (doc *document) install(ctx context.Context) error {
 	if doc.api != "" || doc.inherit(ctx) {
 		return nil
 	}
-	if doc.channel == doc.frames.root {
-		// Sending the bundle takes ten times as long as running it, so Chrome keeps it for the tab's later documents.
-		if !doc.frames.deposited.Swap(true) {
-			doc.channel.Send(cdppage.NewAddScriptToEvaluateOnNewDocumentArgs(depositScript()).SetWorldName(worldName).SetRunImmediately(true))
-		}
-	}
+	doc.deposit()
 	world, err := doc.world(ctx)
 	if err != nil {
 		return err
@@ -103,10 +98,19 @@ func (doc *document) install(ctx context.Context) error {
 	return err
 }
 
-func (doc *document) installSoon() {
-	ctx, cancel := context.WithTimeout(doc.channel.Context(), frameTimeout)
-	defer cancel()
-	_ = doc.install(ctx) // whoever needs it tries again
+// deposit has Chrome keep the bundle for the tab's documents, since sending it takes ten times as long as running it.
+func (doc *document) deposit() {
+	if doc.channel == doc.frames.root {
+		doc.frames.deposited.Do(func() {
+			doc.channel.Send(cdppage.NewAddScriptToEvaluateOnNewDocumentArgs(depositScript()).SetWorldName(worldName).SetRunImmediately(true))
+		})
+	}
+}
+
+// beginInstall puts the in-page code to work ahead of any later call, and does not wait for that.
+func (doc *document) beginInstall(world runtime.ExecutionContextID) {
+	doc.deposit()
+	doc.channel.Send(runtime.NewCallFunctionOnArgs(installScript()).SetExecutionContextID(world))
 }
 
 // world returns the isolated world, which Chrome makes if there is none.
