@@ -11,9 +11,6 @@ import (
 	"github.com/webhelm/webhelm/internal/plainjson"
 )
 
-// gatherFor lets a short call begin and end before its changes are published, and not compete with that.
-const gatherFor = 15 * time.Millisecond
-
 // liveInterval is how often an open popup learns of the latest actions.
 const liveInterval = 250 * time.Millisecond
 
@@ -30,7 +27,6 @@ func (h *Hub) publish(ctx context.Context) {
 		case <-ctx.Done():
 			return
 		}
-		time.Sleep(gatherFor)
 	}
 }
 
