@@ -4,6 +4,12 @@ import { allRoots, tidy } from '../../../host/internal/page/inpage/dom.js';
 import { settleRole } from '../../../host/internal/page/inpage/names.js';
 import { plainNaming } from '../../../host/internal/page/inpage/plain.js';
 
+/** Chrome names nothing that is out of its tree. */
+function isWithheld(element) {
+  const behindModal = document.querySelector(':modal') && !element.closest(':modal');
+  return behindModal || element.closest('[aria-hidden=true],[inert]');
+}
+
 export function compare() {
   const found = { compared: 0, differences: [] };
   for (const element of allRoots().flatMap((root) => [...root.querySelectorAll('*')])) {
@@ -11,7 +17,7 @@ export function compare() {
     const usable = typeof element.getAttribute === 'function' && typeof element.localName === 'string';
     const plain = usable && element.checkVisibility?.({ visibilityProperty: true }) && plainNaming(element);
     const role = plain && element.computedRole;
-    if (!role || role === 'none') continue; // Chrome leaves it out of its tree
+    if (!role || role === 'none' || isWithheld(element)) continue;
     const [ours, chromes] = [plain, [role, element.computedName]].map(
       ([role, name]) => `${settleRole(element, role)} "${tidy(name)}"`,
     );
