@@ -10,7 +10,6 @@ import (
 	"sync"
 	"sync/atomic"
 
-	cdppage "github.com/mafredri/cdp/protocol/page"
 	"github.com/mafredri/cdp/protocol/runtime"
 	"golang.org/x/sync/semaphore"
 
@@ -19,8 +18,6 @@ import (
 
 // errDocumentGone means that a navigation, or the frame's removal, overtook a call.
 var errDocumentGone = errors.New("the document is gone")
-
-const worldName = "webhelm"
 
 // document is one load of a frame, and webhelm's isolated world in it.
 type document struct {
@@ -73,72 +70,6 @@ func (doc *document) childFrames() []string {
 }
 
 func (doc *document) isCurrent() bool { return doc.frames.document(doc.frameID) == doc }
-
-// install makes the isolated world on first use, so that frames nobody looks at pay nothing.
-func (doc *document) install(ctx context.Context) error {
-	if doc.installing.Acquire(ctx, 1) != nil {
-		return context.Cause(ctx)
-	}
-	defer doc.installing.Release(1)
-	if doc.api != "" || doc.inherit(ctx) {
-		return nil
-	}
-	doc.deposit()
-	world, err := doc.world(ctx)
-	if err != nil {
-		return err
-	}
-	api, err := doc.runIn(ctx, world, installScript())
-	if err == nil && api.ObjectID == nil {
-		api, err = doc.runIn(ctx, world, "function(){"+depositScript()+";return("+installScript()+")()}")
-	}
-	if err == nil {
-		doc.context, doc.api = world, orZero(api.ObjectID)
-	}
-	return err
-}
-
-// deposit has Chrome keep the bundle for the tab's documents, since sending it takes ten times as long as running it.
-func (doc *document) deposit() {
-	if doc.channel == doc.frames.root {
-		doc.frames.deposited.Do(func() {
-			doc.channel.Send(cdppage.NewAddScriptToEvaluateOnNewDocumentArgs(depositScript()).SetWorldName(worldName).SetRunImmediately(true))
-		})
-	}
-}
-
-// beginInstall puts the in-page code to work ahead of any later call, and does not wait for that.
-func (doc *document) beginInstall(world runtime.ExecutionContextID) {
-	doc.deposit()
-	doc.channel.Send(runtime.NewCallFunctionOnArgs(installScript()).SetExecutionContextID(world))
-}
-
-// world returns the isolated world, which Chrome makes if there is none.
-func (doc *document) world(ctx context.Context) (runtime.ExecutionContextID, error) {
-	if made := doc.madeWorld.Load(); made != nil {
-		return *made, nil
-	}
-	world, err := doc.channel.Typed().Page.CreateIsolatedWorld(ctx, cdppage.NewCreateIsolatedWorldArgs(cdppage.FrameID(doc.frameID)).SetWorldName(worldName))
-	if err != nil {
-		return 0, doc.explain(ctx, err)
-	}
-	if !doc.isCurrent() {
-		return 0, errDocumentGone
-	}
-	doc.madeWorld.Store(&world.ExecutionContextID)
-	return world.ExecutionContextID, nil
-}
-
-func (doc *document) runIn(ctx context.Context, world runtime.ExecutionContextID, function string) (runtime.RemoteObject, error) {
-	reply, err := doc.channel.Typed().Runtime.CallFunctionOn(ctx, runtime.NewCallFunctionOnArgs(function).SetExecutionContextID(world))
-	switch {
-	case err != nil:
-		return runtime.RemoteObject{}, doc.explain(ctx, err)
-	case !doc.isCurrent(): // Chrome held the call back during a navigation, and ran it in the next document
-		return runtime.RemoteObject{}, errDocumentGone
-	}
-	return reply.Result, scriptFailure(reply.ExceptionDetails)
-}
 
 func scriptFailure(thrown *runtime.ExceptionDetails) error {
 	if thrown == nil {

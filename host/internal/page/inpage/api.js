@@ -39,6 +39,7 @@ import {
 } from './fill.js';
 import { noteTarget, watchTyping } from './identity.js';
 import { addInternals, askAbout, askAboutAll, askedElements, internalRole } from './internals.js';
+import { elementsToName } from './listing.js';
 import { look } from './look/look.js';
 import { rest } from './look/rest.js';
 import { watchPage } from './look/watch.js';
@@ -49,7 +50,7 @@ import { readingOnDocument, readingOnElement } from './reading/operations.js';
 import { acceptForeignNodes } from './realms.js';
 import { acceptLabel, pageNumbers, recordIdentities, takeOverRefs } from './refs.js';
 import { heldElement, hold, isRef, listRivals, listSuccessor, locate, matches, refName, survey } from './selectors.js';
-import { elementsToName, snapshot } from './snapshot.js';
+import { snapshot } from './snapshot.js';
 import { dropOffset, dropPoint, moveOutcome, planMove } from './sortable.js';
 import { checkedState } from './states.js';
 import { visibleText } from './text.js';

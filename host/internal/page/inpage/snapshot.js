@@ -3,7 +3,7 @@
 import { drawnTick } from './classes.js';
 import { allRoots, frameIds, quote, shape, tidy } from './dom.js';
 import { explainGlyph, inferName } from './infer.js';
-import { topmostModal } from './look/veil.js';
+import { listItems } from './listing.js';
 import {
   approximateName,
   computedNameOf,
@@ -14,67 +14,22 @@ import {
   nameOf,
   settleRole,
 } from './names.js';
-import { plainNaming } from './plain.js';
 import { issueRefs, writeRefs } from './refs.js';
 import { areAlike, countHeld, partOfItsOwn, rowAround, rowText } from './rows.js';
-import { locate } from './selectors.js';
 import { statesOf } from './states.js';
 import { leadingText } from './text.js';
-import { askChrome, hasComputedNames } from './tree.js';
+import { askChrome } from './tree.js';
 import { Unseen } from './unseen.js';
-import { dropZones, isTarget, listenerNodes, Walk } from './walk.js';
+import { isTarget } from './walk.js';
 
 /** @typedef {import('./walk.js').Item} Item */
 /** @typedef {{item: Item, role: string, name: string, label: string, inferred?: boolean, row?: Element, context?: string, ref?: number}} Line */
-/** @typedef {{within?: string, withText: boolean, listeners: number[], drops: number[], shape: {flat: boolean, large: boolean}}} Extent */
-/** @typedef {ReadonlyMap<Element, unknown>} Skipped */
 /** @typedef {import('./plain.js').Naming} Naming */
-/** @typedef {Extent & {next: number, skip: number[], named?: Naming[], budget?: number, changes?: boolean, baseline?: boolean}} Request
+/** @typedef {import('./listing.js').Extent & {next: number, skip: number[], changes?: boolean, baseline?: boolean}} Request
  * `baseline` marks a snapshot of the whole document that the next may be compared with */
-/** @typedef {{items: Item[], namings: (Naming | undefined)[], leftOut: Item[]}} Listing a naming is missing where it is not plain */
 
-/** A budget that leaves out fewer items than this saves too little. */
-const MIN_LEFT_OUT = 300;
-/** No line is shorter than its name by less than this. */
-const LINE_OVERHEAD = 9;
-const REF_OVERHEAD = 11;
-
-/** @type {Listing | undefined} kept while the host looks names up */
-let waiting;
 /** @type {Map<boolean, Unseen>} by withText, for the last snapshot of the whole document */
 const unseen = new Map();
-
-/** @param {Extent} extent @param {ParentNode[]} roots @param {Skipped} [skipped] */
-function walk({ within, withText, listeners, drops }, roots, skipped) {
-  const nodes = (/** @type {number[]} */ ids) => ids.flatMap((id) => listenerNodes.get(id)?.deref() ?? []);
-  for (const zone of nodes(drops)) dropZones.add(zone);
-  const start = within ? locate(within) : (topmostModal(roots) ?? document.documentElement);
-  return start ? new Walk(new Set(nodes([...listeners, ...drops])), withText, skipped).from(start) : [];
-}
-
-/** Walks, and names what is plain until the budget is spent. @param {Request} request
- * @param {ParentNode[]} roots @param {Skipped} [skipped] @returns {Listing} */
-function list(request, roots, skipped) {
-  const items = walk(request, roots, skipped);
-  const lastFrame = items.findLastIndex((item) => item.kind === 'frame');
-  const namings = [];
-  let room = request.budget || Infinity;
-  for (const [at, item] of items.entries()) {
-    if (room < 0 && at > lastFrame && items.length - at >= MIN_LEFT_OUT)
-      return { leftOut: items.splice(at), items, namings };
-    /** @type {Naming | undefined} */
-    const naming = item.kind === 'text' || item.kind === 'frame' ? ['', item.text ?? ''] : plainNaming(item.element);
-    if (naming && item.kind !== 'text') naming[1] = tidy(naming[1]);
-    namings.push(naming);
-    if (item.kind !== 'group') room -= (naming?.[1].length ?? 0) + LINE_OVERHEAD + (isTarget(item) ? REF_OVERHEAD : 0);
-  }
-  return { items, namings, leftOut: [] };
-}
-
-/** The elements whose roles and names the host is to look up. */
-export function elementsToName() {
-  return waiting?.items.filter((_, at) => !waiting?.namings[at]).map((item) => item.element) ?? [];
-}
 
 /** @param {Request} request */
 export function snapshot(request) {
@@ -90,13 +45,12 @@ export function snapshot(request) {
 }
 
 /** What a snapshot and a look share: each item with its role and name, and each control with its ref.
- * It returns nothing if the host must first look up elementsToName(). @param {Request} request @param {Skipped} [skipped] */
+ * It returns nothing if the host must first look up elementsToName(). @param {Request} request @param {import('./listing.js').Skipped} [skipped] */
 export function nameItems(request, skipped) {
   const roots = allRoots();
-  const { items, namings, leftOut } = (request.named && waiting) || list(request, roots, skipped);
-  waiting =
-    !hasComputedNames && !request.named && namings.includes(undefined) ? { items, namings, leftOut } : undefined;
-  if (waiting) return undefined;
+  const listing = listItems(request, roots, skipped);
+  if (!listing) return undefined;
+  const { items, namings, leftOut } = listing;
   let asked = 0;
   const lines = items.map((item, at) => nameItem(item, namings[at], namings[at] ?? request.named?.[asked++]));
   const controls = lines.filter((line) => isTarget(line.item));
