@@ -27,8 +27,15 @@ const disabledFeatures = "" +
 	"NetworkTimeServiceQuerying,AutofillServerCommunication," +
 	"BackForwardCache,DisableLoadExtensionCommandLineSwitch,Translate,MediaRouter,OptimizationHints"
 
+// unseenFeatures keep a renderer for the address bar's list, which nobody opens in a headless browser.
+const unseenFeatures = "WebUIOmniboxPopup,WebUIOmniboxAimPopup"
+
 // arguments takes the system as runtime.GOOS names it.
 func (s Spec) arguments(system string, root bool, port int) []string {
+	disabled := disabledFeatures
+	if s.Headless {
+		disabled += "," + unseenFeatures
+	}
 	args := []string{
 		"--user-data-dir=" + s.UserDataDir,
 		"--remote-debugging-port=" + strconv.Itoa(port),
@@ -38,7 +45,7 @@ func (s Spec) arguments(system string, root bool, port int) []string {
 		"--allow-pre-commit-input",                          // otherwise a new document drops input until its first paint
 		"--disable-hang-monitor", "--log-level=3",
 		"--renderer-process-limit=10000", // past its limit, Chrome has tabs share renderers
-		"--enable-features=" + enabledFeatures, "--disable-features=" + disabledFeatures,
+		"--enable-features=" + enabledFeatures, "--disable-features=" + disabled,
 		"--window-size=1280,900",
 	}
 	if root {
