@@ -50,6 +50,8 @@ The bitter end
 True
 True False False (no change)
 (no change)`},
+		{name: "smooth scrolling is waited for", page: `<style>html {scroll-behavior: smooth}</style>` + rows, script: `
+look(); press_key('End'); print('Item 399' in look(timeout=30)); js('r250.scrollIntoView(); new Promise(r => onscroll = r)'); 'Item 250' in look(timeout=30)`, want: "True\ntrue"},
 		{name: "what floats is seen wherever it stands", page: rows + `<div><p>End<p style="position:fixed;top:0;right:0;pointer-events:none">Cookies?</div>`,
 			script: `'Cookies?' in look(), 'Item 399' in look(find='Item 399')`, want: "[true,true]"},
 		{name: "a long table that is built anew", page: longTable, script: looking + `

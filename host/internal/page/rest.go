@@ -154,7 +154,7 @@ func (r *Request) path() string {
 // restDocuments asks the top document, and each frame that has been used, to come to rest.
 func (t *Tab) restDocuments(ctx context.Context, deadline time.Time) (string, error) {
 	span := t.recent.get()
-	given := args{"typed": span.typed, "loaded": span.loaded, "timeout": time.Until(deadline).Milliseconds()}
+	given := args{"typed": span.typed, "scrolled": span.scrolled, "loaded": span.loaded, "timeout": time.Until(deadline).Milliseconds()}
 	if !span.began.IsZero() {
 		given["began"], given["ended"] = time.Since(span.began).Milliseconds(), time.Since(t.lastCause()).Milliseconds()
 	}

@@ -22,11 +22,12 @@ const POLL_MS = 25;
  * @property {number} [began] the first action, or this document's load
  * @property {number} [ended] the last action, or the last request that it led to
  * @property {boolean} typed
+ * @property {boolean} scrolled whether an action's point may have been to scroll
  * @property {boolean} loaded true when nothing has been done since the document's load
  */
 
 /** @param {Since & {timeout: number}} request @returns {Promise<string>} what is still going on, or "" */
-export async function rest({ began, ended, typed, loaded, timeout }) {
+export async function rest({ began, ended, typed, scrolled, loaded, timeout }) {
   const watch = watchPage();
   const start = performance.now();
   const actionBegan = start - (began ?? 0);
@@ -35,7 +36,7 @@ export async function rest({ began, ended, typed, loaded, timeout }) {
   let [cause, timersDue] = [start - (ended ?? Infinity), 0];
   // Timers run in order, so all that were due before this world's last one have run.
   let woke = start;
-  await nextTask();
+  await (typed && scrolled ? nextFrame().then(nextFrame).then(nextFrame) : nextTask()); // a key's scrolling starts late
   for (;;) {
     const now = performance.now();
     const news = [...watch.changed].filter(([element]) => !watch.isAmbient(element, actionBegan));
@@ -55,6 +56,7 @@ export async function rest({ began, ended, typed, loaded, timeout }) {
     const pending =
       (ended !== undefined && (startingUp() || signs().find((sign) => sign && !watch.busyBefore.has(sign)))) ||
       transitionSince(actionBegan) ||
+      (watch.isScrolling() && now - start + (ended ?? Infinity) < MAX_TRANSITION_MS && 'the page is scrolling') ||
       (lastChange > start && now - lastChange < QUIET_MS && 'the page keeps changing');
     if (!pending && timersOver) {
       if (now - lastChange >= QUIET_MS || lastChange === -Infinity) return '';

@@ -11,6 +11,7 @@ const TICKS = 3;
 const MAX_TICK_MS = 1200;
 /** A message gets this long to be filled in and placed. */
 const READ_AFTER_MS = 60;
+const MAX_SCROLL_STEP_MS = 250;
 const MAX_CHANGED = 60;
 const MAX_MESSAGES = 8;
 /** A page that no agent uses any more stops paying for the watch. */
@@ -44,10 +45,16 @@ class Watch {
     this.messages = new Set();
     /** The signs of being busy that the last look showed. A page may draw them anew, and they are still old. */
     this.busyBefore = new Set();
+    /** @type {Set<EventTarget | null>} what has begun to scroll and not ended */
+    this.scrolling = new Set();
+    this.scrolledAt = 0;
     this.listening = new AbortController();
     this.observer = new MutationObserver((records) => this.hear(records));
     this.observe([document]);
-    addEventListener('invalid', (event) => this.hearRefusal(event), { capture: true, signal: this.listening.signal });
+    const options = { capture: true, signal: this.listening.signal };
+    addEventListener('invalid', (event) => this.hearRefusal(event), options);
+    addEventListener('scroll', (event) => this.hearScroll(event), options);
+    addEventListener('scrollend', (event) => this.scrolling.delete(event.target), options);
   }
 
   /** @param {Node[]} roots */
@@ -118,6 +125,17 @@ class Watch {
   }
 
   /** @param {Event} event */
+  hearScroll(event) {
+    this.scrolledAt = performance.now();
+    if (this.scrolling.size < MAX_CHANGED) this.scrolling.add(event.target);
+  }
+
+  /** A scroll that the layout causes has no end event, so one that stands still counts as over. */
+  isScrolling() {
+    return this.scrolling.size > 0 && performance.now() - this.scrolledAt < MAX_SCROLL_STEP_MS;
+  }
+
+  /** @param {Event} event */
   hearRefusal(event) {
     const field = /** @type {HTMLInputElement} */ (event.target);
     // Chrome gives the focus to the one field that it complains of. A script's checkValidity() shows nothing.
@@ -132,6 +150,7 @@ class Watch {
     const messages = [...this.messages];
     this.messages.clear();
     this.changed.clear();
+    this.scrolling.clear();
     this.timers = pageTimers();
     this.busyBefore = new Set([...spinners(0), document.body ? busySignIn(document.body) : '']);
     this.observe(allRoots());
