@@ -84,6 +84,13 @@ for button in 'abc':
 		<script>setInterval(() => clock.textContent = Date.now(), 30); (function poll() { fetch('poll?delay=60000').finally(poll) })()</script>`,
 		script: `look(timeout=1.5); click('#a'); after = look(timeout=40); print('Saved' in after, 'still' in after); click('#b'); look(timeout=0.3).splitlines()[-1]`,
 		want:   "True False\n! after 300ms, still going on: waiting for GET /a.txt?slow&delay=60000"},
+	{name: "a clock that ticked only while the first look waited is known", more: pages{"/a.txt": ""}, page: `<p id=clock></p><button onpointerdown="stopped = false; setTimeout(Date, 200)">Go</button>
+		<script>setInterval(() => { if (!window.stopped) clock.textContent = Date.now() }, 30); fetch('a.txt?delay=60000');
+		new MutationObserver(() => { stopped = true }).observe(document.querySelector('button'), {attributes: true})</script>`,
+		script: `look(timeout=1.5); click('button'); 'still' in look(timeout=20)`, want: "false"},
+	{name: "a clock that a long task holds up is still a clock", page: `<p id=clock></p><button onclick="for (const end = Date.now() + 1400; Date.now() < end;);">Go</button>
+		<script>let ticks = 0; setInterval(() => clock.textContent = ++ticks, 30)</script>`,
+		script: `look(); js('new Promise(done => { const from = ticks; setInterval(() => ticks > from + 5 && done(), 30) })'); click('button', timeout=30); 'still' in look(timeout=20)`, want: "false"},
 	{name: "a short poll and a spinner that is drawn anew do not hold it", more: pages{"/a.txt": ""}, page: `<div id=app></div><style>@keyframes spin { to { rotate: 1turn } }</style><script>
 		(window.draw = text => app.innerHTML = '<i style="display:block;height:9px;animation:spin 1s infinite"></i><button onclick="draw(1)">Draw</button> Drawn ' + text)(0);
 		(function poll() { fetch('a.txt?delay=150').then(r => r.text()).then(() => setTimeout(poll, 100)) })()</script>`,

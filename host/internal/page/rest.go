@@ -31,6 +31,7 @@ const (
 // awaitRest waits for what the actions since the last look began. It returns what is still going on after timeout, or "".
 func (t *Tab) awaitRest(ctx context.Context, timeout time.Duration) (string, error) {
 	deadline := time.Now().Add(timeout)
+	watching := false
 	for {
 		var busy string
 		err := t.awaitFor(ctx, min(time.Until(deadline), sizedSilence/2), func() bool {
@@ -38,10 +39,17 @@ func (t *Tab) awaitRest(ctx context.Context, timeout time.Duration) (string, err
 			return busy == ""
 		})
 		if errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil {
-			if time.Now().Before(deadline) {
-				continue
+			if !time.Now().Before(deadline) {
+				return busy, nil
 			}
-			return busy, nil
+			// The page learns its clocks meanwhile, or the next action would be taken for their cause.
+			if !watching && t.loads.pendingURL() == "" {
+				soon, cancel := context.WithDeadline(ctx, deadline)
+				_, err := t.restDocuments(soon, time.Now())
+				cancel()
+				watching = err == nil
+			}
+			continue
 		}
 		if err != nil {
 			return "", err

@@ -4,11 +4,13 @@ import { after, allRoots } from '../dom.js';
 import { busySignIn, messageIn, refusalOf, spinners } from './messages.js';
 import { pageTimers } from './timers.js';
 
-/** @typedef {{first: number, last: number, count: number}} Rhythm when one element changed */
+/** @typedef {{first: number, last: number, count: number}} Run changes of one element, each soon after the last */
+/** @typedef {Run & {earlier: Run[]}} Rhythm */
 
 /** An element that has changed this often, each time soon after the last, is ticking. */
 const TICKS = 3;
 const MAX_TICK_MS = 1200;
+const MAX_EARLIER_RUNS = 4;
 /** A message gets this long to be filled in and placed. */
 const READ_AFTER_MS = 60;
 const MAX_SCROLL_STEP_MS = 250;
@@ -82,8 +84,12 @@ class Watch {
   /** @param {Element} element @param {number} now */
   beat(element, now) {
     const rhythm = this.rhythms.get(element);
-    if (!rhythm || now - rhythm.last > MAX_TICK_MS) this.rhythms.set(element, { first: now, last: now, count: 1 });
-    else if (now - rhythm.last > 10) Object.assign(rhythm, { last: now, count: rhythm.count + 1 });
+    if (!rhythm) this.rhythms.set(element, { first: now, last: now, count: 1, earlier: [] });
+    else if (now - rhythm.last > MAX_TICK_MS) {
+      const { earlier, ...run } = rhythm;
+      if (run.count >= TICKS) rhythm.earlier = [...earlier, run].slice(-MAX_EARLIER_RUNS);
+      Object.assign(rhythm, { first: now, last: now, count: 1 });
+    } else if (now - rhythm.last > 10) Object.assign(rhythm, { last: now, count: rhythm.count + 1 });
   }
 
   /** @param {Element} element @param {number} now @param {boolean} mayBeMessage */
@@ -103,9 +109,10 @@ class Watch {
    */
   isAmbient(element, actionBegan) {
     const rhythm = this.rhythms.get(element) ?? (element.parentElement && this.rhythms.get(element.parentElement));
-    return (
-      !!rhythm && rhythm.count >= TICKS && (rhythm.first < actionBegan || (!this.looked && rhythm.count > 3 * TICKS))
-    );
+    if (!rhythm || rhythm.count < TICKS) return false;
+    // A dialog or a long task holds a clock up, and it goes on afterwards.
+    const heldUp = rhythm.earlier.some(({ first, last }) => first < actionBegan && actionBegan - last < MAX_TICK_MS);
+    return rhythm.first < actionBegan || heldUp || (!this.looked && rhythm.count > 3 * TICKS);
   }
 
   read() {
