@@ -65,7 +65,8 @@ print('save_pdf' in click('#p')['note'], 'passkey' in click('#k')['note']); look
 'meet-app://join' in look(), click('#go'), truth()`, want: "True True\n" + `[true,{},["NotAllowedError","asked",true]]`},
 	{name: "a redirect to an application", page: `<a href="/?to=meet-app://join">Join</a>` + goButton,
 		script: `
-print('reload() dismisses' in click('a', timeout=30)['note'], 'note' in reload())
+result = click('a', timeout=30)
+print('reload() dismisses' in result.get('note', '') or result, 'note' in reload())
 for _ in range(5):  # Chrome asks the desktop about the address first, so its question may come after the reload
     if code(click, '#go') == 'ok':
         break

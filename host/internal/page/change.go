@@ -67,7 +67,8 @@ func (a *action) follow(ctx context.Context, timeout time.Duration) (Change, err
 	if err := seen.blockedError(inTab); err != nil {
 		return Change{}, err
 	}
-	switch cause := context.Cause(usable); fault.CodeOf(browser.Explain(cause)) {
+	// A detached tab ends the waits a moment before it ends usable.
+	switch cause := cmp.Or(context.Cause(usable), context.Cause(t.changes.life)); fault.CodeOf(browser.Explain(cause)) {
 	case "", fault.DialogOpen, fault.Paused:
 	case fault.TabGone:
 		change.TabClosed = true
