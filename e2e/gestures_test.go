@@ -79,7 +79,7 @@ truth()`, want: "True False\n[true]"},
 		"/jump": `<script>onload = () => location = '/end?delay=300'</script>`}, page: `<a href=/hop>Account</a>`, script: `
 print(click('a', timeout=30)['url'][-13:], goto_url(js('origin') + '/hop')['url'][-13:])
 goto_url(js('origin') + '/jump'); click(ref('Go')); truth()`, want: "end?delay=300 end?delay=300\n[true]"},
-	{name: "a page nested very deep", page: `<body><script>let e = document.body; for (let i = 0; i < 600; i++) e = e.appendChild(document.createElement('div'))
+	{name: "a page nested very deep", page: `<body><script>let e = document.body; for (let i = 0; i < 2000; i++) e = e.appendChild(document.createElement('div'))
 		e.innerHTML = '<button onclick="note(true)">Go</button>'</script>`, script: `click(ref('Go')); 'Go' in look(), truth()`, want: `[true,[true]]`},
 }
 

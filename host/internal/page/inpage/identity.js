@@ -24,6 +24,7 @@ const UNREAD = 'script,style,select,textarea,[contenteditable],[hidden],[role=me
 const PASSING = 'nav,[role=navigation],[role=status],[role=alert],[role=timer],[class*=toast],[class*=snackbar],time';
 const POPUPS = 'dialog,[role*=dialog],[role=menu],[aria-modal=true],[popover]';
 const POPUP_CLASS = /(?:^|[\s_-])(?:modal|dialog|popup|popover|(?:context|dropdown)-menu)(?:\s|$)/i;
+const HEADINGS = 'h1,h2,h3,[role=heading]';
 const VIEWS = 'main,aside,[role=main],body,html';
 /** Counts and clocks change while a view stays about the same thing. Other numbers may name a record. */
 const COUNTS =
@@ -141,7 +142,7 @@ function readView(part, inPopup) {
       }
       if (!(child instanceof Element) || left-- <= 0) continue;
       if (child.matches(`${UNREAD},${BUTTONS},${PASSING}`) || !isRendered(child)) continue;
-      if (child.matches('h1,h2,h3,[role=heading]')) gather(child, read.headings);
+      if (child.matches(HEADINGS)) gather(child, read.headings);
       else if (into === read.headings || child.localName === 'a') gather(child, into);
       else if (getComputedStyle(child).cursor !== 'pointer' && !isListed(child) && (inPopup || !isPopup(child)))
         gather(child, into);
@@ -151,6 +152,17 @@ function readView(part, inPopup) {
   const fields = [...part.querySelectorAll('input')].slice(0, 4);
   read.values = fields.flatMap((field) => (/^(text|email|tel|url)$/.test(field.type) && field.value) || []);
   return read;
+}
+
+/** The outermost element that holds nothing but a part, and so has no more to read. @param {Element} part */
+function withWrappers(part) {
+  for (let outer = renderedParent(part); outer && !part.matches(HEADINGS); outer = renderedParent(part)) {
+    if (part.previousElementSibling || part.nextElementSibling) break;
+    const says = (/** @type {Node} */ node) => node instanceof Element || (node instanceof Text && isWordy(node.data));
+    if ([...renderedChildren(outer)].some((child) => child !== part && says(child))) break;
+    part = outer;
+  }
+  return part;
 }
 
 /** The attributes by which a control outside any row names its record. @param {Element} element */
@@ -269,7 +281,9 @@ export class Identities {
   textsNear = memoized((part) => {
     if (!part) return [];
     const { texts, headings } = this.readView(part);
-    return texts.length || headings.length ? [...headings, ...texts] : this.textsNear(renderedParent(part));
+    return texts.length || headings.length
+      ? [...headings, ...texts]
+      : this.textsNear(renderedParent(withWrappers(part)));
   });
 
   /** The element that most likely took the place of one that is gone. @param {Identity} gone */
