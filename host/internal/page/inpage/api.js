@@ -49,7 +49,18 @@ import { armedMonitor, PointerMonitor } from './pointer.js';
 import { readingOnDocument, readingOnElement } from './reading/operations.js';
 import { acceptForeignNodes } from './realms.js';
 import { acceptLabel, pageNumbers, recordIdentities, takeOverRefs } from './refs.js';
-import { heldElement, hold, isRef, listRivals, listSuccessor, locate, matches, refName, survey } from './selectors.js';
+import {
+  checkNoFrameTitle,
+  heldElement,
+  hold,
+  isRef,
+  listRivals,
+  listSuccessor,
+  locate,
+  matches,
+  refName,
+  survey,
+} from './selectors.js';
 import { snapshot } from './snapshot.js';
 import { dropOffset, dropPoint, moveOutcome, planMove } from './sortable.js';
 import { checkedState } from './states.js';
@@ -132,6 +143,7 @@ const onElement = {
   planChoice,
   chooseNative,
   async aim(element, { selector, enabled, recentre, monitor, dragging }) {
+    checkNoFrameTitle(element, selector);
     let first = /** @type {Element | undefined} */ (element);
     const find = () => {
       const found = first ?? locate(selector);

@@ -102,6 +102,13 @@ export function locate(selector, forField = false) {
   throw new Obstacle('not_visible', cause, 'open or hover whatever reveals the one that you mean');
 }
 
+/** A frame's title may match while the frame loads the text that is meant. @param {Element} element @param {string} selector */
+export function checkNoFrameTitle(element, selector) {
+  if (!element.matches('iframe,frame') || HELD.test(selector) || parse(selector).at(-1)?.kind !== 'text') return;
+  const next = 'see what the frame holds with look(); a CSS selector names the frame itself';
+  throw new Obstacle('not_found', `${selector} matches only the title of ${describe(element)}`, next);
+}
+
 /** @typedef {{selector: string, forField: boolean, limit: number, next: number, skip: number[]}} Listing */
 
 /** Gives the first of some elements refs, and describes each with its row. @param {Element[]} elements @param {Listing} request */
