@@ -143,6 +143,24 @@ func TestATabThatThePersonTookStaysTheirs(t *testing.T) {
 	f.wantTabs(f.session("a"), "A")
 }
 
+func TestAStopSparesATabThatWasKeptWithoutADaemon(t *testing.T) {
+	f := newFixture(t)
+	f.seed(store.Session{ID: "a"}, "A", "KEPT")
+	f.taken = func() []string {
+		// The extension forgets a tab that no running session lists.
+		if f.session("a").snapshot().State == store.SessionStopped {
+			return nil
+		}
+		return []string{"KEPT"}
+	}
+	f.boot()
+	_, err := f.Stop(f.ctx, "a")
+	f.must(err)
+	if open := f.chrome.ids(); !slices.Equal(open, []string{"KEPT"}) {
+		t.Errorf("the open tabs are %v", open)
+	}
+}
+
 func TestTheNextDaemonFinishesWhatACrashInterrupted(t *testing.T) {
 	f := newFixture(t)
 	f.seed(store.Session{ID: "kept", Settings: store.SessionSettings{Jar: store.Jar{BrowserContextID: "named"}}}, "K")

@@ -115,10 +115,13 @@ type fixture struct {
 	db      *store.DB
 	chrome  *chrome
 	chromes map[string]*chrome
+	// taken gives the tabs that the extension knows the person to have taken.
+	taken func() []string
 }
 
 func newFixture(t *testing.T) *fixture {
 	f := &fixture{T: t, home: t.TempDir(), ctx: settings.With(t.Context(), settings.Caller{})}
+	f.taken = func() []string { return nil }
 	f.chrome = &chrome{tabs: map[string]object{}}
 	f.chromes = map[string]*chrome{"main": f.chrome}
 	var err error
@@ -162,7 +165,7 @@ func (f *fixture) boot() {
 		f.Close()
 	}
 	var err error
-	f.Manager, err = NewManager(f.ctx, Config{Home: f.home, DB: f.db, Extension: extension{f.chromes}})
+	f.Manager, err = NewManager(f.ctx, Config{Home: f.home, DB: f.db, Extension: extension{f.chromes, f.taken}})
 	f.must(err)
 	f.Recover(f.ctx)
 	for _, s := range f.all() {
@@ -210,16 +213,20 @@ func (f *fixture) wantCode(err error, want fault.Code) {
 	}
 }
 
-type extension struct{ chromes map[string]*chrome }
+type extension struct {
+	chromes map[string]*chrome
+	taken   func() []string
+}
 
 func (extension) Prepare(string, string) (string, error) { return "", errors.ErrUnsupported }
 func (extension) Connected(string) bool                  { return true }
 func (extension) Await(context.Context, string) bool     { return true }
 
 func (extension) Offers(context.Context, string) ([]Offer, error)     { return nil, nil }
-func (extension) Taken(context.Context, string) ([]string, error)     { return nil, nil }
 func (extension) Claim(context.Context, string, string, string) error { return nil }
 func (extension) Release(context.Context, string, string) error       { return nil }
+
+func (e extension) Taken(context.Context, string) ([]string, error) { return e.taken(), nil }
 
 func (e extension) Personal(_ context.Context, name string) (string, browser.Transport, error) {
 	transport, err := e.chromes[name].dial()

@@ -172,7 +172,7 @@ func TestDrivingHoldsASessionAndWatchingDoesNot(t *testing.T) {
 	f.seed(store.Session{ID: "driven", Settings: store.SessionSettings{IdleSeconds: 0.05}}, "A")
 	f.seed(store.Session{ID: "watched", Settings: store.SessionSettings{IdleSeconds: 0.3}}, "B")
 	var err error
-	f.Manager, err = NewManager(f.ctx, Config{Home: f.home, DB: f.db, Extension: extension{f.chromes}})
+	f.Manager, err = NewManager(f.ctx, Config{Home: f.home, DB: f.db, Extension: extension{f.chromes, f.taken}})
 	f.must(err)
 	driven, watched := f.session("driven"), f.session("watched")
 	driver, err := driven.Drive(f.ctx, func(browser.Event) {})

@@ -82,6 +82,7 @@ func (m *Manager) stopWhere(ctx context.Context, reason string, which func(*Sess
 func (s *Session) stop(ctx context.Context, reason string) (closed int) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), closeTimeout)
 	defer cancel()
+	s.tabs.giveUpTaken(ctx) // the extension forgets them once the session is no longer listed
 	first := false
 	storeErr := s.save(func() {
 		first = s.row.State != store.SessionStopped
@@ -98,7 +99,6 @@ func (s *Session) stop(ctx context.Context, reason string) (closed int) {
 	if storeErr != nil {
 		slog.Warn("cannot store a stop", "session", s.id, "error", storeErr)
 	}
-	s.tabs.giveUpTaken(ctx)
 	b := s.browser
 	var held []workspace.Tab
 	b.update(func() {
