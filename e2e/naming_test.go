@@ -12,7 +12,7 @@ func TestPlainNamesAreChromes(t *testing.T) {
 	holders := []string{
 		`<a href=#>%</a>`, `<a href=# title=Tip>%</a>`, `<a href=# role=doc-noteref>%</a>`, `<a href=# style="display:flex">%</a>`, `<button>%</button>`,
 		`<button aria-haspopup=menu>%</button>`, `<button aria-haspopup=listbox aria-pressed=true>%</button>`, `<div role=button>%</div>`, `<span role=tab>%</span>`,
-		`<li role=switch>%</li>`, `<h2>%</h2>`, `<div onclick=1>%</div>`, `<nav>%</nav>`, `<form>%</form>`, `<div role=dialog>%</div>`,
+		`<li role=switch>%</li>`, `<h2>%</h2>`, `<div onclick=1>%</div>`, `<span onclick=1 style=display:list-item>%</span>`, `<nav>%</nav>`, `<form>%</form>`, `<div role=dialog>%</div>`,
 		`<label>%<input></label>`, `<label><input type=checkbox>%</label>`, `<label>a<select><option>b</select>%</label>`, `<label for=ID>%</label><button id=ID>Own</button>`,
 		`<label for=ID>%</label><textarea id=ID placeholder=Hint></textarea>`, `<span id=ID>%</span><input aria-labelledby=ID aria-label=Other>`,
 		`<div id=ID>%</div><a href=# aria-labelledby="ID title">Own</a>`,

@@ -75,12 +75,14 @@ export function plainRole(element) {
   return TAG_ROLES[tag];
 }
 
-/** Chrome gives what can take the focus, or be dragged, a role or a name. @param {HTMLElement} element */
+/** Chrome gives what can take the focus, be dragged, or is drawn as a list's item or a picture, a role or a name. @param {HTMLElement} element */
 function isMerelyClickable(element) {
   const marked = element
     .getAttributeNames()
     .some((name) => /^(aria-|tabindex|draggable|popover|title|autofocus)/.test(name));
-  return !marked && !/auto|scroll/.test(getComputedStyle(element).overflow);
+  const { display, content, overflow } = getComputedStyle(element);
+  const plainBox = /^(block|inline(-block)?|(inline-)?(flex|grid))$/.test(display) && content === 'normal';
+  return !marked && plainBox && !/auto|scroll/.test(overflow);
 }
 
 /** @param {Element} element @param {string} role */
