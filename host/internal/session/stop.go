@@ -77,7 +77,7 @@ func (m *Manager) stopWhere(ctx context.Context, reason string, which func(*Sess
 	return closed
 }
 
-// stop stores the decision first, so that the next daemon finishes what a crash interrupts.
+// stop stores the decision before it closes anything, so that the next daemon finishes what a crash interrupts.
 // A full disk does not keep tabs open. Those of a browser that cannot be reached are closed when it can.
 func (s *Session) stop(ctx context.Context, reason string) (closed int) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), closeTimeout)
