@@ -1,8 +1,8 @@
 // Compares the roles and names that the page code takes to be plain with Chrome's own.
 
-import { allRoots, tidy } from '../../../host/internal/page/inpage/dom.js';
-import { settleRole } from '../../../host/internal/page/inpage/names.js';
-import { plainNaming } from '../../../host/internal/page/inpage/plain.js';
+import { allRoots, tidy } from '../../../host/internal/page/inpage/dom/dom.js';
+import { settleRole } from '../../../host/internal/page/inpage/name/names.js';
+import { plainNaming } from '../../../host/internal/page/inpage/name/plain.js';
 
 /** Chrome names nothing that is out of its tree. */
 function isWithheld(element) {

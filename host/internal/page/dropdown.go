@@ -9,7 +9,7 @@ import (
 	"github.com/webhelm/webhelm/host/fault"
 )
 
-// dropdown works a scripted select. inpage/choose watches the widget and asks for one input after another.
+// dropdown works a scripted select. inpage/widget/choose watches the widget and asks for one input after another.
 type dropdown struct {
 	action *action
 	doc    *document

@@ -34,7 +34,7 @@ func (f Form) Fill(ctx context.Context, selector, text string, clear bool, timeo
 	})
 }
 
-// filler is one filling of an element. The page decides which inputs that takes; see inpage/fill.js.
+// filler is one filling of an element. The page decides which inputs that takes; see inpage/widget/fill.js.
 type filler struct {
 	action   *action
 	text     string
@@ -61,7 +61,7 @@ type fillProgress struct {
 	Note  string
 }
 
-// fillStep is one input. inpage/fill/steps.js describes its fields.
+// fillStep is one input. inpage/widget/fill/steps.js describes its fields.
 type fillStep struct {
 	Press                      []string
 	Type, Insert, Click, Slide string

@@ -10,7 +10,7 @@ import (
 	"github.com/webhelm/webhelm/host/fault"
 )
 
-// refStep finds a ref at the start of a selector or of a step in its chain, in the forms of inpage/select/syntax.js.
+// refStep finds a ref at the start of a selector or of a step in its chain, in the forms of inpage/selector/syntax.js.
 var refStep = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(^|>>)\s*((@|(aria-)?ref=)?e\d+($|[^\w-])|([a-z]*|\*)\[\s*(ref\s*=\s*)?["']?e\d+["']?\s*\])|data-ref[ ="']*e\d`)
 })

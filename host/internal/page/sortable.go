@@ -10,7 +10,7 @@ import (
 // so one that is seen to have landed beside its place is moved again from there.
 const maxMoves = 3
 
-// moveInList drags an item into its target's place, as inpage/sortable.js has planned.
+// moveInList drags an item into its target's place, as inpage/widget/sortable.js has planned.
 func (d *drag) moveInList(ctx context.Context, grip element, target Place) error {
 	var outcome struct {
 		At, Wanted           int

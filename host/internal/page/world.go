@@ -149,7 +149,7 @@ func (p pendingCall) wait(ctx context.Context, value any) (aside, error) {
 	answer := struct {
 		Value    any
 		Obstacle *obstacle
-		// See inpage/tree.js.
+		// See inpage/name/tree.js.
 		WantsTree, Repeat bool
 		aside
 	}{Value: value}

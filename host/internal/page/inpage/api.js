@@ -1,10 +1,6 @@
 // What the host calls in each document's isolated world.
 
-import { aim, awaitFirstPaint, checkVisible, covered, elementAt, outOfFrame, scrollTo, shutPicker } from './aim.js';
-import { countNodes } from './census.js';
-import { chooseNative } from './choose/native.js';
-import { nextChoiceStep, planChoice } from './choose.js';
-import { clipboardOnDocument } from './clipboard.js';
+import { countNodes } from './dom/census.js';
 import {
   after,
   allRoots,
@@ -21,34 +17,35 @@ import {
   queryDeep,
   quote,
   tidy,
-} from './dom.js';
-import { durableSelector } from './durable.js';
-import { expectFiles, fileInput, watchFiles } from './files.js';
-import { insertSecret } from './fill/secret.js';
+} from './dom/dom.js';
+import { notePasswordsAround, watchPasswords } from './dom/passwords.js';
+import { acceptForeignNodes } from './dom/realms.js';
+import { visibleText } from './dom/text.js';
 import {
-  beginFill,
-  endFill,
-  endTyping,
-  nextStep,
-  roomIn,
-  secretField,
-  setValue,
-  skipKeyUp,
-  takesText,
-  watch,
-} from './fill.js';
-import { noteTarget, watchTyping } from './identity.js';
-import { addInternals, askAbout, askAboutAll, askedElements, internalRole } from './internals.js';
-import { elementsToName } from './listing.js';
+  aim,
+  awaitFirstPaint,
+  checkVisible,
+  covered,
+  elementAt,
+  outOfFrame,
+  scrollTo,
+  shutPicker,
+} from './input/aim.js';
+import { clipboardOnDocument } from './input/clipboard.js';
+import { expectFiles, fileInput, watchFiles } from './input/files.js';
+import { armedMonitor, PointerMonitor } from './input/pointer.js';
+import { elementsToName } from './look/listing.js';
 import { look } from './look/look.js';
-import { rest } from './look/rest.js';
-import { watchPage } from './look/watch.js';
-import { controlName, describe, isControl } from './names.js';
-import { notePasswordsAround, watchPasswords } from './passwords.js';
-import { armedMonitor, PointerMonitor } from './pointer.js';
-import { readingOnDocument, readingOnElement } from './reading/operations.js';
-import { acceptForeignNodes } from './realms.js';
-import { acceptLabel, pageNumbers, recordIdentities, takeOverRefs } from './refs.js';
+import { snapshot } from './look/snapshot.js';
+import { addListener } from './look/walk.js';
+import { addInternals, askAbout, askAboutAll, askedElements, internalRole } from './name/internals.js';
+import { controlName, describe, isControl } from './name/names.js';
+import { checkedState } from './name/states.js';
+import { hasComputedNames, NeedsTree, tree } from './name/tree.js';
+import { readingOnDocument, readingOnElement } from './read/operations.js';
+import { durableSelector } from './ref/durable.js';
+import { noteTarget, watchTyping } from './ref/identity.js';
+import { acceptLabel, pageNumbers, recordIdentities, takeOverRefs } from './ref/refs.js';
 import {
   checkNoFrameTitle,
   heldElement,
@@ -60,13 +57,25 @@ import {
   matches,
   refName,
   survey,
-} from './selectors.js';
-import { snapshot } from './snapshot.js';
-import { dropOffset, dropPoint, moveOutcome, planMove } from './sortable.js';
-import { checkedState } from './states.js';
-import { visibleText } from './text.js';
-import { hasComputedNames, NeedsTree, tree } from './tree.js';
-import { addListener } from './walk.js';
+} from './selector/selectors.js';
+import { rest } from './settle/rest.js';
+import { watchPage } from './settle/watch.js';
+import { chooseNative } from './widget/choose/native.js';
+import { nextChoiceStep, planChoice } from './widget/choose.js';
+import { insertSecret } from './widget/fill/secret.js';
+import {
+  beginFill,
+  endFill,
+  endTyping,
+  nextStep,
+  roomIn,
+  secretField,
+  setValue,
+  skipKeyUp,
+  takesText,
+  watch,
+} from './widget/fill.js';
+import { dropOffset, dropPoint, moveOutcome, planMove } from './widget/sortable.js';
 
 /** Layout, styles and shadow roots change with no mutation to hear, so a wait also ends after this long. */
 const RECHECK_MS = 100;
@@ -243,7 +252,7 @@ const onDocument = {
   pointsOutOfFrame({ frame, points }) {
     const owner = frameOwners.get(frame)?.deref();
     if (!owner) throw new Obstacle('not_found', "the element's frame left the page", 'look() again');
-    return points.map((/** @type {import('./aim.js').Point} */ point) => outOfFrame(owner, point));
+    return points.map((/** @type {import('./input/aim.js').Point} */ point) => outOfFrame(owner, point));
   },
   /** Lets a page that is being dragged over finish making room, and reports on the pointer. */
   async awaitStill() {

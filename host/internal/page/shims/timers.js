@@ -16,7 +16,7 @@ export function noteTimers({ milliseconds }) {
   if (!state.wrapped) wrap(state);
 }
 
-/** See timersAreOver in inpage/look/timers.js, which asks. */
+/** See timersAreOver in inpage/settle/timers.js, which asks. */
 function install() {
   /** @type {State} */
   const state = { until: 0, dues: new Map(), wrapped: false };

@@ -1,8 +1,8 @@
 // Divides a large page into blocks that a look can pass over one by one.
 
-import { allRoots, lineage, NATIVE_CONTROLS, queryEach, shadowOf } from '../dom.js';
-import { isEditingHost } from '../names.js';
-import { styledWith } from '../sheets.js';
+import { allRoots, lineage, NATIVE_CONTROLS, queryEach, shadowOf } from '../dom/dom.js';
+import { styledWith } from '../dom/sheets.js';
+import { isEditingHost } from '../name/names.js';
 
 /**
  * @typedef {object} Block

@@ -1,8 +1,8 @@
 // Walks the page as it is drawn, and gathers what a person could see.
 
-import { childrenAt, frameIds, isRendered, quote, shadowOf, tidy } from '../dom.js';
-import { labelsOf } from '../labels.js';
-import { approximateName, isEditingHost } from '../names.js';
+import { childrenAt, frameIds, isRendered, quote, shadowOf, tidy } from '../dom/dom.js';
+import { labelsOf } from '../name/labels.js';
+import { approximateName, isEditingHost } from '../name/names.js';
 import { dropEchoes, isText, isToken, letters, markOld, toLines } from './lines.js';
 import { overlaps, pageReach, reachInside, windowReach } from './reach.js';
 import { isShort, shapeControl, shapeGroup, shapeRow, textOf } from './shapes.js';

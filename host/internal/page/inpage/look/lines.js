@@ -1,6 +1,6 @@
 // Sets the pieces of a look into lines.
 
-import { quote, tidy } from '../dom.js';
+import { quote, tidy } from '../dom/dom.js';
 
 /**
  * One line of a look. The host reads these keys.

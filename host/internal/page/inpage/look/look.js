@@ -1,21 +1,21 @@
 // A look at one document: its lines, and the messages since the last look.
 
-import { allRoots, shape } from '../dom.js';
-import { isField } from '../names.js';
-import { locate } from '../selectors.js';
-import { nameItems, statesOfLine } from '../snapshot.js';
+import { allRoots, shape } from '../dom/dom.js';
+import { isField } from '../name/names.js';
+import { locate } from '../selector/selectors.js';
+import { watchPage } from '../settle/watch.js';
 import { Distant } from './distant.js';
 import { Layout } from './layout.js';
 import { harmless, nest } from './lines.js';
+import { nameItems, statesOfLine } from './snapshot.js';
 import { findVeil, topmostModal } from './veil.js';
-import { watchPage } from './watch.js';
 
 const TICKED_ROLES = /^(checkbox|radio|switch)$/;
 
 /** @type {Distant | undefined} kept while the host looks names up */
 let distant;
 
-/** @param {import('../snapshot.js').Request & {whole: boolean, room?: number, fresh: boolean}} request
+/** @param {import('./snapshot.js').Request & {whole: boolean, room?: number, fresh: boolean}} request
  *   `whole` is for a search, and `room` is the budget of a look that the next will be compared with */
 export function look(request) {
   Object.assign(shape(), request.shape);

@@ -1,7 +1,7 @@
 // Recognises what a page says in passing: toasts, alerts and signs of being busy.
 
-import { lineage, quote, tidy } from '../dom.js';
-import { describe } from '../names.js';
+import { lineage, quote, tidy } from '../dom/dom.js';
+import { describe } from '../name/names.js';
 
 const MAX_MESSAGE = 300;
 const LIVE = '[role=alert],[role=status],[aria-live]:not([aria-live=off]),output';

@@ -1,7 +1,7 @@
 // Gives the content of one element its shape in a look: a control, a row or a group.
 
-import { quote, tidy } from '../dom.js';
-import { isField } from '../names.js';
+import { quote, tidy } from '../dom/dom.js';
+import { isField } from '../name/names.js';
 import { dropEchoes, isBlock, isText, isToken, letters, nest, toLines } from './lines.js';
 
 /** @typedef {import('./lines.js').Part} Part */

@@ -1,6 +1,6 @@
 // Finds what blocks the page, by where the pointer would land.
 
-import { lineage } from '../dom.js';
+import { lineage } from '../dom/dom.js';
 import { intersect, overlaps, windowArea } from './reach.js';
 
 /**

@@ -1,0 +1,83 @@
+// What the keys for copy, cut and paste do, with the session's clipboard.
+
+import {
+  beforeInput,
+  clipboardEvent,
+  copySelection,
+  eventTarget,
+  fileOf,
+  isField,
+  isImage,
+} from '../../shims/copying.js';
+import { focusedElement } from '../dom/dom.js';
+
+/** @typedef {import('../../shims/copying.js').Contents} Contents */
+
+/** @type {Event | undefined} */
+let shortcut;
+/** @param {Event} event */
+const noteShortcut = (event) => {
+  if (event.isTrusted) shortcut = event;
+};
+
+/** A page that cancels the key, or keeps it from being seen, has its own use for it. */
+function pageTookShortcut() {
+  removeEventListener('keydown', noteShortcut, true);
+  return shortcut?.defaultPrevented ?? true;
+}
+
+/** @param {Contents} contents */
+function paste(contents) {
+  const dataTransfer = new DataTransfer();
+  for (const [type, value] of Object.entries(contents)) {
+    if (isImage(type)) dataTransfer.items.add(fileOf(type, value));
+    else dataTransfer.setData(type, type === 'text/html' ? withoutScripts(value) : value);
+  }
+  if (!eventTarget(focusedElement()).dispatchEvent(clipboardEvent('paste', dataTransfer))) return;
+  const field = focusedElement(); // a listener may have moved the focus
+  if (!field?.matches(':read-write') || !dataTransfer.types.length) return;
+  const text = dataTransfer.getData('text/plain');
+  if (!field.dispatchEvent(beforeInput('insertFromPaste', isField(field) ? { data: text } : { dataTransfer }))) return;
+  const images = Object.keys(contents).filter((type) => type === 'image/png');
+  const markup =
+    dataTransfer.getData('text/html') ||
+    images.map((type) => `<img src="data:${type};base64,${btoa(atob(contents[type]))}">`).join('');
+  const takesMarkup = !isField(field) && field.getAttribute('contenteditable') !== 'plaintext-only';
+  if (takesMarkup && markup && insertMarkup(markup)) return;
+  // In a single line, a line break would act as Enter.
+  const fitted = field instanceof HTMLInputElement ? text.replace(/[\r\n]+$/, '').replace(/\r\n|[\r\n]/g, ' ') : text;
+  if (fitted) document.execCommand('insertText', false, fitted);
+}
+
+/** One site's markup must not run in another. A Chrome with no sanitiser pastes the plain text. @param {string} markup */
+function withoutScripts(markup) {
+  const holder = /** @type {any} */ (document.implementation.createHTMLDocument().createElement('div'));
+  holder.setHTML?.(markup, { sanitizer: { removeElements: ['style', 'link', 'meta', 'base'] } });
+  return holder.innerHTML;
+}
+
+/** @param {string} markup */
+function insertMarkup(markup) {
+  try {
+    return document.execCommand('insertHTML', false, markup);
+  } catch {
+    return false; // the page demands Trusted Types
+  }
+}
+
+export const clipboardOnDocument = {
+  expectShortcut() {
+    shortcut = undefined;
+    addEventListener('keydown', noteShortcut, true);
+  },
+  /** @param {{cuts: boolean}} request */
+  copy: ({ cuts }) => (pageTookShortcut() ? null : copySelection(focusedElement(), cuts)),
+  /** @param {{contents: Contents}} request */
+  paste({ contents }) {
+    if (!pageTookShortcut()) paste(contents);
+  },
+  /** Chrome would ask the person. Here it takes a press in this frame, and its parent's consent. */
+  mayReadClipboard: () =>
+    navigator.userActivation.isActive &&
+    /** @type {any} */ (document).featurePolicy?.allowsFeature('clipboard-read') !== false,
+};

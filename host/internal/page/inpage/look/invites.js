@@ -1,0 +1,98 @@
+// Signs that a plain element takes clicks or drags, where no listener of its own shows it.
+
+import { lineage, queryEach } from '../dom/dom.js';
+import { styledWith } from '../dom/sheets.js';
+import { elementAt } from '../input/aim.js';
+import { isWordy } from '../name/names.js';
+
+const ACTION_ATTRIBUTES = `[data-action]:not([data-action*="->"]),[data-action*="click->"],[data-click],[data-command],[data-cmd],
+  [data-route],[data-href],[data-toggle]:not([data-toggle=tooltip]),[data-bs-toggle]:not([data-bs-toggle=tooltip]),[ng-click]`;
+const ACTION_ICON =
+  /(?:^|[\s_#-])(?:archive|bookmark|checkbox|close|copy|delete|download|edit|ellipsis|favou?rite|flag|kebab|more|pencil|pin|remove|star|trash)(?:$|[\s_-])/i;
+
+/** @type {WeakMap<CSSStyleSheet, {rules: number, selectors: string}>} */
+const pointerSelectors = new WeakMap();
+
+/** @param {CSSRuleList} rules @returns {string[]} */
+function selectorsWithPointer(rules) {
+  return [...rules].flatMap((rule) => {
+    if (!(rule instanceof CSSStyleRule))
+      return rule instanceof CSSGroupingRule ? selectorsWithPointer(rule.cssRules) : [];
+    const general = /\*\s*(,|$)|\|/.test(rule.selectorText);
+    return rule.style.cursor === 'pointer' && !general ? rule.selectorText : [];
+  });
+}
+
+/** @param {CSSStyleSheet} sheet */
+function pointerSelectorsOf(sheet) {
+  let rules;
+  try {
+    rules = sheet.cssRules;
+  } catch {
+    return ''; // another site's sheet cannot be read
+  }
+  if (pointerSelectors.get(sheet)?.rules !== rules.length) {
+    pointerSelectors.set(sheet, { rules: rules.length, selectors: selectorsWithPointer(rules).join(',') });
+  }
+  return pointerSelectors.get(sheet)?.selectors ?? '';
+}
+
+/** Computed styles do not tell a cursor that an element was given from one that it inherits, and style sheets do. */
+export class PointerRules {
+  /** @type {Map<Node, string>} */
+  byRoot = new Map();
+
+  /** @param {Element} element */
+  name(element) {
+    const root = /** @type {Document} */ (element.getRootNode());
+    if (!this.byRoot.has(root)) {
+      const selectors = [...root.styleSheets, ...root.adoptedStyleSheets].map(pointerSelectorsOf).filter(Boolean);
+      this.byRoot.set(root, [...selectors, '[style*="cursor:pointer"],[style*="cursor: pointer"]'].join(','));
+    }
+    return element.matches(`:is(${this.byRoot.get(root)})`);
+  }
+}
+
+/** Whether the markup names an action for a listener further out. @param {Element} element */
+export function namesAction(element) {
+  return element.hasAttributes() && element.matches(ACTION_ATTRIBUTES);
+}
+
+/** Whether a part of a clickable row does something of its own. @param {Element} part @param {Element} row @param {PointerRules} rules */
+export function actsByItself(part, row, rules) {
+  const text = part.textContent.trim();
+  if (part.matches('td,label,path,use') || !isWordy(row.textContent) || text === row.textContent.trim()) return false;
+  if (part.localName === 'a' || rules.name(part)) return true;
+  if (isWordy(text) || part.childElementCount > 1) return false;
+  const marks = `${part.getAttribute('class')} ${part.getAttribute('data-icon')} ${part.firstElementChild?.getAttribute('href')}`;
+  // The icon before an entry's text only decorates it.
+  const leads = !part.previousElementSibling && !part.previousSibling?.textContent?.trim() && row.childElementCount < 4;
+  return !(leads && isWordy(part.parentElement?.textContent ?? '')) && ACTION_ICON.test(marks);
+}
+
+/** An item of a list that a script sorts. @param {Element} element @param {string} cursor @param {(list: Element) => boolean} takesDrops */
+export function isSortable(element, cursor, takesDrops) {
+  const list = element.parentElement;
+  if (!list) return false;
+  if (/^(grab|move)$/.test(cursor)) return getComputedStyle(list).cursor !== cursor;
+  const marked = /(?:^|[\s-])sortable(?:-list)?(?:\s|$)/.test(list.getAttribute('class') ?? '');
+  if (!marked && !(takesDrops(list) && list.firstElementChild?.className === list.lastElementChild?.className))
+    return false;
+  return list.firstElementChild !== list.lastElementChild && !element.matches('thead,tbody,td,th,a,span,svg,i');
+}
+
+/** All that may invite a click or a drag, but for listeners. There is no answer if that takes a look at each element. */
+export function mayInvite() {
+  const pointing = styledWith('cursor', /^(auto|default|help|not-allowed|text|wait)$/);
+  const marks = [...ACTION_ATTRIBUTES.split(','), '[draggable]', '[cursor]', 'video', 'a', '[class*=sortable] > *'];
+  return pointing?.concat(queryEach(marks));
+}
+
+/** @param {Element} element @returns {boolean | undefined} whether a person sees it and could press it; nothing if it is above or below the window */
+export function isOnTop(element) {
+  const box = element.getBoundingClientRect();
+  if (Math.min(box.width, box.height) < 4 || !element.checkVisibility({ opacityProperty: true })) return false;
+  const middle = { x: box.x + box.width / 2, y: box.y + box.height / 2 };
+  if (middle.x > 0 && middle.x < innerWidth && (middle.y < 0 || middle.y >= innerHeight)) return undefined;
+  return lineage(elementAt(middle)).includes(element);
+}

@@ -1,0 +1,116 @@
+// The rows and cells of HTML tables and ARIA grids, as far as they are drawn.
+
+import { isRendered, isSecret, renderedChildren, tidy } from '../dom/dom.js';
+import { showsOwnText, withoutControls } from '../dom/text.js';
+import { iconName } from '../name/infer.js';
+import { checkedState, optionLabel } from '../name/states.js';
+
+/** @typedef {{element: Element, cells: Map<number, Element>}} Row cells are by column, and a spanned one repeats */
+
+export const TABLES = 'table,[role=table],[role=grid],[role=treegrid]';
+const ROWS = 'tr,[role=row]';
+const CELLS = 'td,th,[role=cell],[role=gridcell],[role=columnheader],[role=rowheader]';
+const MAX_SPAN = 1000;
+
+/** The rendered elements that match, and lie in no other match.
+ * @param {Element} scope @param {string} css @param {Element[]} [found] */
+export function outermost(scope, css, found = []) {
+  for (const child of renderedChildren(scope)) {
+    if (!(child instanceof Element)) continue;
+    if (!child.matches(css)) outermost(child, css, found);
+    else if (isRendered(child) && getComputedStyle(child).visibility !== 'collapse') found.push(child);
+  }
+  return found;
+}
+
+/** @param {Element} cell @param {'colspan' | 'rowspan'} name */
+function spanOf(cell, name) {
+  const span = Number.parseInt(cell.getAttribute(name) ?? cell.getAttribute(`aria-${name}`) ?? '', 10);
+  if (span === 0 && name === 'rowspan') return Number.POSITIVE_INFINITY; // to the end of its group
+  return span > 0 ? Math.min(span, MAX_SPAN) : 1;
+}
+
+/** 0 for a row of the header, 1 of the body and 2 of the footer. @param {Row} row */
+export function partOf({ element, cells }) {
+  if (element.matches('tfoot > *')) return 2;
+  const heads = [...cells.values()].some((cell) => cell.role === 'columnheader');
+  return heads || element.matches('thead > *') ? 0 : 1;
+}
+
+/** @param {Element} table @returns {Row[]} in the order of the markup */
+export function drawnRows(table) {
+  /** @type {Row[]} */
+  const rows = outermost(table, ROWS).map((element) => ({ element, cells: new Map() }));
+  for (const [at, row] of rows.entries()) {
+    let column = 0;
+    for (const cell of outermost(row.element, CELLS)) {
+      while (row.cells.has(column)) column++;
+      if (Number(cell.ariaColIndex) > 0) column = Number(cell.ariaColIndex) - 1;
+      const width = spanOf(cell, 'colspan');
+      for (const spanned of rows.slice(at, at + spanOf(cell, 'rowspan'))) {
+        if (spanned.element.parentNode !== row.element.parentNode) break;
+        for (let i = 0; i < width; i++) spanned.cells.set(column + i, cell);
+      }
+      column += width;
+    }
+  }
+  return rows.filter((row) => row.cells.size);
+}
+
+/** What a field holds. @param {Element} element @returns {string | undefined} undefined for other elements */
+export function fieldValue(element) {
+  if (element instanceof HTMLSelectElement) return [...element.selectedOptions].map(optionLabel).join(', ');
+  if (element instanceof HTMLTextAreaElement) return element.value;
+  const checked = checkedState(element);
+  const ticks = checked !== undefined && (element instanceof HTMLInputElement || !element.textContent?.trim());
+  if (ticks && !element.ariaPressed) return checked === 'mixed' ? checked : checked ? 'checked' : 'unchecked';
+  if (element instanceof HTMLInputElement) return isSecret(element) ? '' : element.value;
+  if (element instanceof HTMLProgressElement || element instanceof HTMLMeterElement) return String(element.value);
+  return undefined;
+}
+
+/** The name that the markup gives to a picture or an icon. @param {Element} element */
+export function pictureName(element) {
+  const title = element instanceof SVGElement ? element.querySelector('title')?.textContent : '';
+  return tidy(element.ariaLabel || element.getAttribute('alt') || element.getAttribute('title') || title);
+}
+
+/** A cell's text on one line, with its fields' values and its icons' names. @param {Element} cell */
+export function cellText(cell) {
+  const parts = contentOf(cell);
+  const text = tidy(parts.map((part) => part.text ?? ' ').join(''), Number.POSITIVE_INFINITY);
+  // Beside text, an icon that is hidden from screen readers or repeats the text is decoration.
+  const worded = parts.map((part) => {
+    if (part.text !== undefined) return part.text;
+    return text && (part.decorative || text.includes(part.icon ?? '')) ? ' ' : ` ${part.icon} `;
+  });
+  return withoutControls(tidy(worded.join(''), Number.POSITIVE_INFINITY)) || fieldValue(cell) || pictureName(cell);
+}
+
+/** @typedef {{text?: string, icon?: string, decorative?: boolean}} Part */
+
+/** @param {Element} element @returns {Part[]} */
+function contentOf(element) {
+  const style = getComputedStyle(element);
+  const shown = showsOwnText(element, style);
+  return [...renderedChildren(element)].flatMap((child) => {
+    if (child instanceof Text) return shown ? [{ text: child.data }] : [];
+    return child instanceof Element && isRendered(child) ? partsOf(child) : [];
+  });
+}
+
+/** @param {Element} element @returns {Part[]} */
+function partsOf(element) {
+  const style = getComputedStyle(element);
+  const visible = style.visibility === 'visible';
+  const value = fieldValue(element);
+  if (value !== undefined) return visible ? [{ text: ` ${value} ` }] : [];
+  const inner = element.matches('title,desc') ? [] : contentOf(element);
+  const name = visible ? pictureName(element) : '';
+  const wordless = !inner.some((part) => tidy(part.text));
+  if (name && (wordless || element.role === 'img')) return [{ icon: name, decorative: element.ariaHidden === 'true' }];
+  const guess = visible && wordless && !inner.some((part) => part.icon) && iconName(element);
+  if (guess) return [{ icon: guess, decorative: true }];
+  const apart = element.matches('br,button') || !/^(inline|contents)$/.test(style.display);
+  return apart ? [{ text: ' ' }, ...inner, { text: ' ' }] : inner;
+}

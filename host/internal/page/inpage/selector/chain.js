@@ -1,0 +1,138 @@
+// Follows a selector's steps through one document.
+
+import { frameIds, isVisible, lineage, queryDeep } from '../dom/dom.js';
+import { checkLabel, holderOf } from '../ref/refs.js';
+import { byCss, innermost, readCompound, readsText, searchEach, wordsIn } from './css.js';
+import { bestRanked, usable } from './rivals.js';
+import { byRole } from './role.js';
+import { mask, readRef, unquote } from './syntax.js';
+import { byLabel, byNames, byShownText, byText, RANK } from './text.js';
+import { Words } from './words.js';
+
+/** @typedef {import('./syntax.js').Step} Step */
+/** @typedef {import('./text.js').Match} Match */
+/** @typedef {{frame: string, selector: string}} Handover the rest of a chain that has reached a frame */
+
+/** @param {Element[]} elements @returns {Match[]} */
+function unranked(elements) {
+  return elements.map((element) => ({ element, rank: RANK.whole }));
+}
+
+/** @param {string} source @param {Element} [scope] */
+function byRef(source, scope) {
+  const { number, rest } = readRef(source);
+  const element = holderOf(number);
+  if (!element || (scope && !lineage(element).includes(scope))) return [];
+  checkLabel(element);
+  const end = mask(rest).search(/[\s>+~]|$/);
+  const { native, tests } = readCompound(rest.slice(0, end));
+  if (!element.matches(native) || !tests.every((test) => test(element))) return [];
+  return rest.slice(end) ? byCss(rest.slice(end), element) : [element];
+}
+
+/** @param {string} path @param {Element} [scope] */
+function byXPath(path, scope) {
+  const relative = scope ? path.replace(/^(\(*)\//, '$1./') : path;
+  const found = new XPathEvaluator().evaluate(
+    relative,
+    scope ?? document,
+    null,
+    XPathResult.ORDERED_NODE_SNAPSHOT_TYPE,
+  );
+  const nodes = Array.from({ length: found.snapshotLength }, (_, index) => found.snapshotItem(index));
+  return nodes.flatMap((node) => (node instanceof Element ? node : (node?.parentElement ?? [])));
+}
+
+/** Of the elements that hold a text, those in which it is whole come first. @param {string} css @param {Element} [scope] */
+function byRankedCss(css, scope) {
+  const found = byCss(css, scope);
+  const wanted = wordsIn(css);
+  if (!wanted.length || found.length < 2 || mask(css).includes(',')) return unranked(found);
+  const rankIn = (/** @type {Words} */ words, /** @type {Element} */ element) => {
+    for (const outer of lineage(element)) {
+      const ranks = byShownText(words, outer).map(({ rank }) =>
+        rank === RANK.plainWhole ? RANK.whole : Math.min(rank, RANK.part),
+      );
+      if (ranks.length) return Math.min(...ranks);
+    }
+    return RANK.part;
+  };
+  if (/:not\(/.test(css)) return unranked(found);
+  return found.map((element) => ({ element, rank: Math.max(...wanted.map((words) => rankIn(words, element))) }));
+}
+
+/** An action on a field takes a text for that field's label. @param {Words} words @param {Element} scope */
+function byTextOfField(words, scope) {
+  const [fields, texts] = [bestRanked(byLabel(words, scope, true)), bestRanked(byText(words, scope))];
+  return fields.length && fields[0].rank <= (texts[0]?.rank ?? Infinity) ? fields : texts;
+}
+
+/** @param {Step} step @param {Element | undefined} scope @param {boolean} forField @returns {Match[]} */
+function search({ kind, value }, scope, forField) {
+  const root = scope ?? document.documentElement;
+  if (!root) return [];
+  switch (kind) {
+    case 'ref':
+      return unranked(byRef(value, scope));
+    case 'text':
+      return (forField ? byTextOfField : byText)(new Words(value), root);
+    case 'label':
+      return byLabel(new Words(value), root, false);
+    case 'placeholder':
+      return queryDeep('[placeholder]', scope).flatMap((field) =>
+        byNames(new Words(value), field, [field.getAttribute('placeholder') ?? '']),
+      );
+    case 'role':
+      return byRole(value, scope);
+    case 'xpath':
+      return unranked(byXPath(value, scope));
+    case 'css':
+      return byRankedCss(value, scope);
+    default:
+      return unranked(queryDeep(`[${kind}="${CSS.escape(unquote(value) ?? value)}"]`, scope));
+  }
+}
+
+/** @param {Step} step @param {Match[]} matches @returns {Match[]} */
+function filter({ kind, value }, matches) {
+  if (kind === 'visible') return matches.filter(({ element }) => isVisible(element) === (value !== 'false'));
+  if (!/^-?\d+$/.test(value)) throw new SyntaxError(value);
+  const chosen = usable(matches.map(({ element }) => element))
+    .sort((a, b) => (a.compareDocumentPosition(b) & Node.DOCUMENT_POSITION_FOLLOWING ? -1 : 1))
+    .at(Number(value));
+  return matches.filter(({ element }) => element === chosen);
+}
+
+/** Where several that lie in each other match by the same words, the innermost is meant. @param {Match[]} matches @param {Step} step */
+function withoutWrappers(matches, step) {
+  if (!(step.kind === 'text' || step.kind === 'label' || readsText(step.source))) return matches;
+  const inner = new Set(innermost(matches.map(({ element }) => element)));
+  return matches.filter(({ element }) => inner.has(element));
+}
+
+/** @param {Step[]} steps @param {boolean} forField @returns {{matches: Match[], handovers: Handover[]}} */
+export function follow(steps, forField) {
+  /** @type {Match[]} */
+  let matches = [];
+  /** @type {Handover[]} */
+  const handovers = [];
+  const filters = (/** @type {Step} */ step) => step.kind === 'nth' || step.kind === 'visible';
+  if (filters(steps[0])) throw new SyntaxError('nothing to choose from');
+  for (const [index, step] of steps.entries()) {
+    if (filters(step)) {
+      matches = filter(step, matches);
+      continue;
+    }
+    const rest = steps.slice(index);
+    for (const { element } of matches) {
+      const frame = frameIds.get(element);
+      if (frame) handovers.push({ frame, selector: rest.map(({ source }) => source).join(' >> ') });
+    }
+    const isLast = rest.slice(1).every(filters);
+    const scopes = index ? matches.map(({ element }) => element) : [undefined];
+    const byHeldText = index > 0 && readsText(steps[index - 1].source);
+    matches = bestRanked(searchEach(scopes, byHeldText, (scope) => search(step, scope, forField && isLast)));
+    if (isLast || filters(rest[1])) matches = withoutWrappers(matches, step);
+  }
+  return { matches, handovers };
+}

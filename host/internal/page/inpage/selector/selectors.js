@@ -1,0 +1,172 @@
+// From a selector to the one element that it means, or to the reason why there is none.
+
+import { isVisible, Obstacle, quote } from '../dom/dom.js';
+import { rowOf, rowText } from '../dom/rows.js';
+import { describe, nameOf } from '../name/names.js';
+import { holderOf, isIssued, isStale, issuedName, issueRefs, missingRef, successorOf, writeRefs } from '../ref/refs.js';
+import { follow } from './chain.js';
+import { wordsIn } from './css.js';
+import { usable, veiledTest } from './rivals.js';
+import { readRole } from './role.js';
+import { parse, readRef } from './syntax.js';
+import { isShown, RANK, textsIn } from './text.js';
+import { nearest, Words } from './words.js';
+
+const HELD = /^:held\((\d+)\)$/;
+const MAX_HELD = 32;
+
+/** @type {Map<number, WeakRef<Element>>} elements that the host names again in the steps of one action */
+const held = new Map();
+let lastHeld = 0;
+
+/** @param {Element} element @returns {string} a selector for the next few calls */
+export function hold(element) {
+  held.set(++lastHeld, new WeakRef(element));
+  held.delete(lastHeld - MAX_HELD);
+  return `:held(${lastHeld})`;
+}
+
+/** @param {string} selector @returns {Element | undefined} even if it has left the page */
+export function heldElement(selector) {
+  return held.get(Number(HELD.exec(selector)?.[1]))?.deref();
+}
+
+/** @param {string} selector */
+function refsIn(selector) {
+  return parse(selector).flatMap((step) => (step.kind === 'ref' ? readRef(step.value).number : []));
+}
+
+/** @param {string} selector */
+export function isRef(selector) {
+  return refsIn(selector).length > 0;
+}
+
+/** The name of the control, if the selector is a ref and nothing more. @param {string} selector */
+export function refName(selector) {
+  const [step, ...more] = parse(selector);
+  const ref = step.kind === 'ref' && more.length === 0 ? readRef(step.value) : undefined;
+  return ref && !ref.rest ? issuedName(ref.number) : '';
+}
+
+/** @param {string} selector @param {boolean} forField @returns {ReturnType<typeof follow>} */
+function search(selector, forField) {
+  if (HELD.test(selector)) {
+    const element = heldElement(selector);
+    return { matches: element?.isConnected ? [{ element, rank: RANK.whole }] : [], handovers: [] };
+  }
+  try {
+    return follow(parse(selector), forField);
+  } catch (error) {
+    if (!(error instanceof DOMException || error instanceof SyntaxError || /XPath/.test(String(error)))) throw error;
+    const next = 'use a ref from look() such as e3, text=Save, label=Email, role=button[name=Save], CSS or XPath';
+    throw new Obstacle('invalid_selector', `${quote(selector)} is not a selector`, next, true);
+  }
+}
+
+/** Every match in this document. @param {string} selector @param {boolean} [forField] */
+export function matches(selector, forField = false) {
+  return search(selector, forField).matches.map(({ element }) => element);
+}
+
+/** What the host needs to choose between frames.
+ * @param {string} selector @param {boolean} forField @param {Map<string, Element | undefined>} owners of the child frames */
+export function survey(selector, forField, owners) {
+  const { matches: all, handovers } = search(selector, forField);
+  const rivals = usable(all.map(({ element }) => element)).filter(isShown);
+  const isVeiled = veiledTest();
+  const shown = [...owners].flatMap(([id, owner]) => (owner && isVisible(owner) ? [{ id, owner }] : []));
+  return {
+    // The document that gave a ref out is the one to say why it is stale.
+    count: all.length || Number(!handovers.length && refsIn(selector).some((ref) => isIssued(ref) && !holderOf(ref))),
+    visible: rivals.length,
+    rank: all[0]?.rank,
+    veiled: rivals.every(isVeiled),
+    handovers,
+    shownFrames: shown.map(({ id }) => id),
+    veiledFrames: shown.filter(({ owner }) => isVeiled(owner)).map(({ id }) => id),
+  };
+}
+
+/**
+ * The one element that is meant: the only usable match, or else a hidden one.
+ * @param {string} selector @param {boolean} [forField] whether a text may be the label of the field that is meant
+ */
+export function locate(selector, forField = false) {
+  const rivals = usable(matches(selector, forField));
+  if (rivals.length === 1) return rivals[0];
+  if (!rivals.length) throw missing(selector);
+  const shown = isShown(rivals[0]);
+  const listed = rivals.slice(0, 5).map(describe).join(', ') + (rivals.length > 5 ? ', …' : '');
+  const cause = `${selector} matches ${rivals.length} ${shown ? 'visible' : 'hidden'} elements: ${listed}`;
+  if (shown) throw new Obstacle('ambiguous_selector', cause, 'use a ref from look(), or a narrower selector', true);
+  throw new Obstacle('not_visible', cause, 'open or hover whatever reveals the one that you mean');
+}
+
+/** A frame's title may match while the frame loads the text that is meant. @param {Element} element @param {string} selector */
+export function checkNoFrameTitle(element, selector) {
+  if (!element.matches('iframe,frame') || HELD.test(selector) || parse(selector).at(-1)?.kind !== 'text') return;
+  const next = 'see what the frame holds with look(); a CSS selector names the frame itself';
+  throw new Obstacle('not_found', `${selector} matches only the title of ${describe(element)}`, next);
+}
+
+/** @typedef {{selector: string, forField: boolean, limit: number, next: number, skip: number[]}} Listing */
+
+/** Gives the first of some elements refs, and describes each with its row. @param {Element[]} elements @param {Listing} request */
+function list(elements, { limit, next, skip }) {
+  const fresh = () => {
+    while (skip.includes(next)) next++;
+    return next++;
+  };
+  const listed = elements.slice(0, limit);
+  const targets = listed.map((element) => ({ element, name: nameOf(element), row: rowOf(element, elements) }));
+  const refs = issueRefs(targets, fresh);
+  const lines = targets.map(({ element, row }, index) => {
+    const context = row ? ` in=${quote(rowText(row, element))}` : '';
+    return `${describe(element)} [ref=e${refs[index]}]${context}`;
+  });
+  writeRefs(listed, []);
+  return { lines, count: elements.length, next };
+}
+
+/** @param {Listing} request */
+export function listRivals(request) {
+  return list(usable(matches(request.selector, request.forField)).filter(isShown), request);
+}
+
+/** Lists the likely successor of a selector's stale ref, if it has one. @param {Listing} request */
+export function listSuccessor(request) {
+  const successor = successorOf(refsIn(request.selector).find(isStale) ?? 0);
+  return list(successor ? [successor] : [], request);
+}
+
+/** @param {string} selector */
+function missing(selector) {
+  if (HELD.test(selector)) return new Obstacle('not_found', 'the element left the page', 'look() again', true);
+  const gone = refsIn(selector).find((number) => !holderOf(number));
+  if (gone !== undefined) return missingRef(gone);
+  return new Obstacle(
+    'not_found',
+    `nothing matches ${selector}${nearestTo(selector)}`,
+    'see what is there with look()',
+  );
+}
+
+/** Says what comes nearest to the first step that matches nothing. @param {string} selector */
+function nearestTo(selector) {
+  const steps = parse(selector);
+  let scopes = [document.body ?? document.documentElement].filter(Boolean);
+  for (const [index, { kind, value }] of steps.entries()) {
+    const found = follow(steps.slice(0, index + 1), false).matches.map(({ element }) => element);
+    if (found.length) {
+      scopes = /** @type {HTMLElement[]} */ (found);
+      continue;
+    }
+    if (kind === 'nth') return `; there are ${usable(scopes).length}, counted from 0`;
+    const texts = /^(text|label|placeholder)$/.test(kind) ? [new Words(value)] : wordsIn(value);
+    const wanted =
+      (kind === 'role' ? readRole(value).name : texts[0])?.text ?? (/^[\p{Lu}][\p{L} ]+$/u.test(value) && value);
+    const near = wanted ? nearest(wanted, scopes.slice(0, 20).flatMap(textsIn)) : [];
+    return near.length ? `; the nearest texts are ${near.map(quote).join(', ')}` : '';
+  }
+  return '';
+}

@@ -1,0 +1,56 @@
+// Choosing options: tells native selects from scripted ones, and hands the host the steps for a scripted one.
+
+import { isVisible, Obstacle, queryDeep } from '../dom/dom.js';
+import { checkEnabled, checkVisible } from '../input/aim.js';
+import { describe } from '../name/names.js';
+import { hold } from '../selector/selectors.js';
+import { faceOf, isBehindWidget } from './choose/backing.js';
+import { Choice } from './choose/choice.js';
+import { Dropdown } from './choose/dropdown.js';
+import { DROPDOWNS, isTextField } from './choose/face.js';
+import { nativeOptions } from './choose/native.js';
+import { LISTS } from './choose/options.js';
+import { takesText } from './fill.js';
+
+/** A click on one of these leaves the page, sends a form or changes a value. */
+const NO_DROPDOWNS = `a[href]:not([href^="#"],[href=""],[href^="javascript:"]),textarea,input[list],form button:not([type=button]),
+  input:not([type=text],[type=search],[type=email],[type=tel],[type=url],[type=button],:not([type]))`;
+
+/** @type {import('./choose/steps.js').Steps<import('./choose/steps.js').Step> | undefined} */
+let steps;
+
+/** The control that a label or a wrapper stands for. @param {Element} element */
+function controlOf(element) {
+  if (element instanceof HTMLLabelElement && element.control) return element.control;
+  if (element.matches(`select,input,button,${DROPDOWNS},${LISTS}`)) return element;
+  const shown = queryDeep('select,[role=combobox]', element).filter(isVisible);
+  return shown.length === 1 ? shown[0] : element;
+}
+
+/** Checks, and changes nothing. The answer tells the host how to choose.
+ * @param {Element} element @param {{options: string[], timeout: number, budget: number}} request */
+export function planChoice(element, { options, timeout, budget }) {
+  const control = controlOf(element);
+  const select = control instanceof HTMLSelectElement ? control : undefined;
+  const face = select ? isBehindWidget(select) && faceOf(select) : control;
+  if (!face) {
+    nativeOptions(/** @type {HTMLSelectElement} */ (select), options);
+    return { held: hold(control) };
+  }
+  if (!isTextField(face) || !face.checkVisibility()) checkVisible(face);
+  checkEnabled(control);
+  checkEnabled(face);
+  if (face.matches(NO_DROPDOWNS) && !face.matches(DROPDOWNS)) {
+    const ticks = face.matches('[type=checkbox],[type=radio]');
+    const next = ticks ? 'use set_checked()' : takesText(face) ? 'use fill_input()' : 'use click()';
+    throw new Obstacle('not_editable', `${describe(face)} is not a <select> or a dropdown`, next, true);
+  }
+  steps = new Choice(new Dropdown(face, select, { timeout, budget }), options).make();
+  return { scripted: true };
+}
+
+/** @param {{missed: boolean}} outcome whether the last step's target was out of reach */
+export async function nextChoiceStep({ missed }) {
+  if (!steps) throw new Obstacle('outcome_unknown', 'the page was replaced', 'look() before you repeat it', true);
+  return (await steps.next(!missed)).value;
+}

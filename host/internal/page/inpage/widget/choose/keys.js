@@ -1,0 +1,53 @@
+// Choosing with the arrow keys, in a list whose options only a screen reader sees.
+
+import { focusedElement, Obstacle, quote, tidy } from '../../dom/dom.js';
+import { Confirmation } from './confirm.js';
+import { REACTION_MS } from './dropdown.js';
+import { disabledOption, exactMatch, noSuchOption, partialMatches } from './match.js';
+import { OPTIONS, readOption } from './options.js';
+import { descendants, isSeen } from './sight.js';
+import { press, until } from './steps.js';
+
+/** @typedef {import('./dropdown.js').Dropdown} Dropdown */
+
+/** @param {Dropdown} dropdown */
+function spokenOptions({ face }) {
+  const rows = face.controlled
+    .flatMap(descendants)
+    .filter((inner) => inner.matches(OPTIONS) && inner.checkVisibility());
+  return rows.map((row) => ({ ...readOption(row), label: tidy(row.ariaLabel ?? row.textContent) }));
+}
+
+/** @param {Dropdown} dropdown */
+export function hasOnlySpokenOptions(dropdown) {
+  const options = spokenOptions(dropdown);
+  const unseen = options.length > 0 && !options.some((option) => isSeen(option.element));
+  return unseen && !!dropdown.face.expanded && !dropdown.popup.isOpen();
+}
+
+/** @param {Dropdown} dropdown @param {string} wanted @returns {import('./steps.js').Steps<import('./options.js').Option>} */
+export async function* chooseByKeys(dropdown, wanted) {
+  const options = spokenOptions(dropdown);
+  const exact = exactMatch(options, wanted);
+  const found = exact ? [exact] : partialMatches(options, wanted);
+  if (found.length !== 1) throw noSuchOption(dropdown.name, wanted, options);
+  const [option] = found;
+  if (option.disabled) throw disabledOption(option);
+  const position = () => {
+    const id = focusedElement()?.getAttribute('aria-activedescendant');
+    return spokenOptions(dropdown).findIndex(({ element }) => (id ? element.id === id : element === focusedElement()));
+  };
+  const goal = options.indexOf(option);
+  for (let presses = 0; position() !== goal; presses++) {
+    const from = position();
+    yield press(from < goal ? 'ArrowDown' : 'ArrowUp');
+    if (presses > options.length || !(await until(() => position() !== from, REACTION_MS))) {
+      const cause = `${quote(option.label)} is not drawn, and the arrow keys do not reach it`;
+      throw new Obstacle('not_visible', cause, 'find it with capture_screenshot(), and use click_at_xy()');
+    }
+  }
+  const confirmation = new Confirmation(dropdown, option, dropdown.face.picture(dropdown.inList));
+  yield { ...press('Enter'), last: true };
+  await confirmation.judge();
+  return option;
+}

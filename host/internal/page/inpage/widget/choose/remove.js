@@ -1,0 +1,98 @@
+// Taking away what a multiple select holds beyond the wanted options.
+
+import { Obstacle, quote } from '../../dom/dom.js';
+import { REACTION_MS } from './dropdown.js';
+import { chipsIn, foldedCount, heldLabels, isHeld, isMarked, means, names } from './held.js';
+import { fold, indexOfWords } from './match.js';
+import { targetOf } from './options.js';
+import { reveal, scan } from './scroll.js';
+import { click, press, until } from './steps.js';
+
+/** @typedef {import('./match.js').Labelled} Labelled */
+/** @typedef {import('./dropdown.js').Dropdown} Dropdown */
+/** @template [T=void] @typedef {import('./steps.js').Steps<T>} Steps */
+
+const REMOVAL_MS = 1500;
+
+/** Removes one option: by its chip's button, by a click in the list, or by Backspace. @param {Dropdown} dropdown @param {string} label
+ * @returns {Steps<boolean>} whether other options may have gone too */
+async function* remove(dropdown, label) {
+  const { face, popup } = dropdown;
+  const isGone = () => !heldLabels(dropdown).includes(label);
+  const option = popup.known.get(label);
+  const chip = chipsIn(dropdown, face.frame).find((one) => names(one.label, option ?? { label, parts: [] }));
+  if (chip?.remover && (yield click(chip.remover, { optional: true })) && (await until(isGone, REMOVAL_MS)))
+    return false;
+  yield* dropdown.open();
+  const shown = option && (await reveal(dropdown, option));
+  if (shown && !shown.disabled) {
+    yield click(targetOf(shown, (line) => names(line, shown)));
+    await until(() => isGone() || !popup.isOpen(), REMOVAL_MS);
+    if (!popup.isOpen() && !chip) yield* dropdown.open(); // a shut list shows no ticks
+    if (await until(isGone, REMOVAL_MS)) return false;
+  }
+  // Backspace takes the last chip, and in some fields first selects it.
+  const { field } = face;
+  for (let left = 2 * heldLabels(dropdown).length; field && left > 0 && !isGone(); left--) {
+    const before = heldLabels(dropdown).length;
+    yield* dropdown.search('');
+    field.focus();
+    if (!field.matches(':focus')) break;
+    yield press('Backspace');
+    await until(() => heldLabels(dropdown).length < before, REACTION_MS / 2);
+  }
+  if (!isGone())
+    throw new Obstacle(
+      'input_rejected',
+      `${dropdown.name} does not let go of ${quote(label)}`,
+      'add it to the list that you pass',
+    );
+  yield* dropdown.search('');
+  return true;
+}
+
+/**
+ * @param {Dropdown} dropdown @param {Labelled[]} chosen @param {boolean} several whether it is known to take several
+ * @returns {Steps<{removed: string[], lost: Labelled[]}>} lost are the chosen ones that had to go on the way
+ */
+export async function* removeOthers(dropdown, chosen, several) {
+  const { face, popup } = dropdown;
+  const isOther = (/** @type {string} */ label) =>
+    !chosen.some(
+      (option) => means(dropdown, label, option) || (!popup.known.has(label) && overlap(label, option.label)),
+    );
+  const chips = chipsIn(dropdown, face.frame).filter((chip) => chip.remover);
+  /** @type {string[]} */
+  const removed = [];
+  let disturbed = false;
+  if (!several) return { removed, lost: [] };
+  if (dropdown.typed && popup.isOpen()) {
+    const narrowed = popup.options().length;
+    yield* dropdown.search('');
+    await until(() => popup.options().length !== narrowed, REACTION_MS);
+  }
+  // Unless chips or a select tell all, only the list knows, and a long one only row by row.
+  const listOnly = !dropdown.select && (!chips.length || foldedCount(dropdown) > 0);
+  if (listOnly && dropdown.multiple && face.element.isConnected) yield* dropdown.open();
+  const marked = (/** @type {import('./options.js').Option[]} */ options) =>
+    options.find((option) => isOther(option.label) && isMarked(dropdown, option));
+  for (;;) {
+    const label =
+      heldLabels(dropdown).find(isOther) ?? (listOnly ? (await scan(dropdown, marked)).found?.label : undefined);
+    if (label === undefined) break;
+    if (removed.includes(label))
+      throw new Obstacle(
+        'input_rejected',
+        `${dropdown.name} takes ${quote(label)} back`,
+        'add it to the list that you pass',
+      );
+    disturbed = (yield* remove(dropdown, label)) || disturbed;
+    removed.push(label);
+  }
+  return { removed, lost: disturbed ? chosen.filter((option) => !isHeld(dropdown, option)) : [] };
+}
+
+/** Whether a chip's text is a short or a long form of a label. @param {string} a @param {string} b */
+function overlap(a, b) {
+  return indexOfWords(fold(a), fold(b)) >= 0 || indexOfWords(fold(b), fold(a)) >= 0;
+}

@@ -1,0 +1,100 @@
+// Text that a field did not take whole: other ways in, and the way back.
+
+import { isSecret } from '../../dom/dom.js';
+import { describe } from '../../name/names.js';
+import { digitsFromTheRight } from './amounts.js';
+import {
+  contentOf,
+  editorAround,
+  isLine,
+  isTextField,
+  letters,
+  quoteContent,
+  rejected,
+  rowFrom,
+  valueFormatOf,
+} from './fields.js';
+import { awaitVerdict, isBlank, outcomeOf } from './judge.js';
+import { replace, retype, typeKeys } from './steps.js';
+
+/** @typedef {import('./entry.js').Entry} Entry */
+/** @template [T=import('./steps.js').Outcome] @typedef {import('./steps.js').Steps<T>} Steps */
+
+/** No mask is longer, so a longer text is not tried again as keys. */
+const MAX_RETYPED = 200;
+
+/** @param {Element} field */
+export function announceChange(field) {
+  field.dispatchEvent(new Event('input', { bubbles: true, composed: true }));
+  field.dispatchEvent(new Event('change', { bubbles: true }));
+}
+
+/** Confirms text that was inserted whole. A mask that refused it gets it again as keys.
+ * @param {Entry} entry @param {string} text @param {string} wanted all that the field should hold @returns {Steps} */
+export async function* confirmText(entry, text, wanted) {
+  const judge = () => awaitVerdict(entry, () => outcomeOf(entry, wanted));
+  if (entry.withheld) yield* typeKeys(entry.field, [...text].slice(1).join(''));
+  let outcome = await judge();
+  if (outcome) return outcome;
+  const { field } = entry;
+  const limit = isTextField(field) && field.maxLength >= 0 && wanted.length > field.maxLength ? field.maxLength : -1;
+  const asDigits = () => digitsFromTheRight(contentOf(field), wanted);
+  // What has become a chip would become a second one.
+  const repeatable = !entry.appeared().some((piece) => piece.length > 1 && letters(wanted).startsWith(piece));
+  if (isLine(field) && field.isConnected && wanted.length <= MAX_RETYPED && limit < 0 && repeatable) {
+    const hidesKeys = entry.withheld && field.value === entry.before;
+    if (!asDigits() && !hidesKeys) {
+      yield* retype(field, wanted);
+      outcome = await judge();
+    }
+    const digits = !outcome && asDigits();
+    if (digits) {
+      yield* retype(field, digits);
+      outcome = await judge();
+    }
+  }
+  if (outcome) return outcome;
+  const next = limit < 0 ? 'check the format that the page asks for' : `it takes at most ${limit} characters`;
+  throw rejected(`${describe(field)} did not take the text: ${yield* putBack(field, entry.before)}`, next);
+}
+
+/** Whether the text is too long for the field, and just fits the row of boxes that it begins.
+ * @param {HTMLElement} field @param {string} text */
+export function fitsRow(field, text) {
+  if (!isLine(field) || field.maxLength < 1 || text.length <= field.maxLength) return false;
+  const limits = rowFrom(field).map((box) => box.maxLength);
+  const room = limits.reduce((sum, limit) => sum + limit, 0);
+  return limits.length > 1 && !limits.includes(-1) && room === withoutSeparators(text).length;
+}
+
+/** @param {string} text */
+function withoutSeparators(text) {
+  return text.replace(/[\s()./-]/g, '');
+}
+
+/** @param {HTMLElement} field @param {string} text @returns {Steps} */
+export async function* fillRow(field, text) {
+  const row = rowFrom(field);
+  row[0].select();
+  yield* typeKeys(field, withoutSeparators(text));
+  const held = row.map((box) => box.value).join('');
+  if (letters(held) === letters(text)) return {};
+  const left = isSecret(field) ? `${held.length} characters` : row.map(quoteContent).join(', ');
+  throw rejected(`the boxes from ${describe(field)} on hold ${left}`, 'see what the page says with snapshot()');
+}
+
+/** Gives a field its old text again. An editor's formatting could not be typed back, so it is left.
+ * @param {HTMLElement} field @param {string} before @returns {Steps<string>} what it holds, for an error */
+export async function* putBack(field, before) {
+  const shown = quoteContent(field);
+  const isBack = () => contentOf(field) === before || (isLine(field) && !before && isBlank(field.value));
+  if (isBack() || !isTextField(field) || editorAround(field) || !field.isConnected) return `it holds ${shown}`;
+  if (valueFormatOf(field)) {
+    field.value = before;
+    announceChange(field);
+  } else {
+    yield* replace(field, isLine(field) && isBlank(before) && /[_\p{L}]/u.test(before) ? '' : before);
+    if (!isBack() && isLine(field) && before.length <= MAX_RETYPED) yield* retype(field, before);
+  }
+  return `it showed ${shown}, and ${isBack() ? 'has its old value again' : `now holds ${quoteContent(field)}`}`;
+}
