@@ -23,6 +23,7 @@ def paste(selector, key="Control+v"):
 `
 
 func TestEachSessionHasAClipboard(t *testing.T) {
+	t.Parallel()
 	site := serve(t, pages{
 		"/": copyFields,
 		"/events": copyFields + `<script>
@@ -31,7 +32,7 @@ func TestEachSessionHasAClipboard(t *testing.T) {
 			empty.onkeydown = e => e.key == 'v' && e.preventDefault()</script>`,
 		"/framed": `<textarea id=outer></textarea><iframe src=OTHER/ allow=clipboard-write width=600 height=300></iframe>`,
 	})
-	inEachMode(t, func(t *testing.T, h *rig.Home) {
+	rig.InModes(t, rig.HeadlessAnd(everyMode...), func(t *testing.T, h *rig.Home) {
 		h = h.For(t)
 		if h.Mode.Display {
 			h.Copy("clipboard", "private")

@@ -114,4 +114,4 @@ set_viewport(600, 400)
   os.path.exists('s/full.png'), open(save_pdf('p.pdf'), 'rb').read(4).decode())`, want: `[[600,400],true,[300,200],true,"%PDF"]`},
 }
 
-func TestFiles(t *testing.T) { playScenes(t, fileScenes) }
+func TestFiles(t *testing.T) { playScenes(t, fileScenes, everyMode...) }

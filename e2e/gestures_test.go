@@ -83,10 +83,11 @@ goto_url(js('origin') + '/jump'); click(ref('Go')); truth()`, want: "end?delay=3
 		e.innerHTML = '<button onclick="note(true)">Go</button>'</script>`, script: `click(ref('Go')); 'Go' in look(), truth()`, want: `[true,[true]]`},
 }
 
-func TestGestures(t *testing.T) { playScenes(t, gestureScenes) }
+func TestGestures(t *testing.T) { playScenes(t, gestureScenes, everyMode...) }
 
 func TestAFormIsSentAgainOnlyWhenAsked(t *testing.T) {
-	inEachMode(t, func(t *testing.T, h *rig.Home) {
+	t.Parallel()
+	rig.InModes(t, rig.HeadlessAnd(everyMode...), func(t *testing.T, h *rig.Home) {
 		var posts atomic.Int32
 		s := h.Start(rig.Serve(t, rig.WithQueries(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			if r.Method == http.MethodPost {

@@ -7,5 +7,6 @@ import (
 )
 
 func TestHardPages(t *testing.T) {
-	inEachMode(t, func(t *testing.T, h *rig.Home) { rig.PlayHardPages(t, h) })
+	t.Parallel()
+	rig.InModes(t, rig.HeadlessAnd(rig.Personal), func(t *testing.T, h *rig.Home) { rig.PlayHardPages(t, h) })
 }

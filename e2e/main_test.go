@@ -4,6 +4,7 @@ package e2e
 import (
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 
@@ -12,12 +13,13 @@ import (
 
 func TestMain(m *testing.M) { rig.Main(m) }
 
-// inEachMode runs test on the shared home of every kind of browser.
-func inEachMode(t *testing.T, test func(t *testing.T, h *rig.Home)) {
-	for _, mode := range rig.Modes {
-		t.Run(mode.Name, func(t *testing.T) { test(t, rig.Shared(t, mode)) })
-	}
-}
+// The modes in which a scene may differ from headless.
+var (
+	// everyMode is for what both a window and the extension's relay change: the pointer, frames, links, dialogs and navigation.
+	everyMode = rig.Modes
+	// personal is for what the relay does in its own way, and for names, which that browser gives only through CDP.
+	personal = []rig.Mode{rig.Personal}
+)
 
 // pages maps a path to its body. In a body, OTHER stands for the same server as
 // another site, whose frames run out of process. Each page has `truth`, and
@@ -48,6 +50,10 @@ type scene struct {
 	name, page   string
 	more         pages
 	script, want string
+	// also lists the modes in which this scene differs from headless, besides those of its table.
+	also []rig.Mode
+	// blocked is for a scene that ends with a dialog open, so that its page's names cannot be compared.
+	blocked bool
 }
 
 func (sc scene) site() pages {
@@ -58,17 +64,26 @@ func (sc scene) site() pages {
 	return site
 }
 
-func playScenes(t *testing.T, scenes []scene) {
-	inEachMode(t, func(t *testing.T, h *rig.Home) {
-		for _, sc := range scenes {
-			t.Run(sc.name, func(t *testing.T) {
-				s := h.For(t).Start(serve(t, sc.site()))
-				s.Exec(prelude)
-				s.Expect(sc.script, sc.want)
-				if h.Mode.Name == rig.Headless.Name {
-					s.CompareNames(t)
-				}
+// playScenes plays each scene in a session of its own, side by side: headless, and in the modes that are given.
+func playScenes(t *testing.T, scenes []scene, also ...rig.Mode) {
+	t.Parallel()
+	for _, sc := range scenes {
+		for _, mode := range rig.HeadlessAnd(slices.Concat(also, sc.also)...) {
+			t.Run(mode.Name+"/"+sc.name, func(t *testing.T) {
+				t.Parallel()
+				sc.play(t, rig.Shared(t, mode))
 			})
 		}
-	})
+	}
+}
+
+func (sc scene) play(t *testing.T, h *rig.Home) {
+	s := h.Start(serve(t, sc.site()))
+	result := s.Try(prelude + sc.script)
+	if got := strings.TrimSpace(result.Stdout); result.Exit != 0 || got != sc.want {
+		t.Fatalf("%s\n got: %s\nwant: %s\n%s", sc.script, got, sc.want, result.Stderr)
+	}
+	if h.Mode.Is(rig.Headless) && !sc.blocked {
+		s.CompareNames(t)
+	}
 }

@@ -47,5 +47,5 @@ func TestAPlainPageNeedsNoTree(t *testing.T) {
 	playScenes(t, []scene{{name: "until a name is not plain", page: `<button id=b>Go</button><script>b.onclick = () => b.innerHTML = '<q>On</q>'</script>`, script: `
 def tree_is_on():
     return code(cdp, 'Accessibility.getRootAXNode') == 'ok'
-go = ref('Go'); print(tree_is_on()); click(go); print(bare(snapshot())); tree_is_on()`, want: "False\n- button \"“On”\"\ntrue"}})
+go = ref('Go'); print(tree_is_on()); click(go); print(bare(snapshot())); tree_is_on()`, want: "False\n- button \"“On”\"\ntrue"}}, personal...)
 }

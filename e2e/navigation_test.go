@@ -52,7 +52,7 @@ except WebhelmError as e: print(e.code, first in str(e))
 switch_tab(first); truth()`, want: "tab_gone True\n[]"},
 }
 
-func TestNavigation(t *testing.T) { playScenes(t, navigationScenes) }
+func TestNavigation(t *testing.T) { playScenes(t, navigationScenes, everyMode...) }
 
 var dialogScenes = []scene{
 	{name: "prompt", page: `<button onclick="note(prompt('Name?', 'Ada'))">Ask</button>` + goButton, script: `
@@ -73,7 +73,7 @@ print(click(ref('In'))['dialog']['message']); handle_dialog(True)
 js('setTimeout(alert, 200)'); print(code(wait_for_text, 'never', timeout=30)); handle_dialog(True)`, want: "load\nselect\nframe\ndialog_open\n{}"},
 }
 
-func TestDialogs(t *testing.T) { playScenes(t, dialogScenes) }
+func TestDialogs(t *testing.T) { playScenes(t, dialogScenes, everyMode...) }
 
 var scriptScenes = []scene{
 	{name: "values", page: `x`, script: `
@@ -94,10 +94,11 @@ here = page_info()['url']; http_get(here + 't.txt'), code(http_get, here + 'miss
 		want: "[{'type': 'warning', 'text': 'early {a: 1}'}, {'type': 'error', 'text': 'Uncaught Error: late'}]\nTrue\n42 cdp_error\n[\"plain\",\"http_error\"]"},
 }
 
-func TestScripts(t *testing.T) { playScenes(t, scriptScenes) }
+func TestScripts(t *testing.T) { playScenes(t, scriptScenes, personal...) }
 
 func TestSearchThePythonDocs(t *testing.T) {
-	inEachMode(t, func(t *testing.T, h *rig.Home) {
+	t.Parallel()
+	rig.InModes(t, rig.HeadlessAnd(), func(t *testing.T, h *rig.Home) {
 		s := h.Start(rig.PythonDocs(t) + "/")
 		s.Exec(prelude)
 		s.Expect(`

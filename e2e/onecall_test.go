@@ -15,7 +15,8 @@ var countingPage = pages{"/": `<title>Counter</title><p id=shown>Count 0</p><inp
 	<button onclick="setTimeout(() => shown.textContent = 'Count ' + ++count, 50)">Add</button><script>var count = 0</script>`}
 
 func TestStartWithLook(t *testing.T) {
-	inEachMode(t, func(t *testing.T, h *rig.Home) {
+	t.Parallel()
+	rig.InModes(t, rig.HeadlessAnd(), func(t *testing.T, h *rig.Home) {
 		h = h.For(t)
 		start := append([]string{"session", "start", "--look", "--url", serve(t, countingPage)}, h.StartFlags...)
 		line, look, _ := strings.Cut(h.Must(append(start, "--name", "first-look")...), "\n")

@@ -62,7 +62,7 @@ click('.x'); truth()`, want: "ambiguous_selector True\n[1]"},
 	{name: "scroll into view", page: `<div style="margin:3000px 0">` + goButton + `</div>`, script: `scroll_into_view('#go'); page_info()['sy'] > 2000`, want: `true`},
 }
 
-func TestClick(t *testing.T) { playScenes(t, clickScenes) }
+func TestClick(t *testing.T) { playScenes(t, clickScenes, everyMode...) }
 
 const framed = `<body style="margin:0"><p style="margin:60px 90px"><button id=go onclick="top.postMessage(event.isTrusted, '*')">Go</button> <input aria-label=Word></p>`
 
@@ -92,7 +92,7 @@ truth(1), get_text().split(), js('document.querySelector("input").value', target
 		script: `click('#h #go'); truth()`, want: `[1]`},
 }
 
-func TestFrames(t *testing.T) { playScenes(t, frameScenes) }
+func TestFrames(t *testing.T) { playScenes(t, frameScenes, everyMode...) }
 
 var dragScenes = []scene{
 	{name: "by pointer events", page: `<div id=a style="width:60px;height:60px;position:absolute;top:0;background:red">A</div><div id=b style="margin:300px;height:90px">B</div>
@@ -106,4 +106,4 @@ var dragScenes = []scene{
 	{name: "of what cannot be dragged", page: `<p id=a>A</p><p id=b style="margin:99px">B</p>`, script: `'note' in drag('#a', '#b'), code(drag, '#a', '#no', timeout=0)`, want: `[true,"not_found"]`},
 }
 
-func TestDrag(t *testing.T) { playScenes(t, dragScenes) }
+func TestDrag(t *testing.T) { playScenes(t, dragScenes, everyMode...) }

@@ -96,18 +96,20 @@ marked(), marked(refs=True), truth(), snapshot() == before`, want: `[false,true,
 func TestReading(t *testing.T) { playScenes(t, readingScenes) }
 
 func TestALegacyCharsetReadsTheSameEveryWay(t *testing.T) {
+	t.Parallel()
 	origin := rig.Serve(t, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", "text/html; charset=Shift_JIS")
 		fmt.Fprint(w, "\x8e\x9e\x8d\x8f\x95\x5c")
 	}))
-	inEachMode(t, func(t *testing.T, h *rig.Home) {
+	rig.InModes(t, rig.HeadlessAnd(rig.Personal), func(t *testing.T, h *rig.Home) {
 		h.For(t).Start(origin).Expect(`print(get_text(), get_markdown(), http_get(page_info()['url']))`, "時刻表 時刻表 時刻表")
 	})
 }
 
 // The PDF is printed by Chrome, so it has compressed streams and embedded fonts.
 func TestAPDFInATab(t *testing.T) {
-	inEachMode(t, func(t *testing.T, h *rig.Home) {
+	t.Parallel()
+	rig.InModes(t, rig.HeadlessAnd(rig.Personal), func(t *testing.T, h *rig.Home) {
 		printed := filepath.Join(t.TempDir(), "printed.pdf")
 		site := http.NewServeMux()
 		site.Handle("/", pages{"/": `<script>document.cookie = 'member=1'</script><p style="break-after:page">Amount due 412 €</p><a href=/bill>Zoë's bill</a>`})

@@ -57,6 +57,7 @@ const echoingLogin = `<form action=/done><input id=p name=q oninput="echo(event)
 }</script>`
 
 func TestSecrets(t *testing.T) {
+	t.Parallel()
 	site := serve(t, pages{
 		"/": echoingLogin, "/done": "Done", "/field": "<input id=inner>",
 		"/framed": `<input id=outer><iframe src="OTHER/field"></iframe><iframe sandbox srcdoc="<input id=boxed>"></iframe>`,
@@ -64,7 +65,7 @@ func TestSecrets(t *testing.T) {
 		"/keen":   `<input id=k oninput="parent.postMessage(value, '*')"><script>onfocus = () => k.focus()</script>`,
 		"/boxes":  strings.Repeat(`<input maxlength=1 size=1 oninput="note(value.charCodeAt(0)); nextElementSibling.focus()">`, 6) + "<p>",
 	})
-	inEachMode(t, func(t *testing.T, h *rig.Home) {
+	rig.InModes(t, rig.HeadlessAnd(rig.Personal), func(t *testing.T, h *rig.Home) {
 		setSecret(t, h, storedPassword+"\n", "shop", "--for", "127.0.0.1")
 		setSecret(t, h, "", "inner", "--for", "a.test", "--for", "localhost", "--command", "echo "+passwordMark+"-asked")
 		setSecret(t, h, "otpauth://totp/Shop:ada?secret="+totpSeed, "code", "--for", "127.0.0.1", "--totp")

@@ -83,7 +83,7 @@ js(f'document.querySelector({count!r}).id'), get_text('role=button[name="Count 2
 		script: `snapshot(); js('p.type = "text"'); 'hunter22' in snapshot(False) + get_text('#p')`, want: `false`},
 }
 
-func TestSnapshot(t *testing.T) { playScenes(t, snapshotScenes) }
+func TestSnapshot(t *testing.T) { playScenes(t, snapshotScenes, personal...) }
 
 // A browser that webhelm did not launch has no computedName, so what is not plain is named by the CDP tree.
 // Its pages are also made large, with comments, so that its walk passes over what the style sheets rule out.

@@ -155,4 +155,4 @@ var nameScenes = []scene{
 		script: `click('text=Orders'); fill_input('label=Part', 'A-17'); click(ref('Send')); truth()`, want: `["A-17"]`},
 }
 
-func TestNames(t *testing.T) { playScenes(t, nameScenes) }
+func TestNames(t *testing.T) { playScenes(t, nameScenes, personal...) }

@@ -27,18 +27,19 @@ func bundle(t *testing.T, entry string) string {
 	return rig.Serve(t, rig.Files(dir)) + "/index.html"
 }
 
-func inEachMode(t *testing.T, url, script, want string) {
-	for _, mode := range rig.Modes {
-		t.Run(mode.Name, func(t *testing.T) {
-			s := rig.Shared(t, mode).Start(url)
-			s.Expect(rig.Prelude+script, want)
+func play(t *testing.T, url, script, want string) {
+	t.Parallel()
+	rig.InModes(t, rig.HeadlessAnd(), func(t *testing.T, h *rig.Home) {
+		s := h.Start(url)
+		s.Expect(rig.Prelude+script, want)
+		if h.Mode.Is(rig.Headless) {
 			s.CompareNames(t)
-		})
-	}
+		}
+	})
 }
 
 func TestReact(t *testing.T) {
-	inEachMode(t, bundle(t, "react.jsx"), `
+	play(t, bundle(t, "react.jsx"), `
 wait_for_text('Add')
 fill_input(ref('Due'), '2031-08-19'); fill_input(ref('Effort'), '4'); select_option(ref('Size'), 'Large')
 for title in ['Kettle', 'Radio', 'Lamp']:
@@ -52,7 +53,7 @@ js('state.map(Object.values)')`,
 }
 
 func TestProseMirror(t *testing.T) {
-	inEachMode(t, bundle(t, "prosemirror.js"), `
+	play(t, bundle(t, "prosemirror.js"), `
 story = ref('Story')
 fill_input(story, 'One <b>\nTwo é'); print(js('model()'))
 fill_input(story, '!', clear_first=False); press_key('Enter'); type_text('Three'); press_key('Control+a'); press_key('Control+b'); print(js('[model(), isBold()]'))
@@ -64,7 +65,7 @@ func TestMonaco(t *testing.T) {
 	url := bundle(t, "monaco.js")
 	for name, query := range map[string]string{"EditContext": "", "textarea": "?textarea"} {
 		t.Run(name, func(t *testing.T) {
-			inEachMode(t, url+query, `
+			play(t, url+query, `
 wait_for_text('old1', timeout=60)
 source, code_text = ref('Source'), 'function f(a) {\n  if (a) {\n    return "x";\n  }\n}'
 fill_input(source, code_text, timeout=30); print(js('model()') == code_text)

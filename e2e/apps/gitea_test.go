@@ -124,7 +124,9 @@ func TestGitea(t *testing.T) {
 		t.Run(mode.Name, func(t *testing.T) {
 			s := rig.NewHome(t, mode).Start(origin)
 			s.Expect(rig.Prelude+"NAME = '"+mode.Name+"'"+giteaWork, "['', 'LICENSE', 'README.md']\n[true,true,\"drip\"]")
-			s.CompareNames(t)
+			if mode.Is(rig.Headless) {
+				s.CompareNames(t)
+			}
 		})
 	}
 }

@@ -45,6 +45,7 @@ func PlayHardPages(t *testing.T, h *Home) {
 	for _, path := range cases {
 		folder := filepath.Dir(path)
 		t.Run(filepath.Base(folder), func(t *testing.T) {
+			t.Parallel()
 			var script struct{ Steps []hardStep }
 			if data, err := os.ReadFile(path); err != nil || json.Unmarshal(data, &script) != nil {
 				t.Fatalf("cannot read %s: %v", path, err)
@@ -54,7 +55,7 @@ func PlayHardPages(t *testing.T, h *Home) {
 			for _, step := range script.Steps {
 				p.play(step)
 			}
-			if h.Mode.Name == Headless.Name {
+			if h.Mode.Is(Headless) {
 				p.session.CompareNames(t)
 			}
 		})

@@ -14,30 +14,13 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 	"syscall"
 	"testing"
 	"time"
 
 	"github.com/webhelm/webhelm/host/client"
 )
-
-// Mode is a kind of browser to test in.
-type Mode struct {
-	Name string
-	// Display gives the home an X server of its own.
-	Display bool
-	// Prepare, when set, finishes a new home.
-	Prepare func(h *Home)
-}
-
-// The managed Chrome without a window, and with one. Sessions' tabs are always in the background.
-var (
-	Headless = Mode{Name: "headless"}
-	Headed   = Mode{Name: "headed", Display: true}
-)
-
-// Modes are those in which browser behaviour is tested.
-var Modes = []Mode{Headless, Headed, Personal}
 
 // Home is one installation, with its own state folder, user folder and display.
 type Home struct {
@@ -57,7 +40,7 @@ type installation struct {
 
 	base    string
 	env     []string
-	closers []func()
+	closers *[]func()
 }
 
 // NewHome makes a home that is closed with the test. The test fails if that leaves a process behind.
@@ -72,19 +55,37 @@ func NewHome(t testing.TB, mode Mode) *Home {
 	})
 }
 
-var shared = map[string]*installation{}
+// sharedCapacity is the most tabs that a workspace can hold.
+const sharedCapacity = 64
 
-// Shared returns the package's one home for a mode, for tests that only start sessions.
+// sharedHomes holds a *sharedHome by the name of its mode.
+var sharedHomes sync.Map
+
+type sharedHome struct {
+	made sync.Once
+	*installation
+}
+
+// Shared returns the package's one home for a mode, for tests that leave its daemon and its browser running.
+// Other tests use it at the same time. Only the working directory and the environment are the caller's own.
 func Shared(t testing.TB, mode Mode) *Home {
 	t.Helper()
-	closing.Lock()
-	defer closing.Unlock()
-	if shared[mode.Name] == nil {
-		h := newHome(t, mode, func(closer func() error) { atMainEnd = append(atMainEnd, closer) })
-		h.Resize(64)
-		shared[mode.Name] = h.installation
+	entry, _ := sharedHomes.LoadOrStore(mode.Name, &sharedHome{})
+	shared := entry.(*sharedHome)
+	shared.made.Do(func() {
+		h := newHome(t, mode, closeAtMainEnd)
+		h.Resize(sharedCapacity)
+		shared.installation = h.installation
+	})
+	if shared.installation == nil {
+		t.Fatalf("the shared %s home failed to start in another test", mode.Name)
 	}
-	return &Home{shared[mode.Name], t}
+	own := *shared.installation
+	var err error
+	if own.Work, err = os.MkdirTemp(own.Work, ""); err != nil {
+		t.Fatal(err)
+	}
+	return &Home{&own, t}
 }
 
 func newHome(t testing.TB, mode Mode, atEnd func(func() error)) *Home {
@@ -94,7 +95,7 @@ func newHome(t testing.TB, mode Mode, atEnd func(func() error)) *Home {
 		t.Fatal(err)
 	}
 	base, _ = filepath.EvalSymlinks(base)
-	h := &Home{&installation{Dir: filepath.Join(base, "state"), Work: filepath.Join(base, "work"), Mode: mode, Program: binary, base: base}, t}
+	h := &Home{&installation{Dir: filepath.Join(base, "state"), Work: filepath.Join(base, "work"), Mode: mode, Program: binary, base: base, closers: new([]func())}, t}
 	atEnd(h.close)
 	if err := os.Mkdir(h.Work, 0o700); err != nil {
 		t.Fatal(err)
@@ -103,9 +104,6 @@ func newHome(t testing.TB, mode Mode, atEnd func(func() error)) *Home {
 		foreign := []string{"XDG_", "BU_CDP_", "BROWSER_WORKSPACE_", "SELENIUM_", "OPENAI_", "DISPLAY=", "WAYLAND_DISPLAY=", "WEBHELM_HEADLESS="}
 		return slices.ContainsFunc(foreign, func(prefix string) bool { return strings.HasPrefix(entry, prefix) })
 	})
-	if user, err := os.UserHomeDir(); err == nil && os.Getenv("PYENV_ROOT") == "" {
-		h.Setenv("PYENV_ROOT", filepath.Join(user, ".pyenv"))
-	}
 	h.Setenv("HOME", h.Work)
 	h.Setenv("TMPDIR", base)
 	h.Setenv("GORACE", RaceOptions())
@@ -126,7 +124,7 @@ func newHome(t testing.TB, mode Mode, atEnd func(func() error)) *Home {
 func (h *Home) For(t testing.TB) *Home { return &Home{h.installation, t} }
 
 // OnClose runs closer after the daemon and its browser have been stopped, last first.
-func (h *Home) OnClose(closer func()) { h.closers = append(h.closers, closer) }
+func (h *Home) OnClose(closer func()) { *h.closers = append(*h.closers, closer) }
 
 func (h *Home) startDisplay() {
 	server := exec.Command("Xvfb", "-displayfd", "1", "-screen", "0", "1400x1000x24", "-nolisten", "tcp", "-noreset")
@@ -249,7 +247,7 @@ func (h *Home) close() error {
 	if len(h.Processes()) > 0 || runtime.GOOS != "linux" {
 		h.Run("daemon", "stop", "--browser")
 	}
-	for _, closer := range slices.Backward(h.closers) {
+	for _, closer := range slices.Backward(*h.closers) {
 		closer()
 	}
 	if !within(Patience/4, func() bool { return len(h.Processes()) == 0 }) {

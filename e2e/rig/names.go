@@ -18,14 +18,15 @@ var namesScript = sync.OnceValue(func() string {
 	if len(built.Errors) > 0 {
 		panic(built.Errors[0].Text)
 	}
-	source, _ := json.Marshal("(() => {" + string(built.OutputFiles[0].Contents) + "return names.compare()})()")
+	source, _ := json.Marshal("(() => { if (!('computedName' in Element.prototype)) throw new Error('this browser has no computedName');" +
+		string(built.OutputFiles[0].Contents) + "return names.compare()})()")
 	return fmt.Sprintf(`cdp('Accessibility.enable'); cdp('Accessibility.getRootAXNode')
 world = cdp('Page.createIsolatedWorld', frameId=cdp('Page.getFrameTree')['frameTree']['frame']['id'])['executionContextId']
 cdp('Runtime.evaluate', expression=%s, contextId=world, returnByValue=True)`, source)
 })
 
 // CompareNames fails the test if Chrome disagrees with a role or a name that webhelm would not ask it for.
-// It returns how many it compared, which is 0 for a page that is gone or blocked, and in a browser that webhelm did not launch.
+// It returns how many it compared. The tab must be open and free of dialogs, in a browser that webhelm launched.
 func (s *Session) CompareNames(t testing.TB) int {
 	t.Helper()
 	var reply struct {
@@ -37,8 +38,8 @@ func (s *Session) CompareNames(t testing.TB) int {
 			}
 		}
 	}
-	if result := s.Try(namesScript(), "--timeout", "20"); result.Exit != 0 || json.Unmarshal([]byte(result.Stdout), &reply) != nil {
-		return 0
+	if result := s.Try(namesScript()); result.Exit != 0 || json.Unmarshal([]byte(result.Stdout), &reply) != nil {
+		t.Errorf("comparing names: exit %d\n%s%s", result.Exit, result.Stdout, result.Stderr)
 	}
 	if reply.ExceptionDetails != nil {
 		t.Errorf("comparing names: %v", reply.ExceptionDetails)

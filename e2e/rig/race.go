@@ -5,15 +5,10 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"runtime/debug"
-	"slices"
 )
 
 // Race reports whether the tests run under `go test -race`. The CLI is then built with -race too.
-func Race() bool {
-	info, ok := debug.ReadBuildInfo()
-	return ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
-}
+func Race() bool { return buildSetting("-race") == "true" }
 
 // RaceOptions is GORACE for all that a home starts. The detector writes each report to a file at once,
 // so a kill loses none. By default it would also sleep for a second at the end of every CLI call.

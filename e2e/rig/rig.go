@@ -3,14 +3,13 @@ package rig
 
 import (
 	"errors"
+	"flag"
 	"fmt"
-	"net/http"
-	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
-	"slices"
+	"strconv"
 	"sync"
 	"testing"
 	"time"
@@ -18,6 +17,10 @@ import (
 
 // Patience bounds every wait for a condition. It is generous, because no test measures speed.
 const Patience = 60 * time.Second
+
+// testsPerCore is how many parallel tests run at once, unless -parallel says otherwise.
+// It is more than Go's 1, because a test mostly waits for its browser.
+const testsPerCore = 2
 
 var (
 	scratch string
@@ -38,6 +41,9 @@ func Main(m *testing.M) {
 }
 
 func runMain(m *testing.M) (code int, err error) {
+	if err := flag.Set("test.parallel", strconv.Itoa(testsPerCore*runtime.NumCPU())); err != nil {
+		return 0, err
+	}
 	if scratch, err = os.MkdirTemp("", "wh"); err != nil {
 		return 0, err
 	}
@@ -45,64 +51,38 @@ func runMain(m *testing.M) (code int, err error) {
 	if binary, err = Build("webhelm"); err != nil {
 		return 0, err
 	}
+	if err := skipPythonShim(); err != nil {
+		return 0, err
+	}
 	code = m.Run()
-	for _, closer := range atMainEnd {
-		err = errors.Join(err, closer())
+	failures := make([]error, len(atMainEnd))
+	var closers sync.WaitGroup
+	for i, closer := range atMainEnd {
+		closers.Go(func() { failures[i] = closer() })
 	}
-	return code, errors.Join(err, raceReports())
+	closers.Wait()
+	return code, errors.Join(append(failures, raceReports())...)
 }
 
-// Build compiles the CLI under a name, with extra arguments for go build, and returns its path.
-func Build(name string, arguments ...string) (string, error) {
-	return build(Root(), name, arguments...)
+// skipPythonShim puts the real python3 first on the PATH. A version manager's shim,
+// such as pyenv's, takes longer to start than Python does, and needs the user's own HOME.
+func skipPythonShim() error {
+	python, err := exec.Command("python3", "-c", "import sys; print(sys.executable, end='')").Output()
+	if err != nil {
+		return fmt.Errorf("python3: %w; run: scripts/setup test", err)
+	}
+	dir := filepath.Join(scratch, "python")
+	return errors.Join(
+		os.Mkdir(dir, 0o700),
+		os.Symlink(string(python), filepath.Join(dir, "python3")),
+		os.Setenv("PATH", dir+string(os.PathListSeparator)+os.Getenv("PATH")),
+	)
 }
 
-func build(root, name string, arguments ...string) (string, error) {
-	path := filepath.Join(scratch, name)
-	if runtime.GOOS == "windows" {
-		path += ".exe"
-	}
-	flags := []string{"build", "-o", path}
-	cgo := "CGO_ENABLED=0"
-	if Race() {
-		flags = append(flags, "-race")
-		cgo = "CGO_ENABLED=1"
-	}
-	cmd := exec.Command("go", slices.Concat(flags, arguments, []string{"./cmd/webhelm"})...)
-	cmd.Dir, cmd.Env = root, append(os.Environ(), cgo)
-	if output, err := cmd.CombinedOutput(); err != nil {
-		return "", fmt.Errorf("go build: %w\n%s", err, output)
-	}
-	return path, nil
-}
-
-// Binary is the CLI that Main built.
-func Binary() string { return binary }
-
-// Root is the checkout.
-func Root() string {
-	_, file, _, _ := runtime.Caller(0)
-	return filepath.Dir(filepath.Dir(filepath.Dir(file)))
-}
-
-// Serve serves handler on a free loopback port until the test ends, and returns its origin.
-func Serve(t testing.TB, handler http.Handler) string {
-	server := httptest.NewServer(handler)
-	t.Cleanup(func() {
-		server.CloseClientConnections()
-		server.Close()
-	})
-	return server.URL
-}
-
-// PythonDocs serves Debian's python3.11-doc: real pages that were not written for these tests.
-func PythonDocs(t testing.TB) string {
-	t.Helper()
-	const dir = "/usr/share/doc/python3.11/html"
-	if _, err := os.Stat(dir); err != nil {
-		t.Fatalf("%v; run: apt-get install python3.11-doc", err)
-	}
-	return Serve(t, http.FileServer(http.Dir(dir)))
+func closeAtMainEnd(closer func() error) {
+	closing.Lock()
+	defer closing.Unlock()
+	atMainEnd = append(atMainEnd, closer)
 }
 
 // Eventually fails the test unless holds becomes true.

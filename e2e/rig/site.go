@@ -4,11 +4,37 @@ import (
 	"io"
 	"mime"
 	"net/http"
+	"net/http/httptest"
 	"os"
 	"path"
 	"strconv"
+	"testing"
 	"time"
 )
+
+// Serve serves handler on a free loopback port until the test ends, and returns its origin.
+// Chrome may not store its answers, since a later test may draw the same port in the same browser.
+func Serve(t testing.TB, handler http.Handler) string {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Cache-Control", "no-store")
+		handler.ServeHTTP(w, r)
+	}))
+	t.Cleanup(func() {
+		server.CloseClientConnections()
+		server.Close()
+	})
+	return server.URL
+}
+
+// PythonDocs serves Debian's python3.11-doc: real pages that were not written for these tests.
+func PythonDocs(t testing.TB) string {
+	t.Helper()
+	const dir = "/usr/share/doc/python3.11/html"
+	if _, err := os.Stat(dir); err != nil {
+		t.Fatalf("%v; run: apt-get install python3.11-doc", err)
+	}
+	return Serve(t, http.FileServer(http.Dir(dir)))
+}
 
 // WithQueries lets any URL ask for a late answer (?delay=MS), a download
 // (?attachment), a status (?status=N) or a redirect (?to=URL).
@@ -21,7 +47,6 @@ func WithQueries(next http.Handler) http.Handler {
 		case <-r.Context().Done():
 			return
 		}
-		w.Header().Set("Cache-Control", "no-store")
 		if query.Has("attachment") {
 			w.Header().Set("Content-Disposition", "attachment")
 		}
