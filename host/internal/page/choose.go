@@ -9,7 +9,8 @@ import (
 func (f Form) Select(ctx context.Context, selector string, options []string, timeout time.Duration) (Change, error) {
 	// For each option a dropdown is opened, searched and scrolled through, and each of those may use the timeout.
 	searching := time.Duration(max(len(options), 1)) * (5*timeout + 2*confirmTimeout)
-	return f.tab.actFor(ctx, timeout, searching+2*timeout+4*confirmTimeout, func(ctx context.Context, a *action) (err error) {
+	total := searching + 2*timeout + 4*confirmTimeout
+	return f.tab.actFor(ctx, timeout, total, func(ctx context.Context, a *action) (err error) {
 		a.restartable = true
 		var plan struct {
 			element
@@ -21,7 +22,7 @@ func (f Form) Select(ctx context.Context, selector string, options []string, tim
 			return err
 		}
 		if plan.Scripted {
-			return dropdown{a, plan.doc}.run(ctx)
+			return stepRunner{action: a, widget: plan.element, limit: total, helper: "select_option"}.start(ctx)
 		}
 		var chosen struct{ Value *string }
 		err = a.script(ctx, plan.element, "chooseNative", request, &chosen)

@@ -2,14 +2,11 @@ package page
 
 import (
 	"context"
-	"errors"
 	"strings"
 	"time"
 	"unicode"
 
 	"github.com/mafredri/cdp/protocol/input"
-
-	"github.com/webhelm/webhelm/host/fault"
 )
 
 // Form sets the values of a tab's controls.
@@ -40,34 +37,18 @@ type filler struct {
 	text     string
 	clear    bool
 	plan     fillPlan
-	progress fillProgress
+	progress progress
 	// checkOrigin is set when the text is a secret.
 	checkOrigin func(origin string) error
 }
 
 type fillPlan struct {
 	element
-	fillProgress
+	progress
 	// Method is "value" for an input that no key types into, "line" or "text" for a field that
 	// takes an insertion, and "steps" for anything else.
 	Method             string
 	Secret, Mac, Empty bool
-}
-
-// fillProgress is the next input that the page needs, or else the outcome.
-type fillProgress struct {
-	Step  *fillStep
-	Value *string
-	Note  string
-}
-
-// fillStep is one input. inpage/widget/fill/steps.js describes its fields.
-type fillStep struct {
-	Press                      []string
-	Type, Insert, Click, Slide string
-	Clicks                     int
-	DX, DY                     float64
-	Final                      bool
 }
 
 func (f *filler) request() args {
@@ -80,11 +61,14 @@ func (f *filler) run(ctx context.Context, where locator) error {
 	err := a.tab.Run(ctx, a.timeout, func(ctx context.Context) error {
 		return retry(ctx, a.timeout, func() error { return f.begin(ctx, where) })
 	})
-	for err == nil && f.progress.Step != nil {
-		err = a.tab.Run(ctx, a.timeout+2*confirmTimeout, f.advance)
+	if err != nil {
+		return err
 	}
-	a.change.Value, a.change.Note = f.progress.Value, f.progress.Note
-	return err
+	runner := stepRunner{action: a, widget: f.plan.element, limit: a.timeout + 2*confirmTimeout, helper: "fill_input"}
+	if f.checkOrigin != nil {
+		runner.helper, runner.insertSecret = "fill_secret", f.insertSecret
+	}
+	return runner.run(ctx, f.progress)
 }
 
 // begin readies the element, and is all that a plain field needs.
@@ -106,7 +90,7 @@ func (f *filler) begin(ctx context.Context, where locator) (err error) {
 	a.tab.network.noteTyped(f.text, f.plan.Secret, !f.clear)
 	switch {
 	case f.plan.Method == "steps":
-		f.progress = f.plan.fillProgress
+		f.progress = f.plan.progress
 		return nil
 	case f.plan.Method == "value":
 		err = a.script(ctx, f.plan.element, "setValue", args{"text": f.text}, nil)
@@ -191,59 +175,4 @@ func countKeyUps(events []inputEvent) (count int) {
 		}
 	}
 	return count
-}
-
-// advance sends the input that the page asked for, and asks for the next.
-func (f *filler) advance(ctx context.Context) error {
-	step := f.progress.Step
-	f.progress = fillProgress{}
-	err := f.send(ctx, step)
-	if err == nil {
-		err = f.action.callAfterInput(ctx, f.plan.doc, "nextStep", args{"held": f.plan.Held}, &f.progress)
-	}
-	if errors.Is(err, errDocumentGone) && !step.Final {
-		return fault.New(fault.OutcomeUnknown, "the page was replaced before the value was complete").
-			Then("look with snapshot() before you repeat it")
-	}
-	return asFault(ignoreGone(err))
-}
-
-func (f *filler) send(ctx context.Context, step *fillStep) error {
-	a := f.action
-	switch {
-	case step.Click != "":
-		return a.click(ctx, element{f.plan.doc, step.Click}.locator(), Press{Button: "left", Clicks: step.Clicks})
-	case step.Slide != "":
-		return f.slide(ctx, step)
-	case f.checkOrigin != nil && step.Insert+step.Type != "":
-		return f.insertSecret(ctx, step.Insert+step.Type)
-	case step.Insert != "":
-		return a.input(ctx, insertion(step.Insert)...)
-	}
-	events := keystrokes(strokes(step.Type)...)
-	for _, chord := range step.Press {
-		events = append(events, mustKey(chord, f.plan.Mac)...)
-	}
-	return a.input(ctx, events...)
-}
-
-// slide drags a slider's thumb. Each move is awaited, since a slider may follow the pointer only once a frame.
-func (f *filler) slide(ctx context.Context, step *fillStep) error {
-	from, err := f.action.aim(ctx, element{f.plan.doc, step.Slide}.locator(), args{"enabled": true})
-	if err == nil {
-		err = f.action.checkpoint(ctx)
-	}
-	if err != nil {
-		return err
-	}
-	halfway, to := point{from.X + step.DX/2, from.Y + step.DY/2}, point{from.X + step.DX, from.Y + step.DY}
-	for _, event := range []inputEvent{
-		mouse("mouseMoved", from.point), held("mousePressed", from.point),
-		held("mouseMoved", halfway), held("mouseMoved", to), held("mouseReleased", to),
-	} {
-		if err := f.action.dispatch(ctx, event); err != nil {
-			return err
-		}
-	}
-	return nil
 }

@@ -61,13 +61,12 @@ import {
 import { rest } from './settle/rest.js';
 import { watchPage } from './settle/watch.js';
 import { chooseNative } from './widget/choose/native.js';
-import { nextChoiceStep, planChoice } from './widget/choose.js';
+import { planChoice } from './widget/choose.js';
 import { insertSecret } from './widget/fill/secret.js';
 import {
   beginFill,
   endFill,
   endTyping,
-  nextStep,
   roomIn,
   secretField,
   setValue,
@@ -76,6 +75,7 @@ import {
   watch,
 } from './widget/fill.js';
 import { dropOffset, dropPoint, moveOutcome, planMove } from './widget/sortable.js';
+import { nextStep } from './widget/steps.js';
 
 /** Layout, styles and shadow roots change with no mutation to hear, so a wait also ends after this long. */
 const RECHECK_MS = 100;
@@ -300,7 +300,6 @@ const onDocument = {
       'see what the page asks for in look()',
     );
   },
-  nextChoiceStep,
   addInternals,
   focus({ typing }) {
     const element = focusedElement();

@@ -11,13 +11,11 @@ import { DROPDOWNS, isTextField } from './choose/face.js';
 import { nativeOptions } from './choose/native.js';
 import { LISTS } from './choose/options.js';
 import { takesText } from './fill.js';
+import { prepare, stayingFinal } from './steps.js';
 
 /** A click on one of these leaves the page, sends a form or changes a value. */
 const NO_DROPDOWNS = `a[href]:not([href^="#"],[href=""],[href^="javascript:"]),textarea,input[list],form button:not([type=button]),
   input:not([type=text],[type=search],[type=email],[type=tel],[type=url],[type=button],:not([type]))`;
-
-/** @type {import('./choose/steps.js').Steps<import('./choose/steps.js').Step> | undefined} */
-let steps;
 
 /** The control that a label or a wrapper stands for. @param {Element} element */
 function controlOf(element) {
@@ -45,12 +43,6 @@ export function planChoice(element, { options, timeout, budget }) {
     const next = ticks ? 'use set_checked()' : takesText(face) ? 'use fill_input()' : 'use click()';
     throw new Obstacle('not_editable', `${describe(face)} is not a <select> or a dropdown`, next, true);
   }
-  steps = new Choice(new Dropdown(face, select, { timeout, budget }), options).make();
+  prepare(stayingFinal(new Choice(new Dropdown(face, select, { timeout, budget }), options).make()));
   return { scripted: true };
-}
-
-/** @param {{missed: boolean}} outcome whether the last step's target was out of reach */
-export async function nextChoiceStep({ missed }) {
-  if (!steps) throw new Obstacle('outcome_unknown', 'the page was replaced', 'look() before you repeat it', true);
-  return (await steps.next(!missed)).value;
 }

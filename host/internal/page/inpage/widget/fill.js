@@ -25,14 +25,13 @@ import { awaitVerdict, tookTyped } from './fill/judge.js';
 import { expectSecret } from './fill/secret.js';
 import { fillSections, fillSpinButton, sectionsOf } from './fill/sections.js';
 import { checkRange, fillSlider, thumbsOf } from './fill/slider.js';
-import { IS_MAC, start } from './fill/steps.js';
 import { announceChange, confirmText, fillRow, fitsRow } from './fill/text.js';
+import { IS_MAC, start } from './steps.js';
 
 export { roomIn } from './fill/fields.js';
-export { nextStep } from './fill/steps.js';
 export { announceChange, takesText };
 
-/** @typedef {import('./fill/steps.js').Steps} Steps */
+/** @typedef {import('./steps.js').Steps} Steps */
 /** @typedef {{text: string, clear: boolean, secret?: boolean}} Request */
 
 /** Whether the field that is being filled was part of an open popup before it got the focus. */
@@ -128,7 +127,7 @@ export function secretField(element) {
  * @param {Element} element @param {Request} request */
 export async function beginFill(element, request) {
   const widget = !request.secret && widgetSteps(element, request);
-  if (widget) return { method: 'steps', mac: IS_MAC, secret: isSecret(element), ...(await start(widget)) };
+  if (widget) return { method: 'steps', secret: isSecret(element), ...(await start(widget)) };
   const { text, clear } = request;
   const field = fieldOf(element);
   focusField(field, request);

@@ -2,8 +2,8 @@
 
 import { nextFrame, Obstacle, quote } from '../../dom/dom.js';
 import { acceptLabel } from '../../ref/refs.js';
+import { click, TRANSITION_MS, until } from '../steps.js';
 import { Confirmation } from './confirm.js';
-import { REACTION_MS } from './dropdown.js';
 import { findOption } from './find.js';
 import { chipsIn, heldLabels, isHeld, isMarked, names, shownCount } from './held.js';
 import { chooseByKeys, hasOnlySpokenOptions } from './keys.js';
@@ -13,11 +13,10 @@ import { isBranch, targetOf } from './options.js';
 import { removeOthers } from './remove.js';
 import { reveal } from './scroll.js';
 import { isSeen } from './sight.js';
-import { click, until } from './steps.js';
 
 /** @typedef {import('./options.js').Option} Option */
 /** @typedef {import('./match.js').Labelled} Labelled */
-/** @template [T=void] @typedef {import('./steps.js').Steps<T>} Steps */
+/** @template [T=void] @typedef {import('../steps.js').Steps<T>} Steps */
 
 const MAX_CLICKS = 3;
 
@@ -40,7 +39,7 @@ export class Choice {
     this.clicked = false;
   }
 
-  /** @returns {Steps<import('./steps.js').Step>} */
+  /** @returns {Steps<import('../steps.js').Outcome>} */
   async *make() {
     const { dropdown } = this;
     try {
@@ -55,7 +54,7 @@ export class Choice {
     } finally {
       if (dropdown.face.element.isConnected) acceptLabel(dropdown.face.element);
     }
-    return { do: 'finish', value: this.value(this.chosen), note: this.notes.join('; ') };
+    return { value: this.value(this.chosen), note: this.notes.join('; ') };
   }
 
   /** @param {Labelled[]} chosen */
@@ -139,7 +138,7 @@ export class Choice {
     }
     if (option.disabled) throw disabledOption(option);
     let confirmation = yield* this.clickOption(option, text);
-    await until(() => confirmation.shows() || confirmation.wasUndone(), REACTION_MS);
+    await until(() => confirmation.shows() || confirmation.wasUndone(), TRANSITION_MS);
     if (!confirmation.shows() && confirmation.wasUndone()) {
       yield* dropdown.open();
       confirmation = yield* this.clickOption(yield* findOption(dropdown, text), text);
@@ -166,15 +165,15 @@ export class Choice {
   /** @param {Option} option @param {string} text @returns {Steps<Confirmation>} */
   async *clickOption(option, text) {
     const { dropdown } = this;
-    const last = this.chosen.length >= this.wanted.length - 1;
+    const final = this.chosen.length >= this.wanted.length - 1;
     const value = this.value([...this.chosen, option].slice(0, this.wanted.length));
     for (let attempt = 1; attempt <= MAX_CLICKS; attempt++) {
-      await until(() => !dropdown.popup.isMoving(), REACTION_MS);
+      await until(() => !dropdown.popup.isMoving(), TRANSITION_MS);
       const shown = await reveal(dropdown, option);
       if (shown) {
         const confirmation = new Confirmation(dropdown, shown, this.picture);
         const target = targetOf(shown, (line) => fold(line) === fold(text) || names(line, shown));
-        if (yield click(target, { optional: attempt < MAX_CLICKS, last, value })) {
+        if (yield click(target, { optional: attempt < MAX_CLICKS, final, value })) {
           this.clicked = true;
           await nextFrame();
           return confirmation;

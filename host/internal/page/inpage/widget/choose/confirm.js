@@ -1,16 +1,13 @@
 // Judging whether a click on an option chose it.
 
 import { lineage, Obstacle, queryDeep, quote } from '../../dom/dom.js';
+import { EFFECT_MS, until } from '../steps.js';
 import { heldLabels, isHeld, names, shownCount } from './held.js';
 import { fold, indexOfWords, segmentsOf } from './match.js';
 import { isSeen, linesOf, Sight } from './sight.js';
-import { until } from './steps.js';
 
 /** @typedef {import('./options.js').Option} Option */
 /** @typedef {import('./dropdown.js').Dropdown} Dropdown */
-
-/** How long a page may take to show a choice. */
-const CONFIRM_MS = 1500;
 
 /** The state of the page's tick boxes, which a menu's command may change without any text changing. */
 function ticks() {
@@ -92,7 +89,7 @@ export class Confirmation {
    * @returns {Promise<string>} */
   async judge() {
     const { dropdown, option } = this;
-    if (await until(() => this.shows(), CONFIRM_MS)) return '';
+    if (await until(() => this.shows(), EFFECT_MS)) return '';
     await until(() => !dropdown.popup.isBusy(), dropdown.timeout);
     if (this.shows()) return '';
     const label = quote(option.label);

@@ -3,17 +3,14 @@
 import { focusedElement, lineage, nextFrame } from '../../dom/dom.js';
 import { scrollTo } from '../../input/aim.js';
 import { describe } from '../../name/names.js';
+import { click, EFFECT_MS, press, REACTION_MS, TRANSITION_MS, until } from '../steps.js';
 import { selectBehind } from './backing.js';
 import { Face } from './face.js';
 import { chipsIn, foldedCount } from './held.js';
 import { checkboxOf } from './options.js';
 import { Popup } from './popup.js';
-import { click, press, type, until } from './steps.js';
 
-/** @template [T=void] @typedef {import('./steps.js').Steps<T>} Steps */
-
-/** How long a list takes to appear or to go, if it needs nothing from a server. */
-export const REACTION_MS = 500;
+/** @template [T=void] @typedef {import('../steps.js').Steps<T>} Steps */
 
 export class Dropdown {
   /** @param {Element} element @param {HTMLSelectElement | undefined} select the one that the caller named
@@ -62,20 +59,20 @@ export class Dropdown {
    * @returns {Steps} */
   async *open() {
     const { face, popup } = this;
-    await until(() => !popup.isMoving(), REACTION_MS);
+    await until(() => !popup.isMoving(), TRANSITION_MS);
     const wasOpen = popup.isOpen();
     if (popup.inline || (wasOpen && (face.expanded ?? this.opened))) return;
     this.opened = true;
-    if (face.expanded && (await until(() => popup.isOpen(), REACTION_MS))) return;
+    if (face.expanded && (await until(() => popup.isOpen(), TRANSITION_MS))) return;
     const shows = () => popup.isOpen() || (popup.searchField() ?? face.field) !== face.field;
     yield click(face.handle ?? face.element);
     if (wasOpen) {
       // What hung under the dropdown was its list if the click has shut it.
       await nextFrame();
-      await until(() => !popup.isMoving(), REACTION_MS);
+      await until(() => !popup.isMoving(), TRANSITION_MS);
       if (!popup.isOpen()) yield click(face.handle ?? face.element);
     }
-    const appeared = await until(shows, face.field ? REACTION_MS / 2 : Math.min(this.timeout, 3 * REACTION_MS));
+    const appeared = await until(shows, face.field ? REACTION_MS : Math.min(this.timeout, EFFECT_MS));
     if (!appeared && !face.field) yield* this.openByKey();
   }
 
@@ -84,7 +81,7 @@ export class Dropdown {
     const { face, popup } = this;
     if (face.expanded !== false || !face.parts.includes(/** @type {Element} */ (focusedElement()))) return;
     yield press('Alt+ArrowDown');
-    await until(() => popup.isOpen(), REACTION_MS);
+    await until(() => popup.isOpen(), TRANSITION_MS);
   }
 
   /** @param {string} text @returns {Steps} */
@@ -93,7 +90,7 @@ export class Dropdown {
     if (!field) return;
     this.typed = text;
     this.searched = true;
-    yield* type(field, text);
+    yield* replaceQuery(field, text);
   }
 
   /** Puts back the text that a search replaced. @returns {Steps} */
@@ -101,7 +98,7 @@ export class Dropdown {
     const field = this.popup.searchField();
     if (!field || !this.searched) return;
     const text = field === this.face.field ? this.textBefore : '';
-    if (field.value !== text) yield* type(field, text);
+    if (field.value !== text) yield* replaceQuery(field, text);
   }
 
   /** Shuts the list, if that can be done without harm. @returns {Steps} */
@@ -109,7 +106,7 @@ export class Dropdown {
     const { face, popup } = this;
     const isShut = () => face.expanded === false || (!popup.isOpen() && !face.expanded);
     if (popup.inline || isShut() || !face.element.isConnected) return;
-    await until(() => !popup.isMoving(), REACTION_MS);
+    await until(() => !popup.isMoving(), TRANSITION_MS);
     if (isShut()) return;
     // Escape may go on to shut a dialog, with all that was entered in it.
     const inDialog = lineage(face.element).some(
@@ -117,15 +114,24 @@ export class Dropdown {
     );
     if (!face.field && face.handle && (inDialog || !face.expanded)) {
       yield click(face.handle, { optional: true });
-      if (await until(isShut, REACTION_MS)) return;
+      if (await until(isShut, TRANSITION_MS)) return;
     }
     if (face.field && (inDialog || !face.expanded)) {
       face.field.blur();
-      if (await until(isShut, REACTION_MS / 2)) return;
+      if (await until(isShut, REACTION_MS)) return;
     }
     if (inDialog && !face.expanded) return;
     yield press('Escape');
-    const toggles = !(await until(isShut, REACTION_MS)) && face.expanded && !inDialog && !face.field;
+    const toggles = !(await until(isShut, TRANSITION_MS)) && face.expanded && !inDialog && !face.field;
     if (toggles && face.handle) yield click(face.handle, { optional: true });
   }
+}
+
+/** @param {HTMLInputElement} field a search field @param {string} text @returns {Steps} */
+async function* replaceQuery(field, text) {
+  if (!field.value && !text) return;
+  field.focus();
+  if (!field.matches(':focus')) return; // the text would go to another field
+  field.select();
+  yield text ? { insert: text } : press('Delete');
 }

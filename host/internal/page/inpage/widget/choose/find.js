@@ -1,21 +1,32 @@
 // Finding an option: among those drawn, by searching, by scrolling, and level by level in a cascade.
 
 import { Obstacle, quote } from '../../dom/dom.js';
-import { REACTION_MS } from './dropdown.js';
+import { click, hover, TRANSITION_MS, until } from '../steps.js';
 import { exactMatch, fold, levelsOf, noSuchOption, partialMatches, segmentsOf } from './match.js';
 import { expanderOf, isBranch, targetOf } from './options.js';
 import { reveal, scan } from './scroll.js';
-import { click, hover, stillness, until } from './steps.js';
 
 /** @typedef {import('./options.js').Option} Option */
 /** @typedef {import('./dropdown.js').Dropdown} Dropdown */
-/** @template [T=void] @typedef {import('./steps.js').Steps<T>} Steps */
+/** @template [T=void] @typedef {import('../steps.js').Steps<T>} Steps */
 
 /** A list that has not changed for this long is taken as complete, so that part of a label may decide. */
 const SETTLED_MS = 120;
 /** Typing is often debounced, and then answered by a server. */
 const SETTLED_AFTER_TYPING_MS = 450;
 const ANSWER_MS = 2000;
+
+/** Returns a function that tells for how many milliseconds `read` has given the same. @param {() => string} read */
+function stillness(read) {
+  let last = read();
+  let since = performance.now();
+  return () => {
+    const now = read();
+    if (now !== last) since = performance.now();
+    last = now;
+    return performance.now() - since;
+  };
+}
 
 /**
  * Waits for the list to offer the option. It gives up once the list has stood still for `patience` milliseconds.
@@ -70,7 +81,7 @@ async function* findBySearch(dropdown, wanted) {
   }
   yield* dropdown.search('');
   if (!popup.isOpen()) yield* dropdown.openByKey();
-  return awaitOption(dropdown, wanted, REACTION_MS);
+  return awaitOption(dropdown, wanted, TRANSITION_MS);
 }
 
 /** Opens a branch, and returns a test for the options that it brought.
@@ -86,12 +97,12 @@ async function* expand(dropdown, branch, child) {
   const grew = () => popup.options().some(isNew);
   const target = targetOf(shown, (text) => text === shown.label);
   yield hover(target);
-  if (await until(grew, REACTION_MS)) return isNew;
+  if (await until(grew, TRANSITION_MS)) return isNew;
   // A click on a plain option would choose it. The child may be there already, under a heading or an open branch.
   const offered = exactMatch(before.filter(isOther), child);
   if (!isBranch(shown) && (offered || shown.element.role === 'option')) return offered ? isOther : isNew;
   yield click(expanderOf(shown) ?? target);
-  return (await until(grew, offered ? REACTION_MS : dropdown.timeout)) ? isNew : isOther;
+  return (await until(grew, offered ? TRANSITION_MS : dropdown.timeout)) ? isNew : isOther;
 }
 
 /** @param {Dropdown} dropdown @param {Option} top @param {string[]} levels those below it @returns {Steps<Option>} */

@@ -1,12 +1,11 @@
 // Choosing with the arrow keys, in a list whose options only a screen reader sees.
 
 import { focusedElement, Obstacle, quote, tidy } from '../../dom/dom.js';
+import { press, TRANSITION_MS, until } from '../steps.js';
 import { Confirmation } from './confirm.js';
-import { REACTION_MS } from './dropdown.js';
 import { disabledOption, exactMatch, noSuchOption, partialMatches } from './match.js';
 import { OPTIONS, readOption } from './options.js';
 import { descendants, isSeen } from './sight.js';
-import { press, until } from './steps.js';
 
 /** @typedef {import('./dropdown.js').Dropdown} Dropdown */
 
@@ -25,7 +24,7 @@ export function hasOnlySpokenOptions(dropdown) {
   return unseen && !!dropdown.face.expanded && !dropdown.popup.isOpen();
 }
 
-/** @param {Dropdown} dropdown @param {string} wanted @returns {import('./steps.js').Steps<import('./options.js').Option>} */
+/** @param {Dropdown} dropdown @param {string} wanted @returns {import('../steps.js').Steps<import('./options.js').Option>} */
 export async function* chooseByKeys(dropdown, wanted) {
   const options = spokenOptions(dropdown);
   const exact = exactMatch(options, wanted);
@@ -41,13 +40,13 @@ export async function* chooseByKeys(dropdown, wanted) {
   for (let presses = 0; position() !== goal; presses++) {
     const from = position();
     yield press(from < goal ? 'ArrowDown' : 'ArrowUp');
-    if (presses > options.length || !(await until(() => position() !== from, REACTION_MS))) {
+    if (presses > options.length || !(await until(() => position() !== from, TRANSITION_MS))) {
       const cause = `${quote(option.label)} is not drawn, and the arrow keys do not reach it`;
       throw new Obstacle('not_visible', cause, 'find it with capture_screenshot(), and use click_at_xy()');
     }
   }
   const confirmation = new Confirmation(dropdown, option, dropdown.face.picture(dropdown.inList));
-  yield { ...press('Enter'), last: true };
+  yield { ...press('Enter'), final: true };
   await confirmation.judge();
   return option;
 }

@@ -1,18 +1,15 @@
 // Taking away what a multiple select holds beyond the wanted options.
 
 import { Obstacle, quote } from '../../dom/dom.js';
-import { REACTION_MS } from './dropdown.js';
+import { click, EFFECT_MS, press, REACTION_MS, TRANSITION_MS, until } from '../steps.js';
 import { chipsIn, foldedCount, heldLabels, isHeld, isMarked, means, names } from './held.js';
 import { fold, indexOfWords } from './match.js';
 import { targetOf } from './options.js';
 import { reveal, scan } from './scroll.js';
-import { click, press, until } from './steps.js';
 
 /** @typedef {import('./match.js').Labelled} Labelled */
 /** @typedef {import('./dropdown.js').Dropdown} Dropdown */
-/** @template [T=void] @typedef {import('./steps.js').Steps<T>} Steps */
-
-const REMOVAL_MS = 1500;
+/** @template [T=void] @typedef {import('../steps.js').Steps<T>} Steps */
 
 /** Removes one option: by its chip's button, by a click in the list, or by Backspace. @param {Dropdown} dropdown @param {string} label
  * @returns {Steps<boolean>} whether other options may have gone too */
@@ -21,15 +18,15 @@ async function* remove(dropdown, label) {
   const isGone = () => !heldLabels(dropdown).includes(label);
   const option = popup.known.get(label);
   const chip = chipsIn(dropdown, face.frame).find((one) => names(one.label, option ?? { label, parts: [] }));
-  if (chip?.remover && (yield click(chip.remover, { optional: true })) && (await until(isGone, REMOVAL_MS)))
+  if (chip?.remover && (yield click(chip.remover, { optional: true })) && (await until(isGone, EFFECT_MS)))
     return false;
   yield* dropdown.open();
   const shown = option && (await reveal(dropdown, option));
   if (shown && !shown.disabled) {
     yield click(targetOf(shown, (line) => names(line, shown)));
-    await until(() => isGone() || !popup.isOpen(), REMOVAL_MS);
+    await until(() => isGone() || !popup.isOpen(), EFFECT_MS);
     if (!popup.isOpen() && !chip) yield* dropdown.open(); // a shut list shows no ticks
-    if (await until(isGone, REMOVAL_MS)) return false;
+    if (await until(isGone, EFFECT_MS)) return false;
   }
   // Backspace takes the last chip, and in some fields first selects it.
   const { field } = face;
@@ -39,7 +36,7 @@ async function* remove(dropdown, label) {
     field.focus();
     if (!field.matches(':focus')) break;
     yield press('Backspace');
-    await until(() => heldLabels(dropdown).length < before, REACTION_MS / 2);
+    await until(() => heldLabels(dropdown).length < before, REACTION_MS);
   }
   if (!isGone())
     throw new Obstacle(
@@ -69,7 +66,7 @@ export async function* removeOthers(dropdown, chosen, several) {
   if (dropdown.typed && popup.isOpen()) {
     const narrowed = popup.options().length;
     yield* dropdown.search('');
-    await until(() => popup.options().length !== narrowed, REACTION_MS);
+    await until(() => popup.options().length !== narrowed, TRANSITION_MS);
   }
   // Unless chips or a select tell all, only the list knows, and a long one only row by row.
   const listOnly = !dropdown.select && (!chips.length || foldedCount(dropdown) > 0);

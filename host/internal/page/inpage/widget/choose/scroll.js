@@ -1,8 +1,8 @@
 // Going through a list that draws only the rows in view, or loads more at its end.
 
 import { lineage, nextFrame, Obstacle } from '../../dom/dom.js';
+import { until } from '../steps.js';
 import { holds } from './sight.js';
-import { until } from './steps.js';
 
 /** @typedef {import('./options.js').Option} Option */
 /** @typedef {import('./dropdown.js').Dropdown} Dropdown */

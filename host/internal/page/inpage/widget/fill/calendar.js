@@ -12,12 +12,13 @@ import {
 } from '../../dom/dom.js';
 import { approximateName, isControl } from '../../name/names.js';
 import { floats } from '../choose/sight.js';
+import { click, EFFECT_MS, REACTION_MS, until } from '../steps.js';
 import { monthsIn } from './dateformat.js';
 import { isLine, rejected } from './fields.js';
-import { click, EFFECT_MS, REACTION_MS, replace, until } from './steps.js';
 import { announceChange } from './text.js';
+import { replace } from './typing.js';
 
-/** @template T @typedef {import('./steps.js').Steps<T>} Steps */
+/** @template T @typedef {import('../steps.js').Steps<T>} Steps */
 /** @typedef {import('./dateformat.js').Day} Day */
 /** @typedef {{days: Element[], grid: Element, index: number}} Month `index` counts months from the year 0 */
 
@@ -222,7 +223,7 @@ export async function* pickDay(calendar, field, date) {
     .slice(0, 2)
     .find((outer) => isControl(outer) && !isDisabled(outer) && getComputedStyle(outer).pointerEvents !== 'none');
   if (dead && !live) throw rejected('the calendar does not offer that day, and the field is unchanged', next);
-  yield { ...click(live ?? day), final: true };
+  yield click(live ?? day, { final: true });
 }
 
 /** The button with which some calendars want the choice confirmed. @param {Element} calendar */

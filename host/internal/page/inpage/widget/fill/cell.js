@@ -3,12 +3,13 @@
 import { cut, focusedElement, isVisible, lineage, Obstacle, queryDeep, quote, tidy } from '../../dom/dom.js';
 import { elementAt } from '../../input/aim.js';
 import { describe, isControl } from '../../name/names.js';
+import { click, EFFECT_MS, press, REACTION_MS, until } from '../steps.js';
 import { contentOf, isTextField, READ_ONLY, rejected, takesText, valueFormatOf } from './fields.js';
 import { readsAs } from './judge.js';
-import { click, EFFECT_MS, press, REACTION_MS, replace, takeFocus, until } from './steps.js';
 import { announceChange } from './text.js';
+import { pressIn, replace, takeFocus } from './typing.js';
 
-/** @template [T=import('./steps.js').Outcome] @typedef {import('./steps.js').Steps<T>} Steps */
+/** @template [T=import('../steps.js').Outcome] @typedef {import('../steps.js').Steps<T>} Steps */
 
 const CELLS = '[role=gridcell],[role=cell],td';
 
@@ -40,15 +41,15 @@ export async function* fillCell(cell, text, clear) {
   }
   const entered = contentOf(editor);
   if (entered !== wanted && !readsAs(entered, wanted, before)) {
-    yield* press(editor, 'Escape');
+    yield* pressIn(editor, 'Escape');
     const cause = `the editor of ${describe(cell)} did not take the text; the cell shows ${place.quoted()}`;
     throw rejected(cause, 'check the format that the page asks for');
   }
-  yield { press: ['Enter'], final: true };
+  yield { ...press('Enter'), final: true };
   if (!(await until(() => !place.editor(), REACTION_MS))) editor.blur();
   const shows = () => !place.editor() && (wanted ? readsAs(place.text(), wanted, before) : !place.text());
   if (await until(shows, EFFECT_MS)) return place.text() === wanted ? {} : { value: place.text() };
-  if (place.editor()) yield* press(editor, 'Escape');
+  if (place.editor()) yield* pressIn(editor, 'Escape');
   if (place.text() !== before && place.text()) {
     return { value: place.text(), note: 'the cell changed, and shows something other than the text; check it' };
   }
@@ -58,7 +59,8 @@ export async function* fillCell(cell, text, clear) {
 /** Tries the ways in which grids begin an edit, the most harmless first.
  * @param {Place} place @param {string} text @returns {Steps<HTMLElement | undefined>} */
 async function* openEditor(place, text) {
-  const ways = [{ clicks: 1 }, { press: ['F2'] }, { clicks: 2 }, { press: ['Enter'] }, { type: [...text][0] ?? '0' }];
+  /** @type {import('../steps.js').Step[]} */
+  const ways = [{ clicks: 1 }, press('F2'), { clicks: 2 }, press('Enter'), { type: [...text][0] ?? '0' }];
   const focusedBefore = focusedElement();
   for (const way of ways) {
     const cell = place.cell();
@@ -68,7 +70,7 @@ async function* openEditor(place, text) {
     const inGrid = focused.contains(cell) || cell.contains(focused);
     const speck = takesText(focused) && (focused !== focusedBefore || !isShown(focused));
     if (!way.clicks && !inGrid && !speck) continue;
-    yield way.clicks ? click(cell, way.clicks) : way;
+    yield way.clicks ? click(cell, way) : way;
     const editor = await until(() => place.editor(), way.clicks === 1 ? 0 : REACTION_MS);
     if (!editor) continue;
     await takeFocus(editor);

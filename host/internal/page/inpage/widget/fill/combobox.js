@@ -4,8 +4,9 @@ import { isDisabled, isVisible, lineage, nextFrame, Obstacle, queryDeep, tidy } 
 import { leadingText } from '../../dom/text.js';
 import { elementAt } from '../../input/aim.js';
 import { describe } from '../../name/names.js';
+import { click, EFFECT_MS, until } from '../steps.js';
 import { isLine, letters } from './fields.js';
-import { click, EFFECT_MS, empty, replace, until } from './steps.js';
+import { empty, replace } from './typing.js';
 
 /** How long options that a server looks up may take. */
 const LOOKUP_MS = 800;
@@ -75,7 +76,7 @@ function showsBeside(field, text) {
 
 /** Chooses the one option that reads as the text, if leaving the field shows that the text alone would be lost.
  * @param {HTMLInputElement} field @param {string} text @param {boolean} inPopup
- * @returns {import('./steps.js').Steps} */
+ * @returns {import('../steps.js').Steps} */
 export async function* commitOption(field, text, inPopup) {
   const offered = (/** @type {number} */ limit) => until(() => matchingOptions(field, text).length, limit);
   const unchosen = {
@@ -98,7 +99,7 @@ export async function* commitOption(field, text, inPopup) {
   if (free) return {};
   if ((await offered(EFFECT_MS)) !== 1) return unchosen;
   const [option] = matchingOptions(field, text);
-  yield { ...click(option), final: true };
+  yield click(option, { final: true });
   const stillOffered = () => {
     const { x, y, width, height } = option.getBoundingClientRect();
     return option.contains(elementAt({ x: x + width / 2, y: y + height / 2 })) && option.ariaSelected !== 'true';

@@ -2,13 +2,14 @@
 
 import { isVisible, lineage, nextFrame, Obstacle, quote, tidy } from '../../dom/dom.js';
 import { describe } from '../../name/names.js';
+import { click, EFFECT_MS, REACTION_MS, until } from '../steps.js';
 import { calendarNear, confirmButtonOf, ignoresDay, pickDay } from './calendar.js';
 import { formatDay, formatOf, writesDay } from './dateformat.js';
 import { contentOf, isLine, quoteContent, READ_ONLY, rejected } from './fields.js';
-import { click, EFFECT_MS, empty, press, REACTION_MS, replace, retype, typeKeys, until } from './steps.js';
 import { putBack } from './text.js';
+import { empty, pressIn, replace, retype, typeKeys } from './typing.js';
 
-/** @template [T=import('./steps.js').Outcome] @typedef {import('./steps.js').Steps<T>} Steps */
+/** @template [T=import('../steps.js').Outcome] @typedef {import('../steps.js').Steps<T>} Steps */
 /** @typedef {import('./dateformat.js').Day} Day */
 
 export const ISO = 'YYYY-MM-DD';
@@ -40,7 +41,7 @@ async function* typeDay(field, date, format) {
   yield* retype(field, text);
   if (await keepsDay(field, date, format)) return true;
   yield* empty(field);
-  yield* press(field, ...Array(text.length).fill('ArrowLeft'));
+  yield* pressIn(field, ...Array(text.length).fill('ArrowLeft'));
   yield* typeKeys(field, text.replace(/\D/g, ''));
   return await keepsDay(field, date, format);
 }
@@ -126,7 +127,7 @@ export async function* fillFromCalendar(field, date) {
   yield* pickDay(calendar, field, date);
   const shows = () => writesDay(contentOf(field), date);
   const confirm = !(await until(shows, REACTION_MS)) && confirmButtonOf(calendar);
-  if (confirm) yield { ...click(confirm), final: true };
+  if (confirm) yield click(confirm, { final: true });
   if (await until(shows, EFFECT_MS)) return outcome(field, date);
   const cause = `the day was clicked in the calendar, and ${describe(field)} holds ${quoteContent(field)}`;
   throw rejected(cause, 'see what the calendar asks for with snapshot()');

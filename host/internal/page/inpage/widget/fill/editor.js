@@ -3,11 +3,11 @@
 import { nextFrame, nextTask } from '../../dom/dom.js';
 import { Entry } from './entry.js';
 import { contentOf, drawsPart, editorAround } from './fields.js';
-import { press, SELECT_ALL, TO_END } from './steps.js';
 import { confirmText } from './text.js';
+import { pressIn, SELECT_ALL, TO_END } from './typing.js';
 
 /** An editor's model may hold more than it draws, and only its own shortcuts reach all that.
- * @param {HTMLElement} field @param {string} text @param {boolean} clear @returns {import('./steps.js').Steps} */
+ * @param {HTMLElement} field @param {string} text @param {boolean} clear @returns {import('../steps.js').Steps} */
 export async function* fillEditor(field, text, clear) {
   const speck = !!editorAround(field);
   if (!speck) {
@@ -15,10 +15,10 @@ export async function* fillEditor(field, text, clear) {
     if (!clear) getSelection()?.collapseToEnd();
     await nextTask(); // an editor learns of the selection from an event
   }
-  if (clear || drawsPart(field)) yield* press(field, clear ? SELECT_ALL : TO_END);
+  if (clear || drawsPart(field)) yield* pressIn(field, clear ? SELECT_ALL : TO_END);
   if (!clear && drawsPart(field)) await nextFrame().then(nextFrame); // it draws the lines at its end
   const entry = new Entry(field);
-  if (!text && clear && contentOf(field)) yield* press(field, 'Delete');
+  if (!text && clear && contentOf(field)) yield* pressIn(field, 'Delete');
   if (text && !((speck || isCode(field)) && paste(field, text))) yield { insert: text, final: true };
   entry.unguard();
   await nextTask();

@@ -5,7 +5,7 @@ import { amountOf, amountsIn } from './amounts.js';
 import { contentOf, drawsPart, editorAround, isLine, isTextField, letters, rowFrom, valueFormatOf } from './fields.js';
 
 /** @typedef {import('./entry.js').Entry} Entry */
-/** @typedef {import('./steps.js').Outcome} Outcome */
+/** @typedef {import('../steps.js').Outcome} Outcome */
 
 /** Longer texts are no chips, and are not searched for piece by piece. */
 const MAX_SPREAD = 2000;

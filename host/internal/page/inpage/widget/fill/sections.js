@@ -2,12 +2,13 @@
 
 import { isRendered, lineage, queryDeep, quote, tidy } from '../../dom/dom.js';
 import { approximateName, describe } from '../../name/names.js';
+import { REACTION_MS, until } from '../steps.js';
 import { monthsIn, partOfToken } from './dateformat.js';
 import { isLine, rejected } from './fields.js';
 import { fillSlider } from './slider.js';
-import { checkFocus, press, REACTION_MS, takeFocus, until } from './steps.js';
+import { checkFocus, pressIn, takeFocus } from './typing.js';
 
-/** @template [T=import('./steps.js').Outcome] @typedef {import('./steps.js').Steps<T>} Steps */
+/** @template [T=import('../steps.js').Outcome] @typedef {import('../steps.js').Steps<T>} Steps */
 /** @typedef {Map<string, HTMLElement>} Sections by the part that each holds */
 
 const NAMES = Object.entries({
@@ -74,7 +75,7 @@ async function* enter(section, text) {
   section.blur();
   await takeFocus(section);
   if (isLine(section)) section.select();
-  for (let keys = 0; !text && keys < 4 && !holds(section, ''); keys++) yield* press(section, 'Backspace');
+  for (let keys = 0; !text && keys < 4 && !holds(section, ''); keys++) yield* pressIn(section, 'Backspace');
   for (const character of text) {
     checkFocus(section);
     yield { type: character };

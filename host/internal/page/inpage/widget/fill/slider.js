@@ -3,11 +3,11 @@
 import { cut, isRendered, lineage, queryDeep, quote } from '../../dom/dom.js';
 import { aim } from '../../input/aim.js';
 import { describe } from '../../name/names.js';
-import { hold } from '../../selector/selectors.js';
+import { REACTION_MS, slide, until } from '../steps.js';
 import { hasFocus, rejected } from './fields.js';
-import { press, REACTION_MS, takeFocus, until } from './steps.js';
+import { pressIn, takeFocus } from './typing.js';
 
-/** @template [T=import('./steps.js').Outcome] @typedef {import('./steps.js').Steps<T>} Steps */
+/** @template [T=import('../steps.js').Outcome] @typedef {import('../steps.js').Steps<T>} Steps */
 
 const THUMBS = '[role=slider]:not(input)';
 /** Further than this many keys, the pointer goes first. */
@@ -97,7 +97,7 @@ async function* moveTo(thumb, wanted) {
 /** @param {HTMLElement} thumb @param {string} key @param {number} times @returns {Steps<number>} how far it went */
 async function* pressTimes(thumb, key, times) {
   const from = positionOf(thumb);
-  yield* press(thumb, ...Array(times).fill(key));
+  yield* pressIn(thumb, ...Array(times).fill(key));
   await until(() => positionOf(thumb) !== from, REACTION_MS);
   return positionOf(thumb) - from;
 }
@@ -156,7 +156,7 @@ async function* moveByPointer(thumb, wanted) {
     const box = thumb.getBoundingClientRect();
     const offCentre = vertical ? box.y + box.height / 2 - point.y : box.x + box.width / 2 - point.x;
     const by = offCentre + offset + distance;
-    yield { slide: hold(thumb), dx: vertical ? 0 : by, dy: vertical ? by : 0 };
+    yield vertical ? slide(thumb, 0, by) : slide(thumb, by, 0);
     if (!(await until(() => positionOf(thumb) !== from, REACTION_MS))) return;
     if (track === thumb) offset += distance;
     if (Math.abs(distance) > 20) pixelsPerUnit = distance / (positionOf(thumb) - from);

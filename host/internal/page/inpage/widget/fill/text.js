@@ -15,10 +15,10 @@ import {
   valueFormatOf,
 } from './fields.js';
 import { awaitVerdict, isBlank, outcomeOf } from './judge.js';
-import { replace, retype, typeKeys } from './steps.js';
+import { replace, retype, typeKeys } from './typing.js';
 
 /** @typedef {import('./entry.js').Entry} Entry */
-/** @template [T=import('./steps.js').Outcome] @typedef {import('./steps.js').Steps<T>} Steps */
+/** @template [T=import('../steps.js').Outcome] @typedef {import('../steps.js').Steps<T>} Steps */
 
 /** No mask is longer, so a longer text is not tried again as keys. */
 const MAX_RETYPED = 200;
