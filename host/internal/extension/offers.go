@@ -9,11 +9,11 @@ import (
 	"slices"
 
 	"github.com/webhelm/webhelm/host/fault"
-	"github.com/webhelm/webhelm/host/internal/session"
+	"github.com/webhelm/webhelm/host/internal/sharing"
 )
 
 // Offers lists the tabs that the person has offered in one browser, or with "" in all, newest first.
-func (h *Hub) Offers(ctx context.Context, browserKey string) (offers []session.Offer, err error) {
+func (h *Hub) Offers(ctx context.Context, browserKey string) (offers []sharing.Offer, err error) {
 	if browserKey == "" { // the daemon may have been started by this very call
 		arriving, cancel := context.WithTimeout(ctx, arrivalWait)
 		defer cancel()
@@ -26,7 +26,7 @@ func (h *Hub) Offers(ctx context.Context, browserKey string) (offers []session.O
 		if browserKey != "" && key != browserKey {
 			continue
 		}
-		var listed []session.Offer
+		var listed []sharing.Offer
 		if err := c.request(ctx, call{Op: "offers"}, &listed); err != nil && browserKey != "" {
 			return nil, fault.New(fault.BrowserUnreachable, "the extension did not list its offers: %v", err).
 				Then("try again, or reload it on chrome://extensions")
@@ -36,7 +36,7 @@ func (h *Hub) Offers(ctx context.Context, browserKey string) (offers []session.O
 			offers = append(offers, offer)
 		}
 	}
-	slices.SortFunc(offers, func(a, b session.Offer) int { return cmp.Compare(b.At, a.At) })
+	slices.SortFunc(offers, func(a, b sharing.Offer) int { return cmp.Compare(b.At, a.At) })
 	return offers, nil
 }
 

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"path/filepath"
-	"slices"
 	"time"
 
 	"github.com/webhelm/webhelm/host/fault"
@@ -13,6 +12,7 @@ import (
 	"github.com/webhelm/webhelm/host/internal/helper"
 	"github.com/webhelm/webhelm/host/internal/home"
 	"github.com/webhelm/webhelm/host/internal/page"
+	"github.com/webhelm/webhelm/host/internal/sharing"
 )
 
 // call is the session as one run of a helper sees it, and implements helper.Session. The
@@ -29,26 +29,21 @@ func (c *call) Tab(ctx context.Context, targetID string) (*page.Tab, error) {
 }
 
 func (c *call) Tabs(ctx context.Context) ([]helper.TabInfo, error) {
-	return c.session.tabs.describe(ctx)
+	listed, err := c.session.tabs.List(ctx)
+	tabs := []helper.TabInfo{}
+	for _, tab := range listed {
+		tabs = append(tabs, tabInfo(tab))
+	}
+	return tabs, err
 }
 
 func (c *call) Describe(ctx context.Context, targetID string) (helper.TabInfo, error) {
-	set := c.session.tabs
-	tab, err := set.find(cmp.Or(targetID, c.tabID))
-	if err != nil {
-		return helper.TabInfo{}, err
-	}
-	tabs, err := set.describe(ctx)
-	if err != nil {
-		return helper.TabInfo{}, err
-	}
-	at := slices.IndexFunc(tabs, func(info helper.TabInfo) bool { return info.ID == tab.TargetID })
-	if at >= 0 {
-		return tabs[at], nil
-	}
-	set.browser.mu.Lock()
-	defer set.browser.mu.Unlock()
-	return helper.TabInfo{}, set.goneLocked(tab.TargetID, closedByOthers)
+	tab, err := c.session.tabs.Describe(ctx, cmp.Or(targetID, c.tabID))
+	return tabInfo(tab), err
+}
+
+func tabInfo(tab sharing.TabInfo) helper.TabInfo {
+	return helper.TabInfo{ID: tab.TargetID, LegacyID: tab.TargetID, URL: tab.URL, Title: tab.Title}
 }
 
 func (c *call) NewTab(ctx context.Context, url string, wait time.Duration) (string, error) {
@@ -59,24 +54,24 @@ func (c *call) NewTab(ctx context.Context, url string, wait time.Duration) (stri
 	if err != nil {
 		return "", err
 	}
-	id, err := c.session.tabs.open(ctx, url, wait)
+	id, err := c.session.openTab(ctx, url, wait)
 	c.tabID = cmp.Or(id, c.tabID)
 	return id, err
 }
 
 func (c *call) SwitchTab(_ context.Context, targetID string) error {
-	id, err := c.session.tabs.makeCurrent(cmp.Or(targetID, c.tabID))
+	id, err := c.session.makeCurrent(cmp.Or(targetID, c.tabID))
 	c.tabID = cmp.Or(id, c.tabID)
 	return err
 }
 
 func (c *call) ActivateTab(ctx context.Context, targetID string) error {
-	return c.session.tabs.activate(ctx, cmp.Or(targetID, c.tabID))
+	return c.session.tabs.Activate(ctx, cmp.Or(targetID, c.tabID))
 }
 
 func (c *call) CloseTab(ctx context.Context, targetID string) error {
 	targetID = cmp.Or(targetID, c.tabID)
-	err := c.session.tabs.close(ctx, targetID)
+	err := c.session.closeTab(ctx, targetID)
 	if err == nil {
 		c.closedID, c.tabID = targetID, c.session.snapshot().CurrentTab
 	}
@@ -91,11 +86,11 @@ func (c *call) NextDownload(ctx context.Context, timeout time.Duration) (helper.
 	if tab, err := c.Tab(ctx, ""); err == nil {
 		defer tab.KeepAwake()()
 	}
-	return c.session.browser.downloads.Next(ctx, c.session.id, timeout)
+	return c.session.browser.Downloads().Next(ctx, c.session.id, timeout)
 }
 
 func (c *call) StageFiles(ctx context.Context, paths []string) ([]string, error) {
-	can := c.session.browser.can
+	can := c.session.browser.Can()
 	if can.SharesFiles {
 		return paths, nil
 	}
@@ -128,16 +123,7 @@ func (c *call) explain(ctx context.Context, err error) error {
 	if fault.CodeOf(err) != fault.TabGone {
 		return fault.From(err)
 	}
-	// Chrome detaches from a tab a moment before it says why, which may be its own exit.
-	if connection, live := c.session.browser.latest(); live {
-		if _, err := productOf(ctx, connection.Conn); fault.CodeOf(err) == fault.BrowserGone {
-			return err
-		}
-	}
-	if _, err := c.session.tabs.find(c.tabID); err != nil {
-		return err
-	}
-	return fault.From(err)
+	return cmp.Or[error](c.session.tabs.ExplainGone(ctx, c.tabID), fault.From(err))
 }
 
 // closeNotice is how long after Chrome has let go of a tab it may take to say that the tab has closed.
@@ -148,8 +134,7 @@ const closeNotice = 2 * time.Second
 func (c *call) confirmClosed(ctx context.Context, change page.Change) page.Change {
 	ctx, cancel := context.WithTimeout(ctx, closeNotice)
 	defer cancel()
-	err := c.session.browser.await(ctx, func() bool { return c.session.tabs.holderLocked(c.tabID) == nil })
-	if !errors.Is(err, context.DeadlineExceeded) {
+	if c.session.tabs.AwaitGone(ctx, c.tabID) != nil || !errors.Is(context.Cause(ctx), context.DeadlineExceeded) {
 		return change
 	}
 	if tab, err := c.Tab(context.WithoutCancel(ctx), ""); err == nil {

@@ -12,7 +12,11 @@ import (
 	"github.com/webhelm/webhelm/workspace"
 )
 
-const rawTimeout = 30 * time.Second
+// How long cdp() waits for a tab, and for the browser itself.
+const (
+	rawTimeout     = 30 * time.Second
+	browserTimeout = 15 * time.Second
+)
 
 // CDP is the helper cdp(). With no CDP session named, a call goes to the
 // tab's, unless it is one that only the browser answers.
@@ -64,7 +68,7 @@ func freesBlockedPage(method string) bool {
 type rawAccess struct{ session *Session }
 
 func (a rawAccess) Connect(ctx context.Context) (*browser.Conn, error) {
-	return a.session.browser.connect(ctx)
+	return a.session.browser.Connect(ctx)
 }
 
 func (a rawAccess) CheckURL(ctx context.Context, url string) error {
@@ -73,24 +77,11 @@ func (a rawAccess) CheckURL(ctx context.Context, url string) error {
 
 func (a rawAccess) Hosts() workspace.Hosts { return a.session.fixed.Allow }
 
-func (a rawAccess) CheckClose(targetID string) error { return a.session.tabs.checkClose(targetID) }
+func (a rawAccess) CheckClose(targetID string) error { return a.session.tabs.CheckClose(targetID) }
 
 func (a rawAccess) TabOf(targetID string) string {
-	tab, err := a.session.tabs.find(targetID)
-	if err != nil {
-		return ""
-	}
-	return tab.TargetID
+	id, _ := a.session.tabs.Find(targetID)
+	return id
 }
 
-func (a rawAccess) OwnsContext(browserContextID string) bool {
-	b := a.session.browser
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	for id := range a.session.tabs.owned {
-		if known, ok := b.targets[id]; ok && known.browserContextID == browserContextID {
-			return true
-		}
-	}
-	return false
-}
+func (a rawAccess) OwnsContext(id string) bool { return a.session.tabs.InContext(id) }

@@ -46,7 +46,7 @@ func takingFirstMatch(call python.Caller) python.Caller {
 func (s *Session) describeWorkspace() map[string]any {
 	view := s.View()
 	var capacity, used int
-	s.services.ledger.read(func(record *workspace.Ledger) {
+	s.services.ledger.Read(func(record *workspace.Ledger) {
 		for _, w := range record.Workspaces() {
 			if w.Name == view.Workspace {
 				capacity, used = w.Capacity, record.Used(w.Name)

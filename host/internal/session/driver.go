@@ -32,7 +32,7 @@ func (s *Session) Drive(ctx context.Context, deliver func(browser.Event)) (*Driv
 	if err != nil {
 		return nil, err
 	}
-	conn, err := s.browser.connect(ctx)
+	conn, err := s.browser.Connect(ctx)
 	if err != nil {
 		finish()
 		return nil, err
@@ -66,7 +66,7 @@ func (d *Driver) Close() {
 }
 
 // TabIDs lists the session's tabs, oldest first.
-func (d *Driver) TabIDs() []string { return d.session.tabs.ids() }
+func (d *Driver) TabIDs() []string { return d.session.tabs.IDs() }
 
 // NewTab runs new_tab() for the caller in ctx, and returns the tab's target id.
 func (d *Driver) NewTab(ctx context.Context, url string) (targetID string, err error) {

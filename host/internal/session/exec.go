@@ -35,7 +35,7 @@ func (s *Session) Exec(ctx context.Context, script Script) (python.Result, error
 	if err != nil {
 		return python.Result{}, err
 	}
-	entry := activity.Entry{Began: time.Now(), Name: "exec", URL: s.tabs.url(s.snapshot().CurrentTab)}
+	entry := activity.Entry{Began: time.Now(), Name: "exec", URL: s.tabs.URL(s.snapshot().CurrentTab)}
 	task := s.recorder.BeginScript()
 	call := s.callFromScript
 	if script.FirstMatch {

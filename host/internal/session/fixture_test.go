@@ -2,12 +2,9 @@ package session
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
-	"maps"
 	"path/filepath"
 	"slices"
-	"sync"
 	"testing"
 	"time"
 
@@ -17,6 +14,7 @@ import (
 	"github.com/webhelm/webhelm/host/internal/browser"
 	"github.com/webhelm/webhelm/host/internal/browser/browsertest"
 	"github.com/webhelm/webhelm/host/internal/settings"
+	"github.com/webhelm/webhelm/host/internal/sharing"
 	"github.com/webhelm/webhelm/host/internal/store"
 	"github.com/webhelm/webhelm/workspace"
 )
@@ -25,87 +23,6 @@ func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
 type object = map[string]any
 
-// chrome is a scripted browser whose tabs outlast its connections.
-type chrome struct {
-	mu       sync.Mutex
-	tabs     map[string]object
-	wire     *browsertest.Browser
-	dials    int
-	exited   bool
-	attaches map[string]int
-	// script changes each new connection's handlers.
-	script func(*browsertest.Browser)
-}
-
-func param(call *browsertest.Call, name string) string {
-	var params object
-	_ = json.Unmarshal(call.Params, &params)
-	value, _ := params[name].(string)
-	return value
-}
-
-// dial names the CDP sessions on the tab T "T/1", "T/2" and so on.
-func (c *chrome) dial() (browser.Transport, error) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.exited {
-		return nil, fault.New(fault.BrowserGone, "it has exited")
-	}
-	wire := browsertest.New()
-	c.wire, c.attaches = wire, map[string]int{}
-	c.dials++
-	wire.Handle("Target.getTargets", func(call *browsertest.Call) {
-		c.mu.Lock()
-		defer c.mu.Unlock()
-		call.Reply(object{"targetInfos": slices.Collect(maps.Values(c.tabs))})
-	})
-	wire.Handle("Target.attachToTarget", func(call *browsertest.Call) {
-		c.mu.Lock()
-		defer c.mu.Unlock()
-		id := param(call, "targetId")
-		c.attaches[id]++
-		call.Reply(object{"sessionId": id + "/" + string(rune('0'+c.attaches[id]))})
-	})
-	wire.Handle("Target.closeTarget", func(call *browsertest.Call) { c.close(param(call, "targetId")) })
-	wire.Handle("Page.getFrameTree", func(call *browsertest.Call) {
-		call.Reply(object{"frameTree": object{"frame": object{"id": call.SessionID[:len(call.SessionID)-2], "url": "about:blank"}}})
-	})
-	if c.script != nil {
-		c.script(wire)
-	}
-	return wire, nil
-}
-
-func (c *chrome) line() *browsertest.Browser {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return c.wire
-}
-
-// open adds a tab. More holds other fields of its TargetInfo.
-func (c *chrome) open(id string, more object) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.tabs[id] = object{"targetId": id, "type": "page", "url": "https://site.test/" + id}
-	maps.Copy(c.tabs[id], more)
-	if c.wire != nil {
-		c.wire.Emit("", "Target.targetCreated", object{"targetInfo": c.tabs[id]})
-	}
-}
-
-func (c *chrome) close(id string) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	delete(c.tabs, id)
-	c.wire.Emit("", "Target.targetDestroyed", object{"targetId": id})
-}
-
-func (c *chrome) ids() []string {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return slices.Sorted(maps.Keys(c.tabs))
-}
-
 // fixture is a daemon's store and manager, with browsers that are reached as personal ones are.
 type fixture struct {
 	*testing.T
@@ -113,8 +30,8 @@ type fixture struct {
 	ctx     context.Context
 	home    string
 	db      *store.DB
-	chrome  *chrome
-	chromes map[string]*chrome
+	chrome  *browsertest.Chrome
+	chromes map[string]*browsertest.Chrome
 	// taken gives the tabs that the extension knows the person to have taken.
 	taken func() []string
 }
@@ -122,8 +39,8 @@ type fixture struct {
 func newFixture(t *testing.T) *fixture {
 	f := &fixture{T: t, home: t.TempDir(), ctx: settings.With(t.Context(), settings.Caller{})}
 	f.taken = func() []string { return nil }
-	f.chrome = &chrome{tabs: map[string]object{}}
-	f.chromes = map[string]*chrome{"main": f.chrome}
+	f.chrome = browsertest.NewChrome()
+	f.chromes = map[string]*browsertest.Chrome{"main": f.chrome}
 	var err error
 	f.db, err = store.Open(f.ctx, filepath.Join(f.home, "db"))
 	f.must(err)
@@ -155,7 +72,7 @@ func (f *fixture) seed(row store.Session, tabs ...string) {
 	f.must(f.db.PutSession(f.ctx, row))
 	for _, id := range tabs {
 		f.must(f.db.PutTab(f.ctx, store.Tab{Tab: workspace.Tab{Nonce: "nonce-" + id, TargetID: id, Session: row.ID}}))
-		f.chromes[row.Browser[len("personal:"):]].open(id, object{"browserContextId": row.Settings.Jar.BrowserContextID})
+		f.chromes[row.Browser[len("personal:"):]].Open(id, object{"browserContextId": row.Settings.Jar.BrowserContextID})
 	}
 }
 
@@ -169,7 +86,7 @@ func (f *fixture) boot() {
 	f.must(err)
 	f.Recover(f.ctx)
 	for _, s := range f.all() {
-		for _, id := range s.tabs.ids() {
+		for _, id := range s.tabs.IDs() {
 			_, _ = s.Tab(f.ctx, id)
 		}
 	}
@@ -194,14 +111,14 @@ func (f *fixture) eventually(what string, holds func() bool) {
 // settle returns once the events that were emitted so far have been handled.
 func (f *fixture) settle(s *Session) {
 	f.Helper()
-	_, err := s.tabs.describe(f.ctx)
+	_, err := s.tabs.List(f.ctx)
 	f.must(err)
 }
 
 func (f *fixture) wantTabs(s *Session, want ...string) {
 	f.Helper()
 	f.settle(s)
-	if got := s.tabs.ids(); !slices.Equal(got, want) {
+	if got := s.tabs.IDs(); !slices.Equal(got, want) {
 		f.Errorf("%s has the tabs %v, want %v", s.id, got, want)
 	}
 }
@@ -214,7 +131,7 @@ func (f *fixture) wantCode(err error, want fault.Code) {
 }
 
 type extension struct {
-	chromes map[string]*chrome
+	chromes map[string]*browsertest.Chrome
 	taken   func() []string
 }
 
@@ -222,13 +139,13 @@ func (extension) Prepare(string, string) (string, error) { return "", errors.Err
 func (extension) Connected(string) bool                  { return true }
 func (extension) Await(context.Context, string) bool     { return true }
 
-func (extension) Offers(context.Context, string) ([]Offer, error)     { return nil, nil }
-func (extension) Claim(context.Context, string, string, string) error { return nil }
-func (extension) Release(context.Context, string, string) error       { return nil }
+func (extension) Offers(context.Context, string) ([]sharing.Offer, error) { return nil, nil }
+func (extension) Claim(context.Context, string, string, string) error     { return nil }
+func (extension) Release(context.Context, string, string) error           { return nil }
 
 func (e extension) Taken(context.Context, string) ([]string, error) { return e.taken(), nil }
 
 func (e extension) Personal(_ context.Context, name string) (string, browser.Transport, error) {
-	transport, err := e.chromes[name].dial()
+	transport, err := e.chromes[name].Dial()
 	return "personal:" + name, transport, err
 }

@@ -58,8 +58,8 @@ func (m *Manager) DeleteIdentity(ctx context.Context, name string, force bool) e
 	if contextID == "" {
 		return fault.New(fault.UnknownIdentity, "there is no identity %q", name).Then("see `webhelm identity list`")
 	}
-	b := m.useBrowser(m.catalog.Restore(provider.ManagedKey))
-	defer m.releaseBrowser(b)
-	b.dispose(ctx, store.Jar{BrowserContextID: contextID, Disposable: true})
+	b := m.browsers.Use(m.catalog.Restore(provider.ManagedKey))
+	defer m.browsers.Release(b)
+	b.DisposeJar(ctx, store.Jar{BrowserContextID: contextID, Disposable: true})
 	return nil
 }

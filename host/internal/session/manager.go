@@ -15,8 +15,8 @@ import (
 	"github.com/webhelm/webhelm/host/internal/provider"
 	"github.com/webhelm/webhelm/host/internal/secret"
 	"github.com/webhelm/webhelm/host/internal/settings"
+	"github.com/webhelm/webhelm/host/internal/sharing"
 	"github.com/webhelm/webhelm/host/internal/store"
-	"github.com/webhelm/webhelm/workspace"
 )
 
 // Config is what a Manager is built from.
@@ -28,10 +28,11 @@ type Config struct {
 	Borrow func(ctx context.Context) (provider.Lease, error)
 }
 
-// Manager is the registry of sessions and of the browsers that they use.
+// Manager is the registry of sessions.
 type Manager struct {
 	services *services
 	catalog  *provider.Catalog
+	browsers *sharing.Pool
 	// editing makes workspace changes take turns, so that the store and the ledger agree.
 	editing sync.Mutex
 	// deleting keeps an identity from being deleted while a session is about to enter it.
@@ -39,8 +40,6 @@ type Manager struct {
 
 	mu       sync.Mutex
 	sessions map[string]*Session
-	browsers map[string]*sharedBrowser
-	users    map[*sharedBrowser]int
 }
 
 // NewManager reads the record. Recover then matches it with the browsers.
@@ -55,13 +54,17 @@ func NewManager(ctx context.Context, config Config) (*Manager, error) {
 	}
 	shared := &services{
 		home: config.Home, db: config.DB, extension: config.Extension, tasks: newTasks(), identities: identities,
-		ledger: &ledger{record: workspace.NewLedger(workspaces...)}, activity: activity.NewLog(config.DB),
+		ledger: sharing.NewLedger(workspaces...), activity: activity.NewLog(config.DB),
 	}
 	shared.secrets = secret.Open(config.Home)
 	shared.inbox = &inbox.Inbox{OnChange: shared.announce}
 	shared.python.Bindings = sync.OnceValue(helper.PythonBindings)
 	m := &Manager{
-		services: shared, sessions: map[string]*Session{}, browsers: map[string]*sharedBrowser{}, users: map[*sharedBrowser]int{},
+		services: shared, sessions: map[string]*Session{},
+		browsers: sharing.NewPool(sharing.Config{
+			Home: config.Home, DB: config.DB, Ledger: shared.ledger, Identities: identities, Extension: config.Extension,
+			Life: shared.tasks.ctx, Go: shared.tasks.start, OnChange: shared.announce,
+		}),
 		catalog: &provider.Catalog{Life: shared.tasks.ctx, Home: config.Home, Extension: config.Extension, Borrow: config.Borrow},
 	}
 	return m, m.load(ctx)
@@ -70,11 +73,9 @@ func NewManager(ctx context.Context, config Config) (*Manager, error) {
 // Close ends interpreters and connections. Tabs and browsers stay, for the next daemon.
 func (m *Manager) Close() {
 	m.stopWhere(context.Background(), "the daemon stopped", func(s *Session) bool { return s.fixed.Transient })
-	m.saveIdentities(context.Background())
+	m.browsers.SaveIdentities(context.Background())
 	m.services.tasks.stop()
-	for _, b := range m.allBrowsers() {
-		b.disconnect(daemonStopping())
-	}
+	m.browsers.Disconnect(daemonStopping())
 	for _, s := range m.all() {
 		s.shutDown(daemonStopping())
 	}
@@ -135,20 +136,17 @@ func (m *Manager) all() []*Session {
 }
 
 // register takes over one use of the session's browser, unless it fails.
-func (m *Manager) register(row store.Session, b *sharedBrowser) (*Session, error) {
+func (m *Manager) register(row store.Session, b *sharing.Browser) (*Session, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.findLocked(row.Settings.Name) != nil {
 		return nil, nameInUse(row.Settings.Name)
 	}
-	if row.State != store.SessionLost { // a lost one holds no place, and its workspace may be gone
-		if err := m.services.ledger.join(row.ID, row.Workspace); err != nil {
-			return nil, err
-		}
+	s, err := newSession(m.services, row, b, m.unregister)
+	if err != nil {
+		return nil, err
 	}
-	s := newSession(m.services, row, b, m.unregister)
 	m.sessions[s.id] = s
-	b.addMember(s.tabs)
 	return s, nil
 }
 
@@ -156,6 +154,6 @@ func (m *Manager) unregister(s *Session) {
 	m.mu.Lock()
 	delete(m.sessions, s.id)
 	m.mu.Unlock()
-	s.browser.removeMember(s.tabs)
-	m.releaseBrowser(s.browser)
+	s.tabs.Leave()
+	m.browsers.Release(s.browser)
 }

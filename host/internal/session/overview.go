@@ -58,7 +58,7 @@ type TabView struct {
 // Overview lists the workspaces by name.
 func (m *Manager) Overview() (views []WorkspaceView) {
 	sessions := m.List()
-	m.services.ledger.read(func(record *workspace.Ledger) {
+	m.services.ledger.Read(func(record *workspace.Ledger) {
 		for _, w := range record.Workspaces() {
 			views = append(views, WorkspaceView{Name: w.Name, Capacity: w.Capacity, Allow: w.Allow, Tabs: record.Used(w.Name)})
 		}
@@ -87,23 +87,22 @@ func (m *Manager) List() (views []SessionView) {
 // View describes the session.
 func (s *Session) View() SessionView {
 	// The tabs are read first: a session is marked as stopped before it loses them.
-	tabs := s.tabs.views()
+	tabs := s.tabs.Known()
 	s.mu.Lock()
 	row, state, since, warning := s.row, s.stateLocked(), s.since, s.warning
 	s.mu.Unlock()
 	doing := s.recorder.Doing()
 	view := SessionView{
-		ID: s.id, Name: s.fixed.Name, Workspace: row.Workspace, Browser: s.browser.key, State: state, Paused: row.State == store.SessionPaused,
-		LastAction: s.recorder.LastAction(), Warning: warning, CurrentTab: row.CurrentTab, URL: s.tabs.url(row.CurrentTab),
-		CreatedAt: row.CreatedAt, LastUsedAt: row.LastUsedAt, Tabs: tabs,
+		ID: s.id, Name: s.fixed.Name, Workspace: row.Workspace, Browser: s.browser.Key(), State: state, Paused: row.State == store.SessionPaused,
+		LastAction: s.recorder.LastAction(), Warning: warning, CurrentTab: row.CurrentTab, URL: s.tabs.URL(row.CurrentTab),
+		CreatedAt: row.CreatedAt, LastUsedAt: row.LastUsedAt,
 		Agent: cmp.Or(s.fixed.Name, s.fixed.Agent), Since: since, Doing: doing.Words, Failed: doing.Failed,
 	}
 	view.Jar, view.Requests = s.fixed.Jar.BrowserContextID, s.services.inbox.Of(s.id)
 	view.Identity, view.Isolated = s.fixed.Jar.Identity, s.fixed.Jar.Disposable
-	connection, _ := s.browser.latest()
-	view.Headless = connection.Headless
-	for i := range tabs {
-		tabs[i].Current = tabs[i].TargetID == row.CurrentTab
+	view.Headless = s.browser.Headless()
+	for _, tab := range tabs {
+		view.Tabs = append(view.Tabs, TabView{tab.TargetID, tab.Title, tab.URL, tab.TargetID == row.CurrentTab, tab.Lent})
 	}
 	view.blot(s.recorder.Secrets())
 	return view
@@ -125,28 +124,13 @@ func (s *Session) noteStateLocked() {
 	}
 }
 
-func (t *tabSet) views() (views []TabView) {
-	t.browser.mu.Lock()
-	defer t.browser.mu.Unlock()
-	for _, place := range t.browser.services.ledger.tabs(t.session.id) {
-		view := TabView{TargetID: place.TargetID, Lent: t.isLentLocked(place.TargetID)}
-		if known, ok := t.browser.targets[place.TargetID]; ok {
-			view.Title, view.URL = known.title, known.url
-		}
-		if place.TargetID != "" {
-			views = append(views, view)
-		}
-	}
-	return views
-}
-
 // Show raises a session's current tab.
 func (m *Manager) Show(ctx context.Context, id string) error {
 	s, err := m.Get(id)
 	if err != nil {
 		return err
 	}
-	return s.tabs.activate(ctx, s.snapshot().CurrentTab)
+	return s.tabs.Activate(ctx, s.snapshot().CurrentTab)
 }
 
 // AtStake says what would be lost if the daemon ended now, or returns "".

@@ -6,13 +6,14 @@ import (
 	"time"
 
 	"github.com/webhelm/webhelm/host/internal/provider"
+	"github.com/webhelm/webhelm/host/internal/sharing"
 	"github.com/webhelm/webhelm/host/internal/store"
 )
 
 // recoverTimeout is how long a new daemon keeps its first client waiting for the browser.
 const recoverTimeout = 5 * time.Second
 
-// load rebuilds what the last daemon left. It holds each browser once, until Recover.
+// load rebuilds what the last daemon left. It uses each browser once, and Recover releases that use.
 func (m *Manager) load(ctx context.Context) error {
 	db := m.services.db
 	rows, err := db.UnfinishedSessions(ctx)
@@ -27,30 +28,30 @@ func (m *Manager) load(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	browserOf := map[string]*sharedBrowser{}
+	browserOf := map[string]*sharing.Browser{}
 	for _, row := range rows {
 		browserOf[row.ID] = m.restoreBrowser(row.Browser)
 		m.restoreSession(row)
 	}
 	for _, tab := range tabs {
-		m.restoreTab(browserOf[tab.Session], tab)
+		browserOf[tab.Session].RestoreTab(tab)
 	}
 	for _, row := range downloads {
 		_, awaited := m.sessions[row.SessionID]
-		m.restoreBrowser(row.Browser).downloads.Restore(row, awaited)
+		m.restoreBrowser(row.Browser).Downloads().Restore(row, awaited)
 	}
 	return nil
 }
 
-func (m *Manager) restoreBrowser(key string) *sharedBrowser {
-	if b, ok := m.findBrowser(key); ok {
+func (m *Manager) restoreBrowser(key string) *sharing.Browser {
+	if b, ok := m.browsers.Find(key); ok {
 		return b
 	}
-	return m.useBrowser(m.catalog.Restore(key))
+	return m.browsers.Use(m.catalog.Restore(key))
 }
 
 func (m *Manager) restoreSession(row store.Session) {
-	b := m.useBrowser(m.catalog.Restore(row.Browser))
+	b := m.browsers.Use(m.catalog.Restore(row.Browser))
 	// Nobody holds the id of a session that was still starting, or of a runner's own.
 	abandoned := row.State == store.SessionStarting || row.Settings.Transient
 	if !abandoned && row.State != store.SessionStopped {
@@ -61,8 +62,8 @@ func (m *Manager) restoreSession(row store.Session) {
 			return
 		}
 	}
-	b.update(func() { b.closer.addJarLocked(row.Settings.Jar) })
-	m.releaseBrowser(b)
+	b.DisposeJarLater(row.Settings.Jar)
+	m.browsers.Release(b)
 	if row.State != store.SessionStopped {
 		row.State, row.Reason = store.SessionStopped, "the daemon ended"
 		m.services.tasks.start(func(ctx context.Context) {
@@ -71,50 +72,31 @@ func (m *Manager) restoreSession(row store.Session) {
 	}
 }
 
-func (m *Manager) restoreTab(b *sharedBrowser, tab store.Tab) {
-	b.update(func() {
-		member := b.members[tab.Session]
-		switch {
-		case tab.GivenUp && member != nil:
-			member.noteDepartureLocked(tab.TargetID, takenByPerson)
-		case tab.GivenUp:
-			m.services.forgetTab(tab.Nonce)
-		case member != nil && tab.TargetID != "" && m.services.ledger.admit(tab.Tab):
-			member.addLocked(tab.Tab).lent = tab.Lent
-			member.restored = true
-		case tab.Lent:
-			m.services.forgetTab(tab.Nonce) // the extension puts it back
-		default:
-			b.closer.addLocked(tab.Tab)
-		}
-	})
-}
-
 // Recover finds the tabs of the last daemon's sessions. It is called once, before any session
 // starts, and waits only for a browser that the daemon stays connected to.
 func (m *Manager) Recover(ctx context.Context) {
 	m.services.tasks.start(func(context.Context) { m.services.activity.Prune() })
-	var awaited []*sharedBrowser
-	for _, b := range m.allBrowsers() {
-		if b.can.StaysConnected {
+	var awaited []*sharing.Browser
+	for _, b := range m.browsers.All() {
+		if b.Can().StaysConnected {
 			awaited = append(awaited, b)
 			continue
 		}
 		m.services.tasks.start(func(ctx context.Context) {
-			defer m.releaseBrowser(b)
-			_, _ = b.connect(ctx) // a session's next call tries again, and reports why not
+			defer m.browsers.Release(b)
+			_, _ = b.Connect(ctx) // a session's next call tries again, and reports why not
 		})
 	}
 	ctx, cancel := context.WithTimeout(ctx, recoverTimeout)
 	defer cancel()
 	for _, b := range awaited {
-		if _, err := b.connect(ctx); err != nil {
-			slog.Info("the browser was not adopted", "browser", b.key, "error", err)
+		if _, err := b.Connect(ctx); err != nil {
+			slog.Info("the browser was not adopted", "browser", b.Key(), "error", err)
 		} else {
 			// An abandoned tab may still be acting on its last click, whose outcome someone is about to look up.
-			_ = b.await(ctx, func() bool { return len(b.closer.tabs) == 0 })
+			_ = b.AwaitClosed(ctx)
 		}
-		m.releaseBrowser(b)
+		m.browsers.Release(b)
 	}
 	for _, s := range m.all() {
 		s.watchIdle()

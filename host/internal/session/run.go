@@ -81,7 +81,7 @@ func (s *Session) Run(ctx context.Context, request Request) (result any, err err
 		return nil, fault.New(fault.NotAllowed, "this client may not use %s", h.Name).Then("use the helpers that work on the page")
 	}
 	c := &call{session: s, tabID: cmp.Or(request.Tab, s.snapshot().CurrentTab)}
-	entry := activity.Entry{Began: time.Now(), Name: h.Name, URL: s.tabs.url(c.tabID)}
+	entry := activity.Entry{Began: time.Now(), Name: h.Name, URL: s.tabs.URL(c.tabID)}
 	trace := page.NewTrace(ctx)
 	told := helper.Narration{Helper: h, Args: request.Args, Names: trace.Names, Scrub: s.recorder.Scrub}
 	task := s.recorder.Begin(told.Doing())
@@ -111,7 +111,7 @@ func (s *Session) Run(ctx context.Context, request Request) (result any, err err
 	if _, err := pause.Wait(bearing); err != nil {
 		return nil, err
 	}
-	result, err = s.tabs.outlastEvictions(bearing, &c.tabID, trace, h.ReadOnly || h.Captures, func() (any, error) {
+	result, err = s.tabs.OutlastEvictions(bearing, &c.tabID, trace, h.ReadOnly || h.Captures, func() (any, error) {
 		return h.Run(page.WithTrace(bearing, trace), c, request.Args)
 	})
 	if err != nil && bearing.Err() != nil && fault.CodeOf(err) != fault.Paused {

@@ -28,7 +28,7 @@ func TestACallStaysOnItsTab(t *testing.T) {
 	f.wantCode(err, fault.NotOwner)
 
 	// switch_tab raises its tab and then describes it. Another caller switches in between.
-	wire := f.chrome.line()
+	wire := f.chrome.Wire()
 	wire.Hold("Target.activateTarget")
 	answer := make(chan json.RawMessage)
 	go func() {
@@ -110,7 +110,7 @@ func TestADriverHearsChromesOrder(t *testing.T) {
 	f := newFixture(t)
 	f.seed(store.Session{ID: "a"}, "A")
 	f.boot()
-	heard, wire := make(chan string, 10), f.chrome.line()
+	heard, wire := make(chan string, 10), f.chrome.Wire()
 	driver, err := f.session("a").Drive(f.ctx, func(event browser.Event) { heard <- event.Method })
 	f.must(err)
 	defer driver.Close()
@@ -155,8 +155,8 @@ func TestEachListenerHears(t *testing.T) {
 			}
 		}
 	}
-	f.chrome.open("POPUP", object{"openerId": "A"})
-	f.chrome.line().Emit("A/1", "Target.attachedToTarget", object{"sessionId": "F/1", "targetInfo": object{"targetId": "F", "type": "iframe"}})
+	f.chrome.Open("POPUP", object{"openerId": "A"})
+	f.chrome.Wire().Emit("A/1", "Target.attachedToTarget", object{"sessionId": "F/1", "targetInfo": object{"targetId": "F", "type": "iframe"}})
 	_, err := s.Call(f.ctx, "list_tabs", object{})
 	f.must(err)
 	f.eventually("the popup and the frame have attached", func() bool { return attached[0].Load() == 2 && attached[1].Load() == 2 })
@@ -190,10 +190,10 @@ func TestADownloadWaitsForItsSessionAcrossDaemons(t *testing.T) {
 	f.seed(store.Session{ID: "a"}, "A")
 	f.seed(store.Session{ID: "b"}, "B")
 	f.boot()
-	f.chrome.line().Emit("", "Browser.downloadWillBegin", object{"guid": "g", "frameId": "A", "suggestedFilename": "report.csv"})
+	f.chrome.Wire().Emit("", "Browser.downloadWillBegin", object{"guid": "g", "frameId": "A", "suggestedFilename": "report.csv"})
 	f.settle(f.session("a"))
 	f.boot()
-	f.chrome.line().Emit("", "Browser.downloadProgress", object{"guid": "g", "state": "completed", "filePath": "/saved/report.csv"})
+	f.chrome.Wire().Emit("", "Browser.downloadProgress", object{"guid": "g", "state": "completed", "filePath": "/saved/report.csv"})
 	f.settle(f.session("a"))
 	f.boot()
 	_, err := f.session("b").Call(f.ctx, "wait_for_download", object{"timeout": 0.01})

@@ -2,7 +2,6 @@ package session
 
 import (
 	"context"
-	"log/slog"
 	"sync"
 
 	"github.com/webhelm/webhelm/host/fault"
@@ -13,6 +12,7 @@ import (
 	"github.com/webhelm/webhelm/host/internal/provider"
 	"github.com/webhelm/webhelm/host/internal/python"
 	"github.com/webhelm/webhelm/host/internal/secret"
+	"github.com/webhelm/webhelm/host/internal/sharing"
 	"github.com/webhelm/webhelm/host/internal/store"
 )
 
@@ -20,16 +20,15 @@ import (
 // key is "managed" or "personal:NAME".
 type Extension interface {
 	provider.Extension
-	Lender
-	Connected(browserKey string) bool
+	sharing.Extension
 }
 
-// services are what all sessions and browsers share. Each has a lock of its own.
+// services are what all sessions share. Each has a lock of its own.
 type services struct {
 	home       string
 	db         *store.DB
 	extension  Extension
-	ledger     *ledger
+	ledger     *sharing.Ledger
 	activity   *activity.Log
 	secrets    *secret.Vault
 	identities *identity.Keeper
@@ -42,27 +41,18 @@ type services struct {
 // announce tells the listeners that the overview may have changed.
 func (s *services) announce() { s.changes.Publish(struct{}{}) }
 
-// forgetTab deletes a tab's row, off the caller's path.
-func (s *services) forgetTab(nonce string) {
-	s.tasks.start(func(context.Context) {
-		if err := s.db.DeleteTab(context.Background(), nonce); err != nil {
-			slog.Warn("cannot forget a tab", "error", err)
-		}
-	})
-}
-
 // tasks owns the background goroutines.
 type tasks struct {
 	// ctx ends when the manager closes.
 	ctx    context.Context
-	cancel context.CancelFunc
+	cancel context.CancelCauseFunc
 
 	mu      sync.Mutex
 	running sync.WaitGroup
 }
 
 func newTasks() *tasks {
-	ctx, cancel := context.WithCancel(context.Background())
+	ctx, cancel := context.WithCancelCause(context.Background())
 	return &tasks{ctx: ctx, cancel: cancel}
 }
 
@@ -78,7 +68,7 @@ func (t *tasks) start(work func(context.Context)) {
 func (t *tasks) stop() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.cancel()
+	t.cancel(daemonStopping())
 }
 
 func daemonStopping() error {

@@ -16,6 +16,7 @@ import (
 	"github.com/webhelm/webhelm/host/internal/rawcdp"
 	"github.com/webhelm/webhelm/host/internal/redact"
 	"github.com/webhelm/webhelm/host/internal/settings"
+	"github.com/webhelm/webhelm/host/internal/sharing"
 	"github.com/webhelm/webhelm/host/internal/store"
 	"github.com/webhelm/webhelm/internal/pause"
 )
@@ -26,8 +27,8 @@ type Session struct {
 	id         string
 	createdAt  time.Time
 	fixed      store.SessionSettings
-	browser    *sharedBrowser
-	tabs       *tabSet
+	browser    *sharing.Browser
+	tabs       *sharing.Tabs
 	refs       *page.Refs
 	clipboard  page.Clipboard
 	recorder   *activity.Recorder
@@ -66,7 +67,7 @@ type Session struct {
 	since time.Time
 }
 
-func newSession(shared *services, row store.Session, b *sharedBrowser, unregister func(*Session)) *Session {
+func newSession(shared *services, row store.Session, b *sharing.Browser, unregister func(*Session)) (*Session, error) {
 	s := &Session{
 		services: shared, id: row.ID, createdAt: row.CreatedAt, fixed: row.Settings, row: row, browser: b, unregister: unregister,
 		recorder: shared.activity.Recorder(row.ID, shared.announce), finished: make(chan struct{}), scripting: semaphore.NewWeighted(1),
@@ -77,12 +78,16 @@ func newSession(shared *services, row store.Session, b *sharedBrowser, unregiste
 	s.gate = pause.NewGate(s.ctx)
 	s.gate.Set(row.State == store.SessionPaused)
 	s.state, s.since = s.stateLocked(), row.LastUsedAt
-	s.tabs = &tabSet{session: s, browser: b, owned: map[string]*ownedTab{}}
 	s.refs = page.NewRefs(row.RefLimit, func(limit int) error { return s.save(func() { s.row.RefLimit = limit }) })
 	s.raw = rawcdp.NewGroup(rawAccess{s})
-	s.cdp = s.raw.Open(s.events.Publish, s.tabs.lendChannel)
 	s.events.Add(s.undrained.add)
-	return s
+	var err error
+	if s.tabs, err = b.Join(tabOwner{s}, s.raw); err != nil {
+		s.end(err)
+		return nil, err
+	}
+	s.cdp = s.raw.Open(s.events.Publish, s.tabs.FindChannel)
+	return s, nil
 }
 
 // ID is the session's id.
@@ -93,22 +98,16 @@ func (s *Session) Done() <-chan struct{} { return s.ctx.Done() }
 
 // WorkspaceSupported reports whether the extension is there to group the session's tabs.
 func (s *Session) WorkspaceSupported() bool {
-	return s.fixed.Jar.BrowserContextID == "" && s.services.extension.Connected(s.browser.key)
+	return s.fixed.Jar.BrowserContextID == "" && s.services.extension.Connected(s.browser.Key())
 }
 
 // CheckURL refuses a document that the session, or the caller in ctx, may not load.
 func (s *Session) CheckURL(ctx context.Context, url string) error { return checkURL(ctx, s.fixed, url) }
 
-// Tab returns the tab that is, or holds, a target; "" is the current tab. It does not count as use.
+// Tab returns the tab that is, or contains, a target; "" is the current tab. It does not count as use.
 func (s *Session) Tab(ctx context.Context, targetID string) (*page.Tab, error) {
-	tab, err := s.tabs.find(cmp.Or(targetID, s.snapshot().CurrentTab))
-	if err != nil {
-		return nil, err
-	}
-	return s.tabs.attach(ctx, tab)
+	return s.tabs.Page(ctx, cmp.Or(targetID, s.snapshot().CurrentTab))
 }
-
-func (s *Session) limitsHosts() bool { return len(s.fixed.Allow) > 0 }
 
 func (s *Session) snapshot() store.Session {
 	s.mu.Lock()

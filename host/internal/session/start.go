@@ -16,6 +16,7 @@ import (
 	"github.com/webhelm/webhelm/host/internal/page"
 	"github.com/webhelm/webhelm/host/internal/provider"
 	"github.com/webhelm/webhelm/host/internal/settings"
+	"github.com/webhelm/webhelm/host/internal/sharing"
 	"github.com/webhelm/webhelm/host/internal/store"
 	"github.com/webhelm/webhelm/internal/plainjson"
 	"github.com/webhelm/webhelm/workspace"
@@ -66,9 +67,12 @@ func (m *Manager) Start(ctx context.Context, options Options) (*Session, error) 
 	if err != nil {
 		return nil, err
 	}
-	var offer Offer
+	var offer sharing.Offer
 	if options.Offered {
-		if offer, err = m.newestOffer(ctx, options); err != nil {
+		if options.URL != "" {
+			return nil, fault.New(fault.InvalidArgument, "an offered tab is taken as it stands, so it has no first URL").Then("leave out the URL")
+		}
+		if offer, err = m.browsers.NewestOffer(ctx, options.Browser); err != nil {
 			return nil, err
 		}
 		options.Browser, url = offer.Browser, offer.URL
@@ -77,12 +81,12 @@ func (m *Manager) Start(ctx context.Context, options Options) (*Session, error) 
 	if err != nil {
 		return nil, err
 	}
-	b := m.useBrowser(source)
-	row.Browser = b.key
-	row.Settings.Transient = options.Transient || b.can.Disposable
+	b := m.browsers.Use(source)
+	row.Browser = b.Key()
+	row.Settings.Transient = options.Transient || b.Can().Disposable
 	s, err := m.registerInJar(ctx, row, b)
 	if err != nil {
-		m.releaseBrowser(b)
+		m.browsers.Release(b)
 		return nil, err
 	}
 	if err := s.open(ctx, url, offer.TargetID, options.Wait); err != nil {
@@ -91,7 +95,7 @@ func (m *Manager) Start(ctx context.Context, options Options) (*Session, error) 
 	}
 	replay, _ := plainjson.Marshal(map[string]string{"url": url}) // a string always encodes
 	tabID := s.snapshot().CurrentTab
-	s.recorder.Record(activity.Entry{Began: began, Name: "start", Tab: tabID, URL: s.tabs.url(tabID), Record: helper.Record{Target: url, Replay: replay}})
+	s.recorder.Record(activity.Entry{Began: began, Name: "start", Tab: tabID, URL: s.tabs.URL(tabID), Record: helper.Record{Target: url, Replay: replay}})
 	m.services.announce()
 	return s, nil
 }
@@ -117,7 +121,7 @@ func (m *Manager) planSession(ctx context.Context, options Options) (row store.S
 		Settings: store.SessionSettings{Name: options.Name, Agent: AgentOf(ctx), Roots: caller.Roots, IdleSeconds: idle},
 	}
 	var chosen workspace.Workspace
-	m.services.ledger.read(func(record *workspace.Ledger) { chosen, err = record.Get(row.Workspace) })
+	m.services.ledger.Read(func(record *workspace.Ledger) { chosen, err = record.Get(row.Workspace) })
 	row.Settings.Allow = chosen.Allow
 	for _, narrower := range [][]string{caller.Allow, options.Allow} {
 		if err == nil {
@@ -150,15 +154,15 @@ func (s *Session) open(ctx context.Context, url, offeredID string, wait time.Dur
 	}
 	defer finish()
 	if offeredID != "" {
-		err = s.tabs.claim(ctx, offeredID, wait)
+		err = s.claimTab(ctx, offeredID, wait)
 	} else {
-		_, err = s.tabs.open(ctx, url, wait)
+		_, err = s.openTab(ctx, url, wait)
 	}
 	if err != nil {
 		return err
 	}
 	warning := ""
-	if !s.browser.awaitExtension(ctx) {
+	if !s.browser.AwaitExtension(ctx) {
 		warning = noExtension
 	}
 	err = s.save(func() {

@@ -10,7 +10,6 @@ import (
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/provider"
 	"github.com/webhelm/webhelm/host/internal/store"
-	"github.com/webhelm/webhelm/workspace"
 )
 
 // The reasons of a stop that the person asked for. They are stored, so their text must not change.
@@ -18,6 +17,9 @@ const (
 	stoppedByPerson = "the person stopped it"
 	switchedOff     = "the person stopped the agents in their browser"
 )
+
+// stopTimeout is how long a stop waits for its tabs to close.
+const stopTimeout = 10 * time.Second
 
 const askFirst = "do not start over, or work around it, without asking them"
 
@@ -55,7 +57,7 @@ func (m *Manager) StopAll(ctx context.Context) map[string]int {
 
 // StopBrowser stops the sessions of a browser whose person has withdrawn their consent.
 func (m *Manager) StopBrowser(ctx context.Context, browserKey string) {
-	m.stopWhere(ctx, switchedOff, func(s *Session) bool { return s.browser.key == browserKey })
+	m.stopWhere(ctx, switchedOff, func(s *Session) bool { return s.browser.Key() == browserKey })
 }
 
 func (m *Manager) stopWhere(ctx context.Context, reason string, which func(*Session) bool) map[string]int {
@@ -80,9 +82,9 @@ func (m *Manager) stopWhere(ctx context.Context, reason string, which func(*Sess
 // stop stores the decision before it closes anything, so that the next daemon finishes what a crash interrupts.
 // A full disk does not keep tabs open. Those of a browser that cannot be reached are closed when it can.
 func (s *Session) stop(ctx context.Context, reason string) (closed int) {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), closeTimeout)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), stopTimeout)
 	defer cancel()
-	s.tabs.giveUpTaken(ctx) // the extension forgets them once the session is no longer listed
+	s.tabs.GiveUpTaken(ctx) // the extension forgets them once the session is no longer listed
 	first := false
 	storeErr := s.save(func() {
 		first = s.row.State != store.SessionStopped
@@ -99,23 +101,10 @@ func (s *Session) stop(ctx context.Context, reason string) (closed int) {
 	if storeErr != nil {
 		slog.Warn("cannot store a stop", "session", s.id, "error", storeErr)
 	}
-	b := s.browser
-	var held []workspace.Tab
-	b.update(func() {
-		held = s.tabs.leaveLocked()
-		b.closer.addLocked(held...)
-		b.closer.addJarLocked(s.fixed.Jar)
-	})
+	closeTabs := s.tabs.Stop()
 	s.shutDown(nil)
 	s.raw.Close()
-	if len(held) > 0 || s.fixed.Jar.Disposable {
-		closed = b.closer.finish(ctx, s.id, s.fixed.Jar, countOpened(held, s.id))
-	}
-	b.closeCover(s.fixed.Jar.BrowserContextID)
-	b.saveIdentity(ctx, s.fixed.Jar.Identity)
-	if closed == len(held) {
-		_ = s.services.db.DeleteTabs(context.WithoutCancel(ctx), s.id) // the next daemon drops rows whose tabs are gone
-	}
+	closed = closeTabs(ctx)
 	s.unregister(s)
 	return closed
 }

@@ -3,9 +3,6 @@ package session
 import (
 	"context"
 
-	"github.com/mafredri/cdp/protocol/target"
-
-	"github.com/webhelm/webhelm/host/internal/browser"
 	"github.com/webhelm/webhelm/host/internal/store"
 )
 
@@ -16,23 +13,8 @@ func (m *Manager) Stopped(ctx context.Context, limit int) ([]store.Session, erro
 
 // RefreshTitles asks the browsers for their tabs' titles, since they do not announce every change.
 func (m *Manager) RefreshTitles() {
-	for _, b := range m.allBrowsers() {
-		connection, live := b.latest()
-		if !live {
-			continue
-		}
-		browser.Then(connection.Conn.Browser(), target.NewGetTargetsArgs(), func(reply *target.GetTargetsReply, err error) {
-			if err != nil {
-				return
-			}
-			b.mu.Lock()
-			defer b.mu.Unlock()
-			for _, info := range reply.TargetInfos {
-				if known := b.targets[string(info.TargetID)]; known != nil {
-					known.title = info.Title
-				}
-			}
-		})
+	for _, b := range m.browsers.All() {
+		b.RefreshTitles()
 	}
 }
 

@@ -14,7 +14,7 @@ func (m *Manager) EnsureWorkspace(ctx context.Context, name string, size *int, a
 	m.editing.Lock()
 	defer m.editing.Unlock()
 	defer m.services.announce()
-	m.services.ledger.read(func(record *workspace.Ledger) { planned, err = record.Plan(name, size, allow) })
+	m.services.ledger.Read(func(record *workspace.Ledger) { planned, err = record.Plan(name, size, allow) })
 	if err == nil && identity != nil {
 		planned.Identity = *identity
 		err = checkJar(store.Jar{Identity: *identity})
@@ -23,7 +23,7 @@ func (m *Manager) EnsureWorkspace(ctx context.Context, name string, size *int, a
 		err = m.services.db.PutWorkspace(context.WithoutCancel(ctx), planned)
 	}
 	if err == nil {
-		m.services.ledger.update(func(record *workspace.Ledger) { record.Put(planned) })
+		m.services.ledger.Update(func(record *workspace.Ledger) { record.Put(planned) })
 	}
 	return planned, err
 }
@@ -39,7 +39,7 @@ func (m *Manager) DeleteWorkspace(ctx context.Context, name string, force bool) 
 	defer m.services.announce()
 	for {
 		var members []string
-		m.services.ledger.update(func(record *workspace.Ledger) { members, err = record.Sessions(name), record.Delete(name) })
+		m.services.ledger.Update(func(record *workspace.Ledger) { members, err = record.Sessions(name), record.Delete(name) })
 		if err == nil {
 			return name, m.services.db.DeleteWorkspace(context.WithoutCancel(ctx), name)
 		}

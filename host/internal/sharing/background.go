@@ -1,4 +1,4 @@
-package session
+package sharing
 
 import (
 	"context"
@@ -13,14 +13,14 @@ import (
 	"github.com/webhelm/webhelm/workspace"
 )
 
-// backgroundOpener returns what opens tabs for a tab's links and forms, since Chrome would raise its window for them.
-// It is nil where nobody can be disturbed.
-func (t *tabSet) backgroundOpener(opener *ownedTab) func(*page.NewTab) {
-	if connection, _ := t.browser.latest(); connection.Headless || t.browser.provider.Capabilities().Disposable {
+// backgroundOpener returns the function that opens new tabs for a tab's links and forms, since Chrome would
+// raise its window for them. It is nil in a browser that no person looks at.
+func (t *Tabs) backgroundOpener(opener *ownedTab) func(*page.NewTab) {
+	if t.browser.Headless() || t.browser.can.Disposable {
 		return nil
 	}
 	return func(request *page.NewTab) {
-		t.browser.services.tasks.start(func(ctx context.Context) {
+		t.browser.pool.config.Go(func(ctx context.Context) {
 			defer request.Done()
 			err := t.openInBackground(ctx, opener, request)
 			if err != nil && fault.CodeOf(browser.Explain(err)) != fault.TabGone { // a page may close its tab at once
@@ -30,8 +30,8 @@ func (t *tabSet) backgroundOpener(opener *ownedTab) func(*page.NewTab) {
 	}
 }
 
-func (t *tabSet) openInBackground(ctx context.Context, opener *ownedTab, request *page.NewTab) error {
-	if err := t.session.fixed.Allow.Check(request.URL()); err != nil {
+func (t *Tabs) openInBackground(ctx context.Context, opener *ownedTab, request *page.NewTab) error {
+	if err := t.allow.Check(request.URL()); err != nil {
 		return err
 	}
 	preparing, cancel := context.WithTimeout(ctx, loadTimeout)
@@ -48,8 +48,8 @@ func (t *tabSet) openInBackground(ctx context.Context, opener *ownedTab, request
 		request.Done()
 	})
 	shown := false
-	attached, err := t.standIn(preparing, tab, request)
-	untouched := reused && err != nil // such as a page that asks before it is left
+	attached, err := t.loadStandIn(preparing, tab, request)
+	untouched := reused && err != nil // its page is still there, such as one with a beforeunload prompt
 	if err == nil {
 		shown, err = request.Send(ctx, attached, announce)
 	}
@@ -63,15 +63,15 @@ func (t *tabSet) openInBackground(ctx context.Context, opener *ownedTab, request
 		return err
 	}
 	announce()
-	if t.session.snapshot().State == store.SessionPaused { // then it was the person who pressed
-		return t.activate(ctx, tab.TargetID)
+	if t.owner.Row().State == store.SessionPaused { // so the person clicked the link, and expects to see the tab
+		return t.Activate(ctx, tab.TargetID)
 	}
 	return nil
 }
 
 // tabFor returns the tab that an earlier link of the opener's gave the same name, or else a new one.
 // Like any popup, it is admitted whatever the capacity.
-func (t *tabSet) tabFor(ctx context.Context, opener *ownedTab, request *page.NewTab) (tab *ownedTab, reused bool, err error) {
+func (t *Tabs) tabFor(ctx context.Context, opener *ownedTab, request *page.NewTab) (tab *ownedTab, reused bool, err error) {
 	b := t.browser
 	b.mu.Lock()
 	for _, other := range t.owned {
@@ -82,12 +82,12 @@ func (t *tabSet) tabFor(ctx context.Context, opener *ownedTab, request *page.New
 	b.mu.Unlock()
 	reused = tab != nil
 	if !reused {
-		place := workspace.Tab{Nonce: rand.Text(), Session: t.session.id}
-		if !b.services.ledger.admit(place) {
+		place := workspace.Tab{Nonce: rand.Text(), Session: t.sessionID}
+		if !b.pool.config.Ledger.admit(place) {
 			return nil, false, fault.New(fault.TabGone, "the session has ended")
 		}
 		if tab, err = t.create(ctx, place); err != nil {
-			b.services.ledger.release(place.Nonce)
+			b.pool.config.Ledger.release(place.Nonce)
 			return nil, false, err
 		}
 	}
@@ -95,8 +95,9 @@ func (t *tabSet) tabFor(ctx context.Context, opener *ownedTab, request *page.New
 	return tab, reused, nil
 }
 
-// standIn gives a tab the empty document from which the request is made.
-func (t *tabSet) standIn(ctx context.Context, tab *ownedTab, request *page.NewTab) (*page.Tab, error) {
+// loadStandIn gives a tab an empty document at the opener's address. The request is made from there,
+// so that it has the opener's origin and referrer.
+func (t *Tabs) loadStandIn(ctx context.Context, tab *ownedTab, request *page.NewTab) (*page.Tab, error) {
 	attached, err := t.attach(ctx, tab)
 	if err != nil {
 		return nil, err

@@ -1,4 +1,4 @@
-package session
+package sharing
 
 import (
 	"crypto/rand"
@@ -15,18 +15,17 @@ import (
 const (
 	// expectTimeout is how long after a link's request for a new tab that tab may arrive.
 	expectTimeout = 2 * time.Second
-	// expectLead is how long before the request it may arrive, since the two come from different processes.
+	// expectLead is how much earlier than the request the tab may arrive. The two events come from different processes.
 	expectLead = 250 * time.Millisecond
 )
 
 // popups gives the tabs that a page opens to that page's session. The browser's lock guards it.
 type popups struct {
-	browser  *sharedBrowser
+	browser  *Browser
 	expected []expectedTab
 }
 
-// expectedTab is one that a session's page asked for in a way that leaves it
-// without an opener, as a ctrl-click does.
+// expectedTab is a tab that a session's page asked for, and that will have no opener, as after a ctrl-click.
 type expectedTab struct {
 	openerID, url string
 	asked         time.Time
@@ -49,15 +48,15 @@ func (p *popups) listen(tab *ownedTab, channel *browser.Channel) {
 	})
 }
 
-// noteIfBlockedLocked tells the action that opens a popup, before the popup exists, that the fence will block it.
+// noteIfBlockedLocked tells the running action that the fence will block its popup. The action may end before the popup exists.
 func (t *ownedTab) noteIfBlockedLocked(url string) {
-	blocked := t.set.session.fixed.Allow.Check(url)
+	blocked := t.set.allow.Check(url)
 	if blocked != nil && url != "" && t.page != nil {
 		t.page.NoteBlocked(page.BlockedLoad{Err: blocked})
 	}
 }
 
-// adoptAllLocked catches up after a new connection. A popup may itself have opened one while nobody watched.
+// adoptAllLocked catches up after a new connection. A popup may itself have opened one while there was none.
 func (p *popups) adoptAllLocked() {
 	for adopted := true; adopted; {
 		adopted = false
@@ -103,12 +102,11 @@ func (p *popups) adoptExpectedLocked() {
 	})
 }
 
-// adoptReported takes the extension's word for which tab opened another.
-func (p *popups) adoptReported(openerID, targetID string) {
-	b := p.browser
+// AdoptPopup gives a tab to the session that owns its opener, as the extension reported it.
+func (b *Browser) AdoptPopup(openerID, targetID string) {
 	b.update(func() {
-		if b.targets[targetID] != nil && p.adoptLocked(openerID, targetID) {
-			b.ownedLocked(targetID).set.session.raw.AnnounceTab(targetID)
+		if b.targets[targetID] != nil && b.popups.adoptLocked(openerID, targetID) {
+			b.ownedLocked(targetID).set.clients.AnnounceTab(targetID)
 		}
 	})
 }
@@ -119,7 +117,7 @@ func (p *popups) adoptLocked(openerID, targetID string) bool {
 		return false
 	}
 	place := workspace.Tab{Nonce: rand.Text(), TargetID: targetID, Session: opener.Session}
-	if !p.browser.services.ledger.admit(place) {
+	if !p.browser.pool.config.Ledger.admit(place) {
 		return false
 	}
 	popup := opener.set.addLocked(place)

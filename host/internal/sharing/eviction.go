@@ -1,4 +1,4 @@
-package session
+package sharing
 
 import (
 	"context"
@@ -15,7 +15,7 @@ import (
 // In a personal browser Chrome ends the attachment to a tab whenever another extension, such as a password
 // manager, starts to load a frame in it. The extension removes the frame; this file lets the call go on.
 const (
-	// evictionNotice is how long after such a frame's request a lost tab is put down to it.
+	// evictionNotice is how long after such a frame's request a lost attachment is blamed on it.
 	evictionNotice = 3 * time.Second
 	maxEvictions   = 4
 	evictedNote    = "another extension's frame interrupted webhelm, so the input may be incomplete; look before you repeat it"
@@ -30,20 +30,20 @@ func (t *ownedTab) watchForeignFrames(channel *browser.Channel) {
 	})
 }
 
-// wasEvicted reports whether a call's outcome says that its tab has gone, although it was only such a frame.
-func (t *tabSet) wasEvicted(tabID string, result any, err error) bool {
+// wasEvicted reports whether a call's outcome says that its tab has gone, when only the attachment was ended by such a frame.
+func (t *Tabs) wasEvicted(tabID string, result any, err error) bool {
 	if change, _ := result.(page.Change); !change.TabClosed && fault.CodeOf(err) != fault.TabGone {
 		return false
 	}
 	t.browser.mu.Lock()
 	defer t.browser.mu.Unlock()
-	tab := t.holderLocked(tabID)
+	tab := t.findLocked(tabID)
 	return tab != nil && time.Since(tab.foreignFrame) < evictionNotice
 }
 
-// outlastEvictions runs a call on the tab that tabID names at the time. The call starts over only if it is a read,
-// or if trace shows that it had sent nothing.
-func (t *tabSet) outlastEvictions(ctx context.Context, tabID *string, trace *page.Trace, reads bool, run func() (any, error)) (any, error) {
+// OutlastEvictions runs a call, and goes on after an eviction from the tab in *tabID, which the call may change.
+// The call starts over only if it reads, or if trace shows that it had sent nothing.
+func (t *Tabs) OutlastEvictions(ctx context.Context, tabID *string, trace *page.Trace, reads bool, run func() (any, error)) (any, error) {
 	result, err := run()
 	for attempt := 0; t.wasEvicted(*tabID, result, err); attempt++ {
 		switch {
@@ -63,8 +63,8 @@ func (t *tabSet) outlastEvictions(ctx context.Context, tabID *string, trace *pag
 	return result, err
 }
 
-func (t *tabSet) finishLoad(ctx context.Context, tabID string) (any, error) {
-	tab, err := t.session.Tab(ctx, tabID)
+func (t *Tabs) finishLoad(ctx context.Context, tabID string) (any, error) {
+	tab, err := t.Page(ctx, tabID)
 	if err == nil {
 		err = tab.WaitFor().Load(ctx, loadTimeout)
 	}
@@ -75,9 +75,9 @@ func (t *tabSet) finishLoad(ctx context.Context, tabID string) (any, error) {
 }
 
 // loadFirstPage is the navigation of a new tab.
-func (t *tabSet) loadFirstPage(ctx context.Context, tab *ownedTab, url string) error {
+func (t *Tabs) loadFirstPage(ctx context.Context, tab *ownedTab, url string) error {
 	trace := page.NewTrace(ctx)
-	_, err := t.outlastEvictions(ctx, &tab.TargetID, trace, false, func() (any, error) {
+	_, err := t.OutlastEvictions(ctx, &tab.TargetID, trace, false, func() (any, error) {
 		attached, err := t.attach(ctx, tab)
 		if err != nil {
 			return nil, err

@@ -1,4 +1,4 @@
-package session
+package sharing
 
 import (
 	"context"
@@ -22,13 +22,13 @@ const (
 	closeAgain = 1500 * time.Millisecond
 )
 
-// closer closes the tabs and cookie jars that sessions are done with, as soon as
+// closer closes the tabs and cookie jars that sessions no longer need, as soon as
 // the browser can be reached. The browser's lock guards it.
 type closer struct {
-	browser *sharedBrowser
-	// tabs have not been seen to close. One without a target id is known only by its nonce.
+	browser *Browser
+	// tabs wait for Chrome to report them closed. One without a target id is known only by its nonce.
 	tabs []workspace.Tab
-	// jars are browser contexts that Chrome has not confirmed the end of.
+	// jars are the ids of browser contexts that wait to be disposed of.
 	jars      []string
 	scheduled bool
 }
@@ -62,7 +62,7 @@ func (c *closer) findLocked(targetID string) (workspace.Tab, bool) {
 func (c *closer) noteClosedLocked(targetID string) {
 	c.tabs = slices.DeleteFunc(c.tabs, func(tab workspace.Tab) bool {
 		if tab.TargetID == targetID {
-			c.browser.services.forgetTab(tab.Nonce)
+			c.browser.pool.forgetTab(tab.Nonce)
 		}
 		return tab.TargetID == targetID
 	})
@@ -70,12 +70,12 @@ func (c *closer) noteClosedLocked(targetID string) {
 
 func (c *closer) forgetAllLocked() {
 	for _, tab := range c.tabs {
-		c.browser.services.forgetTab(tab.Nonce)
+		c.browser.pool.forgetTab(tab.Nonce)
 	}
 	c.tabs, c.jars = nil, nil
 }
 
-// sweepLocked closes the queued tabs that exist, forgets the others, and comes back while any is left.
+// sweepLocked closes the queued tabs that exist, forgets the others, and runs again later while any is left.
 func (c *closer) sweepLocked() {
 	b := c.browser
 	if !b.isLiveLocked() {
@@ -95,9 +95,9 @@ func (c *closer) sweepLocked() {
 			return false
 		}
 		if tab.TargetID == "" && time.Since(b.connectedAt) < browserTimeout {
-			return false // the last daemon asked for it, and it may be still to come
+			return false // the last daemon asked Chrome to open it, so it may still appear
 		}
-		b.services.forgetTab(tab.Nonce)
+		b.pool.forgetTab(tab.Nonce)
 		return true
 	})
 	if len(c.tabs) == 0 || c.scheduled {
@@ -127,10 +127,10 @@ func (c *closer) findByNonceLocked() {
 	}
 }
 
-// finish sweeps up after a stopped session, and returns how many of its tabs it saw close.
+// finish sweeps, and waits until a stopped session's tabs and jar are gone. It returns how many of the tabs it saw close.
 func (c *closer) finish(ctx context.Context, sessionID string, jar store.Jar, queued int) int {
 	b := c.browser
-	conn, err := b.connect(ctx)
+	conn, err := b.Connect(ctx)
 	if err != nil {
 		return 0
 	}
@@ -155,4 +155,9 @@ func countOpened(tabs []workspace.Tab, sessionID string) (count int) {
 		}
 	}
 	return count
+}
+
+// AwaitClosed waits until no tab is left to close.
+func (b *Browser) AwaitClosed(ctx context.Context) error {
+	return b.await(ctx, func() bool { return len(b.closer.tabs) == 0 })
 }

@@ -1,4 +1,4 @@
-package session
+package sharing
 
 import (
 	"context"
@@ -13,32 +13,32 @@ import (
 	"github.com/webhelm/webhelm/host/internal/page"
 )
 
-// openerGrace is how long a new tab's first request waits for a page to claim it.
+// openerGrace is how long a new tab's first request waits to learn which tab opened it.
 const openerGrace = 150 * time.Millisecond
 
 // fence keeps a session with allowed hosts from loading documents elsewhere. The browser's lock guards it.
 //
-// Each of such a session's tabs is intercepted, and Chrome holds a new tab until that is so.
-// It does not hold one that a ctrl-click opens, so while any session has a list, tabs' own
-// documents are also checked at the browser.
+// The requests of such a session's tabs are intercepted, and Chrome makes a new tab wait until
+// that is set up. A tab that a ctrl-click opens does not wait. So while any session has allowed
+// hosts, every tab's top-level requests are also checked at the browser.
 type fence struct {
-	browser   *sharedBrowser
+	browser   *Browser
 	atBrowser *intercept.Browser
 }
 
 func (f *fence) resetLocked(conn *browser.Conn) {
-	f.atBrowser = intercept.NewBrowser(conn, f.onHeldTab, f.onBrowserRequest)
+	f.atBrowser = intercept.NewBrowser(conn, f.onWaitingTab, f.onBrowserRequest)
 }
 
-// raise returns once a tab of a session with a list is fenced.
+// raise fences a tab, if its session has allowed hosts.
 func (f *fence) raise(ctx context.Context, conn *browser.Conn, tab *ownedTab) error {
-	if !tab.set.session.limitsHosts() {
+	if !tab.set.limitsHosts() {
 		return nil
 	}
 	b := f.browser
 	b.mu.Lock()
 	var atBrowser []*browser.Pending
-	if b.members[tab.Session] != nil { // after its stop, nothing would lower the fence again
+	if b.sessions[tab.Session] != nil { // after its stop, nothing would lower the fence again
 		atBrowser = f.atBrowser.Enable()
 	}
 	fenced := tab.fence != nil && tab.fence.Context().Err() == nil
@@ -73,13 +73,13 @@ func cannotEnforce(err error) error {
 }
 
 func (f *fence) intercept(channel *browser.Channel, tabID string) *browser.Pending {
-	return intercept.Tab(channel, func(request intercept.Request) { f.judge(tabID, request) })
+	return intercept.Tab(channel, func(request intercept.Request) { f.check(tabID, request) })
 }
 
-// lowerIfUnusedLocked stops holding new tabs once no session has a list.
+// lowerIfUnusedLocked stops the checks at the browser once no session has allowed hosts.
 func (f *fence) lowerIfUnusedLocked() {
-	for _, member := range f.browser.members {
-		if member.session.limitsHosts() {
+	for _, set := range f.browser.sessions {
+		if set.limitsHosts() {
 			return
 		}
 	}
@@ -88,14 +88,14 @@ func (f *fence) lowerIfUnusedLocked() {
 	}
 }
 
-// onHeldTab lets a new tab go on, fenced if its session has a list.
-func (f *fence) onHeldTab(channel *browser.Channel, info target.Info) {
+// onWaitingTab lets a new tab load, after fencing it if its session has allowed hosts.
+func (f *fence) onWaitingTab(channel *browser.Channel, info target.Info) {
 	b, id := f.browser, string(info.TargetID)
 	b.update(func() {
 		b.noteTargetLocked(info)
 		b.popups.adoptByOpenerLocked(id)
 		tab := b.ownedLocked(id)
-		if tab == nil || !tab.set.session.limitsHosts() {
+		if tab == nil || !tab.set.limitsHosts() {
 			intercept.Skip(channel)
 			return
 		}
@@ -109,23 +109,23 @@ func (f *fence) onBrowserRequest(request intercept.Request) {
 	tabID := request.FrameID // a frame's request names no tab, and is left to its tab's fence
 	b.mu.Lock()
 	fresh := b.targets[tabID]
-	unclaimed := fresh != nil && b.ownedLocked(tabID) == nil && time.Since(fresh.seen) < openerGrace
+	ownerUnknown := fresh != nil && b.ownedLocked(tabID) == nil && time.Since(fresh.seen) < openerGrace
 	b.mu.Unlock()
-	if unclaimed {
-		time.AfterFunc(openerGrace, func() { f.judge(tabID, request) })
+	if ownerUnknown {
+		time.AfterFunc(openerGrace, func() { f.check(tabID, request) })
 	} else {
-		f.judge(tabID, request)
+		f.check(tabID, request)
 	}
 }
 
-func (f *fence) judge(tabID string, request intercept.Request) {
+func (f *fence) check(tabID string, request intercept.Request) {
 	b := f.browser
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	tab := b.ownedLocked(tabID)
 	var blocked error
 	if tab != nil {
-		blocked = tab.set.session.fixed.Allow.Check(request.URL)
+		blocked = tab.set.allow.Check(request.URL)
 	}
 	if _, closing := b.closer.findLocked(tabID); blocked == nil && !closing {
 		request.Continue()

@@ -1,4 +1,4 @@
-package session
+package sharing
 
 import (
 	cdpbrowser "github.com/mafredri/cdp/protocol/browser"
@@ -11,8 +11,8 @@ import (
 // a window for a click in its front tab, so that must not be an agent's.
 const coverURL = "about:blank#agents-work-behind-this-tab"
 
-// openCover comes before a tab is opened in a jar, in case that makes its window.
-func (b *sharedBrowser) openCover(conn *browser.Conn, contextID string) {
+// openCover opens the cover if the jar has no window yet. Call it before opening a tab in the jar.
+func (b *Browser) openCover(conn *browser.Conn, contextID string) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if b.connection.Headless {
@@ -26,15 +26,15 @@ func (b *sharedBrowser) openCover(conn *browser.Conn, contextID string) {
 	conn.Browser().Send(target.NewCreateTargetArgs(coverURL).SetBackground(true).SetBrowserContextID(cdpbrowser.ContextID(contextID)))
 }
 
-// closeCover runs when a session has ended, and leaves no empty window behind a jar's last one.
-func (b *sharedBrowser) closeCover(contextID string) {
+// closeCover closes the cover once the jar's last session has ended, so that no empty window stays.
+func (b *Browser) closeCover(contextID string) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if contextID == "" || !b.isLiveLocked() {
 		return
 	}
-	for _, member := range b.members {
-		if member.session.fixed.Jar.BrowserContextID == contextID && member.session.ctx.Err() == nil {
+	for _, set := range b.sessions {
+		if set.jar.BrowserContextID == contextID && set.owner.Ended() == nil {
 			return
 		}
 	}

@@ -1,9 +1,7 @@
-package session
+package sharing
 
 import (
-	"context"
 	"encoding/json"
-	"log/slog"
 	"time"
 
 	cdpbrowser "github.com/mafredri/cdp/protocol/browser"
@@ -11,7 +9,6 @@ import (
 
 	"github.com/webhelm/webhelm/host/internal/browser"
 	"github.com/webhelm/webhelm/host/internal/download"
-	"github.com/webhelm/webhelm/host/internal/store"
 )
 
 // pageTarget is a tab of the browser, whoever owns it.
@@ -21,15 +18,15 @@ type pageTarget struct {
 	seen                           time.Time
 }
 
-func text[S ~string](optional *S) string {
+func orEmpty[S ~string](optional *S) string {
 	if optional == nil {
 		return ""
 	}
 	return string(*optional)
 }
 
-func (b *sharedBrowser) noteTargetLocked(info target.Info) {
-	if info.Type != "page" || text(info.Subtype) != "" {
+func (b *Browser) noteTargetLocked(info target.Info) {
+	if info.Type != "page" || orEmpty(info.Subtype) != "" {
 		return
 	}
 	id := string(info.TargetID)
@@ -38,7 +35,7 @@ func (b *sharedBrowser) noteTargetLocked(info target.Info) {
 		known = &pageTarget{id: id, seen: time.Now()}
 		b.targets[id] = known
 	}
-	known.openerID, known.browserContextID = text(info.OpenerID), text(info.BrowserContextID)
+	known.openerID, known.browserContextID = orEmpty(info.OpenerID), orEmpty(info.BrowserContextID)
 	known.url, known.title = info.URL, info.Title
 	if known.firstURL == "" {
 		known.firstURL = info.URL
@@ -46,9 +43,9 @@ func (b *sharedBrowser) noteTargetLocked(info target.Info) {
 }
 
 // ownedLocked returns a tab that one of the browser's sessions owns, or nil.
-func (b *sharedBrowser) ownedLocked(targetID string) *ownedTab {
-	for _, member := range b.members {
-		if tab, ok := member.owned[targetID]; ok {
+func (b *Browser) ownedLocked(targetID string) *ownedTab {
+	for _, set := range b.sessions {
+		if tab, ok := set.owned[targetID]; ok {
 			return tab
 		}
 	}
@@ -56,7 +53,7 @@ func (b *sharedBrowser) ownedLocked(targetID string) *ownedTab {
 }
 
 // on handles one of the browser's events under its lock. Handle gets the event as Chrome sent it too, to pass it on.
-func on[E any](b *sharedBrowser, conn *browser.Conn, handle func(*E, browser.Event)) {
+func on[E any](b *Browser, conn *browser.Conn, handle func(*E, browser.Event)) {
 	method := browser.MethodOf(new(E))
 	conn.Browser().Listen(func(event browser.Event) {
 		if event.Method == method {
@@ -66,10 +63,10 @@ func on[E any](b *sharedBrowser, conn *browser.Conn, handle func(*E, browser.Eve
 	})
 }
 
-func (b *sharedBrowser) listen(conn *browser.Conn) {
+func (b *Browser) listen(conn *browser.Conn) {
 	on(b, conn, func(created *target.CreatedReply, event browser.Event) {
 		b.noteTargetLocked(created.TargetInfo)
-		if b.connection.Conn == conn { // until then, the reconciliation adopts
+		if b.connection.Conn == conn { // on a new connection, reconcileLocked adopts the popups
 			b.popups.adoptByOpenerLocked(string(created.TargetInfo.TargetID))
 			b.popups.adoptExpectedLocked()
 		}
@@ -91,38 +88,38 @@ func (b *sharedBrowser) listen(conn *browser.Conn) {
 		b.tellOwnerLocked(crashed.TargetID, event)
 	})
 	on(b, conn, func(detached *target.DetachedFromTargetReply, event browser.Event) {
-		for _, member := range b.members {
-			member.session.raw.NoteDetached(string(detached.SessionID), event)
+		for _, set := range b.sessions {
+			set.clients.NoteDetached(string(detached.SessionID), event)
 		}
 	})
 	on(b, conn, b.onDownloadBeginLocked)
 	on(b, conn, b.onDownloadProgressLocked)
 }
 
-func (b *sharedBrowser) tellOwnerLocked(targetID target.ID, event browser.Event) {
+func (b *Browser) tellOwnerLocked(targetID target.ID, event browser.Event) {
 	tab := b.ownedLocked(string(targetID))
 	if tab != nil {
-		tab.set.session.raw.Broadcast(event)
+		tab.set.clients.Broadcast(event)
 	}
 }
 
-func (b *sharedBrowser) onDestroyedLocked(destroyed *target.DestroyedReply, event browser.Event) {
+func (b *Browser) onDestroyedLocked(destroyed *target.DestroyedReply, event browser.Event) {
 	id := string(destroyed.TargetID)
 	delete(b.targets, id)
 	b.closer.noteClosedLocked(id)
 	tab := b.ownedLocked(id)
 	if tab != nil {
 		tab.set.dropLocked(tab, closedByOthers)
-		tab.set.session.raw.Broadcast(event)
+		tab.set.clients.Broadcast(event)
 	}
 }
 
-func (b *sharedBrowser) onDownloadBeginLocked(begun *cdpbrowser.DownloadWillBeginReply, event browser.Event) {
+func (b *Browser) onDownloadBeginLocked(begun *cdpbrowser.DownloadWillBeginReply, event browser.Event) {
 	frameID := string(begun.FrameID)
-	for id, member := range b.members {
-		tab := member.holderLocked(frameID)
+	for id, set := range b.sessions {
+		tab := set.findLocked(frameID)
 		// A popup that was opened only for a download may have closed already.
-		departure := member.departureLocked(frameID)
+		departure := set.departureLocked(frameID)
 		if tab == nil && (departure == "" || staysOpen(departure)) {
 			continue
 		}
@@ -133,16 +130,16 @@ func (b *sharedBrowser) onDownloadBeginLocked(begun *cdpbrowser.DownloadWillBegi
 		if tab != nil && tab.opener != nil {
 			tab.opener.NoteDownload(filename)
 		}
-		member.session.raw.Broadcast(event)
+		set.clients.Broadcast(event)
 		return
 	}
 	b.downloads.Begin(begun.GUID, begun.SuggestedFilename, "")
 }
 
-func (b *sharedBrowser) onDownloadProgressLocked(progress *download.Progress, event browser.Event) {
+func (b *Browser) onDownloadProgressLocked(progress *download.Progress, event browser.Event) {
 	tell := func(browser.Event) {}
-	if owner, ok := b.members[b.downloads.Owner(progress.GUID)]; ok {
-		tell = owner.session.raw.Broadcast
+	if owner, ok := b.sessions[b.downloads.Owner(progress.GUID)]; ok {
+		tell = owner.clients.Broadcast
 	}
 	switch progress.State {
 	case "completed":
@@ -160,24 +157,22 @@ func (b *sharedBrowser) onDownloadProgressLocked(progress *download.Progress, ev
 	}
 }
 
-// giveToPerson ends a session's ownership of a tab that stays open.
-func (b *sharedBrowser) giveToPerson(targetID, how string) {
-	var tab *ownedTab
-	b.update(func() {
-		tab = b.ownedLocked(targetID)
-		if tab == nil {
-			return
-		}
-		tab.set.dropLocked(tab, how)
-		tab.set.session.raw.WithdrawTab(targetID)
-		if tab.fence != nil {
-			tab.fence.Detach()
-		}
-	})
-	if tab == nil {
+// RefreshTitles asks the browser for its tabs' titles, since it does not announce every change. It does not wait.
+func (b *Browser) RefreshTitles() {
+	connection, live := b.latest()
+	if !live {
 		return
 	}
-	if err := b.services.db.PutTab(context.Background(), store.Tab{Tab: tab.Tab, GivenUp: true}); err != nil {
-		slog.Warn("cannot store that the person took a tab", "error", err)
-	}
+	browser.Then(connection.Conn.Browser(), target.NewGetTargetsArgs(), func(reply *target.GetTargetsReply, err error) {
+		if err != nil {
+			return
+		}
+		b.mu.Lock()
+		defer b.mu.Unlock()
+		for _, info := range reply.TargetInfos {
+			if known := b.targets[string(info.TargetID)]; known != nil {
+				known.title = info.Title
+			}
+		}
+	})
 }

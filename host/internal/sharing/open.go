@@ -1,0 +1,137 @@
+package sharing
+
+import (
+	"context"
+	"crypto/rand"
+	"time"
+
+	"github.com/mafredri/cdp"
+	cdpbrowser "github.com/mafredri/cdp/protocol/browser"
+	"github.com/mafredri/cdp/protocol/target"
+
+	"github.com/webhelm/webhelm/host/internal/browser"
+	"github.com/webhelm/webhelm/host/internal/page"
+	"github.com/webhelm/webhelm/host/internal/store"
+	"github.com/webhelm/webhelm/workspace"
+)
+
+const loadTimeout = 30 * time.Second
+
+// Open returns the id of a new tab once its page has loaded, and closes the tab if that fails.
+// It waits up to wait for a place in the workspace.
+func (t *Tabs) Open(ctx context.Context, url string, wait time.Duration) (string, error) {
+	config := t.browser.pool.config
+	place := workspace.Tab{Nonce: rand.Text(), Session: t.sessionID}
+	err := config.Ledger.reserve(ctx, place, wait)
+	var tab *ownedTab
+	if err == nil {
+		tab, err = t.create(ctx, place)
+	}
+	if err != nil {
+		config.Ledger.release(place.Nonce)
+		config.OnChange()
+		return "", err
+	}
+	if err := t.loadFirstPage(ctx, tab, url); err != nil {
+		_ = t.Close(context.WithoutCancel(ctx), tab.TargetID) // if this fails too, the session's stop closes it
+		return "", err
+	}
+	return tab.TargetID, nil
+}
+
+// create stores the nonce before the tab exists, so that a daemon which
+// starts after a crash can find the tab by it.
+func (t *Tabs) create(ctx context.Context, place workspace.Tab) (tab *ownedTab, err error) {
+	b := t.browser
+	conn, err := t.connectForNewTab(ctx)
+	if err != nil {
+		return nil, err
+	}
+	// From here on the tab may exist, so it must be recorded even if the caller cancels.
+	ctx = context.WithoutCancel(ctx)
+	if err := b.pool.config.DB.PutTab(ctx, store.Tab{Tab: place}); err != nil {
+		return nil, err
+	}
+	args := target.NewCreateTargetArgs(page.BlankPrefix + place.Nonce).SetBackground(true)
+	jar := t.jar.BrowserContextID
+	if jar != "" {
+		args.SetBrowserContextID(cdpbrowser.ContextID(jar))
+		conn.Browser().Send(b.downloads.Behavior(jar))
+		b.openCover(conn, jar)
+	}
+	created, err := ask(ctx, conn, func(ctx context.Context, c *cdp.Client) (*target.CreateTargetReply, error) {
+		return c.Target.CreateTarget(ctx, args)
+	})
+	if err == nil {
+		place.TargetID = string(created.TargetID)
+		err = b.pool.config.DB.PutTab(ctx, store.Tab{Tab: place})
+	}
+	b.update(func() {
+		if err == nil && !b.pool.config.Ledger.bind(place) {
+			err = t.owner.Ended()
+		}
+		switch {
+		case err == nil:
+			tab = t.addLocked(place)
+			t.clients.AnnounceTab(place.TargetID)
+		case place.TargetID == "":
+			b.closer.addLocked(place) // it may still appear, and a later sweep finds it by its nonce
+		default:
+			b.closer.closeLocked(place)
+		}
+	})
+	return tab, err
+}
+
+// connectForNewTab ties a starting session to this run of the browser, which it may launch.
+func (t *Tabs) connectForNewTab(ctx context.Context) (*browser.Conn, error) {
+	if t.owner.Row().State != store.SessionStarting {
+		return t.browser.Connect(ctx)
+	}
+	conn, err := t.browser.connectOrLaunch(ctx)
+	if err != nil {
+		return nil, err
+	}
+	connection, _ := t.browser.latest()
+	return conn, t.owner.SetBrowserRun(connection.Run)
+}
+
+// Activate raises the tab that is, or contains, a target.
+func (t *Tabs) Activate(ctx context.Context, targetID string) error {
+	tab, conn, err := t.findAndConnect(ctx, targetID)
+	if err != nil {
+		return err
+	}
+	_, err = ask(ctx, conn, func(ctx context.Context, c *cdp.Client) (struct{}, error) {
+		return struct{}{}, c.Target.ActivateTarget(ctx, target.NewActivateTargetArgs(target.ID(tab.TargetID)))
+	})
+	return err
+}
+
+// Close closes the tab that is, or contains, a target, and waits until it is gone.
+func (t *Tabs) Close(ctx context.Context, targetID string) error {
+	tab, _, err := t.findAndConnect(ctx, targetID)
+	if err == nil {
+		err = t.CheckClose(targetID)
+	}
+	if err != nil {
+		return err
+	}
+	b := t.browser
+	b.update(func() {
+		t.noteDepartureLocked(tab.TargetID, closedByCaller)
+		b.closer.closeLocked(tab.Tab)
+	})
+	ctx, cancel := context.WithTimeout(ctx, closeTimeout)
+	defer cancel()
+	return b.await(ctx, func() bool { return t.owned[tab.TargetID] == nil })
+}
+
+func (t *Tabs) findAndConnect(ctx context.Context, targetID string) (*ownedTab, *browser.Conn, error) {
+	tab, err := t.find(targetID)
+	if err != nil {
+		return nil, nil, err
+	}
+	conn, err := t.browser.Connect(ctx)
+	return tab, conn, err
+}
