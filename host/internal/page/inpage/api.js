@@ -1,36 +1,20 @@
 // What the host calls in each document's isolated world.
 
+import { boxesOf } from './dom/boxes.js';
 import { countNodes } from './dom/census.js';
-import {
-  after,
-  allRoots,
-  boxesOf,
-  closedRoots,
-  focusedElement,
-  frameIds,
-  isSecret,
-  isVisible,
-  lineage,
-  nextFrame,
-  nextTask,
-  Obstacle,
-  queryDeep,
-  quote,
-  tidy,
-} from './dom/dom.js';
-import { notePasswordsAround, watchPasswords } from './dom/passwords.js';
+import { focusedElement, isControl } from './dom/controls.js';
+import { frameIds } from './dom/frames.js';
+import { elementAt } from './dom/layers.js';
+import { Obstacle } from './dom/obstacle.js';
+import { isSecret, notePasswordsAround, watchPasswords } from './dom/passwords.js';
+import { allRoots, queryDeep } from './dom/query.js';
 import { acceptForeignNodes } from './dom/realms.js';
+import { quote, tidy } from './dom/strings.js';
 import { visibleText } from './dom/text.js';
-import {
-  aim,
-  awaitFirstPaint,
-  checkVisible,
-  covered,
-  elementAt,
-  outOfFrame,
-  scrollTo,
-  shutPicker,
-} from './input/aim.js';
+import { isVisible } from './dom/visibility.js';
+import { after, nextFrame, nextTask } from './dom/wait.js';
+import { closedRoots, lineage } from './dom/walk.js';
+import { aim, awaitFirstPaint, checkVisible, covered, outOfFrame, scrollTo, shutPicker } from './input/aim.js';
 import { clipboardOnDocument } from './input/clipboard.js';
 import { expectFiles, fileInput, watchFiles } from './input/files.js';
 import { armedMonitor, PointerMonitor } from './input/pointer.js';
@@ -39,7 +23,7 @@ import { look } from './look/look.js';
 import { snapshot } from './look/snapshot.js';
 import { addListener } from './look/walk.js';
 import { addInternals, askAbout, askAboutAll, askedElements, internalRole } from './name/internals.js';
-import { controlName, describe, isControl } from './name/names.js';
+import { controlName, describe } from './name/names.js';
 import { checkedState } from './name/states.js';
 import { hasComputedNames, NeedsTree, tree } from './name/tree.js';
 import { readingOnDocument, readingOnElement } from './read/operations.js';

@@ -1,9 +1,9 @@
 // The row of a control: the part of the page that says which of several like controls it is.
 
 import { stateIn } from '../name/classes.js';
-import { isWordy } from '../name/names.js';
-import { lineage, renderedParent, tidy } from './dom.js';
+import { isWordy, tidy } from './strings.js';
 import { leadingTexts } from './text.js';
+import { lineage, renderedParent } from './walk.js';
 
 export const ROWS = 'tr,li,article,[role=row],[role=listitem]';
 

@@ -1,7 +1,8 @@
 // Finds, from the style sheets, the elements that may have a style. On a large page that is far
 // cheaper than asking each element. Where the sheets do not tell for certain, there is no answer.
 
-import { queryEach, shape, untilChange } from './dom.js';
+import { untilChange } from './cache.js';
+import { queryEach, shape } from './query.js';
 
 /** Past these, asking each element is cheaper. */
 const MAX_RULES = 4000;

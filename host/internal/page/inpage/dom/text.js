@@ -1,135 +1,146 @@
-// Visible text, through shadow roots and frames.
+// The text of a page. Every reader takes an element's content from forEachPart(): get_text(), Markdown, tables,
+// looks, snapshots, names, selectors and widgets. They differ only in which elements they enter and how they join texts.
 
-import { allRoots, frameIds, isRendered, isSecret, isVisible, lineage, renderedChildren, tidy } from './dom.js';
+import { frameIds } from './frames.js';
+import { isSecret } from './passwords.js';
+import { allRoots, queryRoots } from './query.js';
+import { tidy, withoutControlChars } from './strings.js';
+import { TextWriter } from './textwriter.js';
+import { isRendered, isVisible, showsOwnText } from './visibility.js';
+import { forEachChild, STOP, withAncestors } from './walk.js';
 
-/** @typedef {{text: string, frame?: string}} Piece text, and the frame whose own text follows it */
+/** @typedef {import('./textwriter.js').Piece} Piece */
+/** @typedef {(text: string, node: Text) => unknown} OnText `node` says where the text stands */
 
-/** @param {string} text */
-export function withoutControls(text) {
-  return text.replace(/[^\P{Cc}\n\t]/gu, '');
+/**
+ * Visits an element's content in reading order. This is the one place that says what text an element has.
+ * If it gives an element other text than innerText does, beyondInnerText() must find that element.
+ * @param {Element} element @param {(child: Element) => unknown} onElement @param {OnText} onText
+ */
+export function forEachPart(element, onElement, onText) {
+  return forEachChild(element, (child) => {
+    if (child instanceof Element) return onElement(child);
+    return child instanceof Text ? onText(child.data, child) : undefined;
+  });
 }
 
-/** @param {Element} element @returns {Piece[]} */
+/** The elements whose content innerText misses: it stops at shadow roots, slots and frames. @param {Element} scope */
+function beyondInnerText(scope) {
+  const roots = allRoots(scope);
+  return [
+    ...(scope.matches('slot,iframe,frame') ? [scope] : []),
+    ...roots.flatMap((root) => (root instanceof ShadowRoot ? root.host : [])),
+    ...queryRoots(roots, 'slot,iframe,frame,object,embed'),
+  ];
+}
+
+/** forEachPart, without the text that the element hides.
+ * @param {Element} element @param {CSSStyleDeclaration} style @param {(child: Element) => unknown} onElement @param {OnText} onText */
+export function forEachShownPart(element, style, onElement, onText) {
+  return forEachPart(element, onElement, showsOwnText(element, style) ? onText : () => {});
+}
+
+/** Visits each text inside an element, until onText returns STOP.
+ * @param {Element} element @param {(inner: Element) => boolean} enters @param {OnText} onText */
+export function forEachText(element, enters, onText) {
+  /** @type {(inner: Element) => unknown} */
+  const onElement = (inner) => enters(inner) && forEachPart(inner, onElement, onText);
+  forEachPart(element, onElement, onText);
+}
+
+/** Whether an element with this `display` stands on lines of its own. A table's cell does not. @param {string} display */
+export function breaksLine(display) {
+  return !/^(inline|contents|ruby|table-cell)/.test(display);
+}
+
+/** All of an element's text, with the lines and tabs of its layout. @param {Element} element @returns {Piece[]} */
 export function visibleText(element) {
+  if (!isRendered(element)) return [{ text: '' }];
   if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) {
-    return [{ text: isSecret(element) || !isRendered(element) ? '' : withoutControls(element.value) }];
+    return [{ text: isSecret(element) ? '' : withoutControlChars(element.value) }];
   }
-  // innerText is right and fast, but stops at shadow roots, slots and frames.
-  const seams = allRoots(element).flatMap((root) => [
-    ...(root instanceof ShadowRoot ? [root.host] : []),
-    ...root.querySelectorAll('slot,iframe,frame,object,embed'),
-  ]);
-  const assembled = new Set([element, ...seams].flatMap(lineage));
-  const whole = !seams.length && !element.matches('slot,iframe,frame') && element instanceof HTMLElement;
-  if (whole) return [{ text: isRendered(element) ? withoutControls(element.innerText) : '' }];
+  const assembled = withAncestors(beyondInnerText(element));
+  if (!assembled.size && element instanceof HTMLElement) return [{ text: withoutControlChars(element.innerText) }];
   const out = new TextWriter();
-  assemble(element, assembled, out);
+  assemble(element, assembled.add(element), out);
   return out.pieces;
 }
 
-/** Joins text as a browser lays it out. A gap is written only once text follows it. */
-class TextWriter {
-  /** @type {Piece[]} */
-  pieces = [{ text: '' }];
-  gap = '';
-  atLineStart = true;
-
-  /** Text whose spaces all count, such as code. @param {string} text */
-  exact(text) {
-    if (!text) return;
-    const gap = this.atLineStart && !this.gap.includes('\t') ? '' : this.gap;
-    this.pieces[this.pieces.length - 1].text += gap + withoutControls(text);
-    this.gap = '';
-    this.atLineStart = text.endsWith('\n');
-  }
-
-  /** Text in which a run of spaces is one. @param {string} text */
-  flowing(text) {
-    const spaced = text.replace(/\s+/g, ' ');
-    if (spaced.startsWith(' ')) this.gap ||= ' ';
-    this.exact(spaced.trim());
-    if (spaced.endsWith(' ')) this.gap ||= ' ';
-  }
-
-  endLine() {
-    this.gap = '\n';
-  }
-
-  endCell() {
-    this.gap = `${this.gap.replace(/[ \n]$/, '')}\t`;
-  }
-
-  /** @param {string | undefined} id */
-  frame(id) {
-    const last = this.pieces[this.pieces.length - 1];
-    if (!this.atLineStart) last.text += '\n';
-    last.frame = id;
-    this.pieces.push({ text: '' });
-    this.atLineStart = false;
-    this.endLine();
-  }
-}
-
-/** Whether the text that stands directly in an element is shown. @param {Element} element @param {CSSStyleDeclaration} style */
-export function showsOwnText(element, style) {
-  const shut = style.contentVisibility === 'hidden' || element.matches('details:not([open])');
-  return style.visibility === 'visible' && !shut;
-}
-
-/** @param {Element} element @param {Set<Element>} assembled @param {TextWriter} out */
+/** @param {Element} element @param {Set<Element>} assembled those for which the faster innerText will not do
+ * @param {TextWriter} out */
 function assemble(element, assembled, out) {
   if (!isRendered(element)) return;
   const style = getComputedStyle(element);
   const keepsSpaces = /^(pre|pre-wrap|break-spaces)$/.test(style.whiteSpace);
   if (element.localName === 'br') return keepsSpaces ? out.exact('\n') : out.endLine();
-  const block = !/^(inline|contents|ruby|table-cell)/.test(style.display);
+  const block = breaksLine(style.display);
   if (block) out.endLine();
   if (frameIds.has(element)) {
     if (isVisible(element)) out.frame(frameIds.get(element));
   } else if (element instanceof HTMLElement && !assembled.has(element)) {
     out.exact(element.innerText);
   } else if (!element.matches('iframe,frame')) {
-    const shown = showsOwnText(element, style);
-    for (const child of renderedChildren(element)) {
-      if (child instanceof Element) assemble(child, assembled, out);
-      else if (!(child instanceof Text && shown)) continue;
-      else if (style.whiteSpace.startsWith('pre') || keepsSpaces) out.exact(child.data);
-      else out.flowing(child.data);
-    }
+    const exact = keepsSpaces || style.whiteSpace.startsWith('pre');
+    forEachShownPart(
+      element,
+      style,
+      (child) => assemble(child, assembled, out),
+      (text) => (exact ? out.exact(text) : out.flowing(text)),
+    );
   }
   if (style.display === 'table-cell') out.endCell();
   else if (block) out.endLine();
 }
 
 /**
- * The first pieces of visible text in an element, at a bounded cost.
+ * The first rendered texts in an element, each by itself. The cost is bounded and no style is read, which suits names.
  * @param {Element} element
  * @param {number} limit characters after which to stop
  * @param {(inner: Element) => boolean} [skip]
- * @returns {string[]}
  */
 export function leadingTexts(element, limit, skip) {
   /** @type {string[]} */
   const pieces = [];
   let left = limit;
-  /** @param {Element} parent */
-  const gather = (parent) => {
-    for (const child of renderedChildren(parent)) {
-      if (left <= 0) return;
-      if (child instanceof Text) {
-        const piece = tidy(child.data, limit);
-        if (piece) pieces.push(piece);
-        left -= piece.length;
-      } else if (child instanceof Element && !child.matches('textarea,select') && !skip?.(child) && isRendered(child)) {
-        gather(child);
-      }
-    }
-  };
-  gather(element);
+  const enters = (/** @type {Element} */ inner) =>
+    !inner.matches('textarea,select') && !skip?.(inner) && isRendered(inner);
+  forEachText(element, enters, (text) => {
+    const piece = tidy(text, limit);
+    if (piece) pieces.push(piece);
+    left -= piece.length;
+    return left <= 0 && STOP;
+  });
   return pieces;
 }
 
-/** @param {Element} element @param {number} limit @param {(inner: Element) => boolean} [skip] */
+/** leadingTexts on one line. @param {Element} element @param {number} limit @param {(inner: Element) => boolean} [skip] */
 export function leadingText(element, limit, skip) {
   return tidy(leadingTexts(element, limit + 1, skip).join(' '), limit);
+}
+
+/** An element's painted text, in the pieces that layout sets apart, such as an option's title and its hint.
+ * Unlike in leadingTexts, a highlighted half of a word stays in its word.
+ * @param {Element} element @param {(inner: Element) => boolean} [skip] */
+export function linesOf(element, skip) {
+  let all = '';
+  const onText = (/** @type {string} */ text) => (all += text.replace(/\s+/g, ' '));
+  const onElement = (/** @type {Element} */ inner) => {
+    if (inner.matches('svg,select,textarea') || skip?.(inner)) return;
+    const style = getComputedStyle(inner);
+    if (style.display === 'none' || style.visibility !== 'visible' || style.opacity === '0') return;
+    const inline = /^(inline|contents)$/.test(style.display) && inner.localName !== 'br';
+    const edge = inline && style.marginLeft === '0px' && style.marginRight === '0px' ? '' : '\n';
+    all += edge;
+    forEachPart(inner, onElement, onText);
+    all += edge;
+  };
+  forEachPart(element, onElement, onText);
+  return all.split('\n').flatMap((line) => tidy(line, 400) || []);
+}
+
+/** The text that stands directly in an element. @param {Element} element */
+export function ownText(element) {
+  let text = '';
+  for (let child = element.firstChild; child; child = child.nextSibling) if (child instanceof Text) text += child.data;
+  return text.trim();
 }

@@ -1,62 +1,21 @@
 // Finds the point at which the pointer would reach an element, scrolling if it must.
 
-import {
-  boxesOf,
-  focusedElement,
-  imageOf,
-  isDisabled,
-  isVisible,
-  lineage,
-  nextFrame,
-  Obstacle,
-  shadowOf,
-} from '../dom/dom.js';
-import { labelsOf } from '../name/labels.js';
-import { describe, isControl } from '../name/names.js';
+import { boxesOf, imageOf, sameBox } from '../dom/boxes.js';
+import { focusedElement, isControl, isDisabled, receiversOf } from '../dom/controls.js';
+import { lineageAt } from '../dom/layers.js';
+import { Obstacle } from '../dom/obstacle.js';
+import { largeOverlay } from '../dom/veil.js';
+import { isVisible } from '../dom/visibility.js';
+import { nextFrame } from '../dom/wait.js';
+import { lineage } from '../dom/walk.js';
+import { describe } from '../name/names.js';
 
-/** @typedef {{x: number, y: number}} Point */
+/** @typedef {import('../dom/boxes.js').Point} Point */
 
 /** The middle first, then further and further out. */
 const SAMPLES = [0.5, 0.3, 0.7, 0.1, 0.9, 0.02, 0.98];
 /** @type {ScrollLogicalPosition[]} the ends clear what is stuck to the middle of the window */
 const ALIGNMENTS = ['center', 'end', 'start'];
-
-/** @param {Point} point @returns {Element | null} */
-export function elementAt({ x, y }) {
-  let element = document.elementFromPoint(x, y);
-  for (let root = element && shadowOf(element); root; root = shadowOf(element)) {
-    const inner = root.elementFromPoint(x, y);
-    if (!inner || inner.getRootNode() !== root) break;
-    element = inner;
-  }
-  return element;
-}
-
-/** What is hit at a point, innermost first. Text in a slot counts as the slot's. @param {Point} point */
-export function lineageAt(point) {
-  const hit = elementAt(point);
-  const covers = (/** @type {DOMRect} */ box) =>
-    point.x >= box.left && point.x < box.right && point.y >= box.top && point.y < box.bottom;
-  const slots = (hit && shadowOf(hit)?.querySelectorAll('slot')) ?? [];
-  return lineage([...slots].find((slot) => boxesOf(slot).some(covers)) ?? hit);
-}
-
-/** What takes the pointer for an element: itself, its labels, or the control of which it is a dead part.
- * @param {Element} element */
-export function receiversOf(element) {
-  const dead = getComputedStyle(element).pointerEvents === 'none' && !isControl(element);
-  const control = dead && lineage(element).find(isControl);
-  const ticks = element.matches(
-    'input:is([type=checkbox],[type=radio],[type=file]),:is(input,select,textarea):not(:disabled)',
-  );
-  return [...inputWithin(element), element, ...(control ? [control] : []), ...(ticks ? labelsOf(element) : [])];
-}
-
-/** A wrapper with the role of a tick box may leave the work to a transparent input over it. @param {Element} element */
-function inputWithin(element) {
-  if (!/^(checkbox|radio|switch)$/.test(element.role ?? '')) return [];
-  return [...element.querySelectorAll('input[type=checkbox],input[type=radio]')].filter(isVisible).slice(0, 1);
-}
 
 /** Points of the element that lie in the window. @param {Element} element @returns {Generator<Point>} */
 function* pointsOf(element) {
@@ -123,11 +82,6 @@ export function scrollTo(element, alignment) {
     behavior: 'instant',
   });
   return !sameBox(before, subject.getBoundingClientRect());
-}
-
-/** @param {DOMRect} a @param {DOMRect} b */
-export function sameBox(a, b) {
-  return Math.abs(a.x - b.x) + Math.abs(a.y - b.y) + Math.abs(a.width - b.width) + Math.abs(a.height - b.height) < 0.5;
 }
 
 /** @param {Element} element */
@@ -214,12 +168,7 @@ export function shutPicker(target) {
 /** Keys reach a field under a floating label, and should not reach one under a veil over the whole window.
  * @param {Element} field */
 export function checkUnveiled(field) {
-  const middle = lineage(elementAt({ x: innerWidth / 2, y: innerHeight / 2 }));
-  const fillsWindow = (/** @type {Element} */ layer) => {
-    const { width, height } = layer.getBoundingClientRect();
-    return width * height > 0.8 * innerWidth * innerHeight && getComputedStyle(layer).position === 'fixed';
-  };
-  const veil = middle.find(fillsWindow);
+  const veil = largeOverlay();
   if (!veil || lineage(field).includes(veil)) return;
   scrollTo(field, 'nearest');
   const { point, blocker } = findPoint(field);

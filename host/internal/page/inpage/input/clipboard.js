@@ -1,15 +1,7 @@
 // What the keys for copy, cut and paste do, with the session's clipboard.
 
-import {
-  beforeInput,
-  clipboardEvent,
-  copySelection,
-  eventTarget,
-  fileOf,
-  isField,
-  isImage,
-} from '../../shims/copying.js';
-import { focusedElement } from '../dom/dom.js';
+import { beforeInput, clipboardEvent, copySelection, eventTarget, fileOf, isImage } from '../../shims/copying.js';
+import { focusedElement, isField } from '../dom/controls.js';
 
 /** @typedef {import('../../shims/copying.js').Contents} Contents */
 

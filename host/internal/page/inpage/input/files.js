@@ -1,9 +1,11 @@
 // Finds the input that takes an upload, and watches its files arrive.
 
-import { Obstacle, queryDeep } from '../dom/dom.js';
+import { elementAt } from '../dom/layers.js';
+import { Obstacle } from '../dom/obstacle.js';
+import { queryDeep } from '../dom/query.js';
 import { describe } from '../name/names.js';
 import { hold } from '../selector/selectors.js';
-import { checkEnabled, elementAt, scrollTo } from './aim.js';
+import { checkEnabled, scrollTo } from './aim.js';
 
 /** @type {number | undefined} how many files the watched input got; a page often empties it at once */
 let arrived;

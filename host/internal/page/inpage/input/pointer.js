@@ -1,9 +1,11 @@
 // Watches the input that the host sends, and swallows a press that lands on the wrong element.
 
-import { lineage } from '../dom/dom.js';
+import { sameBox } from '../dom/boxes.js';
+import { receiversOf } from '../dom/controls.js';
+import { lineageAt } from '../dom/layers.js';
+import { lineage } from '../dom/walk.js';
 import { describe } from '../name/names.js';
 import { checkLabel } from '../ref/refs.js';
-import { lineageAt, receiversOf, sameBox } from './aim.js';
 
 const PRESS_EVENTS = [
   'pointerdown',

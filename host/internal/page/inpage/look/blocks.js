@@ -1,8 +1,9 @@
 // Divides a large page into blocks that a look can pass over one by one.
 
-import { allRoots, lineage, NATIVE_CONTROLS, queryEach, shadowOf } from '../dom/dom.js';
+import { isEditingHost, NATIVE_CONTROLS } from '../dom/controls.js';
+import { allRoots, queryEach } from '../dom/query.js';
 import { styledWith } from '../dom/sheets.js';
-import { isEditingHost } from '../name/names.js';
+import { lineage, shadowOf } from '../dom/walk.js';
 
 /**
  * @typedef {object} Block

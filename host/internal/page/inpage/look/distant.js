@@ -1,7 +1,8 @@
 // Chooses the blocks, far from the window, that a look's budget has no room for. They are neither named nor laid out.
 // Their text, markup and values are still compared, so that a change in one is seen.
 
-import { NATIVE_CONTROLS, tidy } from '../dom/dom.js';
+import { NATIVE_CONTROLS } from '../dom/controls.js';
+import { tidy } from '../dom/strings.js';
 import { findBlocks, isNear } from './blocks.js';
 
 /** @typedef {import('./blocks.js').Block} Block */

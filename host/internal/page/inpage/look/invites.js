@@ -1,9 +1,8 @@
 // Signs that a plain element takes clicks or drags, where no listener of its own shows it.
 
-import { lineage, queryEach } from '../dom/dom.js';
+import { queryEach } from '../dom/query.js';
 import { styledWith } from '../dom/sheets.js';
-import { elementAt } from '../input/aim.js';
-import { isWordy } from '../name/names.js';
+import { isWordy } from '../dom/strings.js';
 
 const ACTION_ATTRIBUTES = `[data-action]:not([data-action*="->"]),[data-action*="click->"],[data-click],[data-command],[data-cmd],
   [data-route],[data-href],[data-toggle]:not([data-toggle=tooltip]),[data-bs-toggle]:not([data-bs-toggle=tooltip]),[ng-click]`;
@@ -86,13 +85,4 @@ export function mayInvite() {
   const pointing = styledWith('cursor', /^(auto|default|help|not-allowed|text|wait)$/);
   const marks = [...ACTION_ATTRIBUTES.split(','), '[draggable]', '[cursor]', 'video', 'a', '[class*=sortable] > *'];
   return pointing?.concat(queryEach(marks));
-}
-
-/** @param {Element} element @returns {boolean | undefined} whether a person sees it and could press it; nothing if it is above or below the window */
-export function isOnTop(element) {
-  const box = element.getBoundingClientRect();
-  if (Math.min(box.width, box.height) < 4 || !element.checkVisibility({ opacityProperty: true })) return false;
-  const middle = { x: box.x + box.width / 2, y: box.y + box.height / 2 };
-  if (middle.x > 0 && middle.x < innerWidth && (middle.y < 0 || middle.y >= innerHeight)) return undefined;
-  return lineage(elementAt(middle)).includes(element);
 }

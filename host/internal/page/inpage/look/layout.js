@@ -1,10 +1,17 @@
 // Walks the page as it is drawn, and gathers what a person could see.
 
-import { childrenAt, frameIds, isRendered, quote, shadowOf, tidy } from '../dom/dom.js';
-import { labelsOf } from '../name/labels.js';
-import { approximateName, isEditingHost } from '../name/names.js';
-import { dropEchoes, isText, isToken, letters, markOld, toLines } from './lines.js';
-import { overlaps, pageReach, reachInside, windowReach } from './reach.js';
+import { boxOfText, overlaps } from '../dom/boxes.js';
+import { isEditingHost } from '../dom/controls.js';
+import { frameIds } from '../dom/frames.js';
+import { labelsOf } from '../dom/labels.js';
+import { givesWindowItsOverflow } from '../dom/panes.js';
+import { letters, quote, tidy } from '../dom/strings.js';
+import { forEachPart } from '../dom/text.js';
+import { isClosedDetails, isLegible, isRendered } from '../dom/visibility.js';
+import { shadowOf } from '../dom/walk.js';
+import { approximateName } from '../name/names.js';
+import { dropEchoes, isText, isToken, markOld, toLines } from './lines.js';
+import { pageReach, reachInside, windowReach } from './reach.js';
 import { isShort, shapeControl, shapeGroup, shapeRow, textOf } from './shapes.js';
 
 /** @typedef {import('./lines.js').Part} Part */
@@ -40,7 +47,7 @@ const PREVIEW = 32;
 export class Layout {
   /**
    * @param {Known} known
-   * @param {{veil?: import('./veil.js').Veil, behind?: boolean, whole?: boolean, distant?: import('./distant.js').Distant}} options
+   * @param {{veil?: import('../dom/veil.js').Veil, behind?: boolean, whole?: boolean, distant?: import('./distant.js').Distant}} options
    *   `behind` gives what the veil covers, and `whole` also the text that an ellipsis hides
    */
   constructor(known, { veil, behind = false, whole = false, distant }) {
@@ -49,7 +56,6 @@ export class Layout {
     this.veil = veil;
     this.behind = behind;
     this.whole = whole;
-    this.depth = 0;
     /** @type {Part[]} */
     this.parts = [];
     /** Whether the veil has covered anything in the window. */
@@ -135,7 +141,11 @@ export class Layout {
   visitPhrase(element, box, style, around) {
     const apart = style.margin !== '0px';
     if (apart) this.parts.push('gap');
-    this.addText(/** @type {Text} */ (element.firstChild), box, style, around);
+    forEachPart(
+      element,
+      () => {},
+      (text, node) => this.addText(text, node, box, style, around),
+    );
     if (apart) this.parts.push('gap');
   }
 
@@ -189,12 +199,12 @@ export class Layout {
     const scrolls = /auto|scroll/.test(style.overflowY) && element.scrollHeight > 2 * element.clientHeight;
     const [outerDrawn, start] = [this.drawn, this.parts.length];
     if (scrolls) this.drawn = { top: Infinity, bottom: -Infinity };
-    const shut = element instanceof HTMLDetailsElement && !element.open;
-    for (const child of childrenAt(element, this.depth++)) {
-      if (child instanceof Element) this.visit(child, inside);
-      else if (child instanceof Text && !shut) this.addText(child, box, style, inside);
-    }
-    this.depth--;
+    const closed = isClosedDetails(element);
+    forEachPart(
+      element,
+      (child) => this.visit(child, inside),
+      (text, node) => closed || this.addText(text, node, box, style, inside),
+    );
     if (!scrolls) return;
     const { top, bottom } = this.drawn;
     const blank = element.scrollHeight - (bottom - top);
@@ -205,11 +215,11 @@ export class Layout {
     this.drawn = { top: Math.min(outerDrawn.top, box.top), bottom: Math.max(outerDrawn.bottom, box.bottom) };
   }
 
-  /** @param {Text} node @param {DOMRect} box @param {CSSStyleDeclaration} style @param {Surroundings} around */
-  addText(node, box, style, around) {
+  /** @param {string} data @param {Text} node @param {DOMRect} box @param {CSSStyleDeclaration} style @param {Surroundings} around */
+  addText(data, node, box, style, around) {
     const collapses = style.whiteSpaceCollapse === 'collapse';
-    if (!node.data.trim() && (collapses || !node.data.includes('\n'))) {
-      if (!collapses) this.parts.push({ text: node.data, inWindow: false, verbatim: true });
+    if (!data.trim() && (collapses || !data.includes('\n'))) {
+      if (!collapses) this.parts.push({ text: data, inWindow: false, verbatim: true });
       else if (isToken(this.parts.at(-1))) this.parts.push({ text: ' ', inWindow: false });
       return;
     }
@@ -218,17 +228,17 @@ export class Layout {
     const inWindow = this.place(drawn, around);
     if (inWindow === undefined) return;
     const { level } = around;
-    if (collapses) return void this.parts.push({ text: this.visiblePart(node, around), inWindow, level });
+    if (collapses) return void this.parts.push({ text: this.visiblePart(data, node, around), inWindow, level });
     const verbatim = style.whiteSpace === 'pre' || /mono/i.test(style.fontFamily);
-    for (const [index, text] of node.data.split('\n').entries()) {
+    for (const [index, text] of data.split('\n').entries()) {
       if (index) this.parts.push('break');
       if (text) this.parts.push({ text, inWindow, level, verbatim });
     }
   }
 
-  /** @param {Text} node @param {Surroundings} around */
-  visiblePart(node, { cutShort, reach }) {
-    const text = node.data.replace(/\s+/g, ' ');
+  /** @param {string} data @param {Text} node @param {Surroundings} around */
+  visiblePart(data, node, { cutShort, reach }) {
+    const text = data.replace(/\s+/g, ' ');
     if (this.whole || !cutShort || text.length <= MAX_UNCUT) return text;
     const box = boxOfText(node);
     const kept = Math.ceil((text.length * (reach.scrolled.right - box.left)) / box.width);
@@ -263,19 +273,6 @@ export class Layout {
   }
 }
 
-/** @param {Text} node */
-function boxOfText(node) {
-  const range = new Range();
-  range.selectNode(node);
-  return range.getBoundingClientRect();
-}
-
-/** @param {CSSStyleDeclaration} style */
-function isLegible(style) {
-  const transparent = /^rgba\(.*, 0\)$/.test(style.color) && style.backgroundClip !== 'text';
-  return style.visibility === 'visible' && style.fontSize !== '0px' && !transparent;
-}
-
 /** @param {Element} element @param {CSSStyleDeclaration} style @param {Surroundings} around */
 function reachOf(element, style, around) {
   if (style.position === 'absolute') return around.placed;
@@ -302,12 +299,6 @@ function surroundingsIn(element, box, style, around) {
     cutShort: cutShort || around.cutShort,
     level: heading ? Number(element.ariaLevel) || Number(element.localName[1]) || 2 : around.level,
   };
-}
-
-/** @param {Element} element */
-function givesWindowItsOverflow(element) {
-  const root = document.documentElement;
-  return element === root || (element === document.body && getComputedStyle(root).overflow === 'visible');
 }
 
 /**

@@ -1,6 +1,6 @@
 // Sets the pieces of a look into lines.
 
-import { quote, tidy } from '../dom/dom.js';
+import { letters, quote, tidy } from '../dom/strings.js';
 
 /**
  * One line of a look. The host reads these keys.
@@ -40,11 +40,6 @@ export function isBlock(part) {
 /** @param {Part | undefined} part @returns {part is Token} */
 export function isText(part) {
   return isToken(part) && !part.control && !part.mark && !!part.text.trim();
-}
-
-/** What is left to compare when case, spacing and punctuation are gone. @param {string} text */
-export function letters(text) {
-  return text.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, '');
 }
 
 /** Page text must neither pass for a control nor command a terminal. @param {string} text */

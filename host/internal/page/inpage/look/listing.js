@@ -1,10 +1,10 @@
 // Between the walk and the lines: names what is plain, stops at the budget, and waits for the names that the host looks up.
 
-import { tidy } from '../dom/dom.js';
+import { tidy } from '../dom/strings.js';
+import { topmostModal } from '../dom/veil.js';
 import { plainNaming } from '../name/plain.js';
 import { hasComputedNames } from '../name/tree.js';
 import { locate } from '../selector/selectors.js';
-import { topmostModal } from './veil.js';
 import { dropZones, isTarget, listenerNodes, Walk } from './walk.js';
 
 /** @typedef {import('./walk.js').Item} Item */

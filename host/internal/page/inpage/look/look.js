@@ -1,14 +1,14 @@
 // A look at one document: its lines, and the messages since the last look.
 
-import { allRoots, shape } from '../dom/dom.js';
-import { isField } from '../name/names.js';
+import { isField } from '../dom/controls.js';
+import { shape } from '../dom/query.js';
+import { findVeil } from '../dom/veil.js';
 import { locate } from '../selector/selectors.js';
 import { watchPage } from '../settle/watch.js';
 import { Distant } from './distant.js';
 import { Layout } from './layout.js';
 import { harmless, nest } from './lines.js';
 import { nameItems, statesOfLine } from './snapshot.js';
-import { findVeil, topmostModal } from './veil.js';
 
 const TICKED_ROLES = /^(checkbox|radio|switch)$/;
 
@@ -20,7 +20,7 @@ let distant;
 export function look(request) {
   Object.assign(shape(), request.shape);
   const { room: budget, fresh } = request;
-  const veil = request.within || !document.documentElement ? undefined : findVeil(topmostModal(allRoots()));
+  const veil = request.within || !document.documentElement ? undefined : findVeil();
   if (!request.named)
     distant = budget ? new Distant({ budget, fresh, large: shape().large }, veil?.element) : undefined;
   const items = nameItems(request, distant?.closed);
@@ -42,7 +42,7 @@ export function look(request) {
   return { ...seen, gone, messages: watchPage().takeMessages(), title: document.title, next };
 }
 
-/** @param {import('./layout.js').Known} known @param {import('./veil.js').Veil | undefined} veil
+/** @param {import('./layout.js').Known} known @param {import('../dom/veil.js').Veil | undefined} veil
  * @param {{within?: string, whole: boolean}} request */
 function layOut(known, veil, { within, whole }) {
   const root = document.documentElement;

@@ -1,6 +1,7 @@
 // Recognises what a page says in passing: toasts, alerts and signs of being busy.
 
-import { lineage, quote, tidy } from '../dom/dom.js';
+import { quote, tidy } from '../dom/strings.js';
+import { lineage } from '../dom/walk.js';
 import { describe } from '../name/names.js';
 
 const MAX_MESSAGE = 300;

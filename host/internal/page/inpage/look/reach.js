@@ -1,6 +1,8 @@
 // Where on the page a person can see something: now, or after scrolling.
 
-/** @typedef {{left: number, top: number, right: number, bottom: number}} Area */
+import { intersect, overlaps, windowArea } from '../dom/boxes.js';
+
+/** @typedef {import('../dom/boxes.js').Area} Area */
 
 /**
  * @typedef {object} Reach
@@ -10,27 +12,6 @@
 
 /** A pane this tall that hides its overflow is taken to be scrolled by script. */
 const MIN_SCRIPTED_PANE = 200;
-
-/** @param {Area} a @param {Area} b @returns {Area} */
-export function intersect(a, b) {
-  return {
-    left: Math.max(a.left, b.left),
-    top: Math.max(a.top, b.top),
-    right: Math.min(a.right, b.right),
-    bottom: Math.min(a.bottom, b.bottom),
-  };
-}
-
-/** More than the one pixel that is left of text for screen readers. @param {Area} a @param {Area} b */
-export function overlaps(a, b) {
-  const shared = intersect(a, b);
-  return shared.right - shared.left > 1.5 && shared.bottom - shared.top > 1.5;
-}
-
-/** @returns {Area} */
-export function windowArea() {
-  return { left: 0, top: 0, right: innerWidth, bottom: innerHeight };
-}
 
 /** @returns {Reach} */
 export function windowReach() {

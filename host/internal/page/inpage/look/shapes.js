@@ -1,8 +1,8 @@
 // Gives the content of one element its shape in a look: a control, a row or a group.
 
-import { quote, tidy } from '../dom/dom.js';
-import { isField } from '../name/names.js';
-import { dropEchoes, isBlock, isText, isToken, letters, nest, toLines } from './lines.js';
+import { isField } from '../dom/controls.js';
+import { letters, quote, tidy } from '../dom/strings.js';
+import { dropEchoes, isBlock, isText, isToken, nest, toLines } from './lines.js';
 
 /** @typedef {import('./lines.js').Part} Part */
 /** @typedef {import('./lines.js').Control} Control */

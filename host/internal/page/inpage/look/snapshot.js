@@ -1,20 +1,14 @@
 // The second half of a snapshot: names, context, refs and lines.
 
-import { allRoots, frameIds, quote, shape, tidy } from '../dom/dom.js';
+import { isField } from '../dom/controls.js';
+import { frameIds } from '../dom/frames.js';
+import { allRoots, shape } from '../dom/query.js';
 import { areAlike, countHeld, partOfItsOwn, rowAround, rowText } from '../dom/rows.js';
+import { isWordy, quote, tidy } from '../dom/strings.js';
 import { leadingText } from '../dom/text.js';
 import { drawnTick } from '../name/classes.js';
 import { explainGlyph, inferName } from '../name/infer.js';
-import {
-  approximateName,
-  computedNameOf,
-  contentName,
-  isField,
-  isWordy,
-  nameIfSkipped,
-  nameOf,
-  settleRole,
-} from '../name/names.js';
+import { approximateName, computedNameOf, contentName, nameIfSkipped, nameOf, settleRole } from '../name/names.js';
 import { statesOf } from '../name/states.js';
 import { askChrome } from '../name/tree.js';
 import { issueRefs, writeRefs } from '../ref/refs.js';

@@ -1,7 +1,8 @@
 // What a snapshot's budget left out. It is not named, yet changes=True must tell what becomes of it.
 
-import { isSecret, quote } from '../dom/dom.js';
-import { labelsOf } from '../name/labels.js';
+import { labelsOf } from '../dom/labels.js';
+import { isSecret } from '../dom/passwords.js';
+import { quote } from '../dom/strings.js';
 import { approximateName } from '../name/names.js';
 
 /** @typedef {import('./walk.js').Item} Item */

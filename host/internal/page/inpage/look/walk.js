@@ -1,19 +1,16 @@
 // The first half of a snapshot: what on the page is worth a line. It reads no names, so both paths share it.
 
-import {
-  childrenAt,
-  frameIds,
-  imageOf,
-  isRendered,
-  isVisible,
-  MAX_DEPTH,
-  queryEach,
-  shadowOf,
-  tidy,
-} from '../dom/dom.js';
+import { imageOf } from '../dom/boxes.js';
+import { CONTROL_ROLES, isEditingHost } from '../dom/controls.js';
+import { frameIds } from '../dom/frames.js';
+import { isOnTop } from '../dom/layers.js';
+import { queryEach } from '../dom/query.js';
+import { tidy } from '../dom/strings.js';
+import { forEachPart } from '../dom/text.js';
+import { isClosedDetails, isRendered, isVisible } from '../dom/visibility.js';
+import { forEachChildElement, shadowOf } from '../dom/walk.js';
 import { askedElements, internalRole } from '../name/internals.js';
-import { CONTROL_ROLES, isEditingHost } from '../name/names.js';
-import { actsByItself, isOnTop, isSortable, mayInvite, namesAction, PointerRules } from './invites.js';
+import { actsByItself, isSortable, mayInvite, namesAction, PointerRules } from './invites.js';
 
 /**
  * @typedef {object} Item
@@ -63,7 +60,6 @@ export class Walk {
     this.heading = null;
     this.pointerRules = new PointerRules();
     this.controls = 0;
-    this.depth = 0;
     this.looseText = 0;
     this.run = '';
     /** @type {Item | null} */
@@ -161,33 +157,29 @@ export class Walk {
 
   /** @param {Element} element @param {boolean} shown @param {Surroundings} around */
   visitChildren(element, shown, around) {
-    const assembled = this.depth === MAX_DEPTH || element instanceof HTMLSlotElement;
-    const weighed = this.looseText <= (around.weighUntil ?? -1);
-    if (!this.withText && !weighed && !assembled) return this.visitElements(element, around);
-    const shut = element instanceof HTMLDetailsElement && !element.open;
-    for (const child of childrenAt(element, this.depth++)) {
-      if (child.nodeType === Node.ELEMENT_NODE) this.visit(/** @type {Element} */ (child), around);
-      else if (child.nodeType === Node.TEXT_NODE && shown && !shut) {
-        const text = /** @type {Text} */ (child).data;
-        this.looseText += text.trim().length;
-        if (!this.withText || around.named) continue;
-        this.run += text;
-        this.runGroup = around.group;
-      }
+    const textCounts = this.withText || this.looseText <= (around.weighUntil ?? -1);
+    if (textCounts) {
+      const showsText = shown && !isClosedDetails(element);
+      forEachPart(
+        element,
+        (child) => this.visit(child, around),
+        (text) => showsText && this.addText(text, around),
+      );
+      return;
     }
-    this.depth--;
-  }
-
-  /** A script pays for each node that it touches, so text is not touched unless it counts.
-   * @param {Element} element @param {Surroundings} around */
-  visitElements(element, around) {
     const anyMayInvite = around.delegated || this.listening.has(element) || (around.pointer && around.clickable);
     const paths = anyMayInvite ? undefined : this.paths;
-    this.depth++;
-    for (let child = (shadowOf(element) ?? element).firstElementChild; child; child = child.nextElementSibling) {
+    forEachChildElement(element, (child) => {
       if (!paths || paths.has(child)) this.visit(child, around);
-    }
-    this.depth--;
+    });
+  }
+
+  /** @param {string} text @param {Surroundings} around */
+  addText(text, around) {
+    this.looseText += text.trim().length;
+    if (!this.withText || around.named) return;
+    this.run += text;
+    this.runGroup = around.group;
   }
 
   /** @param {Element} map @param {Surroundings} around */

@@ -1,10 +1,11 @@
 // Names for controls that have none, from what stands beside them or in their markup.
 
-import { NATIVE_CONTROLS, renderedParent, tidy } from '../dom/dom.js';
+import { isControl, isField, NATIVE_CONTROLS } from '../dom/controls.js';
 import { areAlike, isRow } from '../dom/rows.js';
+import { isWordy, tidy } from '../dom/strings.js';
 import { leadingText } from '../dom/text.js';
+import { renderedParent } from '../dom/walk.js';
 import { drawnTick, stateIn } from './classes.js';
-import { isControl, isField, isWordy } from './names.js';
 
 const TICKED = '[type=checkbox],[type=radio],[role=checkbox],[role=radio],[role=switch]';
 const HINTS = `placeholder aria-placeholder data-placeholder title data-tooltip data-tooltip-content data-tip data-title

@@ -1,16 +1,13 @@
 // Roles and names: Chrome's own where they are plain or a script can ask for them, and close ones elsewhere.
 
-import { isSecret, NATIVE_CONTROLS, quote, tidy } from '../dom/dom.js';
+import { CONTROL_ROLES, isControl, isEditingHost, isField } from '../dom/controls.js';
+import { labelsOf } from '../dom/labels.js';
+import { isSecret } from '../dom/passwords.js';
+import { isWordy, quote, tidy } from '../dom/strings.js';
 import { leadingText } from '../dom/text.js';
 import { internalRole } from './internals.js';
-import { labelsOf } from './labels.js';
 import { plainNaming, plainRole } from './plain.js';
 import { askChrome, hasComputedNames } from './tree.js';
-
-export const CONTROL_ROLES = new Set(
-  `button checkbox combobox link listbox menuitem menuitemcheckbox menuitemradio option radio searchbox slider
-  spinbutton switch tab textbox treeitem`.split(/\s+/),
-);
 
 /** @type {Record<string, string | undefined>} input types that ARIA has no role for */
 const UNMAPPED_INPUTS = {
@@ -42,32 +39,9 @@ const IMPLICIT_ROLES = {
   textarea: 'textbox',
 };
 
-/** Whether a text says more than a glyph does. @param {string} text */
-export function isWordy(text) {
-  return /[\p{L}\p{N}]/u.test(text);
-}
-
 /** An element's text, less the glyphs of the buttons in it, which change with their states. @param {Element} element */
 export function contentName(element) {
   return leadingText(element, 120, (inner) => inner.matches('button,[role=button]') && !isWordy(inner.textContent));
-}
-
-/** @param {Element} element */
-export function isEditingHost(element) {
-  if (!(element instanceof HTMLElement)) return false;
-  if ('editContext' in element && element.editContext) return true;
-  return element.isContentEditable && !element.parentElement?.isContentEditable;
-}
-
-/** @param {Element} element */
-export function isControl(element) {
-  return element.matches(NATIVE_CONTROLS) || CONTROL_ROLES.has(element.role ?? '');
-}
-
-/** Whether the element's content is its value, and so no part of its name. @param {Element} element */
-export function isField(element) {
-  const fields = 'input,select,textarea,[role=textbox],[role=combobox],[role=listbox],[role=slider],[role=spinbutton]';
-  return element.matches(fields) || isEditingHost(element);
 }
 
 /** Chrome's role, with one word for the controls that only its own tree can name.

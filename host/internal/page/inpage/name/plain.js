@@ -1,9 +1,10 @@
 // Roles and names that are plain from the markup, so that Chrome's tree need not be asked.
 // Whatever Chrome might see differently, in this version or another, is left to it.
 
-import { shadowOf, untilChange } from '../dom/dom.js';
+import { untilChange } from '../dom/cache.js';
+import { labelsOf } from '../dom/labels.js';
 import { styledWith } from '../dom/sheets.js';
-import { labelsOf } from './labels.js';
+import { shadowOf } from '../dom/walk.js';
 
 /** @typedef {[role: string, name: string]} Naming */
 

@@ -1,10 +1,12 @@
 // The state and value that follow a control's name in a snapshot.
 
-import { cut, isDisabled, isSecret, lineage, quote, tidy } from '../dom/dom.js';
+import { isDisabled, isEditingHost } from '../dom/controls.js';
+import { isSecret } from '../dom/passwords.js';
+import { cut, quote, tidy } from '../dom/strings.js';
 import { leadingText } from '../dom/text.js';
+import { lineage } from '../dom/walk.js';
 import { classStates, drawnTick } from './classes.js';
 import { internalRole, internalState } from './internals.js';
-import { isEditingHost } from './names.js';
 
 const MAX_VALUE = 200;
 const MAX_OPTIONS = 12;

@@ -1,7 +1,9 @@
 // The rows and cells of HTML tables and ARIA grids, as far as they are drawn.
 
-import { isRendered, isSecret, renderedChildren, tidy } from '../dom/dom.js';
-import { showsOwnText, withoutControls } from '../dom/text.js';
+import { isSecret } from '../dom/passwords.js';
+import { tidy, withoutControlChars } from '../dom/strings.js';
+import { isRendered, showsOwnText } from '../dom/visibility.js';
+import { renderedChildren } from '../dom/walk.js';
 import { iconName } from '../name/infer.js';
 import { checkedState, optionLabel } from '../name/states.js';
 
@@ -84,7 +86,7 @@ export function cellText(cell) {
     if (part.text !== undefined) return part.text;
     return text && (part.decorative || text.includes(part.icon ?? '')) ? ' ' : ` ${part.icon} `;
   });
-  return withoutControls(tidy(worded.join(''), Number.POSITIVE_INFINITY)) || fieldValue(cell) || pictureName(cell);
+  return withoutControlChars(tidy(worded.join(''), Number.POSITIVE_INFINITY)) || fieldValue(cell) || pictureName(cell);
 }
 
 /** @typedef {{text?: string, icon?: string, decorative?: boolean}} Part */

@@ -1,7 +1,10 @@
 // What is visible, as plain HTML for the host to turn into Markdown.
 
-import { frameIds, isRendered, isVisible, renderedChildren } from '../dom/dom.js';
-import { showsOwnText, visibleText, withoutControls } from '../dom/text.js';
+import { frameIds } from '../dom/frames.js';
+import { withoutControlChars } from '../dom/strings.js';
+import { visibleText } from '../dom/text.js';
+import { isRendered, isVisible, showsOwnText } from '../dom/visibility.js';
+import { renderedChildren } from '../dom/walk.js';
 import { cellText, drawnRows, fieldValue, partOf, pictureName, TABLES } from './cells.js';
 import { hasUndrawnRows } from './table.js';
 
@@ -22,7 +25,7 @@ export function visibleHTML(element) {
 
 /** @param {string} text */
 function escaped(text) {
-  return withoutControls(text).replace(/[&<>"]/g, (char) => `&#${char.charCodeAt(0)};`);
+  return withoutControlChars(text).replace(/[&<>"]/g, (char) => `&#${char.charCodeAt(0)};`);
 }
 
 /** @param {Element} element @param {boolean} oneLine in a cell, a heading or a link, where blocks cannot be @returns {string} */

@@ -1,6 +1,9 @@
 // The operations behind get_text(), get_markdown(), get_table(), screenshots and PDFs.
 
-import { frameIds, isSecret, Obstacle, queryDeep } from '../dom/dom.js';
+import { frameIds } from '../dom/frames.js';
+import { Obstacle } from '../dom/obstacle.js';
+import { isSecret } from '../dom/passwords.js';
+import { queryDeep } from '../dom/query.js';
 import { visibleText } from '../dom/text.js';
 import { visibleHTML } from './html.js';
 import {

@@ -1,10 +1,16 @@
 // Prepares a page for a screenshot, and labels the picture. Neither changes the page's markup.
 
-import { boxesOf, frameIds, isVisible, lineage, nextFrame, queryDeep } from '../dom/dom.js';
-import { checkVisible, lineageAt, outOfFrame, receiversOf } from '../input/aim.js';
-import { intersect, overlaps, windowArea } from '../look/reach.js';
+import { boxesOf, intersect, overlaps, windowArea } from '../dom/boxes.js';
+import { receiversOf } from '../dom/controls.js';
+import { frameIds } from '../dom/frames.js';
+import { lineageAt } from '../dom/layers.js';
+import { scrolls } from '../dom/panes.js';
+import { queryDeep } from '../dom/query.js';
+import { isVisible } from '../dom/visibility.js';
+import { nextFrame } from '../dom/wait.js';
+import { lineage } from '../dom/walk.js';
+import { checkVisible, outOfFrame } from '../input/aim.js';
 import { holderOf } from '../ref/refs.js';
-import { scrolls } from './panes.js';
 
 /** @typedef {{x: number, y: number, width: number, height: number}} Box */
 

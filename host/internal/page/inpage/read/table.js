@@ -1,9 +1,11 @@
 // Reads a whole table. One that draws only the rows and columns in view is scrolled through.
 
-import { lineage, nextFrame, Obstacle, renderedParent } from '../dom/dom.js';
+import { Obstacle } from '../dom/obstacle.js';
+import { scrollerOf, viewOf } from '../dom/panes.js';
+import { nextFrame } from '../dom/wait.js';
+import { lineage, renderedParent } from '../dom/walk.js';
 import { describe } from '../name/names.js';
 import { cellText, drawnRows, outermost, partOf, TABLES } from './cells.js';
-import { scrollerOf, viewOf } from './panes.js';
 
 /** @typedef {import('./cells.js').Row} Row */
 /** @typedef {{part: number, order: number, texts: Map<number, string>}} ReadRow */

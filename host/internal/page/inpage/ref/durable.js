@@ -1,6 +1,8 @@
 // A selector that finds an element again after a reload, for replaying a session.
 
-import { allRoots, isVisible, tidy } from '../dom/dom.js';
+import { allRoots } from '../dom/query.js';
+import { tidy } from '../dom/strings.js';
+import { isVisible } from '../dom/visibility.js';
 import { nameOf, roleOf } from '../name/names.js';
 
 const TEST_IDS = ['data-testid', 'data-test-id', 'data-test', 'data-cy', 'data-qa'];

@@ -1,9 +1,15 @@
 // What shows that a rebuilt element is the same thing as the one that it replaced.
 
-import { isRendered, lineage, NATIVE_CONTROLS, queryDeep, renderedChildren, renderedParent, tidy } from '../dom/dom.js';
+import { memoized } from '../dom/cache.js';
+import { isControl, isField, NATIVE_CONTROLS } from '../dom/controls.js';
+import { isPopup } from '../dom/layers.js';
+import { queryDeep } from '../dom/query.js';
 import { areAlike, isRow, makeOf } from '../dom/rows.js';
+import { isWordy, tidy } from '../dom/strings.js';
+import { isRendered } from '../dom/visibility.js';
+import { lineage, renderedChildren, renderedParent } from '../dom/walk.js';
 import { inferName } from '../name/infer.js';
-import { approximateName, isControl, isField, isWordy } from '../name/names.js';
+import { approximateName } from '../name/names.js';
 
 /**
  * @typedef {object} Identity
@@ -22,8 +28,6 @@ const BUTTONS = 'button,[role=button],[role=switch],[role=checkbox]';
 const LINKS = 'a[href*="/"]:not([href^="javascript:" i],[onclick],[role=button],[data-method])';
 const UNREAD = 'script,style,select,textarea,[contenteditable],[hidden],[role=menu],[role=listbox]';
 const PASSING = 'nav,[role=navigation],[role=status],[role=alert],[role=timer],[class*=toast],[class*=snackbar],time';
-const POPUPS = 'dialog,[role*=dialog],[role=menu],[aria-modal=true],[popover]';
-const POPUP_CLASS = /(?:^|[\s_-])(?:modal|dialog|popup|popover|(?:context|dropdown)-menu)(?:\s|$)/i;
 const HEADINGS = 'h1,h2,h3,[role=heading]';
 const VIEWS = 'main,aside,[role=main],body,html';
 /** Counts and clocks change while a view stays about the same thing. Other numbers may name a record. */
@@ -45,14 +49,6 @@ export function watchTyping() {
     if (typed.size > 200) typed.delete(typed.values().next().value ?? '');
   };
   addEventListener('input', note, true);
-}
-
-/** @param {Element} element */
-function isPopup(element) {
-  if (element.matches(POPUPS) || POPUP_CLASS.test(element.getAttribute('class') ?? '')) return !element.matches(VIEWS);
-  if (element.localName !== 'div' || element.clientHeight < 0.9 * innerHeight) return false;
-  const style = getComputedStyle(element);
-  return style.position === 'fixed' && /^rgba.*, 0\.\d+\)$/.test(style.backgroundColor);
 }
 
 /** @param {Element} target of an action */
@@ -79,15 +75,6 @@ function onlyPushedOut(before, now) {
   const kept = now.filter((text) => before.includes(text));
   const unbroken = kept.every((text, index) => text === before[index]) && kept.at(-1) === now.at(-1);
   return now.length === MAX_VIEW_TEXTS && kept.length >= MAX_VIEW_TEXTS - 2 && unbroken;
-}
-
-/** @template K, V @param {(key: K) => V} compute @returns {(key: K) => V} */
-export function memoized(compute) {
-  const known = new Map();
-  return (key) => {
-    if (!known.has(key)) known.set(key, compute(key));
-    return known.get(key);
-  };
 }
 
 /** A row's words, apart from those on its buttons. Styles are not asked, since hovering changes them. @param {Element} row */

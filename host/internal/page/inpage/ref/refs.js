@@ -1,9 +1,14 @@
 // Refs. The proof of identity is kept here, where neither the page nor a clone can reach it.
 
-import { allRoots, isRendered, lineage, Obstacle, quote, tidy } from '../dom/dom.js';
+import { memoized } from '../dom/cache.js';
+import { Obstacle } from '../dom/obstacle.js';
+import { allRoots } from '../dom/query.js';
+import { isWordy, quote, tidy } from '../dom/strings.js';
 import { leadingTexts } from '../dom/text.js';
-import { isWordy, nameOf } from '../name/names.js';
-import { Identities, isSame, memoized } from './identity.js';
+import { isExposed, isRendered } from '../dom/visibility.js';
+import { lineage } from '../dom/walk.js';
+import { nameOf } from '../name/names.js';
+import { Identities, isSame } from './identity.js';
 
 /** @typedef {{element: Element, key: string}} Row what tells a control from its twins */
 /**
@@ -243,24 +248,11 @@ export function isStale(number) {
   return !element || !!changeOf(element);
 }
 
-/** Chrome gives no name to what is hidden from its tree, and that is no new label. @param {Element} element */
-function isNamed(element) {
-  const modal = document.querySelector(':modal');
-  const line = lineage(element);
-  const hidden = line.some((outer) => outer.ariaHidden === 'true' || outer.hasAttribute('inert'));
-  return (
-    isRendered(element) &&
-    getComputedStyle(element).visibility === 'visible' &&
-    !hidden &&
-    (!modal || line.some((outer) => outer.matches(':modal')))
-  );
-}
-
 /** @param {Element} element @returns {string | undefined} how it differs from what its ref was given for */
 function changeOf(element) {
   const proof = proofs.get(element);
   if (!proof) return undefined;
-  const name = isNamed(element) ? nameOf(element) : proof.name;
+  const name = isExposed(element) ? nameOf(element) : proof.name;
   if (name !== proof.name) return `e${proof.number} was ${quote(proof.name)} and now is ${quote(name)}`;
   if (!changedRow(proof, element) || !isRendered(element)) return undefined;
   return `e${proof.number} was in the row ${quote(proof.row?.key ?? '')}, which now shows something else`;
@@ -277,7 +269,7 @@ export function acceptLabel(element) {
   lastAction = performance.now();
   if (!element.isConnected) return;
   const proof = proofs.get(element);
-  if (proof && isNamed(element)) proof.name = nameOf(element);
+  if (proof && isExposed(element)) proof.name = nameOf(element);
   for (const outer of lineage(element)) {
     const row = rows.get(outer);
     if (row) row.key = rowKey(outer);

@@ -1,8 +1,11 @@
 // Follows a selector's steps through one document.
 
-import { frameIds, isVisible, lineage, queryDeep } from '../dom/dom.js';
+import { frameIds } from '../dom/frames.js';
+import { queryDeep } from '../dom/query.js';
+import { isVisible } from '../dom/visibility.js';
+import { innermost, lineage } from '../dom/walk.js';
 import { checkLabel, holderOf } from '../ref/refs.js';
-import { byCss, innermost, readCompound, readsText, searchEach, wordsIn } from './css.js';
+import { byCss, readCompound, readsText, searchEach, wordsIn } from './css.js';
 import { bestRanked, usable } from './rivals.js';
 import { byRole } from './role.js';
 import { mask, readRef, unquote } from './syntax.js';

@@ -1,6 +1,8 @@
 // CSS through shadow roots, with the pseudo-classes that other tools have added to it.
 
-import { allRoots, isVisible, lineage, queryDeep } from '../dom/dom.js';
+import { allRoots, queryDeep } from '../dom/query.js';
+import { isVisible } from '../dom/visibility.js';
+import { innermost } from '../dom/walk.js';
 import { mask } from './syntax.js';
 import { byShownText, textIn } from './text.js';
 import { Words } from './words.js';
@@ -11,12 +13,6 @@ const STARTS_WITH_COMBINATOR = /^\s*[>+~]/;
 /** Whether the selector matches by text, and so also matches all that holds the text. @param {string} css */
 export function readsText(css) {
   return /:(?:has-text|contains)\(/.test(css);
-}
-
-/** @param {Element[]} elements */
-export function innermost(elements) {
-  const outer = new Set(elements.flatMap((element) => lineage(element).slice(1)));
-  return elements.filter((element) => !outer.has(element));
 }
 
 /** @param {string} css @param {Element} [scope] @returns {Element[]} */

@@ -1,9 +1,9 @@
 // Decides between the elements that one selector matches.
 
-import { allRoots, lineage } from '../dom/dom.js';
-import { elementAt } from '../input/aim.js';
-import { findVeil, topmostModal } from '../look/veil.js';
-import { isShown } from './text.js';
+import { layerOver } from '../dom/layers.js';
+import { veiledTest } from '../dom/veil.js';
+import { isPutAway, isShown } from '../dom/visibility.js';
+import { contains } from '../dom/walk.js';
 
 /** @typedef {import('./text.js').Match} Match */
 
@@ -29,47 +29,10 @@ function distinct(matches) {
   return [...new Map(matches.map((match) => [match.element, match])).values()];
 }
 
-/** Returns a test for whether a dialog or an overlay keeps an element from being used. */
-export function veiledTest() {
-  const veil = findVeil(topmostModal(allRoots()));
-  return (/** @type {Element} */ element) =>
-    !!veil && !lineage(element).some((outer) => veil.spares(outer, getComputedStyle(outer)));
-}
-
-/** In a closed drawer, a faded-out dialog, or off the page. @param {Element} element */
-function isPutAway(element) {
-  const box = element.getBoundingClientRect();
-  const line = lineage(element);
-  const faded =
-    !element.checkVisibility({ opacityProperty: true }) && getComputedStyle(element).pointerEvents === 'none';
-  const outside = (/** @type {Element} */ outer) => {
-    const { left, top, right, bottom } = outer.getBoundingClientRect();
-    const beyond = right <= 0 || bottom <= 0 || left >= innerWidth || top >= innerHeight;
-    return beyond && right > left && bottom > top && getComputedStyle(outer).position === 'fixed';
-  };
-  const offPage = box.right + scrollX < -999 && !line.some((outer) => outer.scrollLeft);
-  return faded || offPage || line.some((outer) => outer.hasAttribute('inert') || outside(outer));
-}
-
-/** Whether a menu or a panel that holds a rival lies over the element. A sticky header that it can scroll out from does not count.
- * @param {Element} element @param {Element[]} rivals */
+/** Whether a menu or a panel with a rival in it lies over the element. @param {Element} element @param {Element[]} rivals */
 function liesUnderRival(element, rivals) {
-  const box = element.getBoundingClientRect();
-  const over = lineage(elementAt({ x: box.x + box.width / 2, y: box.y + box.height / 2 }));
-  const own = lineage(element);
-  const scrolledAway = own.some((outer) => {
-    const pane = outer.getBoundingClientRect();
-    return (
-      outer.scrollHeight > outer.clientHeight &&
-      (box.top < pane.top || box.bottom > pane.bottom) &&
-      getComputedStyle(outer).overflowY !== 'visible'
-    );
-  });
-  if (over.includes(element) || scrolledAway) return false;
-  const layer = over.findLast(
-    (outer) => !own.includes(outer) && /absolute|fixed/.test(getComputedStyle(outer).position),
-  );
-  return !!layer && rivals.some((rival) => lineage(rival).includes(layer));
+  const layer = layerOver(element);
+  return !!layer && rivals.some((rival) => contains(layer, rival));
 }
 
 /** Those that a person could use now, if there are any. @param {Element[]} elements */

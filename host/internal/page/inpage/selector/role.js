@@ -1,6 +1,7 @@
 // role=ROLE[name=NAME], with states such as [checked] and [level=2].
 
-import { isDisabled, NATIVE_CONTROLS, queryDeep } from '../dom/dom.js';
+import { isDisabled, NATIVE_CONTROLS } from '../dom/controls.js';
+import { queryDeep } from '../dom/query.js';
 import { drawnTick } from '../name/classes.js';
 import { nameOf, roleOf } from '../name/names.js';
 import { checkedState } from '../name/states.js';

@@ -1,15 +1,18 @@
 // From a selector to the one element that it means, or to the reason why there is none.
 
-import { isVisible, Obstacle, quote } from '../dom/dom.js';
+import { Obstacle } from '../dom/obstacle.js';
 import { rowOf, rowText } from '../dom/rows.js';
+import { quote } from '../dom/strings.js';
+import { veiledTest } from '../dom/veil.js';
+import { isShown, isVisible } from '../dom/visibility.js';
 import { describe, nameOf } from '../name/names.js';
 import { holderOf, isIssued, isStale, issuedName, issueRefs, missingRef, successorOf, writeRefs } from '../ref/refs.js';
 import { follow } from './chain.js';
 import { wordsIn } from './css.js';
-import { usable, veiledTest } from './rivals.js';
+import { usable } from './rivals.js';
 import { readRole } from './role.js';
 import { parse, readRef } from './syntax.js';
-import { isShown, RANK, textsIn } from './text.js';
+import { RANK, textsIn } from './text.js';
 import { nearest, Words } from './words.js';
 
 const HELD = /^:held\((\d+)\)$/;

@@ -1,22 +1,16 @@
 // Finds elements by the words that they show or are called by.
 
-import {
-  isRendered,
-  isVisible,
-  lineage,
-  NATIVE_CONTROLS,
-  queryDeep,
-  renderedChildren,
-  renderedParent,
-  tidy,
-} from '../dom/dom.js';
+import { isControl, isField, NATIVE_CONTROLS } from '../dom/controls.js';
+import { labelsOf } from '../dom/labels.js';
+import { queryDeep } from '../dom/query.js';
+import { tidy } from '../dom/strings.js';
 import { leadingText } from '../dom/text.js';
-import { receiversOf } from '../input/aim.js';
+import { isRendered, isShown, isVisible } from '../dom/visibility.js';
+import { lineage, renderedChildren, renderedParent } from '../dom/walk.js';
 import { isTarget, knownListeners, Walk } from '../look/walk.js';
 import { drawnTick } from '../name/classes.js';
 import { explainGlyph, inferName, labelBeside } from '../name/infer.js';
-import { labelsOf } from '../name/labels.js';
-import { approximateName, isControl, isField } from '../name/names.js';
+import { approximateName } from '../name/names.js';
 
 /** @typedef {import('./words.js').Words} Words */
 /** @typedef {{element: Element, rank: number}} Match */
@@ -30,11 +24,6 @@ const NAMED =
 const FIELDS = `input:not([type=hidden],[type=button],[type=submit],[type=reset]),select,textarea,[contenteditable],
   [role=textbox],[role=searchbox],[role=combobox],[role=listbox],[role=checkbox],[role=radio],[role=switch],
   [role=slider],[role=spinbutton]`;
-
-/** A hidden checkbox is shown by its label. @param {Element} element */
-export function isShown(element) {
-  return isVisible(element) || (element.localName === 'input' && receiversOf(element).some(isVisible));
-}
 
 /** A scope's text as one string, and the stretch that each node has in it. @param {Element} scope @param {boolean} hiddenToo */
 function readText(scope, hiddenToo) {

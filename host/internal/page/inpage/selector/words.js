@@ -1,6 +1,6 @@
 // Compares the words in a selector with the words on a page.
 
-import { tidy } from '../dom/dom.js';
+import { tidy } from '../dom/strings.js';
 import { unquote } from './syntax.js';
 
 /** Icons and marks that stand around a name: "💳 Cards", "+ New", "Email *", "Name:". */

@@ -1,7 +1,7 @@
 // Waits until the page has finished what an action, or its own load, began. The host waits for requests.
 
-import { after, nextFrame, nextTask } from '../dom/dom.js';
 import { leadingText } from '../dom/text.js';
+import { after, nextFrame, nextTask } from '../dom/wait.js';
 import { busySignIn, runningSince, spinners } from '../look/messages.js';
 import { describe } from '../name/names.js';
 import { NO_TIMERS, pageTimers, timersAreOver } from './timers.js';

@@ -1,6 +1,7 @@
 // Follows a document's changes between looks: which are news, which are only a clock, and which were messages.
 
-import { after, allRoots } from '../dom/dom.js';
+import { allRoots } from '../dom/query.js';
+import { after } from '../dom/wait.js';
 import { busySignIn, messageIn, refusalOf, spinners } from '../look/messages.js';
 import { pageTimers } from './timers.js';
 

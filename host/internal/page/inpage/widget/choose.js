@@ -1,6 +1,8 @@
 // Choosing options: tells native selects from scripted ones, and hands the host the steps for a scripted one.
 
-import { isVisible, Obstacle, queryDeep } from '../dom/dom.js';
+import { Obstacle } from '../dom/obstacle.js';
+import { queryDeep } from '../dom/query.js';
+import { isVisible } from '../dom/visibility.js';
 import { checkEnabled, checkVisible } from '../input/aim.js';
 import { describe } from '../name/names.js';
 import { hold } from '../selector/selectors.js';

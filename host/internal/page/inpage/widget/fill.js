@@ -1,8 +1,14 @@
 // Filling: tells what kind of widget an element is, and hands it to the module in fill/ that works that kind.
 
-import { cut, focusedElement, isRendered, isSecret, nextTask, Obstacle, queryDeep, quote } from '../dom/dom.js';
+import { focusedElement, isEditingHost } from '../dom/controls.js';
+import { Obstacle } from '../dom/obstacle.js';
+import { isSecret } from '../dom/passwords.js';
+import { queryDeep } from '../dom/query.js';
+import { cut, quote } from '../dom/strings.js';
+import { isRendered } from '../dom/visibility.js';
+import { nextTask } from '../dom/wait.js';
 import { checkEnabled, checkUnveiled, checkVisible } from '../input/aim.js';
-import { describe, isEditingHost } from '../name/names.js';
+import { describe } from '../name/names.js';
 import { cellOf, fillCell } from './fill/cell.js';
 import { commitOption, isCombobox, isInPopup } from './fill/combobox.js';
 import { formatOf, parseDay } from './fill/dateformat.js';

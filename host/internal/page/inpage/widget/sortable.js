@@ -1,7 +1,9 @@
 // Drags within and between lists: where to let go, and where the item ended.
 
-import { lineage, nextFrame, queryDeep } from '../dom/dom.js';
+import { queryDeep } from '../dom/query.js';
 import { leadingText } from '../dom/text.js';
+import { nextFrame } from '../dom/wait.js';
+import { lineage } from '../dom/walk.js';
 import { heldElement, hold } from '../selector/selectors.js';
 
 /** How far from the target's middle each attempt lets go, as a share of its size in the direction of travel. */

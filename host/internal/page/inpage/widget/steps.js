@@ -1,7 +1,8 @@
 // A widget that needs several inputs is worked by a generator. It yields each input as a step, the host
 // sends that as trusted events, and the generator goes on with what the page then shows.
 
-import { after, nextFrame, nextTask, Obstacle } from '../dom/dom.js';
+import { Obstacle } from '../dom/obstacle.js';
+import { after, nextFrame, nextTask } from '../dom/wait.js';
 import { hold } from '../selector/selectors.js';
 
 /**

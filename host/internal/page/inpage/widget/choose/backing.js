@@ -1,6 +1,8 @@
 // The hidden <select> that a widget stands in for.
 
-import { isVisible, lineage, queryDeep } from '../../dom/dom.js';
+import { queryDeep } from '../../dom/query.js';
+import { isVisible } from '../../dom/visibility.js';
+import { lineage } from '../../dom/walk.js';
 import { optionLabel } from '../../name/states.js';
 import { DROPDOWNS } from './face.js';
 import { holds, isSeen, linesOf } from './sight.js';

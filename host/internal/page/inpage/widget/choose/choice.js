@@ -1,6 +1,8 @@
 // One call of select_option on a scripted dropdown, from opening it to leaving it shut.
 
-import { nextFrame, Obstacle, quote } from '../../dom/dom.js';
+import { Obstacle } from '../../dom/obstacle.js';
+import { quote } from '../../dom/strings.js';
+import { nextFrame } from '../../dom/wait.js';
 import { acceptLabel } from '../../ref/refs.js';
 import { click, TRANSITION_MS, until } from '../steps.js';
 import { Confirmation } from './confirm.js';

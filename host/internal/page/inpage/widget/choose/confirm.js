@@ -1,6 +1,9 @@
 // Judging whether a click on an option chose it.
 
-import { lineage, Obstacle, queryDeep, quote } from '../../dom/dom.js';
+import { Obstacle } from '../../dom/obstacle.js';
+import { queryDeep } from '../../dom/query.js';
+import { quote } from '../../dom/strings.js';
+import { lineage } from '../../dom/walk.js';
 import { EFFECT_MS, until } from '../steps.js';
 import { heldLabels, isHeld, names, shownCount } from './held.js';
 import { fold, indexOfWords, segmentsOf } from './match.js';

@@ -1,6 +1,8 @@
 // A scripted select: opening and shutting it, and typing into its search field.
 
-import { focusedElement, lineage, nextFrame } from '../../dom/dom.js';
+import { focusedElement } from '../../dom/controls.js';
+import { nextFrame } from '../../dom/wait.js';
+import { lineage } from '../../dom/walk.js';
 import { scrollTo } from '../../input/aim.js';
 import { describe } from '../../name/names.js';
 import { click, EFFECT_MS, press, REACTION_MS, TRANSITION_MS, until } from '../steps.js';

@@ -1,7 +1,9 @@
 // The part of a dropdown that is always there: where it is pressed, and what it shows.
 
-import { isVisible, lineage, renderedParent, tidy } from '../../dom/dom.js';
-import { lineageAt } from '../../input/aim.js';
+import { lineageAt } from '../../dom/layers.js';
+import { tidy } from '../../dom/strings.js';
+import { isVisible } from '../../dom/visibility.js';
+import { lineage, renderedParent } from '../../dom/walk.js';
 import { descendants, holds, isPainted, isSeen, linesOf } from './sight.js';
 
 export const DROPDOWNS = '[role=combobox],[aria-haspopup]:not([aria-haspopup=false]),[aria-expanded]';

@@ -1,6 +1,7 @@
 // Finding an option: among those drawn, by searching, by scrolling, and level by level in a cascade.
 
-import { Obstacle, quote } from '../../dom/dom.js';
+import { Obstacle } from '../../dom/obstacle.js';
+import { quote } from '../../dom/strings.js';
 import { click, hover, TRANSITION_MS, until } from '../steps.js';
 import { exactMatch, fold, levelsOf, noSuchOption, partialMatches, segmentsOf } from './match.js';
 import { expanderOf, isBranch, targetOf } from './options.js';

@@ -1,6 +1,7 @@
 // What a dropdown holds: read from its hidden select, its face, its chips and the ticks in its list.
 
-import { focusedElement, lineage } from '../../dom/dom.js';
+import { focusedElement } from '../../dom/controls.js';
+import { lineage } from '../../dom/walk.js';
 import { optionLabel } from '../../name/states.js';
 import { isTextField } from './face.js';
 import { fold } from './match.js';

@@ -1,6 +1,8 @@
 // Choosing with the arrow keys, in a list whose options only a screen reader sees.
 
-import { focusedElement, Obstacle, quote, tidy } from '../../dom/dom.js';
+import { focusedElement } from '../../dom/controls.js';
+import { Obstacle } from '../../dom/obstacle.js';
+import { quote, tidy } from '../../dom/strings.js';
 import { press, TRANSITION_MS, until } from '../steps.js';
 import { Confirmation } from './confirm.js';
 import { disabledOption, exactMatch, noSuchOption, partialMatches } from './match.js';

@@ -1,6 +1,7 @@
 // Which option a text means.
 
-import { Obstacle, quote, tidy } from '../../dom/dom.js';
+import { Obstacle } from '../../dom/obstacle.js';
+import { quote, tidy } from '../../dom/strings.js';
 import { nearest } from '../../selector/words.js';
 
 /**

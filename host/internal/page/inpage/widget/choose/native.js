@@ -1,6 +1,8 @@
 // Choosing in a <select> that a person sees.
 
-import { nextTask, Obstacle, quote } from '../../dom/dom.js';
+import { Obstacle } from '../../dom/obstacle.js';
+import { quote } from '../../dom/strings.js';
+import { nextTask } from '../../dom/wait.js';
 import { checkEnabled, checkUnveiled, checkVisible } from '../../input/aim.js';
 import { describe } from '../../name/names.js';
 import { optionLabel } from '../../name/states.js';

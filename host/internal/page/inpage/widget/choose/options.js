@@ -1,6 +1,8 @@
 // Reading an option, and finding the rows of a list that has no roles.
 
-import { isDisabled, lineage, renderedParent, tidy } from '../../dom/dom.js';
+import { isDisabled } from '../../dom/controls.js';
+import { tidy } from '../../dom/strings.js';
+import { lineage, renderedParent } from '../../dom/walk.js';
 import { approximateName } from '../../name/names.js';
 import { checkedState } from '../../name/states.js';
 import { descendants, isSeen, linesOf } from './sight.js';

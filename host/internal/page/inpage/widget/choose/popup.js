@@ -1,6 +1,8 @@
 // The list that a dropdown opens. It is known by its roles, or else as the text that appeared when it was opened.
 
-import { focusedElement, lineage, queryDeep, renderedParent } from '../../dom/dom.js';
+import { focusedElement } from '../../dom/controls.js';
+import { queryDeep } from '../../dom/query.js';
+import { lineage, renderedParent } from '../../dom/walk.js';
 import { DROPDOWNS, isTextField, isTypeable } from './face.js';
 import { countRows, LISTS, OPTIONS, readOption, rowsOf } from './options.js';
 import { descendants, floats, holds, isMoving, isPainted, isSeen, linesOf, Sight } from './sight.js';

@@ -1,6 +1,7 @@
 // Taking away what a multiple select holds beyond the wanted options.
 
-import { Obstacle, quote } from '../../dom/dom.js';
+import { Obstacle } from '../../dom/obstacle.js';
+import { quote } from '../../dom/strings.js';
 import { click, EFFECT_MS, press, REACTION_MS, TRANSITION_MS, until } from '../steps.js';
 import { chipsIn, foldedCount, heldLabels, isHeld, isMarked, means, names } from './held.js';
 import { fold, indexOfWords } from './match.js';

@@ -1,6 +1,8 @@
 // Going through a list that draws only the rows in view, or loads more at its end.
 
-import { lineage, nextFrame, Obstacle } from '../../dom/dom.js';
+import { Obstacle } from '../../dom/obstacle.js';
+import { nextFrame } from '../../dom/wait.js';
+import { lineage } from '../../dom/walk.js';
 import { until } from '../steps.js';
 import { holds } from './sight.js';
 

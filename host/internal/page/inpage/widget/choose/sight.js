@@ -1,6 +1,8 @@
 // What a person sees of the page, and what has appeared on it since an earlier moment.
 
-import { allRoots, lineage, renderedChildren, renderedParent, tidy } from '../../dom/dom.js';
+import { allRoots } from '../../dom/query.js';
+import { tidy } from '../../dom/strings.js';
+import { lineage, renderedChildren, renderedParent } from '../../dom/walk.js';
 
 /** Whether it is drawn, and not squeezed to nothing as text for screen readers is. Being scrolled away does not count.
  * @param {Element} element */

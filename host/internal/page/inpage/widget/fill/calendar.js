@@ -1,16 +1,13 @@
 // Calendars: found by their run of numbered days, and turned by whatever stands above those.
 
-import {
-  boxesOf,
-  isDisabled,
-  isVisible,
-  lineage,
-  nextFrame,
-  queryDeep,
-  renderedChildren,
-  tidy,
-} from '../../dom/dom.js';
-import { approximateName, isControl } from '../../name/names.js';
+import { boxesOf } from '../../dom/boxes.js';
+import { isControl, isDisabled } from '../../dom/controls.js';
+import { queryDeep } from '../../dom/query.js';
+import { tidy } from '../../dom/strings.js';
+import { isVisible } from '../../dom/visibility.js';
+import { nextFrame } from '../../dom/wait.js';
+import { lineage, renderedChildren } from '../../dom/walk.js';
+import { approximateName } from '../../name/names.js';
 import { floats } from '../choose/sight.js';
 import { click, EFFECT_MS, REACTION_MS, until } from '../steps.js';
 import { monthsIn } from './dateformat.js';

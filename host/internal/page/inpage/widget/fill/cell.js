@@ -1,8 +1,13 @@
 // Cells of a grid, which show an editor only while they are edited.
 
-import { cut, focusedElement, isVisible, lineage, Obstacle, queryDeep, quote, tidy } from '../../dom/dom.js';
-import { elementAt } from '../../input/aim.js';
-import { describe, isControl } from '../../name/names.js';
+import { focusedElement, isControl } from '../../dom/controls.js';
+import { elementAt } from '../../dom/layers.js';
+import { Obstacle } from '../../dom/obstacle.js';
+import { queryDeep } from '../../dom/query.js';
+import { cut, quote, tidy } from '../../dom/strings.js';
+import { isVisible } from '../../dom/visibility.js';
+import { lineage } from '../../dom/walk.js';
+import { describe } from '../../name/names.js';
 import { click, EFFECT_MS, press, REACTION_MS, until } from '../steps.js';
 import { contentOf, isTextField, READ_ONLY, rejected, takesText, valueFormatOf } from './fields.js';
 import { readsAs } from './judge.js';

@@ -1,8 +1,14 @@
 // A combobox that takes only its options drops other text when the focus leaves.
 
-import { isDisabled, isVisible, lineage, nextFrame, Obstacle, queryDeep, tidy } from '../../dom/dom.js';
+import { isDisabled } from '../../dom/controls.js';
+import { elementAt } from '../../dom/layers.js';
+import { Obstacle } from '../../dom/obstacle.js';
+import { queryDeep } from '../../dom/query.js';
+import { tidy } from '../../dom/strings.js';
 import { leadingText } from '../../dom/text.js';
-import { elementAt } from '../../input/aim.js';
+import { isVisible } from '../../dom/visibility.js';
+import { nextFrame } from '../../dom/wait.js';
+import { lineage } from '../../dom/walk.js';
 import { describe } from '../../name/names.js';
 import { click, EFFECT_MS, until } from '../steps.js';
 import { isLine, letters } from './fields.js';

@@ -1,7 +1,7 @@
 // How pages write dates.
 
-import { tidy } from '../../dom/dom.js';
-import { labelsOf } from '../../name/labels.js';
+import { labelsOf } from '../../dom/labels.js';
+import { tidy } from '../../dom/strings.js';
 
 /** @typedef {{year: number, month: number, day: number, hour?: number, minute?: number}} Day */
 

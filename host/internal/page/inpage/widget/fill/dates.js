@@ -1,6 +1,10 @@
 // A date in one field: typed in the field's own format, or picked from its calendar.
 
-import { isVisible, lineage, nextFrame, Obstacle, quote, tidy } from '../../dom/dom.js';
+import { Obstacle } from '../../dom/obstacle.js';
+import { quote, tidy } from '../../dom/strings.js';
+import { isVisible } from '../../dom/visibility.js';
+import { nextFrame } from '../../dom/wait.js';
+import { lineage } from '../../dom/walk.js';
 import { describe } from '../../name/names.js';
 import { click, EFFECT_MS, REACTION_MS, until } from '../steps.js';
 import { calendarNear, confirmButtonOf, ignoresDay, pickDay } from './calendar.js';

@@ -1,6 +1,6 @@
 // Rich-text and code editors.
 
-import { nextFrame, nextTask } from '../../dom/dom.js';
+import { nextFrame, nextTask } from '../../dom/wait.js';
 import { Entry } from './entry.js';
 import { contentOf, drawsPart, editorAround } from './fields.js';
 import { confirmText } from './text.js';

@@ -1,6 +1,8 @@
 // Watches one entry of text: whether it arrives, and what the page makes of it.
 
-import { focusedElement, isVisible, lineage } from '../../dom/dom.js';
+import { focusedElement } from '../../dom/controls.js';
+import { isVisible } from '../../dom/visibility.js';
+import { lineage } from '../../dom/walk.js';
 import { contentOf, hasFocus, letters, takesText } from './fields.js';
 
 /** If the host never comes back, the person must get the keyboard back. */

@@ -1,7 +1,11 @@
 // What a text field is, and what it holds.
 
-import { cut, focusedElement, isSecret, lineage, Obstacle, queryDeep, quote } from '../../dom/dom.js';
-import { isEditingHost } from '../../name/names.js';
+import { focusedElement, isEditingHost } from '../../dom/controls.js';
+import { Obstacle } from '../../dom/obstacle.js';
+import { isSecret } from '../../dom/passwords.js';
+import { queryDeep } from '../../dom/query.js';
+import { cut, quote } from '../../dom/strings.js';
+import { lineage } from '../../dom/walk.js';
 
 /** @typedef {HTMLInputElement | HTMLTextAreaElement} TextField */
 

@@ -1,6 +1,11 @@
 // Whether a field took a text.
 
-import { focusedElement, isSecret, isVisible, lineage, nextFrame, quote } from '../../dom/dom.js';
+import { focusedElement } from '../../dom/controls.js';
+import { isSecret } from '../../dom/passwords.js';
+import { quote } from '../../dom/strings.js';
+import { isVisible } from '../../dom/visibility.js';
+import { nextFrame } from '../../dom/wait.js';
+import { lineage } from '../../dom/walk.js';
 import { amountOf, amountsIn } from './amounts.js';
 import { contentOf, drawsPart, editorAround, isLine, isTextField, letters, rowFrom, valueFormatOf } from './fields.js';
 

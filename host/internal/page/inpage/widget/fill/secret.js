@@ -1,6 +1,7 @@
 // Secrets go in from inside the document, so that no other frame can get them by taking the focus.
 
-import { focusedElement, Obstacle } from '../../dom/dom.js';
+import { focusedElement } from '../../dom/controls.js';
+import { Obstacle } from '../../dom/obstacle.js';
 import { markSecret } from '../../dom/passwords.js';
 import { describe } from '../../name/names.js';
 import { rowFrom } from './fields.js';

@@ -1,6 +1,9 @@
 // Dates and times whose parts are spin buttons or inputs of their own.
 
-import { isRendered, lineage, queryDeep, quote, tidy } from '../../dom/dom.js';
+import { queryDeep } from '../../dom/query.js';
+import { quote, tidy } from '../../dom/strings.js';
+import { isRendered } from '../../dom/visibility.js';
+import { lineage } from '../../dom/walk.js';
 import { approximateName, describe } from '../../name/names.js';
 import { REACTION_MS, until } from '../steps.js';
 import { monthsIn, partOfToken } from './dateformat.js';

@@ -1,6 +1,9 @@
 // Sliders and spin buttons that are made of ARIA and script.
 
-import { cut, isRendered, lineage, queryDeep, quote } from '../../dom/dom.js';
+import { queryDeep } from '../../dom/query.js';
+import { cut, quote } from '../../dom/strings.js';
+import { isRendered } from '../../dom/visibility.js';
+import { lineage } from '../../dom/walk.js';
 import { aim } from '../../input/aim.js';
 import { describe } from '../../name/names.js';
 import { REACTION_MS, slide, until } from '../steps.js';

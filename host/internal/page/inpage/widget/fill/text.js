@@ -1,6 +1,6 @@
 // Text that a field did not take whole: other ways in, and the way back.
 
-import { isSecret } from '../../dom/dom.js';
+import { isSecret } from '../../dom/passwords.js';
 import { describe } from '../../name/names.js';
 import { digitsFromTheRight } from './amounts.js';
 import {

@@ -1,6 +1,8 @@
 // Steps that type into a field, and check first that it has the focus.
 
-import { focusedElement, nextFrame, nextTask, Obstacle } from '../../dom/dom.js';
+import { focusedElement } from '../../dom/controls.js';
+import { Obstacle } from '../../dom/obstacle.js';
+import { nextFrame, nextTask } from '../../dom/wait.js';
 import { describe } from '../../name/names.js';
 import { IS_MAC, press, REACTION_MS, until } from '../steps.js';
 import { hasFocus, isTextField, roomIn, rowFrom } from './fields.js';

@@ -1,14 +1,13 @@
-// Parts of a page that scroll.
+// Parts of a page that scroll or clip their content.
 
-import { lineage } from '../dom/dom.js';
+import { lineage } from './walk.js';
 
 /** @param {Element} element @param {'x' | 'y'} axis */
 export function scrolls(element, axis) {
   const hidden = axis === 'y' ? element.scrollHeight - element.clientHeight : element.scrollWidth - element.clientWidth;
   if (hidden <= 1) return false;
   if (element === document.scrollingElement) return true;
-  // The body's overflow is the window's, unless the root has its own.
-  if (element === document.body && getComputedStyle(document.documentElement).overflow === 'visible') return false;
+  if (element === document.body && givesWindowItsOverflow(element)) return false;
   const style = getComputedStyle(element);
   return /auto|scroll/.test(axis === 'y' ? style.overflowY : style.overflowX);
 }
@@ -22,4 +21,15 @@ export function scrollerOf(element, axis) {
 export function viewOf(pane) {
   const top = pane === document.scrollingElement ? 0 : pane.getBoundingClientRect().top + pane.clientTop;
   return { top, height: pane.clientHeight };
+}
+
+/** Whether an element with this style cuts off, or scrolls, what overflows it. @param {CSSStyleDeclaration} style */
+export function clips(style) {
+  return style.overflow !== 'visible' && !/^(inline|contents)$/.test(style.display);
+}
+
+/** The root's overflow is the window's. So is the body's, unless the root has its own. @param {Element} element */
+export function givesWindowItsOverflow(element) {
+  const root = document.documentElement;
+  return element === root || (element === document.body && getComputedStyle(root).overflow === 'visible');
 }

@@ -1,12 +1,16 @@
-// Finds what blocks the page, by where the pointer would land.
+// A veil is what blocks the whole page: a modal dialog, or an overlay that covers the window.
 
-import { lineage } from '../dom/dom.js';
-import { intersect, overlaps, windowArea } from './reach.js';
+import { intersect, middleOf, overlaps, windowArea } from './boxes.js';
+import { elementAt, floats, isFixed } from './layers.js';
+import { allRoots, queryRoots } from './query.js';
+import { hasBox } from './visibility.js';
+import { lineage } from './walk.js';
 
 /**
  * @typedef {object} Veil
  * @property {Element} element
- * @property {(element: Element, style: CSSStyleDeclaration) => boolean} spares whether all in an element can be used
+ * @property {(element: Element, style: CSSStyleDeclaration) => boolean} spares whether an element, with all
+ *   that is in it, can be used in spite of the veil
  */
 
 /** The share of the window's width and height that a veil covers. */
@@ -14,8 +18,7 @@ const COVER = 0.95;
 
 /** @param {Element} element */
 function coversWindow(element) {
-  const style = getComputedStyle(element);
-  if (!/fixed|absolute/.test(style.position) || Number(style.zIndex) < 0 || element.matches('html,body')) return false;
+  if (!floats(element) || Number(getComputedStyle(element).zIndex) < 0 || element.matches('html,body')) return false;
   const box = intersect(element.getBoundingClientRect(), windowArea());
   return box.right - box.left >= COVER * innerWidth && box.bottom - box.top >= COVER * innerHeight;
 }
@@ -26,7 +29,8 @@ function liesAbove(element, veil) {
   const box = intersect(element.getBoundingClientRect(), windowArea());
   if (!overlaps(box, box) || lineage(veil).includes(element)) return false;
   const root = /** @type {Document} */ (element.getRootNode());
-  const stack = root.elementsFromPoint((box.left + box.right) / 2, (box.top + box.bottom) / 2);
+  const { x, y } = middleOf(box);
+  const stack = root.elementsFromPoint(x, y);
   const own = stack.indexOf(element);
   const veilAt = stack.findIndex((hit) => lineage(veil).includes(hit));
   return own >= 0 && (veilAt < 0 || own < veilAt);
@@ -37,14 +41,15 @@ function isMessage(element) {
   return element.matches('[role=alert],[role=status],:popover-open');
 }
 
-/** Behind a modal dialog the page is inert. @param {ParentNode[]} roots */
-export function topmostModal(roots) {
-  const modals = roots.flatMap((root) => [...root.querySelectorAll('dialog:modal')]);
+/** Behind a modal dialog the page is inert. @param {ParentNode[]} [roots] */
+export function topmostModal(roots = allRoots()) {
+  const modals = queryRoots(roots, 'dialog:modal');
   return modals.find((modal) => modal.matches(':focus-within')) ?? modals.at(-1);
 }
 
-/** @param {Element | undefined} modal the topmost modal <dialog> @returns {Veil | undefined} */
-export function findVeil(modal) {
+/** @returns {Veil | undefined} */
+export function findVeil() {
+  const modal = topmostModal();
   if (modal) return { element: modal, spares: (element) => element === modal || element.matches(':popover-open') };
   const { body } = document;
   if (body && getComputedStyle(body).pointerEvents === 'none') {
@@ -55,7 +60,7 @@ export function findVeil(modal) {
     };
   }
   const declared = [...document.querySelectorAll('[aria-modal=true]')].findLast(
-    (dialog) => dialog.checkVisibility() && !dialog.closest('[inert]'),
+    (dialog) => hasBox(dialog) && !dialog.closest('[inert]'),
   );
   const veil = topmostCover() ?? (document.querySelector('[inert]') ? declared : undefined);
   if (!veil) return undefined;
@@ -81,4 +86,20 @@ function topmostCover() {
     root = inner;
   }
   return undefined;
+}
+
+/** Returns a test for whether a veil keeps an element from being used. */
+export function veiledTest() {
+  const veil = findVeil();
+  return (/** @type {Element} */ element) =>
+    !!veil && !lineage(element).some((outer) => veil.spares(outer, getComputedStyle(outer)));
+}
+
+/** The fixed layer in the middle of the window, if it fills most of the window. This is looser than findVeil() and
+ * much cheaper, so it suits a caller that goes on to test whether its own element is covered. */
+export function largeOverlay() {
+  return lineage(elementAt(middleOf(windowArea()))).find((layer) => {
+    const { width, height } = layer.getBoundingClientRect();
+    return width * height > 0.8 * innerWidth * innerHeight && isFixed(layer);
+  });
 }

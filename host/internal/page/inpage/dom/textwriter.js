@@ -1,0 +1,46 @@
+import { withoutControlChars } from './strings.js';
+
+/** @typedef {{text: string, frame?: string}} Piece text, and the frame whose own text follows it */
+
+/** Joins text as a browser lays it out. A gap is written only once text follows it. */
+export class TextWriter {
+  /** @type {Piece[]} */
+  pieces = [{ text: '' }];
+  gap = '';
+  atLineStart = true;
+
+  /** Text whose spaces all count, such as code. @param {string} text */
+  exact(text) {
+    if (!text) return;
+    const gap = this.atLineStart && !this.gap.includes('\t') ? '' : this.gap;
+    this.pieces[this.pieces.length - 1].text += gap + withoutControlChars(text);
+    this.gap = '';
+    this.atLineStart = text.endsWith('\n');
+  }
+
+  /** Text in which a run of spaces is one. @param {string} text */
+  flowing(text) {
+    const spaced = text.replace(/\s+/g, ' ');
+    if (spaced.startsWith(' ')) this.gap ||= ' ';
+    this.exact(spaced.trim());
+    if (spaced.endsWith(' ')) this.gap ||= ' ';
+  }
+
+  endLine() {
+    this.gap = '\n';
+  }
+
+  endCell() {
+    this.gap = `${this.gap.replace(/[ \n]$/, '')}\t`;
+  }
+
+  /** @param {string | undefined} id */
+  frame(id) {
+    const last = this.pieces[this.pieces.length - 1];
+    if (!this.atLineStart) last.text += '\n';
+    last.frame = id;
+    this.pieces.push({ text: '' });
+    this.atLineStart = false;
+    this.endLine();
+  }
+}
