@@ -1,6 +1,7 @@
 // Compares the roles and names that the page code takes to be plain with Chrome's own.
 
-import { allRoots, tidy } from '../../../host/internal/page/inpage/dom/dom.js';
+import { allRoots } from '../../../host/internal/page/inpage/dom/query.js';
+import { tidy } from '../../../host/internal/page/inpage/dom/strings.js';
 import { settleRole } from '../../../host/internal/page/inpage/name/names.js';
 import { plainNaming } from '../../../host/internal/page/inpage/name/plain.js';
 
