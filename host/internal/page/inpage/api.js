@@ -44,8 +44,6 @@ import {
 } from './selector/selectors.js';
 import { rest } from './settle/rest.js';
 import { watchPage } from './settle/watch.js';
-import { chooseNative } from './widget/choose/native.js';
-import { planChoice } from './widget/choose.js';
 import { insertSecret } from './widget/fill/secret.js';
 import {
   beginFill,
@@ -58,6 +56,8 @@ import {
   takesText,
   watch,
 } from './widget/fill.js';
+import { chooseNative } from './widget/select/native.js';
+import { planChoice } from './widget/select.js';
 import { dropOffset, dropPoint, moveOutcome, planMove } from './widget/sortable.js';
 import { nextStep } from './widget/steps.js';
 

@@ -32,6 +32,12 @@ export function sameBox(a, b) {
   return Math.abs(a.x - b.x) + Math.abs(a.y - b.y) + Math.abs(a.width - b.width) + Math.abs(a.height - b.height) < 0.5;
 }
 
+/** The distance between two elements' boxes. It is negative if they overlap. @param {Element} a @param {Element} b */
+export function gapBetween(a, b) {
+  const { left, top, right, bottom } = intersect(a.getBoundingClientRect(), b.getBoundingClientRect());
+  return Math.max(left - right, top - bottom);
+}
+
 /** @param {Area} box @returns {Point} */
 export function middleOf(box) {
   return { x: (box.left + box.right) / 2, y: (box.top + box.bottom) / 2 };

@@ -120,3 +120,18 @@ export function isLegible(style) {
   const transparent = /^rgba\(.*, 0\)$/.test(style.color) && style.backgroundClip !== 'text';
   return style.visibility === 'visible' && style.fontSize !== '0px' && !transparent;
 }
+
+/** Whether it is drawn as a box of its own, as a field's frame or a chip is. @param {Element} element */
+export function hasBorderOrFill(element) {
+  const style = getComputedStyle(element);
+  const bordered = Number.parseFloat(style.borderBottomWidth) > 0;
+  return bordered || style.backgroundColor !== 'rgba(0, 0, 0, 0)' || style.boxShadow !== 'none';
+}
+
+/** Whether it is shrunk, clipped or moved off the page, as what is kept for screen readers is.
+ * Unlike isSeen, this ignores opacity, since a transparent control may still take the pointer. @param {Element} element */
+export function isTuckedAway(element) {
+  const { width, height, right } = element.getBoundingClientRect();
+  const clipped = (/** @type {Element} */ outer) => getComputedStyle(outer).clip !== 'auto';
+  return width < 3 || height < 3 || right + scrollX < 0 || lineage(element).slice(0, 3).some(clipped);
+}

@@ -10,12 +10,13 @@ import { nextTask } from '../dom/wait.js';
 import { checkEnabled, checkUnveiled, checkVisible } from '../input/aim.js';
 import { describe } from '../name/names.js';
 import { cellOf, fillCell } from './fill/cell.js';
-import { commitOption, isCombobox, isInPopup } from './fill/combobox.js';
+import { commitOption, isCombobox, watchCombobox } from './fill/combobox.js';
 import { formatOf, parseDay } from './fill/dateformat.js';
 import { confirmDate, fillFormatted, fillFromCalendar, ISO } from './fill/dates.js';
 import { fillEditor } from './fill/editor.js';
 import { currentEntry, Entry } from './fill/entry.js';
 import {
+  announceChange,
   contentOf,
   editorAround,
   hasFocus,
@@ -31,17 +32,18 @@ import { awaitVerdict, tookTyped } from './fill/judge.js';
 import { expectSecret } from './fill/secret.js';
 import { fillSections, fillSpinButton, sectionsOf } from './fill/sections.js';
 import { checkRange, fillSlider, thumbsOf } from './fill/slider.js';
-import { announceChange, confirmText, fillRow, fitsRow } from './fill/text.js';
+import { confirmText, fillRow, fitsRow } from './fill/text.js';
 import { IS_MAC, start } from './steps.js';
 
 export { roomIn } from './fill/fields.js';
-export { announceChange, takesText };
+export { takesText };
 
 /** @typedef {import('./steps.js').Steps} Steps */
+/** @typedef {import('./select/dropdown.js').Dropdown} Dropdown */
 /** @typedef {{text: string, clear: boolean, secret?: boolean}} Request */
 
-/** Whether the field that is being filled was part of an open popup before it got the focus. */
-let inPopup = false;
+/** @type {Dropdown | undefined} the combobox that is being filled, as it was before it got the focus */
+let combobox;
 
 /** The field itself, a label's field, or the only field in a wrapper. @param {Element} element */
 function findField(element) {
@@ -122,7 +124,7 @@ function widgetSteps(element, { text, clear }) {
   return fillCell(cell, text, clear);
 }
 
-/** Checks that an element can take a secret, and tells whose it is. @param {Element} element */
+/** Checks that an element can take a secret, and gives its document's origin. @param {Element} element */
 export function secretField(element) {
   const field = fieldOf(element);
   if (isLine(field) || (field instanceof HTMLTextAreaElement && !editorAround(field))) return { origin };
@@ -155,7 +157,7 @@ export async function beginFill(element, request) {
 }
 
 /** @param {HTMLElement} field @param {Request} request */
-function focusField(field, { text, clear }) {
+function focusField(field, { text, clear, secret }) {
   const face = editorAround(field) ?? field;
   checkVisible(face);
   checkEnabled(field);
@@ -163,14 +165,14 @@ function focusField(field, { text, clear }) {
   if (field instanceof HTMLInputElement) checkFits(field, text, clear);
   if (field.role === 'spinbutton' && clear && text.trim()) checkRange(field, Number(text));
   checkUnveiled(face);
-  inPopup = isCombobox(field) && isInPopup(field);
+  combobox = clear && text && !secret ? watchCombobox(field) : undefined;
   field.focus();
   if (hasFocus(field)) return;
   const modal = document.querySelector(':modal') ?? focusedElement();
-  const holder = modal && modal !== document.body ? `, which ${describe(modal)} keeps` : '';
+  const keeper = modal && modal !== document.body ? `, which ${describe(modal)} keeps` : '';
   throw new Obstacle(
     'covered',
-    `${describe(field)} does not take the focus${holder}`,
+    `${describe(field)} does not take the focus${keeper}`,
     'dismiss what blocks it, then try again',
   );
 }
@@ -219,7 +221,7 @@ function checkFits(field, text, clear) {
   }
 }
 
-/** No key types a whole date or colour. This world's setter is the native one, which frameworks cannot hide a change from.
+/** No key types a whole date or colour. In this world the setter is Chrome's own, so frameworks notice the change.
  * @param {Element} element @param {{text: string}} request */
 export function setValue(element, { text }) {
   const field = /** @type {HTMLInputElement} */ (fieldOf(element));
@@ -265,7 +267,7 @@ async function* confirm(entry, request) {
     if (date) return yield* confirmDate(entry, field, date);
     const outcome = yield* confirmText(entry, text, clear ? text : entry.before + text);
     const pending = !outcome.note && text && isCombobox(field) && field.value;
-    return pending ? { ...outcome, ...(yield* commitOption(field, field.value, inPopup || !clear)) } : outcome;
+    return pending ? { ...outcome, ...(yield* commitOption(field, combobox)) } : outcome;
   } finally {
     entry.end();
   }

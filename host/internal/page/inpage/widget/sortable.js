@@ -1,6 +1,7 @@
 // Drags within and between lists: where to let go, and where the item ended.
 
 import { queryDeep } from '../dom/query.js';
+import { makeOf } from '../dom/rows.js';
 import { leadingText } from '../dom/text.js';
 import { nextFrame } from '../dom/wait.js';
 import { lineage } from '../dom/walk.js';
@@ -12,21 +13,16 @@ const MAX_LEVELS = 5;
 
 /**
  * @typedef {object} Move
- * @property {string} make of the items
+ * @property {string} make the items' tag and class
  * @property {string} text of the item that moves
  * @property {string} targetText
- * @property {Element} list that holds the target
+ * @property {Element} list that contains the target
  * @property {string[]} order the texts of its items before the move
  * @property {number} wanted the target's index
  */
 
 /** @type {Move | undefined} */
 let move;
-
-/** @param {Element} element */
-function makeOf(element) {
-  return `${element.localName}.${element.classList[0] ?? ''}`;
-}
 
 /** @param {Element} element */
 function textOf(element) {
@@ -38,7 +34,7 @@ function itemsOf(list, make) {
   return [...list.children].filter((item) => makeOf(item) === make && item.getClientRects().length > 0);
 }
 
-/** The two items that hold source and target, if those are of one make and the target's stands in a list.
+/** The items around source and target, if they are of one make and the target's is in a list.
  * @param {Element} source @param {Element} target */
 function itemsFor(source, target) {
   const [from, to] = [source, target].map((end) => lineage(end).slice(0, MAX_LEVELS));

@@ -1,18 +1,18 @@
-// Calendars: found by their run of numbered days, and turned by whatever stands above those.
+// Calendars: one is found by its run of numbered days, and turned by the controls above them.
 
-import { boxesOf } from '../../dom/boxes.js';
+import { boxesOf, gapBetween } from '../../dom/boxes.js';
 import { isControl, isDisabled } from '../../dom/controls.js';
+import { floats } from '../../dom/layers.js';
 import { queryDeep } from '../../dom/query.js';
 import { tidy } from '../../dom/strings.js';
+import { forEachText, ownText } from '../../dom/text.js';
 import { isVisible } from '../../dom/visibility.js';
 import { nextFrame } from '../../dom/wait.js';
-import { lineage, renderedChildren } from '../../dom/walk.js';
+import { lineage } from '../../dom/walk.js';
 import { approximateName } from '../../name/names.js';
-import { floats } from '../choose/sight.js';
 import { click, EFFECT_MS, REACTION_MS, until } from '../steps.js';
 import { monthsIn } from './dateformat.js';
-import { isLine, rejected } from './fields.js';
-import { announceChange } from './text.js';
+import { announceChange, isLine, rejected } from './fields.js';
 import { replace } from './typing.js';
 
 /** @template T @typedef {import('../steps.js').Steps<T>} Steps */
@@ -34,9 +34,9 @@ function runsOfDays(scope) {
   /** @type {Element[][]} */
   const runs = [];
   for (const element of queryDeep('td,button,a,span,div,li,abbr,time', scope)) {
-    const own = [...element.childNodes].find((node) => node instanceof Text && node.data.trim());
-    if (!/^\s*\d\d?\s*$/.test(own?.textContent ?? '') || !isVisible(element)) continue;
-    const day = Number(own?.textContent);
+    const own = ownText(element);
+    if (!/^\d\d?$/.test(own) || !isVisible(element)) continue;
+    const day = Number(own);
     const run = runs.at(-1);
     if (run && day === run.length + 1) run.push(element);
     else if (day === 1) runs.push([element]);
@@ -48,13 +48,18 @@ function runsOfDays(scope) {
   return runs.filter((days) => days.length >= 28 && days.length <= 31 && inWeeks(days));
 }
 
-/** What an element shows, with the values of its fields. @param {Node} node @param {Element} skipped @returns {string} */
-function shownText(node, skipped) {
-  if (node instanceof Text) return node.data;
-  if (!(node instanceof Element) || node === skipped || !isVisible(node)) return '';
-  if (node instanceof HTMLSelectElement) return node.selectedOptions[0]?.label ?? '';
-  if (node instanceof HTMLInputElement) return /^\d{4}$/.test(node.value) ? node.value : '';
-  return [...renderedChildren(node)].map((child) => shownText(child, skipped)).join(' ');
+/** What an element shows, with the month and year in its fields. @param {Element} element @param {Element} skipped */
+function shownText(element, skipped) {
+  /** @type {string[]} */
+  const pieces = [];
+  const enters = (/** @type {Element} */ inner) => {
+    if (inner === skipped || !isVisible(inner)) return false;
+    if (inner instanceof HTMLSelectElement) pieces.push(inner.selectedOptions[0]?.label ?? '');
+    if (inner instanceof HTMLInputElement && /^\d{4}$/.test(inner.value)) pieces.push(inner.value);
+    return inner.localName !== 'select';
+  };
+  forEachText(element, enters, (text) => pieces.push(text));
+  return pieces.join(' ');
 }
 
 /** @param {string} text @param {number} [nth] which of several months @returns {number | undefined} */
@@ -84,7 +89,7 @@ export function shownMonths(scope = document) {
   });
 }
 
-/** The calendar nearest to a field, as the box that holds its days and what turns them. @param {Element} field */
+/** The calendar nearest to a field, as the box around its days and its arrows. @param {Element} field */
 export function calendarNear(field) {
   const from = field.getBoundingClientRect();
   const distance = (/** @type {Month} */ month) => {
@@ -98,14 +103,14 @@ export function calendarNear(field) {
   return line.findLast((outer) => outer.getBoundingClientRect().height < 2 * height + 200) ?? nearest.grid;
 }
 
-/** Whether a calendar hangs from the field and shows another month, and so has not understood the field's text.
+/** Whether the field's own calendar shows another month, and so has not understood the field's text.
  * @param {Element} field @param {Day} date */
 export function ignoresDay(field, { year, month }) {
   const calendar = calendarNear(field);
   if (!calendar || !lineage(calendar).some((outer) => !outer.contains(field) && floats(outer))) return false;
-  const [box, own] = [calendar.getBoundingClientRect(), field.getBoundingClientRect()];
-  const gap = Math.max(box.left - own.right, own.left - box.right, box.top - own.bottom, own.top - box.bottom);
-  return gap < MAX_GAP && !shownMonths(calendar).some(({ index }) => index === year * 12 + month - 1);
+  return (
+    gapBetween(calendar, field) < MAX_GAP && !shownMonths(calendar).some(({ index }) => index === year * 12 + month - 1)
+  );
 }
 
 /** What may turn the months: small things to press above the days, from left to right.

@@ -1,7 +1,7 @@
 // Cells of a grid, which show an editor only while they are edited.
 
 import { focusedElement, isControl } from '../../dom/controls.js';
-import { elementAt } from '../../dom/layers.js';
+import { isOnTop } from '../../dom/layers.js';
 import { Obstacle } from '../../dom/obstacle.js';
 import { queryDeep } from '../../dom/query.js';
 import { cut, quote, tidy } from '../../dom/strings.js';
@@ -9,9 +9,9 @@ import { isVisible } from '../../dom/visibility.js';
 import { lineage } from '../../dom/walk.js';
 import { describe } from '../../name/names.js';
 import { click, EFFECT_MS, press, REACTION_MS, until } from '../steps.js';
-import { contentOf, isTextField, READ_ONLY, rejected, takesText, valueFormatOf } from './fields.js';
+import { track } from '../track.js';
+import { announceChange, contentOf, isTextField, READ_ONLY, rejected, takesText, valueFormatOf } from './fields.js';
 import { readsAs } from './judge.js';
-import { announceChange } from './text.js';
 import { pressIn, replace, takeFocus } from './typing.js';
 
 /** @template [T=import('../steps.js').Outcome] @typedef {import('../steps.js').Steps<T>} Steps */
@@ -70,11 +70,11 @@ async function* openEditor(place, text) {
   for (const way of ways) {
     const cell = place.cell();
     if (!cell) break;
-    // A key goes only to the grid, or to a speck of a field that the click gave the focus.
+    // A key goes only to the grid, or to a hidden field that the click gave the focus.
     const focused = focusedElement() ?? document.body;
     const inGrid = focused.contains(cell) || cell.contains(focused);
-    const speck = takesText(focused) && (focused !== focusedBefore || !isShown(focused));
-    if (!way.clicks && !inGrid && !speck) continue;
+    const catchesKeys = takesText(focused) && (focused !== focusedBefore || !isInUse(focused));
+    if (!way.clicks && !inGrid && !catchesKeys) continue;
     yield way.clicks ? click(cell, way) : way;
     const editor = await until(() => place.editor(), way.clicks === 1 ? 0 : REACTION_MS);
     if (!editor) continue;
@@ -84,34 +84,24 @@ async function* openEditor(place, text) {
   return undefined;
 }
 
-/** @param {HTMLElement} field */
-function isShown(field) {
-  const { x, y, width, height } = field.getBoundingClientRect();
-  return width > 8 && height > 8 && field.contains(elementAt({ x: x + width / 2, y: y + height / 2 }));
+/** Whether a person could type in a field. A grid may keep a tiny or covered one to catch keys. @param {HTMLElement} field */
+function isInUse(field) {
+  return field.offsetWidth > 8 && field.offsetHeight > 8 && !!isOnTop(field);
 }
 
 /** A cell, or the one that the grid draws in its place. */
 class Place {
-  #cell;
-  #path;
+  #find;
   #focusedBefore = focusedElement();
 
   /** @param {HTMLElement} cell */
   constructor(cell) {
-    this.#cell = cell;
-    this.#path = lineage(cell).map((outer) => ({
-      outer,
-      index: [...(outer.parentElement?.children ?? [])].indexOf(outer),
-    }));
+    this.#find = track(cell);
   }
 
-  /** @returns {HTMLElement | undefined} */
   cell() {
-    if (this.#cell.isConnected) return this.#cell;
-    const depth = this.#path.findIndex(({ outer }) => outer.isConnected);
-    let found = this.#path[depth]?.outer;
-    for (const { index } of this.#path.slice(0, depth).reverse()) found = found?.children[index];
-    return found instanceof HTMLElement ? found : undefined;
+    const found = this.#find();
+    return found.isConnected && found instanceof HTMLElement ? found : undefined;
   }
 
   text() {
@@ -128,7 +118,7 @@ class Place {
     if (!cell) return undefined;
     const inner = queryDeep('input,textarea,[contenteditable]', cell).filter(takesText).find(isVisible);
     const focused = focusedElement();
-    if (inner || !takesText(focused) || !isShown(focused)) return inner;
+    if (inner || !takesText(focused) || !isInUse(focused)) return inner;
     const [a, b] = [cell.getBoundingClientRect(), focused.getBoundingClientRect()];
     const margin = focused === this.#focusedBefore ? 0 : -4;
     const across = Math.min(a.right, b.right) - Math.max(a.left, b.left);

@@ -27,13 +27,13 @@ function outcome(field, date) {
 /** Pickers read their text when the focus leaves, and then may drop or change it.
  * @param {HTMLInputElement} field @param {Day} date @param {string} [format] */
 async function keepsDay(field, date, format) {
-  const holds = () => writesDay(field.value, date, format);
-  if (!(await until(holds, 0))) return false;
+  const shows = () => writesDay(field.value, date, format);
+  if (!(await until(shows, 0))) return false;
   const hasCalendar = !!calendarNear(field);
   field.blur();
-  const lost = await until(() => !holds() || field.ariaInvalid === 'true', hasCalendar ? REACTION_MS : 0);
+  const lost = await until(() => !shows() || field.ariaInvalid === 'true', hasCalendar ? REACTION_MS : 0);
   field.focus();
-  return !lost || (holds() && !format && !hasCalendar);
+  return !lost || (shows() && !format && !hasCalendar);
 }
 
 /** Tries the text whole, as keys, and as digits from the first section on.
@@ -62,7 +62,7 @@ export async function* fillFormatted(field, date, format, before) {
  * @param {import('./entry.js').Entry} entry @param {HTMLInputElement} field @param {Day} date @returns {Steps} */
 export async function* confirmDate(entry, field, date) {
   const text = formatDay(date, ISO);
-  if (entry.withheld) yield* typeKeys(field, text.slice(1));
+  if (entry.blocked) yield* typeKeys(field, text.slice(1));
   const picker = entry.sawChanges || field.matches('[aria-haspopup],[role=combobox]') || !!calendarNear(field);
   if (field.value === text && !picker) return {};
   const kept = await keepsDay(field, date);

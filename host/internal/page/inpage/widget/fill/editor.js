@@ -6,11 +6,11 @@ import { contentOf, drawsPart, editorAround } from './fields.js';
 import { confirmText } from './text.js';
 import { pressIn, SELECT_ALL, TO_END } from './typing.js';
 
-/** An editor's model may hold more than it draws, and only its own shortcuts reach all that.
+/** An editor may draw only part of its text, so its own shortcuts select the text or go to its end.
  * @param {HTMLElement} field @param {string} text @param {boolean} clear @returns {import('../steps.js').Steps} */
 export async function* fillEditor(field, text, clear) {
-  const speck = !!editorAround(field);
-  if (!speck) {
+  const hiddenField = !!editorAround(field);
+  if (!hiddenField) {
     getSelection()?.selectAllChildren(field);
     if (!clear) getSelection()?.collapseToEnd();
     await nextTask(); // an editor learns of the selection from an event
@@ -19,7 +19,7 @@ export async function* fillEditor(field, text, clear) {
   if (!clear && drawsPart(field)) await nextFrame().then(nextFrame); // it draws the lines at its end
   const entry = new Entry(field);
   if (!text && clear && contentOf(field)) yield* pressIn(field, 'Delete');
-  if (text && !((speck || isCode(field)) && paste(field, text))) yield { insert: text, final: true };
+  if (text && !((hiddenField || isCode(field)) && paste(field, text))) yield { insert: text, final: true };
   entry.unguard();
   await nextTask();
   return yield* confirmText(entry, text, clear ? text : entry.before + text);

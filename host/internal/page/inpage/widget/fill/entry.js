@@ -1,15 +1,17 @@
 // Watches one entry of text: whether it arrives, and what the page makes of it.
 
 import { focusedElement } from '../../dom/controls.js';
+import { floats } from '../../dom/layers.js';
+import { forEachText } from '../../dom/text.js';
 import { isVisible } from '../../dom/visibility.js';
 import { lineage } from '../../dom/walk.js';
 import { contentOf, hasFocus, letters, takesText } from './fields.js';
 
-/** If the host never comes back, the person must get the keyboard back. */
+/** The guard ends by itself after this long, so that a lost host cannot block the person's keys. */
 const GUARD_MS = 10_000;
 const MAX_MUTATIONS = 5000;
 const GUARDED = ['keydown', 'beforeinput', 'keyup'];
-/** Text in these is an offer or a message, and no entry. */
+/** Text in these is an offer or a message, and not a chip. */
 const NOT_ENTRIES = '[role=alert],[role=status],[role=tooltip],[role=menu],[role=option]:not([aria-selected=true])';
 
 /** @type {Entry | undefined} */
@@ -39,7 +41,7 @@ export class Entry {
 
   /** Keeps the text out of any field to which the page has moved the focus.
    * @param {HTMLElement} field
-   * @param {boolean} [probing] withhold the text if the page takes its first key for itself */
+   * @param {boolean} [probing] block the text if the page handles its first key itself */
   constructor(field, probing = false) {
     current?.end();
     current = this;
@@ -67,7 +69,7 @@ export class Entry {
     return this.#mutations.length > 0;
   }
 
-  get withheld() {
+  get blocked() {
     return this.#probing && this.readsKeys;
   }
 
@@ -80,7 +82,7 @@ export class Entry {
     if (event.type === 'keyup') {
       this.#keyUps++;
       this.#wake();
-    } else if (this.withheld) {
+    } else if (this.blocked) {
       swallow();
     } else if (event.type === 'keydown') {
       const isShift = /** @type {KeyboardEvent} */ (event).key === 'Shift';
@@ -133,7 +135,7 @@ export class Entry {
       if (!parent || !isVisible(parent) || this.#field.contains(parent) || isOffer(parent, this.#field)) continue;
       const piece = letters(text.data);
       pieces.add(piece);
-      // A line that is written anew begins with what it held before.
+      // A line that is written anew repeats its old text before the new.
       for (const old of gone) if (piece.startsWith(old)) pieces.add(piece.slice(old.length));
     }
     pieces.delete('');
@@ -143,13 +145,13 @@ export class Entry {
 
 /** @param {Node} node @returns {Text[]} */
 function textsIn(node) {
-  if (!node.isConnected) return [];
-  return node instanceof Text ? [node] : [...node.childNodes].flatMap(textsIn);
+  const texts = node instanceof Text ? [node] : [];
+  const all = () => true;
+  if (node instanceof Element) forEachText(node, all, (_, text) => texts.push(text));
+  return node.isConnected ? texts : [];
 }
 
-/** Suggestions float over the page, and chips stand in it. @param {Element} element @param {Element} field */
+/** Suggestions float over the page, and chips do not. @param {Element} element @param {Element} field */
 function isOffer(element, field) {
-  const floats = (/** @type {Element} */ outer) =>
-    !outer.contains(field) && /absolute|fixed/.test(getComputedStyle(outer).position);
-  return !!element.closest(NOT_ENTRIES) || lineage(element).some(floats);
+  return !!element.closest(NOT_ENTRIES) || lineage(element).some((outer) => !outer.contains(field) && floats(outer));
 }

@@ -83,17 +83,18 @@ export function rowFrom(field) {
   return row;
 }
 
-/** Code editors and terminals draw their text themselves, and take input through a speck of a field.
+/** Code editors and terminals draw their text themselves, and take input through a tiny hidden field.
+ * This returns the editor around such a field.
  * @param {HTMLElement} field */
 export function editorAround(field) {
   const box = field.getBoundingClientRect();
-  const speck =
+  const tiny =
     field.localName === 'textarea' &&
     (box.width < 4 ||
       box.height < 4 ||
       (box.width < 40 && getComputedStyle(field).opacity === '0') ||
       (field.parentElement?.clientHeight === 0 && getComputedStyle(field.parentElement).overflow === 'hidden'));
-  if (!speck && !('editContext' in field && field.editContext)) return undefined;
+  if (!tiny && !('editContext' in field && field.editContext)) return undefined;
   return /** @type {HTMLElement | undefined} */ (
     lineage(field).find(
       (outer) => outer.clientHeight > 10 && outer.clientWidth > 40 && outer.querySelector('div,span,pre'),
@@ -133,4 +134,10 @@ export function letters(text) {
     .normalize('NFKD')
     .replace(/[^\p{L}\p{N}]/gu, '')
     .toLowerCase();
+}
+
+/** Sends the events of a change that no key can make. @param {Element} field */
+export function announceChange(field) {
+  field.dispatchEvent(new Event('input', { bubbles: true, composed: true }));
+  field.dispatchEvent(new Event('change', { bubbles: true }));
 }

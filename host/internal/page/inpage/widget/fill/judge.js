@@ -20,7 +20,7 @@ function dense(text) {
   return text.replace(/[\s\u200b\ufeff]/g, '');
 }
 
-/** A field may be put right a frame later, and an editor may first consult its plug-ins.
+/** A page may correct a field a frame later, and an editor may first consult its plug-ins.
  * @template T @param {Entry} entry @param {() => T} judge */
 export async function awaitVerdict(entry, judge) {
   const frames = isTextField(entry.field) && !editorAround(entry.field) && !entry.readsKeys ? 3 : 45;
@@ -36,20 +36,20 @@ export async function awaitVerdict(entry, judge) {
 export function outcomeOf(entry, wanted) {
   const { field } = entry;
   const value = contentOf(field);
-  const tellable = isTextField(field) && !editorAround(field) && !isSecret(field);
-  if (holds(field, wanted, entry.before)) return tellable && value !== wanted ? { value } : {};
+  const reportable = isTextField(field) && !editorAround(field) && !isSecret(field);
+  if (hasText(field, wanted, entry.before)) return reportable && value !== wanted ? { value } : {};
   const row = rowFrom(field).map((box) => box.value);
   if (row.length > 1 && letters(wanted) && letters(row.join('')) === letters(wanted)) return {};
-  if (lostCallingCode(field, wanted)) return tellable ? { value } : {};
+  if (lostCallingCode(field, wanted)) return reportable ? { value } : {};
   if (!isSpread(entry, wanted)) return undefined;
   const separator = /[,;]/.exec(wanted)?.[0];
-  if (!tellable || !letters(value)) return {};
+  if (!reportable || !letters(value)) return {};
   const next = separator ? `; type_text(${quote(separator)}) ends that too` : '';
   return { value, note: `part of the text became entries, and the rest is still in the field${next}` };
 }
 
 /** @param {HTMLElement} field @param {string} wanted @param {string} before */
-function holds(field, wanted, before) {
+function hasText(field, wanted, before) {
   const value = contentOf(field);
   if (value === wanted) return true;
   if (valueFormatOf(field) && value !== '' && value.startsWith(wanted.replace(' ', 'T'))) return true;
@@ -108,7 +108,7 @@ function lostCallingCode(field, wanted) {
   return pickers.some(agrees) || (field.parentElement?.innerText ?? '').includes(`+${code}`);
 }
 
-/** Whether all of the text now stands in pieces outside the field, but for an end that the field holds.
+/** Whether all of the text has become chips outside the field, except for an end that is still in it.
  * @param {Entry} entry @param {string} text */
 function isSpread(entry, text) {
   const [all, kept] = [letters(text), letters(contentOf(entry.field))];

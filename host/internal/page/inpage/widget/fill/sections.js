@@ -12,7 +12,7 @@ import { fillSlider } from './slider.js';
 import { checkFocus, pressIn, takeFocus } from './typing.js';
 
 /** @template [T=import('../steps.js').Outcome] @typedef {import('../steps.js').Steps<T>} Steps */
-/** @typedef {Map<string, HTMLElement>} Sections by the part that each holds */
+/** @typedef {Map<string, HTMLElement>} Sections by the part of the date */
 
 const NAMES = Object.entries({
   period: /meridiem|am\/pm|^[ap]m$/i,
@@ -36,7 +36,7 @@ function partOf(section) {
   return max > 1000 ? 'year' : undefined;
 }
 
-/** The sections of the date that the element holds or is a section of. @param {Element} element */
+/** The sections of the date that the element contains or is a section of. @param {Element} element */
 export function sectionsOf(element) {
   const isSection = element.matches('[role=spinbutton],input');
   if (isSection && !partOf(/** @type {HTMLElement} */ (element))) return undefined;
@@ -63,7 +63,7 @@ function shownIn(section) {
 }
 
 /** @param {HTMLElement} section @param {string} text */
-function holds(section, text) {
+function shows(section, text) {
   const shown = shownIn(section);
   if (!text) return !/\d/.test(shown);
   if (!/^\d+$/.test(text)) return shown.toLowerCase().startsWith(text.toLowerCase());
@@ -73,18 +73,18 @@ function holds(section, text) {
 
 /** @param {HTMLElement} section @param {string} text @returns {Steps<boolean>} whether it then holds the text */
 async function* enter(section, text) {
-  if (holds(section, text)) return true;
+  if (shows(section, text)) return true;
   // A section that keeps the focus adds the next digits to those that it has just had.
   section.blur();
   await takeFocus(section);
   if (isLine(section)) section.select();
-  for (let keys = 0; !text && keys < 4 && !holds(section, ''); keys++) yield* pressIn(section, 'Backspace');
+  for (let keys = 0; !text && keys < 4 && !shows(section, ''); keys++) yield* pressIn(section, 'Backspace');
   for (const character of text) {
     checkFocus(section);
     yield { type: character };
-    if (!section.matches(':focus') && holds(section, text)) break;
+    if (!section.matches(':focus') && shows(section, text)) break;
   }
-  return await until(() => holds(section, text), REACTION_MS);
+  return await until(() => shows(section, text), REACTION_MS);
 }
 
 /** One section, or a spin button that stands alone. @param {HTMLElement} section @param {string} text @returns {Steps} */
@@ -121,8 +121,8 @@ export async function* fillSections(sections, { year, month, day, hour, minute }
   });
   for (const { section, text } of parts) if (!(yield* enter(section, text))) break;
   const shown = () => quote([...sections.values()].map(shownIn).join(' '));
-  if (parts.every(({ section, text }) => holds(section, text))) {
-    const unset = ['hour', 'minute'].flatMap((part) => sections.get(part) ?? []).some((part) => holds(part, ''));
+  if (parts.every(({ section, text }) => shows(section, text))) {
+    const unset = ['hour', 'minute'].flatMap((part) => sections.get(part) ?? []).some((part) => shows(part, ''));
     return unset ? { note: 'the time is still empty; pass both, as 2031-08-19T14:30' } : {};
   }
   const refused = shown();

@@ -1,9 +1,10 @@
-// Text that a field did not take whole: other ways in, and the way back.
+// Text that a field did not take whole: other ways to enter it, and putting the old text back.
 
 import { isSecret } from '../../dom/passwords.js';
 import { describe } from '../../name/names.js';
 import { digitsFromTheRight } from './amounts.js';
 import {
+  announceChange,
   contentOf,
   editorAround,
   isLine,
@@ -23,26 +24,20 @@ import { replace, retype, typeKeys } from './typing.js';
 /** No mask is longer, so a longer text is not tried again as keys. */
 const MAX_RETYPED = 200;
 
-/** @param {Element} field */
-export function announceChange(field) {
-  field.dispatchEvent(new Event('input', { bubbles: true, composed: true }));
-  field.dispatchEvent(new Event('change', { bubbles: true }));
-}
-
 /** Confirms text that was inserted whole. A mask that refused it gets it again as keys.
  * @param {Entry} entry @param {string} text @param {string} wanted all that the field should hold @returns {Steps} */
 export async function* confirmText(entry, text, wanted) {
   const judge = () => awaitVerdict(entry, () => outcomeOf(entry, wanted));
-  if (entry.withheld) yield* typeKeys(entry.field, [...text].slice(1).join(''));
+  if (entry.blocked) yield* typeKeys(entry.field, [...text].slice(1).join(''));
   let outcome = await judge();
   if (outcome) return outcome;
   const { field } = entry;
   const limit = isTextField(field) && field.maxLength >= 0 && wanted.length > field.maxLength ? field.maxLength : -1;
   const asDigits = () => digitsFromTheRight(contentOf(field), wanted);
-  // What has become a chip would become a second one.
+  // Typing again would repeat the chips that the text has already made.
   const repeatable = !entry.appeared().some((piece) => piece.length > 1 && letters(wanted).startsWith(piece));
   if (isLine(field) && field.isConnected && wanted.length <= MAX_RETYPED && limit < 0 && repeatable) {
-    const hidesKeys = entry.withheld && field.value === entry.before;
+    const hidesKeys = entry.blocked && field.value === entry.before;
     if (!asDigits() && !hidesKeys) {
       yield* retype(field, wanted);
       outcome = await judge();
@@ -77,9 +72,9 @@ export async function* fillRow(field, text) {
   const row = rowFrom(field);
   row[0].select();
   yield* typeKeys(field, withoutSeparators(text));
-  const held = row.map((box) => box.value).join('');
-  if (letters(held) === letters(text)) return {};
-  const left = isSecret(field) ? `${held.length} characters` : row.map(quoteContent).join(', ');
+  const joined = row.map((box) => box.value).join('');
+  if (letters(joined) === letters(text)) return {};
+  const left = isSecret(field) ? `${joined.length} characters` : row.map(quoteContent).join(', ');
   throw rejected(`the boxes from ${describe(field)} on hold ${left}`, 'see what the page says with snapshot()');
 }
 

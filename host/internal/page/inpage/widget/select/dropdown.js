@@ -1,6 +1,7 @@
 // A scripted select: opening and shutting it, and typing into its search field.
 
 import { focusedElement } from '../../dom/controls.js';
+import { DIALOGS, isFixed } from '../../dom/layers.js';
 import { nextFrame } from '../../dom/wait.js';
 import { lineage } from '../../dom/walk.js';
 import { scrollTo } from '../../input/aim.js';
@@ -8,9 +9,9 @@ import { describe } from '../../name/names.js';
 import { click, EFFECT_MS, press, REACTION_MS, TRANSITION_MS, until } from '../steps.js';
 import { selectBehind } from './backing.js';
 import { Face } from './face.js';
-import { chipsIn, foldedCount } from './held.js';
 import { checkboxOf } from './options.js';
 import { Popup } from './popup.js';
+import { chipsIn, foldedCount } from './selected.js';
 
 /** @template [T=void] @typedef {import('../steps.js').Steps<T>} Steps */
 
@@ -22,7 +23,7 @@ export class Dropdown {
     this.timeout = timeout;
     this.deadline = performance.now() + budget;
     this.face = new Face(element);
-    if (!this.face.handle && !this.face.expanded) scrollTo(this.face.frame, 'center');
+    if (!this.face.opener && !this.face.expanded) scrollTo(this.face.frame, 'center');
     this.popup = new Popup(this.face);
     this.namedSelect = select;
     this.select = select ?? selectBehind(element);
@@ -43,7 +44,7 @@ export class Dropdown {
 
   /** Whether it says that it takes several options. @returns {boolean | undefined} undefined if it does not say */
   get multiple() {
-    this.saidMultiple ??= this.select?.multiple ?? this.readMultiple(); // a shut list tells nothing
+    this.saidMultiple ??= this.select?.multiple ?? this.readMultiple(); // asked again until it tells, since a shut list does not
     return this.saidMultiple;
   }
 
@@ -67,12 +68,12 @@ export class Dropdown {
     this.opened = true;
     if (face.expanded && (await until(() => popup.isOpen(), TRANSITION_MS))) return;
     const shows = () => popup.isOpen() || (popup.searchField() ?? face.field) !== face.field;
-    yield click(face.handle ?? face.element);
+    yield click(face.opener ?? face.element);
     if (wasOpen) {
-      // What hung under the dropdown was its list if the click has shut it.
+      // If the list was open already, the click has shut it, and another opens it again.
       await nextFrame();
       await until(() => !popup.isMoving(), TRANSITION_MS);
-      if (!popup.isOpen()) yield click(face.handle ?? face.element);
+      if (!popup.isOpen()) yield click(face.opener ?? face.element);
     }
     const appeared = await until(shows, face.field ? REACTION_MS : Math.min(this.timeout, EFFECT_MS));
     if (!appeared && !face.field) yield* this.openByKey();
@@ -111,11 +112,9 @@ export class Dropdown {
     await until(() => !popup.isMoving(), TRANSITION_MS);
     if (isShut()) return;
     // Escape may go on to shut a dialog, with all that was entered in it.
-    const inDialog = lineage(face.element).some(
-      (outer) => outer.matches('dialog,[role*=dialog]') || getComputedStyle(outer).position === 'fixed',
-    );
-    if (!face.field && face.handle && (inDialog || !face.expanded)) {
-      yield click(face.handle, { optional: true });
+    const inDialog = lineage(face.element).some((outer) => outer.matches(DIALOGS) || isFixed(outer));
+    if (!face.field && face.opener && (inDialog || !face.expanded)) {
+      yield click(face.opener, { optional: true });
       if (await until(isShut, TRANSITION_MS)) return;
     }
     if (face.field && (inDialog || !face.expanded)) {
@@ -125,7 +124,7 @@ export class Dropdown {
     if (inDialog && !face.expanded) return;
     yield press('Escape');
     const toggles = !(await until(isShut, TRANSITION_MS)) && face.expanded && !inDialog && !face.field;
-    if (toggles && face.handle) yield click(face.handle, { optional: true });
+    if (toggles && face.opener) yield click(face.opener, { optional: true });
   }
 }
 

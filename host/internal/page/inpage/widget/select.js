@@ -2,24 +2,24 @@
 
 import { Obstacle } from '../dom/obstacle.js';
 import { queryDeep } from '../dom/query.js';
-import { isVisible } from '../dom/visibility.js';
+import { hasBox, isVisible } from '../dom/visibility.js';
 import { checkEnabled, checkVisible } from '../input/aim.js';
 import { describe } from '../name/names.js';
 import { hold } from '../selector/selectors.js';
-import { faceOf, isBehindWidget } from './choose/backing.js';
-import { Choice } from './choose/choice.js';
-import { Dropdown } from './choose/dropdown.js';
-import { DROPDOWNS, isTextField } from './choose/face.js';
-import { nativeOptions } from './choose/native.js';
-import { LISTS } from './choose/options.js';
-import { takesText } from './fill.js';
+import { takesText } from './fill/fields.js';
+import { faceOf, isBehindWidget } from './select/backing.js';
+import { Choice } from './select/choice.js';
+import { Dropdown } from './select/dropdown.js';
+import { DROPDOWNS, isTextInput } from './select/face.js';
+import { nativeOptions } from './select/native.js';
+import { LISTS } from './select/options.js';
 import { prepare, stayingFinal } from './steps.js';
 
 /** A click on one of these leaves the page, sends a form or changes a value. */
 const NO_DROPDOWNS = `a[href]:not([href^="#"],[href=""],[href^="javascript:"]),textarea,input[list],form button:not([type=button]),
   input:not([type=text],[type=search],[type=email],[type=tel],[type=url],[type=button],:not([type]))`;
 
-/** The control that a label or a wrapper stands for. @param {Element} element */
+/** The element itself, or the control of a label or a wrapper. @param {Element} element */
 function controlOf(element) {
   if (element instanceof HTMLLabelElement && element.control) return element.control;
   if (element.matches(`select,input,button,${DROPDOWNS},${LISTS}`)) return element;
@@ -37,7 +37,7 @@ export function planChoice(element, { options, timeout, budget }) {
     nativeOptions(/** @type {HTMLSelectElement} */ (select), options);
     return { held: hold(control) };
   }
-  if (!isTextField(face) || !face.checkVisibility()) checkVisible(face);
+  if (!isTextInput(face) || !hasBox(face)) checkVisible(face);
   checkEnabled(control);
   checkEnabled(face);
   if (face.matches(NO_DROPDOWNS) && !face.matches(DROPDOWNS)) {

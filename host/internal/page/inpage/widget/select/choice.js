@@ -2,19 +2,19 @@
 
 import { Obstacle } from '../../dom/obstacle.js';
 import { quote } from '../../dom/strings.js';
+import { isSeen } from '../../dom/visibility.js';
 import { nextFrame } from '../../dom/wait.js';
 import { acceptLabel } from '../../ref/refs.js';
 import { click, TRANSITION_MS, until } from '../steps.js';
 import { Confirmation } from './confirm.js';
 import { findOption } from './find.js';
-import { chipsIn, heldLabels, isHeld, isMarked, names, shownCount } from './held.js';
 import { chooseByKeys, hasOnlySpokenOptions } from './keys.js';
 import { disabledOption, exactMatch, fold, levelsOf, listed, partialMatches, reportedValue } from './match.js';
 import { optionsOfSelect, takesOne } from './native.js';
 import { isBranch, targetOf } from './options.js';
 import { removeOthers } from './remove.js';
 import { reveal } from './scroll.js';
-import { isSeen } from './sight.js';
+import { chipsIn, isMarked, isSelected, names, selectedLabels, shownCount } from './selected.js';
 
 /** @typedef {import('./options.js').Option} Option */
 /** @typedef {import('./match.js').Labelled} Labelled */
@@ -34,7 +34,7 @@ export class Choice {
     this.picture = dropdown.face.picture(dropdown.inList);
     /** @type {Labelled[]} */
     this.chosen = [];
-    /** @type {Confirmation[]} those that the dropdown bore out */
+    /** @type {Confirmation[]} those that the dropdown showed */
     this.confirmations = [];
     /** @type {string[]} */
     this.notes = [];
@@ -50,8 +50,8 @@ export class Choice {
       if (!(error instanceof Obstacle)) throw error;
       if (!this.clicked) yield* dropdown.restoreText();
       yield* dropdown.shut();
-      const held = this.chosen.length && this.wanted.length > 1 ? heldLabels(dropdown) : [];
-      const left = held.length ? `; it now holds ${listed(held)}` : '';
+      const selected = this.chosen.length && this.wanted.length > 1 ? selectedLabels(dropdown) : [];
+      const left = selected.length ? `; it now holds ${listed(selected)}` : '';
       throw new Obstacle(error.code, error.cause + left, error.next, true);
     } finally {
       if (dropdown.face.element.isConnected) acceptLabel(dropdown.face.element);
@@ -83,10 +83,10 @@ export class Choice {
     else yield* this.finish(several);
   }
 
-  /** Shuts the list, and checks that the choice has outlasted that. @param {boolean} several @returns {Steps} */
+  /** Shuts the list, and checks that the choice is still there. @param {boolean} several @returns {Steps} */
   async *finish(several) {
     const { dropdown, chosen } = this;
-    const held = heldLabels(dropdown);
+    const selected = selectedLabels(dropdown);
     const shownWhileOpen = dropdown.texts().join();
     const count = several ? shownCount(dropdown) : undefined;
     if (count !== undefined && count !== chosen.length) {
@@ -96,7 +96,8 @@ export class Choice {
         'click it, and untick the others',
       );
     }
-    const replaced = chosen.length > 1 && held.length === 1 && count === undefined && dropdown.multiple === undefined;
+    const replaced =
+      chosen.length > 1 && selected.length === 1 && count === undefined && dropdown.multiple === undefined;
     if (replaced) throw takesOne(dropdown.name);
     yield* dropdown.shut();
     await nextFrame();
@@ -113,28 +114,30 @@ export class Choice {
   }
 
   /** A chosen option that the list no longer offers. @param {string} text @returns {Labelled | undefined} */
-  heldChip(text) {
+  selectedChip(text) {
     const { dropdown } = this;
     const chips = chipsIn(dropdown, dropdown.face.frame).map((chip) => chip.label);
-    const held = (dropdown.multiple ? heldLabels(dropdown) : chips).map((label) => ({ label, parts: [] }));
+    const selected = (dropdown.multiple ? selectedLabels(dropdown) : chips).map((label) => ({ label, parts: [] }));
     const offered =
       partialMatches(dropdown.popup.options(), text).length > 0 || exactMatch(dropdown.popup.options(), text);
-    const partial = offered ? [] : partialMatches(held, text);
-    return exactMatch(held, text) ?? (partial.length === 1 && !dropdown.popup.searchField() ? partial[0] : undefined);
+    const partial = offered ? [] : partialMatches(selected, text);
+    return (
+      exactMatch(selected, text) ?? (partial.length === 1 && !dropdown.popup.searchField() ? partial[0] : undefined)
+    );
   }
 
   /** @param {string} text @returns {Steps<Labelled>} */
   async *chooseOne(text) {
     const { dropdown } = this;
-    const chip = this.heldChip(text);
+    const chip = this.selectedChip(text);
     if (chip) return chip;
     yield* dropdown.open();
     if (hasOnlySpokenOptions(dropdown)) return yield* chooseByKeys(dropdown, text);
     const option = yield* findOption(dropdown, text);
-    // A second click would take it away. A face that shows the label proves less: it may be a placeholder.
+    // A click would deselect a selected option. In a single select, the label on the face may be only a placeholder.
     const toggles = dropdown.multiple ?? this.wanted.length > 1;
     const marked = isMarked(dropdown, option) || option.element.ariaSelected === 'true';
-    if (isHeld(dropdown, option) && (toggles || (marked && !dropdown.searched))) {
+    if (isSelected(dropdown, option) && (toggles || (marked && !dropdown.searched))) {
       if (dropdown.typed) yield* dropdown.search('');
       return option;
     }

@@ -3,19 +3,18 @@
 import { focusedElement } from '../../dom/controls.js';
 import { Obstacle } from '../../dom/obstacle.js';
 import { quote, tidy } from '../../dom/strings.js';
+import { hasBox, isSeen } from '../../dom/visibility.js';
+import { descendants } from '../../dom/walk.js';
 import { press, TRANSITION_MS, until } from '../steps.js';
 import { Confirmation } from './confirm.js';
 import { disabledOption, exactMatch, noSuchOption, partialMatches } from './match.js';
 import { OPTIONS, readOption } from './options.js';
-import { descendants, isSeen } from './sight.js';
 
 /** @typedef {import('./dropdown.js').Dropdown} Dropdown */
 
 /** @param {Dropdown} dropdown */
 function spokenOptions({ face }) {
-  const rows = face.controlled
-    .flatMap(descendants)
-    .filter((inner) => inner.matches(OPTIONS) && inner.checkVisibility());
+  const rows = face.controlled.flatMap(descendants).filter((inner) => inner.matches(OPTIONS) && hasBox(inner));
   return rows.map((row) => ({ ...readOption(row), label: tidy(row.ariaLabel ?? row.textContent) }));
 }
 

@@ -1,12 +1,12 @@
-// Taking away what a multiple select holds beyond the wanted options.
+// Taking away the options of a multiple select that are not wanted.
 
 import { Obstacle } from '../../dom/obstacle.js';
 import { quote } from '../../dom/strings.js';
 import { click, EFFECT_MS, press, REACTION_MS, TRANSITION_MS, until } from '../steps.js';
-import { chipsIn, foldedCount, heldLabels, isHeld, isMarked, means, names } from './held.js';
 import { fold, indexOfWords } from './match.js';
 import { targetOf } from './options.js';
 import { reveal, scan } from './scroll.js';
+import { chipsIn, foldedCount, isMarked, isSelected, means, names, selectedLabels } from './selected.js';
 
 /** @typedef {import('./match.js').Labelled} Labelled */
 /** @typedef {import('./dropdown.js').Dropdown} Dropdown */
@@ -16,7 +16,7 @@ import { reveal, scan } from './scroll.js';
  * @returns {Steps<boolean>} whether other options may have gone too */
 async function* remove(dropdown, label) {
   const { face, popup } = dropdown;
-  const isGone = () => !heldLabels(dropdown).includes(label);
+  const isGone = () => !selectedLabels(dropdown).includes(label);
   const option = popup.known.get(label);
   const chip = chipsIn(dropdown, face.frame).find((one) => names(one.label, option ?? { label, parts: [] }));
   if (chip?.remover && (yield click(chip.remover, { optional: true })) && (await until(isGone, EFFECT_MS)))
@@ -31,13 +31,13 @@ async function* remove(dropdown, label) {
   }
   // Backspace takes the last chip, and in some fields first selects it.
   const { field } = face;
-  for (let left = 2 * heldLabels(dropdown).length; field && left > 0 && !isGone(); left--) {
-    const before = heldLabels(dropdown).length;
+  for (let left = 2 * selectedLabels(dropdown).length; field && left > 0 && !isGone(); left--) {
+    const before = selectedLabels(dropdown).length;
     yield* dropdown.search('');
     field.focus();
     if (!field.matches(':focus')) break;
     yield press('Backspace');
-    await until(() => heldLabels(dropdown).length < before, REACTION_MS);
+    await until(() => selectedLabels(dropdown).length < before, REACTION_MS);
   }
   if (!isGone())
     throw new Obstacle(
@@ -69,14 +69,14 @@ export async function* removeOthers(dropdown, chosen, several) {
     yield* dropdown.search('');
     await until(() => popup.options().length !== narrowed, TRANSITION_MS);
   }
-  // Unless chips or a select tell all, only the list knows, and a long one only row by row.
+  // Without chips or a hidden select, only the list's ticks tell what is selected. A long list must be scrolled through.
   const listOnly = !dropdown.select && (!chips.length || foldedCount(dropdown) > 0);
   if (listOnly && dropdown.multiple && face.element.isConnected) yield* dropdown.open();
   const marked = (/** @type {import('./options.js').Option[]} */ options) =>
     options.find((option) => isOther(option.label) && isMarked(dropdown, option));
   for (;;) {
     const label =
-      heldLabels(dropdown).find(isOther) ?? (listOnly ? (await scan(dropdown, marked)).found?.label : undefined);
+      selectedLabels(dropdown).find(isOther) ?? (listOnly ? (await scan(dropdown, marked)).found?.label : undefined);
     if (label === undefined) break;
     if (removed.includes(label))
       throw new Obstacle(
@@ -87,7 +87,7 @@ export async function* removeOthers(dropdown, chosen, several) {
     disturbed = (yield* remove(dropdown, label)) || disturbed;
     removed.push(label);
   }
-  return { removed, lost: disturbed ? chosen.filter((option) => !isHeld(dropdown, option)) : [] };
+  return { removed, lost: disturbed ? chosen.filter((option) => !isSelected(dropdown, option)) : [] };
 }
 
 /** Whether a chip's text is a short or a long form of a label. @param {string} a @param {string} b */

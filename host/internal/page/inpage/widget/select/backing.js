@@ -1,22 +1,18 @@
-// The hidden <select> that a widget stands in for.
+// The hidden <select> behind a scripted dropdown.
 
 import { queryDeep } from '../../dom/query.js';
-import { isVisible } from '../../dom/visibility.js';
-import { lineage } from '../../dom/walk.js';
+import { linesOf } from '../../dom/text.js';
+import { isSeen, isTuckedAway, isVisible } from '../../dom/visibility.js';
+import { contains, lineage } from '../../dom/walk.js';
 import { optionLabel } from '../../name/states.js';
 import { DROPDOWNS } from './face.js';
-import { holds, isSeen, linesOf } from './sight.js';
 
-/** A transparent select over a drawn face is not: it takes the pointer itself. @param {HTMLSelectElement} select */
+/** Whether a select is hidden for a widget. A transparent one over a drawn box is not, since it takes the pointer itself.
+ * @param {HTMLSelectElement} select */
 export function isBehindWidget(select) {
   const { opacity, pointerEvents } = getComputedStyle(select);
-  const shunned = pointerEvents === 'none' || select.matches('[tabindex="-1"],[aria-hidden=true]');
-  if (opacity === '0' && shunned) return true;
-  const { width, height, right } = select.getBoundingClientRect();
-  const clipped = (/** @type {Element} */ outer) => getComputedStyle(outer).clip !== 'auto';
-  return (
-    !isVisible(select) || width < 3 || height < 3 || right + scrollX < 0 || lineage(select).slice(0, 3).some(clipped)
-  );
+  const outOfUse = pointerEvents === 'none' || select.matches('[tabindex="-1"],[aria-hidden=true]');
+  return (opacity === '0' && outOfUse) || !isVisible(select) || isTuckedAway(select);
 }
 
 /** The widget around a hidden select, or next to it. @param {HTMLSelectElement} select @returns {Element | undefined} */
@@ -26,7 +22,7 @@ export function faceOf(select) {
     !element.matches('select,label,body,form') && queryDeep('select', element).every((other) => other === select);
   const around = line.slice(1).find((outer) => outer.matches(DROPDOWNS) && isOwn(outer) && isSeen(outer));
   if (around) return around;
-  // A wrapper that holds nothing else is hidden along with the select.
+  // A wrapper with nothing else in it is hidden along with the select.
   const hidden =
     line.findLast((outer) => outer === select || (!isSeen(outer) && outer.childElementCount === 1)) ?? select;
   const labels = [...select.options].map(optionLabel).filter(Boolean);
@@ -43,11 +39,11 @@ export function faceOf(select) {
   return undefined;
 }
 
-/** @param {Element} face */
+/** The hidden select that belongs to a dropdown. @param {Element} face */
 export function selectBehind(face) {
   const near = lineage(face).slice(0, 5).at(-1) ?? face;
   return [...near.querySelectorAll('select')].filter(isBehindWidget).find((select) => {
     const other = faceOf(select);
-    return other && holds(other, face);
+    return other && contains(other, face);
   });
 }

@@ -2,12 +2,14 @@
 
 import { Obstacle } from '../../dom/obstacle.js';
 import { queryDeep } from '../../dom/query.js';
-import { quote } from '../../dom/strings.js';
+import { isWordy, quote } from '../../dom/strings.js';
+import { linesOf } from '../../dom/text.js';
+import { isSeen } from '../../dom/visibility.js';
 import { lineage } from '../../dom/walk.js';
 import { EFFECT_MS, until } from '../steps.js';
-import { heldLabels, isHeld, names, shownCount } from './held.js';
 import { fold, indexOfWords, segmentsOf } from './match.js';
-import { isSeen, linesOf, Sight } from './sight.js';
+import { PageTexts } from './pagetexts.js';
+import { isSelected, names, selectedLabels, shownCount } from './selected.js';
 
 /** @typedef {import('./options.js').Option} Option */
 /** @typedef {import('./dropdown.js').Dropdown} Dropdown */
@@ -19,7 +21,7 @@ function ticks() {
 
 /** What a dropdown showed before one click, to compare with what it shows afterwards. */
 export class Confirmation {
-  /** @param {Dropdown} dropdown @param {Option} option @param {string} picture its face's, while it was shut */
+  /** @param {Dropdown} dropdown @param {Option} option @param {string} picture of its face, taken while it was shut */
   constructor(dropdown, option, picture) {
     this.dropdown = dropdown;
     this.option = option;
@@ -32,7 +34,7 @@ export class Confirmation {
     this.isCommand =
       !option.element.matches('[role=option]') && !dropdown.face.element.matches('[role=combobox],input');
     this.inList = (/** @type {Element} */ element) => lineage(element).some(dropdown.inList);
-    this.page = new Sight(this.inList);
+    this.page = new PageTexts(this.inList);
   }
 
   /** Whether a text that has appeared repeats the option, or a part of it such as "+49". @param {string} text */
@@ -43,7 +45,7 @@ export class Confirmation {
     const [shown, label] = [fold(text).replace(/\s*\.{3}$/, ''), fold(option.label)];
     const mentions = (/** @type {string} */ part) => part.length > 2 && indexOfWords(shown, fold(part)) >= 0;
     const isCut = shown.length > 2 && label.startsWith(shown);
-    const isPart = /[\p{L}\p{N}]/u.test(shown) && indexOfWords(label, shown) >= 0;
+    const isPart = isWordy(shown) && indexOfWords(label, shown) >= 0;
     return (
       isCut ||
       isPart ||
@@ -57,7 +59,7 @@ export class Confirmation {
   shows() {
     const { dropdown, option } = this;
     const { face, popup } = dropdown;
-    if (isHeld(dropdown, option)) return true;
+    if (isSelected(dropdown, option)) return true;
     if (dropdown.namedSelect?.isConnected) return false;
     const shut = face.expanded === false || !popup.isOpen();
     const text = face.field?.value;
@@ -77,7 +79,7 @@ export class Confirmation {
     const { dropdown, option } = this;
     if (dropdown.multiple) return undefined;
     const texts = [...dropdown.texts(), dropdown.face.field?.value ?? ''];
-    const shown = dropdown.select ? heldLabels(dropdown) : texts.filter((text) => dropdown.popup.known.has(text));
+    const shown = dropdown.select ? selectedLabels(dropdown) : texts.filter((text) => dropdown.popup.known.has(text));
     return shown.find((label) => label && !names(label, option));
   }
 
@@ -85,7 +87,9 @@ export class Confirmation {
   wasUndone() {
     const { dropdown, option } = this;
     const count = shownCount(dropdown) ?? 0;
-    return count < (this.count ?? 0) || (this.texts.some((text) => names(text, option)) && !isHeld(dropdown, option));
+    return (
+      count < (this.count ?? 0) || (this.texts.some((text) => names(text, option)) && !isSelected(dropdown, option))
+    );
   }
 
   /** Waits for the choice to show. Returns a note if it can only be inferred, and throws if not even that.

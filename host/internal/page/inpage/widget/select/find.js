@@ -11,7 +11,7 @@ import { reveal, scan } from './scroll.js';
 /** @typedef {import('./dropdown.js').Dropdown} Dropdown */
 /** @template [T=void] @typedef {import('../steps.js').Steps<T>} Steps */
 
-/** A list that has not changed for this long is taken as complete, so that part of a label may decide. */
+/** A list that has not changed for this long is taken as complete, so that a part of a label may match. */
 const SETTLED_MS = 120;
 /** Typing is often debounced, and then answered by a server. */
 const SETTLED_AFTER_TYPING_MS = 450;
@@ -70,12 +70,12 @@ function queriesFor(wanted) {
 /** @param {Dropdown} dropdown @param {string} wanted @returns {Steps<Option | undefined>} */
 async function* findBySearch(dropdown, wanted) {
   const { popup } = dropdown;
-  const listsUnasked = popup.isOpen() && !dropdown.typed;
+  const listsWithoutQuery = popup.isOpen() && !dropdown.typed;
   for (const query of queriesFor(wanted)) {
     const before = popup.known.size;
     yield* dropdown.search(query);
     const first = query === wanted;
-    const patience = first && !listsUnasked ? dropdown.timeout : ANSWER_MS;
+    const patience = first && !listsWithoutQuery ? dropdown.timeout : ANSWER_MS;
     const found = await awaitOption(dropdown, wanted, patience);
     if (found) return found;
     if (first && popup.known.size > before + 1) break; // it has answered with other options

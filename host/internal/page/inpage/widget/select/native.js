@@ -7,7 +7,7 @@ import { checkEnabled, checkUnveiled, checkVisible } from '../../input/aim.js';
 import { describe } from '../../name/names.js';
 import { optionLabel } from '../../name/states.js';
 import { acceptLabel } from '../../ref/refs.js';
-import { announceChange } from '../fill.js';
+import { announceChange } from '../fill/fields.js';
 import { disabledOption, exactMatch, noSuchOption, partialMatches, reportedValue } from './match.js';
 
 /** @param {HTMLSelectElement} select */

@@ -2,9 +2,8 @@
 
 import { Obstacle } from '../../dom/obstacle.js';
 import { nextFrame } from '../../dom/wait.js';
-import { lineage } from '../../dom/walk.js';
+import { contains, lineage } from '../../dom/walk.js';
 import { until } from '../steps.js';
-import { holds } from './sight.js';
 
 /** @typedef {import('./options.js').Option} Option */
 /** @typedef {import('./dropdown.js').Dropdown} Dropdown */
@@ -17,7 +16,7 @@ function scrollerOf({ face, popup }, options) {
   const scrolls = (/** @type {Element} */ outer) =>
     outer.scrollHeight > outer.clientHeight + 4 && !/^(visible|clip)$/.test(getComputedStyle(outer).overflowY);
   const isOwn = (/** @type {Element} */ outer) =>
-    popup.inline ? holds(face.element, outer) : !holds(outer, face.element);
+    popup.inline ? contains(face.element, outer) : !contains(outer, face.element);
   return lineage(options.at(-1)?.element ?? null)
     .slice(1)
     .filter(isOwn)

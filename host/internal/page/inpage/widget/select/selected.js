@@ -1,12 +1,14 @@
-// What a dropdown holds: read from its hidden select, its face, its chips and the ticks in its list.
+// Which options are selected in a dropdown: read from its hidden select, its face, its chips and the ticks in its list.
 
 import { focusedElement } from '../../dom/controls.js';
-import { lineage } from '../../dom/walk.js';
+import { isWordy } from '../../dom/strings.js';
+import { linesOf } from '../../dom/text.js';
+import { hasBorderOrFill, isSeen } from '../../dom/visibility.js';
+import { descendants, lineage } from '../../dom/walk.js';
 import { optionLabel } from '../../name/states.js';
-import { isTextField } from './face.js';
+import { isTextInput } from './face.js';
 import { fold } from './match.js';
 import { checkboxOf, isTicked } from './options.js';
-import { descendants, isPainted, isSeen, linesOf } from './sight.js';
 
 /** @typedef {import('./options.js').Option} Option */
 /** @typedef {import('./match.js').Labelled} Labelled */
@@ -15,7 +17,7 @@ import { descendants, isPainted, isSeen, linesOf } from './sight.js';
 
 const CROSS = /^[×✕✖⨯x]$/i;
 
-/** Whether a text stands for the option: its label, or its first line of words. @param {string} text @param {Labelled} option */
+/** Whether a text is the option's label, or its first line of words. @param {string} text @param {Labelled} option */
 export function names(text, option) {
   const main = option.parts.find((part) => part.length > 2) ?? option.label;
   return [option.label, main].some((name) => fold(name) === fold(text));
@@ -28,7 +30,7 @@ export function shownTexts(dropdown) {
   return texts.flatMap((text) => (isLabel(text) ? text : [text, ...text.split(/[,;:]\s+/)]));
 }
 
-/** How many chips a "+2" stands for. @param {Dropdown} dropdown */
+/** How many chips are folded away into a "+2". @param {Dropdown} dropdown */
 export function foldedCount(dropdown) {
   const folded = dropdown
     .texts()
@@ -64,7 +66,7 @@ export function chipsIn(dropdown, scope) {
   if (dropdown.popup.inline) return [];
   const isChip = (/** @type {Element} */ inner) =>
     isSeen(inner) &&
-    (isPainted(inner) || [...inner.children].some((child) => CROSS.test(child.textContent?.trim() ?? ''))) &&
+    (hasBorderOrFill(inner) || [...inner.children].some((child) => CROSS.test(child.textContent?.trim() ?? ''))) &&
     !inner.matches('label,legend,fieldset') &&
     !lineage(inner).some(
       (outer) =>
@@ -72,7 +74,7 @@ export function chipsIn(dropdown, scope) {
         (outer.matches('[role=listbox]:not(:has(input))') && !scope.contains(outer)),
     ) &&
     !inner.contains(dropdown.face.element) &&
-    ![inner, ...descendants(inner)].some(isTextField);
+    ![inner, ...descendants(inner)].some(isTextInput);
   const chips = descendants(scope)
     .filter(isChip)
     .map((element) => {
@@ -80,7 +82,7 @@ export function chipsIn(dropdown, scope) {
       const lines = linesOf(element, (inner) => inner === remover).filter((line) => !CROSS.test(line));
       return { element, remover, label: lines.join(' ') };
     })
-    .filter((chip) => /[\p{L}\p{N}]/u.test(chip.label) && !/^\+\s*\d+|^\d+$/.test(chip.label));
+    .filter((chip) => isWordy(chip.label) && !/^\+\s*\d+|^\d+$/.test(chip.label));
   const isInside = (/** @type {Chip} */ chip) =>
     chips.some((other) => other !== chip && lineage(chip.element).includes(other.element));
   return chips.filter((chip) => !isInside(chip) && !chips.some((other) => other.remover === chip.element));
@@ -99,8 +101,8 @@ export function isMarked(dropdown, option) {
   return !field || !(active || element.matches(':hover'));
 }
 
-/** The labels of all that it is known to hold. @param {Dropdown} dropdown */
-export function heldLabels(dropdown) {
+/** The labels of the options that are known to be selected. @param {Dropdown} dropdown */
+export function selectedLabels(dropdown) {
   const { select, popup, face } = dropdown;
   if (select) return [...select.selectedOptions].map(optionLabel);
   const drawn = popup.options();
@@ -116,11 +118,11 @@ export function heldLabels(dropdown) {
 }
 
 /** @param {Dropdown} dropdown @param {Labelled} option */
-export function isHeld(dropdown, option) {
-  return heldLabels(dropdown).some((label) => means(dropdown, label, option));
+export function isSelected(dropdown, option) {
+  return selectedLabels(dropdown).some((label) => means(dropdown, label, option));
 }
 
-/** Whether a held label is the option's, and not that of another which begins alike.
+/** Whether a selected label is the option's, and not that of another option with the same first line.
  * @param {Dropdown} dropdown @param {string} label @param {Labelled} option */
 export function means(dropdown, label, option) {
   return dropdown.popup.known.has(label) ? fold(label) === fold(option.label) : names(label, option);

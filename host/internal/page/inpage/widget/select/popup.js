@@ -1,21 +1,26 @@
 // The list that a dropdown opens. It is known by its roles, or else as the text that appeared when it was opened.
 
+import { gapBetween } from '../../dom/boxes.js';
 import { focusedElement } from '../../dom/controls.js';
+import { floats } from '../../dom/layers.js';
 import { queryDeep } from '../../dom/query.js';
-import { lineage, renderedParent } from '../../dom/walk.js';
-import { DROPDOWNS, isTextField, isTypeable } from './face.js';
+import { linesOf } from '../../dom/text.js';
+import { hasBorderOrFill, isPainted, isSeen } from '../../dom/visibility.js';
+import { contains, descendants, lineage, renderedParent } from '../../dom/walk.js';
+import { DROPDOWNS, isTextInput, isTypeable } from './face.js';
 import { countRows, LISTS, OPTIONS, readOption, rowsOf } from './options.js';
-import { descendants, floats, holds, isMoving, isPainted, isSeen, linesOf, Sight } from './sight.js';
+import { PageTexts } from './pagetexts.js';
 
 /** A list opens within this many pixels of its dropdown. */
 const TOUCHING = 16;
 const NEAR = 120;
 const NO_LISTS = '[role=tooltip],[role=alert],[role=status],[role=log]';
 
-/** @param {Element} a @param {Element} b @returns {number} the gap between their boxes */
-function distance(a, b) {
-  const [one, other] = [a.getBoundingClientRect(), b.getBoundingClientRect()];
-  return Math.max(one.left - other.right, other.left - one.right, one.top - other.bottom, other.top - one.bottom);
+/** Whether a transition of it, or of an element around it, is under way. @param {Element} element */
+function isMoving(element) {
+  const ends = (/** @type {Animation} */ animation) =>
+    animation.playState === 'running' && Number(animation.effect?.getComputedTiming().endTime) < 1500;
+  return lineage(element).some((outer) => outer.getAnimations().some(ends));
 }
 
 /** Whether the element is a list itself, which needs no opening. @param {Element} element */
@@ -35,31 +40,31 @@ export class Popup {
   constructor(face) {
     this.face = face;
     this.inline = isList(face.element);
-    /** @type {Set<Element>} everything that has held its options */
+    /** @type {Set<Element>} the boxes in which its options have appeared */
     this.layers = new Set();
     /** @type {Map<string, import('./options.js').Option>} every option seen so far, by label */
     this.known = new Map();
     this.height = face.frame.getBoundingClientRect().height;
     this.focusedBefore = focusedElement();
-    const attached = this.attachedTest();
-    this.before = new Sight(attached);
-    this.optionsBefore = new Set(queryDeep(OPTIONS).filter((option) => isSeen(option) && !attached(option)));
+    const inOpenList = this.openListTest();
+    this.before = new PageTexts(inOpenList);
+    this.optionsBefore = new Set(queryDeep(OPTIONS).filter((option) => isSeen(option) && !inOpenList(option)));
   }
 
-  /** Returns a test for what lies in a list that is open already. */
-  attachedTest() {
+  /** Returns a test for whether an element lies in a list that was open before the call. */
+  openListTest() {
     const { element, frame, expanded, controlled } = this.face;
     /** @type {Map<Element, boolean>} */
     const answers = new Map();
     const isOpenList = (/** @type {Element} */ layer) => {
-      if (!floats(layer) || holds(layer, element)) return false;
-      if (expanded && controlled.some((list) => holds(layer, list))) return true;
+      if (!floats(layer) || contains(layer, element)) return false;
+      if (expanded && controlled.some((list) => contains(layer, list))) return true;
       const [box, own] = [layer.getBoundingClientRect(), frame.getBoundingClientRect()];
       const hangs = Math.abs(box.top - own.bottom) <= TOUCHING || Math.abs(box.bottom - own.top) <= TOUCHING;
       const aligned = Math.abs(box.left - own.left) <= TOUCHING || Math.abs(box.right - own.right) <= TOUCHING;
       return expanded
-        ? distance(layer, frame) <= TOUCHING && box.height > own.height
-        : hangs && aligned && isPainted(layer);
+        ? gapBetween(layer, frame) <= TOUCHING && box.height > own.height
+        : hangs && aligned && hasBorderOrFill(layer);
     };
     /** @param {Element | null} inner @returns {boolean} */
     const test = (inner) => {
@@ -76,7 +81,8 @@ export class Popup {
     return this.layers.has(element) || (element.matches(LISTS) && !this.isOnFace(element));
   }
 
-  /** Chips and the chosen value may have the roles of a list too. @param {Element} element */
+  /** Whether it lies in the dropdown's own box. Chips and the chosen value may have the roles of a list too.
+   * @param {Element} element */
   isOnFace(element) {
     const line = lineage(element);
     const depth = line.indexOf(this.face.frame);
@@ -87,13 +93,14 @@ export class Popup {
 
   /** The options that are drawn now. */
   options() {
-    const marked = this.markedRows();
-    const found = (marked.length ? marked : this.plainRows()).map(readOption).filter((option) => option.label);
+    const rows = this.rowsWithRoles();
+    const found = (rows.length ? rows : this.plainRows()).map(readOption).filter((option) => option.label);
     for (const option of found) this.known.set(option.label, option);
     return found;
   }
 
-  markedRows() {
+  /** The rows that have the role of an option. */
+  rowsWithRoles() {
     const { element, controlled } = this.face;
     const roles = this.inline ? `${OPTIONS},[role=radio],label:has([type=radio])` : OPTIONS;
     const own = [element, ...controlled].flatMap(descendants).filter((inner) => inner.matches(roles) && isSeen(inner));
@@ -102,13 +109,14 @@ export class Popup {
     const fresh = queryDeep(OPTIONS).filter((option) => isNew(option) && !this.before.showed(option));
     const rows = [...new Set([...own, ...fresh])].filter((option) => !this.isOnFace(option));
     for (const parent of new Set(rows.map(renderedParent))) {
-      const apart = lineage(parent).filter((outer) => !holds(outer, element));
+      const apart = lineage(parent).filter((outer) => !contains(outer, element));
       const layer = apart.findLast(floats) ?? apart.find((outer) => outer.matches(LISTS));
       if (layer) this.layers.add(layer);
     }
     return rows;
   }
 
+  /** The rows of a list without roles, from the texts that have appeared. */
   plainRows() {
     const { element, frame } = this.face;
     if (this.inline) return rowsOf(element, [...element.children].filter(isSeen));
@@ -136,9 +144,9 @@ export class Popup {
   /** Tells a list from a chip, a new value or a message that has appeared. @param {Element} layer @param {Element} frame */
   mayBeList(layer, frame) {
     const [box, own] = [layer.getBoundingClientRect(), frame.getBoundingClientRect()];
-    if (box.top >= own.top - TOUCHING && box.bottom <= own.bottom + 2 && distance(layer, frame) < 0) return false;
+    if (box.top >= own.top - TOUCHING && box.bottom <= own.bottom + 2 && gapBetween(layer, frame) < 0) return false;
     const known = [...this.layers];
-    const near = [frame, ...known.filter(isSeen)].some((other) => distance(layer, other) <= NEAR);
+    const near = [frame, ...known.filter(isSeen)].some((other) => gapBetween(layer, other) <= NEAR);
     const column = [layer, ...descendants(layer).slice(0, 30)].some((inner) => countRows(inner) > 1);
     if (floats(layer)) return near || column;
     // A list in the flow of the page may be drawn anew, but a chip beside the dropdown is not that list.
@@ -152,9 +160,7 @@ export class Popup {
 
   /** The parts of the list that show now. */
   shownLayers() {
-    return [...this.layers].filter((layer) =>
-      layer.checkVisibility({ opacityProperty: true, visibilityProperty: true }),
-    );
+    return [...this.layers].filter(isPainted);
   }
 
   isOpen() {
@@ -184,7 +190,7 @@ export class Popup {
     const inside = this.shownLayers().flatMap(descendants).filter(isTypeable).find(isSeen);
     const focused = focusedElement();
     const near =
-      focused && isTextField(focused) && focused !== this.focusedBefore && distance(focused, this.face.frame) <= NEAR;
+      focused && isTextInput(focused) && focused !== this.focusedBefore && gapBetween(focused, this.face.frame) <= NEAR;
     return inside ?? (near && isTypeable(focused) ? focused : this.face.field);
   }
 

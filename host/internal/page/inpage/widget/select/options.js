@@ -1,11 +1,12 @@
 // Reading an option, and finding the rows of a list that has no roles.
 
 import { isDisabled } from '../../dom/controls.js';
-import { tidy } from '../../dom/strings.js';
-import { lineage, renderedParent } from '../../dom/walk.js';
+import { isWordy, tidy } from '../../dom/strings.js';
+import { linesOf } from '../../dom/text.js';
+import { hasBox, isSeen } from '../../dom/visibility.js';
+import { descendants, lineage, renderedParent } from '../../dom/walk.js';
 import { approximateName } from '../../name/names.js';
 import { checkedState } from '../../name/states.js';
-import { descendants, isSeen, linesOf } from './sight.js';
 
 export const OPTIONS = '[role=option],[role^=menuitem],[role=treeitem]';
 export const LISTS = '[role=listbox],[role=menu],[role=tree]';
@@ -20,7 +21,7 @@ export function readOption(element) {
   const nested = (/** @type {Element} */ inner) => inner.matches(`${OPTIONS},${LISTS},[role=group],ul`);
   const spoken = linesOf(element, (inner) => nested(inner) || inner.ariaHidden === 'true');
   const lines = spoken.length ? spoken : linesOf(element, nested);
-  const worded = lines.filter((line) => /[\p{L}\p{N}]/u.test(line));
+  const worded = lines.filter((line) => isWordy(line));
   const text = (worded.length ? worded : lines).join(' ').replace(/^[✓✔☑☐]\s*|\s*[✓✔›▸▶]$/g, '');
   const group = element.closest('[role=group]');
   return {
@@ -64,7 +65,7 @@ function follows(upper, lower) {
 
 /** How many of an element's children stand in a column of like rows. @param {Element} element */
 export function countRows(element) {
-  const children = [...element.children].filter((child) => child.checkVisibility());
+  const children = [...element.children].filter((child) => hasBox(child));
   const pairs = children.filter((child, index) => index > 0 && follows(children[index - 1], child)).length;
   return pairs && pairs + 1;
 }
@@ -107,7 +108,7 @@ export function expanderOf(option) {
   const { element } = option;
   if (element.role !== 'treeitem') return undefined;
   const inner = descendants(element).filter(isSeen);
-  const isWorded = (/** @type {Element} */ part) => /[\p{L}\p{N}]/u.test(part.textContent ?? '');
+  const isWorded = (/** @type {Element} */ part) => isWordy(part.textContent);
   const leading = inner.slice(0, Math.max(0, inner.findLastIndex(isWorded)));
   const takesClicks = (/** @type {Element} */ part) =>
     part.matches('button,svg') || getComputedStyle(part).cursor === 'pointer';
