@@ -20,7 +20,7 @@ const mark = "$member$"
 var marked = regexp.MustCompile(`(\.?)` + regexp.QuoteMeta(mark) + `(\w+)`)
 
 // compileFormSafe turns `x.role` into `x.$role`, and starts the code by defining those
-// aliases with pag./inpage/dom/forms.js, which says why.
+// aliases with page/inpage/dom/forms.js, which says why.
 //
 // esbuild finds the properties on the syntax tree, so strings are never touched. It also
 // marks the keys of object literals. Those get their names back, because Go reads them.
@@ -48,7 +48,7 @@ func compileFormSafe(dir, source string) (string, error) {
 	})
 
 	names := strings.Join(slices.Sorted(maps.Keys(used)), " ")
-	aliasing := options(dir, fmt.Sprintf("import {aliasMembers} from './inpage/dom/forms.js'; aliasMembers(%q.split(' '));", names))
+	aliasing := options(dir, fmt.Sprintf("import {aliasMembers} from '../inpage/dom/forms.js'; aliasMembers(%q.split(' '));", names))
 	aliasing.Format = api.FormatIIFE
 	aliases, err := run(aliasing)
 	return aliases + code, err

@@ -27,14 +27,11 @@ type bundle struct {
 }
 
 var bundles = []bundle{
-	{output: "host/internal/page/inpage.bundle.js", entry: `import {api as value} from './inpage/api.js'`, formSafe: true},
-	{output: "host/internal/page/console.bundle.js", entry: `import {expand as value} from './inpage/console.js'`},
-	{output: "host/internal/page/prompts.bundle.js", entry: `import {holdPrompts as value} from './shims/prompts.js'`},
-	{output: "host/internal/page/clipboard.bundle.js", entry: `import {holdClipboard as value} from './shims/clipboard.js'`},
-	{output: "host/internal/page/timers.bundle.js", entry: `import {noteTimers as value} from './shims/timers.js'`},
-	{output: "host/internal/page/links.bundle.js", entry: `import {holdLinks as value} from './shims/links.js'`},
-	{output: "host/internal/page/replay.bundle.js", entry: `import {replay as value} from './shims/replay.js'`},
-	{output: "host/internal/page/folder.bundle.js", entry: `import {deliverFolder as value} from './shims/folder.js'`},
+	{output: "host/internal/page/world/inpage.bundle.js", entry: `import * as value from '../inpage/run.js'`, formSafe: true},
+	{output: "host/internal/page/tab/console.bundle.js", entry: `import {expand as value} from '../inpage/console.js'`},
+	{output: "host/internal/page/shim/shims.bundle.js", entry: `import {arm as value} from './js/shims.js'`},
+	{output: "host/internal/page/act/replay.bundle.js", entry: `import {replay as value} from '../shim/js/replay.js'`},
+	{output: "host/internal/page/act/folder.bundle.js", entry: `import {deliverFolder as value} from '../shim/js/folder.js'`},
 	{output: "host/internal/agent/query.bundle.js", entry: `import {query as value} from './query.js'`},
 	{output: "platforms/internal/chatgpt/inpage.bundle.js", entry: `import * as value from './inpage.js'`},
 	{output: "platforms/internal/wechat/inpage.bundle.js", entry: `import * as value from './inpage.js'`},

@@ -8,7 +8,8 @@ import (
 	"slices"
 
 	"github.com/webhelm/webhelm/host/fault"
-	"github.com/webhelm/webhelm/host/internal/page"
+	"github.com/webhelm/webhelm/host/internal/page/trace"
+	"github.com/webhelm/webhelm/host/internal/page/world"
 	"github.com/webhelm/webhelm/host/internal/pipeline/graph"
 	"github.com/webhelm/webhelm/host/internal/pipeline/tabs"
 	"github.com/webhelm/webhelm/internal/printing"
@@ -39,10 +40,10 @@ func (r *run) callLook(ctx context.Context, tab *tabs.Page, args lookArgs) (json
 // callAndLook runs a tool that changes the page. It also returns what to tell the model
 // next: what a pipeline must use in place of each ref, and a look.
 func (r *run) callAndLook(ctx context.Context, t tool, arguments string) (result, afterwards string, err error) {
-	trace := page.NewTrace(ctx)
-	result, err = t.call(r, page.WithTrace(ctx, trace), arguments)
-	for _, ref := range slices.Sorted(maps.Keys(trace.Durable)) {
-		if durable := trace.Durable[ref]; durable != "" {
+	traced := trace.New(ctx)
+	result, err = t.call(r, trace.With(ctx, traced), arguments)
+	for _, ref := range slices.Sorted(maps.Keys(traced.Durable)) {
+		if durable := traced.Durable[ref]; durable != "" {
 			afterwards += fmt.Sprintf("\nIn a pipeline, %s is %s", ref, durable)
 		}
 	}
@@ -69,7 +70,7 @@ func refErrors(source json.RawMessage) (errs []graph.Error) {
 			continue
 		}
 		for _, input := range []string{"selector", "within", "source", "target"} {
-			if selector, _ := nodes[name].Inputs[input].Value.(string); page.IsRef(selector) {
+			if selector, _ := nodes[name].Inputs[input].Value.(string); world.IsRef(selector) {
 				errs = append(errs, graph.Error{
 					Type: "ref-as-selector", NodeName: name,
 					Message: fmt.Sprintf("%.80s is a ref, which ends with its page; use an id, a role and name, text= or label=", selector),

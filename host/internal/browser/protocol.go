@@ -76,3 +76,11 @@ func deriveMethod(kind reflect.Type) string {
 	}
 	return domain + "." + strings.ToLower(name[:1]) + name[1:]
 }
+
+// OrZero reads one of the protocol's optional fields.
+func OrZero[T any](optional *T) (value T) {
+	if optional != nil {
+		return *optional
+	}
+	return value
+}

@@ -5,7 +5,10 @@ import (
 	"sync"
 	"time"
 
+	"github.com/mafredri/cdp/protocol/input"
+
 	"github.com/webhelm/webhelm/host/internal/page"
+	"github.com/webhelm/webhelm/host/internal/page/tab"
 	"github.com/webhelm/webhelm/host/internal/session"
 )
 
@@ -25,17 +28,17 @@ type stage struct {
 
 	mu     sync.Mutex
 	tab    *page.Tab
-	screen page.Screen
+	screen screenInfo
 	// undrawn is true from when a picture is sent until the page has drawn it. Meanwhile only the latest is kept.
 	undrawn bool
-	next    *page.Picture
+	next    *tab.Picture
 }
 
 // run shows the tab until ctx ends, also through a lost connection.
 func (s *stage) run(ctx context.Context) {
 	for {
-		if tab, err := s.session.Tab(ctx, s.targetID); err == nil {
-			s.show(ctx, tab)
+		if shown, err := s.session.Tab(ctx, s.targetID); err == nil {
+			s.show(ctx, shown)
 		}
 		if !sleep(ctx, time.Second) {
 			return
@@ -43,40 +46,39 @@ func (s *stage) run(ctx context.Context) {
 	}
 }
 
-func (s *stage) show(ctx context.Context, tab *page.Tab) {
+func (s *stage) show(ctx context.Context, shown *page.Tab) {
 	s.mu.Lock()
-	s.tab, s.screen = tab, page.Screen{Zoom: 1}
+	s.tab, s.screen = shown, screenInfo{Zoom: 1}
 	s.mu.Unlock()
-	person := tab.Person()
-	defer person.Watch(stageSide, s.offer)()
-	var told *page.Dialog
-	for tab.Channel().Context().Err() == nil {
-		dialog := person.Dialog()
+	defer shown.Screencast.Watch(stageSide, s.offer)()
+	var told *tab.Dialog
+	for shown.Channel().Context().Err() == nil {
+		dialog := shown.Dialogs.Open()
 		if dialog != told {
 			told = dialog
 			s.outbox.put("dialog", object{"type": "dialog", "target": s.targetID, "dialog": dialog})
 		}
 		if dialog == nil { // a page with a dialog answers nothing
-			s.measure(ctx, person)
+			s.measure(ctx, shown)
 		}
 		if !sleep(ctx, checkInterval) {
 			return
 		}
-		person.KeepWatching()
+		shown.Screencast.Retry()
 	}
 }
 
-func (s *stage) measure(ctx context.Context, person page.Person) {
+func (s *stage) measure(ctx context.Context, shown *page.Tab) {
 	ctx, cancel := context.WithTimeout(ctx, checkInterval)
 	defer cancel()
-	if screen, err := person.Screen(ctx); err == nil {
+	if screen, err := measureScreen(ctx, shown); err == nil {
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		s.screen = screen
 	}
 }
 
-func (s *stage) offer(picture page.Picture) {
+func (s *stage) offer(picture tab.Picture) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.next = &picture
@@ -93,26 +95,28 @@ func (s *stage) sendLocked() {
 
 func (s *stage) handle(m message) {
 	s.mu.Lock()
-	tab, screen := s.tab, s.screen
+	shown, screen := s.tab, s.screen
 	if m.Action == "drawn" {
 		s.undrawn = false
 		s.sendLocked()
 	}
 	s.mu.Unlock()
 	// Person and agent never work a tab at once.
-	if m.Action == "drawn" || tab == nil || !s.session.Paused() {
+	if m.Action == "drawn" || shown == nil || !s.session.Paused() {
 		return
 	}
 	s.conceal(m)
-	switch person := tab.Person(); m.Action {
+	switch m.Action {
 	case "pointer":
-		person.Point(screen, m.Pointer)
+		point(shown, screen, m.Pointer)
 	case "key":
-		person.Press(screen, m.Key)
+		press(shown, screen, m.Key)
 	case "text":
-		person.Insert(m.Text)
+		shown.Channel().Send(input.NewInsertTextArgs(m.Text))
 	case "dialog":
-		person.AnswerDialog(m.Accept, m.Text)
+		if dialog := shown.Dialogs.Open(); dialog != nil {
+			shown.AnswerDialog(dialog, m.Accept, m.Text)
+		}
 	}
 }
 

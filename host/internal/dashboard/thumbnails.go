@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/webhelm/webhelm/host/internal/page"
+	"github.com/webhelm/webhelm/host/internal/page/tab"
 	"github.com/webhelm/webhelm/host/internal/session"
 )
 
@@ -42,12 +42,12 @@ func (t *thumbnails) take(ctx context.Context, sessionID string) []byte {
 	if err != nil {
 		return nil
 	}
-	tab, err := owner.Tab(ctx, "")
+	shown, err := owner.Tab(ctx, "")
 	if err != nil {
 		return nil
 	}
 	first := make(chan []byte, 1)
-	defer tab.Person().Watch(thumbnailSide, func(picture page.Picture) {
+	defer shown.Screencast.Watch(thumbnailSide, func(picture tab.Picture) {
 		select {
 		case first <- picture.JPEG:
 		default:

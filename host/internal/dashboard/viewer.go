@@ -7,7 +7,6 @@ import (
 	"github.com/gorilla/websocket"
 
 	"github.com/webhelm/webhelm/host/fault"
-	"github.com/webhelm/webhelm/host/internal/page"
 	"github.com/webhelm/webhelm/host/internal/roster"
 	"github.com/webhelm/webhelm/host/internal/session"
 )
@@ -18,10 +17,10 @@ const maxMessageBytes = 8 << 20
 // message is any from the page. It may hold what the person types, so it is never logged.
 type message struct {
 	roster.Command
-	Pointer page.PointerInput `json:"pointer"`
-	Key     page.KeyInput     `json:"key"`
-	Text    string            `json:"text"`
-	Accept  bool              `json:"accept"`
+	Pointer pointerInput `json:"pointer"`
+	Key     keyInput     `json:"key"`
+	Text    string       `json:"text"`
+	Accept  bool         `json:"accept"`
 }
 
 // viewer is one open page. Its messages are handled in order, on one goroutine.

@@ -5,6 +5,10 @@ import (
 	"slices"
 
 	"github.com/webhelm/webhelm/host/internal/page"
+	"github.com/webhelm/webhelm/host/internal/page/act"
+	"github.com/webhelm/webhelm/host/internal/page/keys"
+	"github.com/webhelm/webhelm/host/internal/page/read"
+	"github.com/webhelm/webhelm/host/internal/page/world"
 )
 
 type withButton struct {
@@ -18,9 +22,9 @@ type withKeys struct {
 	Hold      Seconds    `json:"hold" default:"0" help:"seconds to keep the button down"`
 }
 
-func press(button withButton, keys withKeys) (page.Press, error) {
-	modifiers, err := page.ParseModifiers(keys.Modifiers)
-	return page.Press{Button: button.Button, Clicks: button.Clicks, Modifiers: modifiers, Hold: keys.Hold.Duration()}, err
+func press(button withButton, held withKeys) (act.Press, error) {
+	modifiers, err := keys.ParseModifiers(held.Modifiers)
+	return act.Press{Button: button.Button, Clicks: button.Clicks, Modifiers: modifiers, Hold: held.Hold.Duration()}, err
 }
 
 type atPoint struct {
@@ -45,12 +49,12 @@ func pointing() []*Helper {
 				withButton
 				actionTimeout
 				withKeys
-			}) (page.Change, error) {
+			}) (act.Change, error) {
 				how, err := press(a.withButton, a.withKeys)
 				if err != nil {
-					return page.Change{}, err
+					return act.Change{}, err
 				}
-				return tab.Mouse().Click(ctx, a.Selector, how, a.Timeout.Duration())
+				return act.Click(ctx, tab, a.Selector, how, a.Timeout.Duration())
 			}).destructive().core().says("click/clicking/clicked", "{selector}"),
 
 		onTab("click_at_xy", "Click whatever lies at a point of the window.",
@@ -59,17 +63,17 @@ func pointing() []*Helper {
 				withButton
 				actionTimeout
 				withKeys
-			}) (page.Change, error) {
+			}) (act.Change, error) {
 				how, err := press(a.withButton, a.withKeys)
 				if err != nil {
-					return page.Change{}, err
+					return act.Change{}, err
 				}
-				return tab.Mouse().ClickAt(ctx, a.X, a.Y, how, a.Timeout.Duration())
+				return act.ClickAt(ctx, tab, a.X, a.Y, how, a.Timeout.Duration())
 			}).destructive().says("click/clicking/clicked", "a point of the page"),
 
 		onTab("hover", "Move the pointer onto an element and leave it there.",
-			func(ctx context.Context, tab *page.Tab, a elementArgs) (page.Change, error) {
-				return tab.Mouse().Hover(ctx, a.Selector, a.Timeout.Duration())
+			func(ctx context.Context, tab *page.Tab, a elementArgs) (act.Change, error) {
+				return act.Hover(ctx, tab, a.Selector, a.Timeout.Duration())
 			}).says("point/pointing/pointed", "at {selector}"),
 
 		onTab("select_option", "Choose in any <select>, dropdown or type-ahead field: opens it, searches, clicks the option and confirms.",
@@ -77,8 +81,8 @@ func pointing() []*Helper {
 				onElement
 				Option stringList `json:"option" help:"its label, a unique part of it, or its value; 'A / B' in a cascade; a list of all that a multiple select is to hold"`
 				actionTimeout
-			}) (page.Change, error) {
-				return tab.Form().Select(ctx, a.Selector, a.Option, a.Timeout.Duration())
+			}) (act.Change, error) {
+				return act.Select(ctx, tab, a.Selector, a.Option, a.Timeout.Duration())
 			}).destructive().core().says("choose/choosing/chose", "an option in {selector}"),
 
 		onTab("set_checked", "Tick or untick a checkbox, radio button or switch, and confirm its state.",
@@ -86,8 +90,8 @@ func pointing() []*Helper {
 				onElement
 				Checked bool `json:"checked" default:"true" obvious:"true" help:"the state wanted"`
 				actionTimeout
-			}) (page.Change, error) {
-				return tab.Form().SetChecked(ctx, a.Selector, a.Checked, a.Timeout.Duration())
+			}) (act.Change, error) {
+				return act.SetChecked(ctx, tab, a.Selector, a.Checked, a.Timeout.Duration())
 			}).destructive().core().says("set/setting/set", "{selector}"),
 
 		onTab("drag", "Drag from one element or point to another. In a sortable list the item takes the target's place, and that is confirmed.",
@@ -96,13 +100,13 @@ func pointing() []*Helper {
 				Target place `json:"target" log:"selector" help:"a selector, or a point [x, y]"`
 				actionTimeout
 				Via points `json:"via" default:"null" help:"points [x, y] to pass on the way"`
-			}) (page.Change, error) {
-				return tab.Mouse().Drag(ctx, page.Place(a.Source), page.Place(a.Target), a.Via, a.Timeout.Duration())
+			}) (act.Change, error) {
+				return act.Drag(ctx, tab, act.Place(a.Source), act.Place(a.Target), a.Via, a.Timeout.Duration())
 			}).destructive().says("drag/dragging/dragged", "{source|from a point} to {target|a point}"),
 
 		onTab("get_box", "Return an element's {x, y, width, height} in the window. It does not scroll.",
-			func(ctx context.Context, tab *page.Tab, a elementArgs) (page.Box, error) {
-				return tab.Mouse().WindowBox(ctx, a.Selector, a.Timeout.Duration())
+			func(ctx context.Context, tab *page.Tab, a elementArgs) (world.Box, error) {
+				return read.Box(ctx, tab, a.Selector, a.Timeout.Duration())
 			}).readOnly().says("measure/measuring/measured", "{selector}"),
 
 		onTab("scroll", "Turn the wheel at a point of the window.",
@@ -111,13 +115,13 @@ func pointing() []*Helper {
 				DY float64 `json:"dy" default:"-300" help:"pixels; positive scrolls down"`
 				DX float64 `json:"dx" default:"0" help:"pixels; positive scrolls right"`
 				actionTimeout
-			}) (page.Change, error) {
-				return tab.Mouse().Wheel(ctx, a.X, a.Y, a.DX, a.DY, a.Timeout.Duration())
+			}) (act.Change, error) {
+				return act.Wheel(ctx, tab, a.X, a.Y, a.DX, a.DY, a.Timeout.Duration())
 			}).says("scroll/scrolling/scrolled", "the page"),
 
 		onTab("scroll_into_view", "Bring an element to the middle of the window. Other actions scroll by themselves.",
-			func(ctx context.Context, tab *page.Tab, a elementArgs) (page.Change, error) {
-				return tab.Mouse().ScrollIntoView(ctx, a.Selector, a.Timeout.Duration())
+			func(ctx context.Context, tab *page.Tab, a elementArgs) (act.Change, error) {
+				return act.ScrollIntoView(ctx, tab, a.Selector, a.Timeout.Duration())
 			}).says("scroll/scrolling/scrolled", "to {selector}"),
 	}
 }
@@ -130,16 +134,16 @@ func typing() []*Helper {
 				Text       string `json:"text" log:"typed" obvious:"true" help:"dates as 2031-08-19, whatever the field shows"`
 				ClearFirst bool   `json:"clear_first" default:"true" help:"false appends"`
 				actionTimeout
-			}) (page.Change, error) {
-				return tab.Form().Fill(ctx, a.Selector, a.Text, a.ClearFirst, a.Timeout.Duration())
+			}) (act.Change, error) {
+				return act.Fill(ctx, tab, a.Selector, a.Text, a.ClearFirst, a.Timeout.Duration())
 			}).destructive().core().says("type/typing/typed", "into {selector}"),
 
 		onTab("type_text", "Type text key by key at the caret of the focused field. Line breaks and tabs are inserted, not pressed.",
 			func(ctx context.Context, tab *page.Tab, a struct {
 				Text string `json:"text" log:"typed" obvious:"true" help:"the text"`
 				actionTimeout
-			}) (page.Change, error) {
-				return tab.Keyboard().TypeText(ctx, a.Text, a.Timeout.Duration())
+			}) (act.Change, error) {
+				return act.TypeText(ctx, tab, a.Text, a.Timeout.Duration())
 			}).destructive().says("type/typing/typed", "into {focus|a field}"),
 
 		onTab("press_key", "Press a key where the focus is.",
@@ -147,8 +151,8 @@ func typing() []*Helper {
 				Key       string `json:"key" log:"typed" help:"a character, a name such as Enter, or a chord such as Control+a"`
 				Modifiers int    `json:"modifiers" default:"0" help:"the sum of 1 Alt, 2 Ctrl, 4 Meta, 8 Shift"`
 				actionTimeout
-			}) (page.Change, error) {
-				return tab.Keyboard().PressKey(ctx, a.Key, a.Modifiers, a.Timeout.Duration())
+			}) (act.Change, error) {
+				return act.PressKey(ctx, tab, a.Key, a.Modifiers, a.Timeout.Duration())
 			}).destructive().core().says("press/pressing/pressed", "{key|a key}"),
 
 		onTab("dispatch_key", "Send an element a synthetic keyboard event, for pages that ignore press_key.",
@@ -157,8 +161,8 @@ func typing() []*Helper {
 				Key   string `json:"key" default:"\"Enter\"" log:"typed" help:"a character or a key's name"`
 				Event string `json:"event" default:"\"keypress\"" help:"keydown, keypress or keyup"`
 				actionTimeout
-			}) (page.Change, error) {
-				return tab.Keyboard().DispatchKey(ctx, a.Selector, a.Key, a.Event, a.Timeout.Duration())
+			}) (act.Change, error) {
+				return act.DispatchKey(ctx, tab, a.Selector, a.Key, a.Event, a.Timeout.Duration())
 			}).destructive().says("send/sending/sent", "{key|a key} to {selector}"),
 
 		onTab("handle_dialog", "Answer the open alert, confirm, prompt or leave-page dialog.",
@@ -166,8 +170,8 @@ func typing() []*Helper {
 				Accept bool    `json:"accept" default:"true" obvious:"true" help:"true for OK, false for Cancel"`
 				Text   *string `json:"text" default:"null" log:"answer" obvious:"true" help:"the answer to a prompt"`
 				actionTimeout
-			}) (page.Change, error) {
-				return tab.HandleDialog(ctx, a.Accept, a.Text, a.Timeout.Duration())
+			}) (act.Change, error) {
+				return act.HandleDialog(ctx, tab, a.Accept, a.Text, a.Timeout.Duration())
 			}).destructive().core().says("answer/answering/answered", "a dialog"),
 
 		define("request_human", "Ask the person for a login, a second factor or a challenge, and return when they press Done. They may decline.",

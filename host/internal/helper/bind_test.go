@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/webhelm/webhelm/host/fault"
-	"github.com/webhelm/webhelm/host/internal/page"
+	"github.com/webhelm/webhelm/host/internal/page/trace"
 	"github.com/webhelm/webhelm/internal/plainjson"
 )
 
@@ -67,7 +67,7 @@ func TestBind(t *testing.T) {
 func TestTypedTextIsRecordedOnlyWhenPublic(t *testing.T) {
 	given := Args{"selector": quoted("#a"), "text": quoted("hunter2")}
 	for _, public := range []bool{false, true} {
-		record := lookup(t, "fill_input").Record(given, &page.Trace{Public: public})
+		record := lookup(t, "fill_input").Record(given, &trace.Trace{Public: public})
 		if stored := strings.Contains(string(record.Replay), "hunter2"); stored != public || record.Target != "#a" {
 			t.Errorf("public %t: %+v", public, record)
 		}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/page"
+	"github.com/webhelm/webhelm/host/internal/page/read"
 	"github.com/webhelm/webhelm/host/internal/settings"
 )
 
@@ -61,7 +62,7 @@ func screenshot(ctx context.Context, session Session, a struct {
 	if err != nil {
 		return "", err
 	}
-	picture, err := tab.Reader().Screenshot(ctx, page.ScreenshotOptions{Format: format, Selector: a.Selector, Full: a.Full, Refs: a.Refs, MaxSide: a.MaxDim})
+	picture, err := read.Screenshot(ctx, tab, read.ScreenshotOptions{Format: format, Selector: a.Selector, Full: a.Full, Refs: a.Refs, MaxSide: a.MaxDim})
 	if err != nil {
 		return "", err
 	}
@@ -75,7 +76,7 @@ func savePDF(ctx context.Context, tab *page.Tab, a struct {
 	if err != nil {
 		return "", err
 	}
-	document, err := tab.Reader().PDF(ctx)
+	document, err := read.PDF(ctx, tab)
 	if err != nil {
 		return "", err
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/page"
+	"github.com/webhelm/webhelm/host/internal/page/look"
 )
 
 type lookArgs struct {
@@ -19,11 +20,11 @@ type lookArgs struct {
 // minLookChars leaves room to say what is left out.
 const minLookChars = 100
 
-func look(ctx context.Context, tab *page.Tab, a lookArgs) (string, error) {
+func lookAtPage(ctx context.Context, tab *page.Tab, a lookArgs) (string, error) {
 	if a.MaxChars < minLookChars {
 		return "", fault.New(fault.InvalidArgument, "max_chars is %d", a.MaxChars).Then("give at least %d", minLookChars)
 	}
-	return tab.Reader().Look(ctx, page.LookOptions{
+	return look.Look(ctx, tab, look.Options{
 		Find: strings.TrimSpace(a.Find), Within: a.Within, All: a.All, MaxChars: a.MaxChars, Timeout: a.Timeout.Duration(),
 	})
 }

@@ -4,24 +4,26 @@ import (
 	"context"
 
 	"github.com/webhelm/webhelm/host/internal/page"
+	"github.com/webhelm/webhelm/host/internal/page/act"
+	"github.com/webhelm/webhelm/host/internal/page/tab"
 )
 
 func gotoURL(ctx context.Context, session Session, a struct {
 	URL string `json:"url" log:"target" obvious:"true" help:"the address"`
 	loadTimeout
-}) (page.Change, error) {
-	url, err := page.CleanURL(a.URL)
+}) (act.Change, error) {
+	url, err := tab.CleanURL(a.URL)
 	if err == nil {
 		err = session.CheckURL(ctx, url)
 	}
 	if err != nil {
-		return page.Change{}, err
+		return act.Change{}, err
 	}
 	tab, err := session.Tab(ctx, "")
 	if err != nil {
-		return page.Change{}, err
+		return act.Change{}, err
 	}
-	return tab.Goto(ctx, url, a.Timeout.Duration())
+	return act.Goto(ctx, tab, url, a.Timeout.Duration())
 }
 
 type historyArgs struct {
@@ -35,17 +37,17 @@ func navigating() []*Helper {
 			says("open/opening/opened", "{url}"),
 
 		define("go_back", "Go to the tab's previous page.",
-			func(ctx context.Context, session Session, a historyArgs) (page.Change, error) {
+			func(ctx context.Context, session Session, a historyArgs) (act.Change, error) {
 				tab, err := session.Tab(ctx, "")
 				if err != nil {
-					return page.Change{}, err
+					return act.Change{}, err
 				}
-				return tab.Back(ctx, a.Resend, a.Timeout.Duration(), func(url string) error { return session.CheckURL(ctx, url) })
+				return act.Back(ctx, tab, a.Resend, a.Timeout.Duration(), func(url string) error { return session.CheckURL(ctx, url) })
 			}).says("go/going/went", "back"),
 
 		onTab("reload", "Load the page again.",
-			func(ctx context.Context, tab *page.Tab, a historyArgs) (page.Change, error) {
-				return tab.Reload(ctx, a.Resend, a.Timeout.Duration())
+			func(ctx context.Context, tab *page.Tab, a historyArgs) (act.Change, error) {
+				return act.Reload(ctx, tab, a.Resend, a.Timeout.Duration())
 			}).says("reload/reloading/reloaded", "the page"),
 
 		onTab("set_viewport", "Give this tab a window of its own size.",
@@ -53,7 +55,7 @@ func navigating() []*Helper {
 				Width  int `json:"width" obvious:"true" help:"CSS pixels"`
 				Height int `json:"height" obvious:"true" help:"CSS pixels"`
 			}) (nothing, error) {
-				return nil, tab.SetViewport(ctx, a.Width, a.Height)
+				return nil, act.SetViewport(ctx, tab, a.Width, a.Height)
 			}).says("resize/resizing/resized", "the page"),
 	}
 }

@@ -6,6 +6,9 @@ import (
 
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/page"
+	"github.com/webhelm/webhelm/host/internal/page/look"
+	"github.com/webhelm/webhelm/host/internal/page/read"
+	"github.com/webhelm/webhelm/host/internal/page/tab"
 )
 
 type snapshotArgs struct {
@@ -25,7 +28,7 @@ func snapshot(ctx context.Context, session Session, a snapshotArgs) (string, err
 	if err != nil {
 		return "", err
 	}
-	return tab.Reader().Snapshot(ctx, page.SnapshotOptions{
+	return look.Snapshot(ctx, tab, look.SnapshotOptions{
 		WithText: !a.InteractiveOnly, Within: a.Within, Find: a.Find, Changes: a.Changes, MaxChars: a.MaxChars, Frame: string(a.TargetID),
 	})
 }
@@ -36,8 +39,8 @@ type excerptArgs struct {
 	Start    int `json:"start" default:"0" obvious:"true" help:"the character to begin at"`
 }
 
-func (a excerptArgs) excerpt() page.Excerpt {
-	return page.Excerpt{Start: a.Start, MaxChars: a.MaxChars}
+func (a excerptArgs) excerpt() read.Excerpt {
+	return read.Excerpt{Start: a.Start, MaxChars: a.MaxChars}
 }
 
 // elementWait is how long a helper without a timeout waits for its element.
@@ -48,7 +51,7 @@ func getMarkdown(ctx context.Context, tab *page.Tab, a struct {
 	Section  string `json:"section" default:"null" help:"a heading, with its subsections"`
 	excerptArgs
 }) (string, error) {
-	text, err := tab.Reader().Markdown(ctx, a.Selector, a.Section, elementWait)
+	text, err := read.Markdown(ctx, tab, a.Selector, a.Section, elementWait)
 	if err != nil {
 		return "", err
 	}
@@ -62,19 +65,19 @@ func getTable(ctx context.Context, tab *page.Tab, a struct {
 	if a.MaxRows < 1 {
 		return nil, fault.New(fault.InvalidArgument, "max_rows is %d", a.MaxRows).Then("give a positive number")
 	}
-	return tab.Reader().Table(ctx, a.Selector, a.MaxRows, elementWait)
+	return read.Table(ctx, tab, a.Selector, a.MaxRows, elementWait)
 }
 
 func networkRequest(ctx context.Context, tab *page.Tab, a struct {
 	ID int `json:"id" obvious:"true" help:"from network_requests()"`
 	excerptArgs
-}) (page.RequestDetail, error) {
-	return tab.Reader().Request(ctx, a.ID, a.excerpt())
+}) (read.RequestDetail, error) {
+	return read.Request(ctx, tab, a.ID, a.excerpt())
 }
 
 func reading() []*Helper {
 	return []*Helper{
-		onTab("look", "Wait for what the last action began, and return what a person sees: text, and controls as [e3 button \"Save\"]. Later looks give only what differs.", look).readOnly().core().
+		onTab("look", "Wait for what the last action began, and return what a person sees: text, and controls as [e3 button \"Save\"]. Later looks give only what differs.", lookAtPage).readOnly().core().
 			says("look/looking/looked", "at {within|the page}").follows(),
 
 		define("snapshot", "List the page's controls, one a line, each with a ref to use as the selector [data-ref=e3].", snapshot).readOnly().
@@ -85,7 +88,7 @@ func reading() []*Helper {
 				Selector string `json:"selector" default:"\"body\"" log:"selector" obvious:"true" help:"a ref such as e3, text=Save, label=Email, or CSS"`
 				actionTimeout
 			}) (string, error) {
-				return tab.Reader().Text(ctx, a.Selector, a.Timeout.Duration())
+				return read.Text(ctx, tab, a.Selector, a.Timeout.Duration())
 			}).readOnly().replayed().core().says("read/reading/read", "{selector|the page}"),
 
 		onTab("get_markdown", "Return the visible content as Markdown, with links, tables and code.", getMarkdown).readOnly().replayed().
@@ -95,24 +98,24 @@ func reading() []*Helper {
 			says("read/reading/read", "a table"),
 
 		onTab("page_info", "Return {url, title, w, h, sx, sy, pw, ph}: window, scroll position and page size. While a dialog is open, {dialog}.",
-			func(ctx context.Context, tab *page.Tab, _ struct{}) (any, error) { return tab.Reader().Info(ctx) }).readOnly().
+			func(ctx context.Context, tab *page.Tab, _ struct{}) (any, error) { return read.Info(ctx, tab) }).readOnly().
 			says("read/reading/read", "the page's title and size"),
 
 		onTab("get_clipboard", "Return what this session last copied, by a key or a page's Copy button. It is not the person's clipboard.",
 			func(ctx context.Context, tab *page.Tab, a struct {
 				Type string `json:"type" default:"\"text/plain\"" help:"or text/html, or image/png in base64"`
 			}) (string, error) {
-				return tab.Reader().Clipboard(ctx, a.Type), nil
+				return read.Clipboard(ctx, tab, a.Type), nil
 			}).readOnly().replayed().says("read/reading/read", "its clipboard"),
 
 		onTab("console_messages", "Return the tab's latest console messages and uncaught errors, as {type, text, earlier_page}.",
-			func(ctx context.Context, tab *page.Tab, _ struct{}) ([]page.ConsoleMessage, error) {
-				return tab.Reader().Console(ctx), nil
+			func(ctx context.Context, tab *page.Tab, _ struct{}) ([]tab.ConsoleMessage, error) {
+				return tab.ReadConsole(ctx), nil
 			}).readOnly().says("read/reading/read", "the console"),
 
 		onTab("network_requests", "Return the tab's latest requests, as {id, method, url, type, status, error, pending}.",
-			func(_ context.Context, tab *page.Tab, _ struct{}) ([]page.Request, error) {
-				return tab.Reader().Requests(), nil
+			func(_ context.Context, tab *page.Tab, _ struct{}) ([]tab.Request, error) {
+				return read.Requests(tab), nil
 			}).readOnly().says("list/listing/listed", "the page's requests"),
 
 		onTab("network_request", "Return one request with its request_body and body, less credentials.", networkRequest).readOnly().

@@ -3,7 +3,8 @@ package helper
 import (
 	"encoding/json"
 
-	"github.com/webhelm/webhelm/host/internal/page"
+	"github.com/webhelm/webhelm/host/internal/page/trace"
+	"github.com/webhelm/webhelm/host/internal/page/world"
 	"github.com/webhelm/webhelm/internal/plainjson"
 )
 
@@ -22,7 +23,7 @@ type Record struct {
 }
 
 // Record leaves out scripts' source, and typed text that is not known to be public.
-func (h *Helper) Record(given Args, trace *page.Trace) (record Record) {
+func (h *Helper) Record(given Args, traced *trace.Trace) (record Record) {
 	replay := Args{}
 	for _, param := range h.Params {
 		value := given[param.Name]
@@ -37,13 +38,13 @@ func (h *Helper) Record(given Args, trace *page.Trace) (record Record) {
 		switch {
 		case param.role == "source":
 			record.Unreplayable = "its " + param.Name + " is not stored"
-		case param.role == "typed" && !trace.Public:
+		case param.role == "typed" && !traced.Public:
 			record.Secret, replay["secret"] = text, json.RawMessage("true")
 		case param.role == "answer" && text != "":
 			record.Answer, replay["secret_answer"] = text, json.RawMessage("true")
-		case param.role == "selector" && page.IsRef(text):
-			replay[param.Name] = quoted(trace.Durable[text])
-			if trace.Durable[text] == "" {
+		case param.role == "selector" && world.IsRef(text):
+			replay[param.Name] = quoted(traced.Durable[text])
+			if traced.Durable[text] == "" {
 				record.Unreplayable = "no selector singles out " + text + " after a reload"
 			}
 		default:

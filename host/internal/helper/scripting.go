@@ -13,7 +13,7 @@ import (
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/browser"
 	"github.com/webhelm/webhelm/host/internal/httptext"
-	"github.com/webhelm/webhelm/host/internal/page"
+	"github.com/webhelm/webhelm/host/internal/page/act"
 	"github.com/webhelm/webhelm/internal/plainjson"
 )
 
@@ -26,12 +26,12 @@ func evaluate(ctx context.Context, session Session, a struct {
 	Expression string  `json:"expression" log:"source" help:"an expression, or statements with return"`
 	TargetID   tabID   `json:"target_id" default:"null" help:"another of your tabs, or an id from iframe_target()"`
 	Timeout    Seconds `json:"timeout" default:"null" obvious:"true" help:"seconds; default: 10 for a busy page, 60 for a promise"`
-}) (page.Value, error) {
+}) (act.Value, error) {
 	tab, err := session.Tab(ctx, string(a.TargetID))
 	if err != nil {
-		return page.Value{}, err
+		return act.Value{}, err
 	}
-	return tab.Evaluate(ctx, a.Expression, string(a.TargetID), a.Timeout.Duration())
+	return act.Evaluate(ctx, tab, a.Expression, string(a.TargetID), a.Timeout.Duration())
 }
 
 func rawCDP(ctx context.Context, session Session, a struct {

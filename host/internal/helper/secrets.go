@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/webhelm/webhelm/host/internal/page"
+	"github.com/webhelm/webhelm/host/internal/page/act"
 	"github.com/webhelm/webhelm/host/internal/secret"
 )
 
@@ -20,25 +20,25 @@ func fillSecret(ctx context.Context, session Session, a struct {
 	onElement
 	Name string `json:"name" obvious:"true" help:"from list_secrets()"`
 	actionTimeout
-}) (page.Change, error) {
+}) (act.Change, error) {
 	info, err := session.Secrets().Find(a.Name)
 	if err != nil {
-		return page.Change{}, err
+		return act.Change{}, err
 	}
 	tab, err := session.Tab(ctx, "")
 	if err != nil {
-		return page.Change{}, err
+		return act.Change{}, err
 	}
 	// The field comes first, so that a code is fresh, and no password manager is asked for the wrong site.
-	origin, err := tab.Form().OriginOf(ctx, a.Selector, a.Timeout.Duration())
+	origin, err := act.OriginOf(ctx, tab, a.Selector, a.Timeout.Duration())
 	if err != nil {
-		return page.Change{}, err
+		return act.Change{}, err
 	}
 	text, err := session.Secrets().Use(ctx, a.Name, origin)
 	if err != nil {
-		return page.Change{}, err
+		return act.Change{}, err
 	}
-	return tab.Form().FillSecret(ctx, a.Selector, text, info.Check, a.Timeout.Duration())
+	return act.FillSecret(ctx, tab, a.Selector, text, info.Check, a.Timeout.Duration())
 }
 
 func listSecrets(ctx context.Context, session Session, _ struct{}) ([]string, error) {
@@ -46,7 +46,7 @@ func listSecrets(ctx context.Context, session Session, _ struct{}) ([]string, er
 	if err != nil {
 		return nil, err
 	}
-	origins, err := tab.Form().Origins(ctx)
+	origins, err := act.Origins(ctx, tab)
 	if err != nil {
 		return nil, err
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/page"
+	"github.com/webhelm/webhelm/host/internal/page/read"
 )
 
 // TabInfo describes a tab. It has the id under both names that scripts use.
@@ -122,7 +123,7 @@ func tabs() []*Helper {
 			func(ctx context.Context, tab *page.Tab, a struct {
 				Part string `json:"url_substr" log:"target" obvious:"true" help:"a part of the frame's address"`
 			}) (*string, error) {
-				id, err := tab.Reader().FrameByURL(ctx, a.Part)
+				id, err := read.FrameByURL(ctx, tab, a.Part)
 				if id == "" {
 					return nil, err
 				}

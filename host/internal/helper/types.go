@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/webhelm/webhelm/host/fault"
-	"github.com/webhelm/webhelm/host/internal/page"
+	"github.com/webhelm/webhelm/host/internal/page/act"
 	"github.com/webhelm/webhelm/internal/durations"
 )
 
@@ -59,7 +59,7 @@ func (id *tabID) UnmarshalJSON(data []byte) error {
 }
 
 // place is a selector, or a point [x, y].
-type place page.Place
+type place act.Place
 
 func (p *place) UnmarshalJSON(data []byte) error {
 	var point []float64
@@ -73,13 +73,13 @@ func (p *place) UnmarshalJSON(data []byte) error {
 }
 
 // points is a list of [x, y].
-type points []page.Place
+type points []act.Place
 
 func (p *points) UnmarshalJSON(data []byte) error {
 	var places []place
 	err := json.Unmarshal(data, &places)
 	for _, each := range places {
-		*p = append(*p, page.Place(each))
+		*p = append(*p, act.Place(each))
 	}
 	if err != nil || slices.ContainsFunc(places, func(each place) bool { return each.Selector != "" }) {
 		return fault.New(fault.InvalidArgument, "%.60s is not a list of points [x, y]", data)

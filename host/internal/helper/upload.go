@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 
 	"github.com/webhelm/webhelm/host/fault"
-	"github.com/webhelm/webhelm/host/internal/page"
+	"github.com/webhelm/webhelm/host/internal/page/act"
 	"github.com/webhelm/webhelm/host/internal/settings"
 )
 
@@ -18,23 +18,23 @@ func upload(ctx context.Context, session Session, a struct {
 	onElement
 	Path stringList `json:"path" help:"a file, a list of files, or a folder"`
 	actionTimeout
-}) (page.Change, error) {
+}) (act.Change, error) {
 	files, err := listFiles(ctx, a.Path)
 	if err != nil {
-		return page.Change{}, err
+		return act.Change{}, err
 	}
 	tab, err := session.Tab(ctx, "")
 	if err != nil {
-		return page.Change{}, err
+		return act.Change{}, err
 	}
 	files.Paths, err = session.StageFiles(ctx, files.Paths)
 	if err != nil {
-		return page.Change{}, err
+		return act.Change{}, err
 	}
-	return tab.Form().Upload(ctx, a.Selector, files, a.Timeout.Duration())
+	return act.Upload(ctx, tab, a.Selector, files, a.Timeout.Duration())
 }
 
-func listFiles(ctx context.Context, names []string) (files page.Files, err error) {
+func listFiles(ctx context.Context, names []string) (files act.Files, err error) {
 	if len(names) == 0 {
 		return files, fault.New(fault.InvalidArgument, "no file is named").Then("give a path")
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/page"
+	"github.com/webhelm/webhelm/host/internal/page/wait"
 	"github.com/webhelm/webhelm/internal/durations"
 )
 
@@ -38,7 +39,7 @@ func waiting() []*Helper {
 				Text string `json:"text" log:"target" obvious:"true" help:"case matters, white space does not"`
 				waitTimeout
 			}) (bool, error) {
-				return true, tab.WaitFor().Text(ctx, a.Text, a.Timeout.Duration())
+				return true, wait.Text(ctx, tab, a.Text, a.Timeout.Duration())
 			}).readOnly().replayed().says("wait/waiting/waited", "for {text}"),
 
 		onTab("wait_for_url", "Wait until the address matches and return it, or fail with timeout.",
@@ -46,7 +47,7 @@ func waiting() []*Helper {
 				Pattern string `json:"pattern" log:"target" help:"a part of the address; or, with * for any text, its end"`
 				waitTimeout
 			}) (string, error) {
-				return tab.WaitFor().URL(ctx, a.Pattern, a.Timeout.Duration())
+				return wait.URL(ctx, tab, a.Pattern, a.Timeout.Duration())
 			}).readOnly().replayed().says("wait/waiting/waited", "for an address with {pattern}"),
 
 		onTab("wait_for_element", "Wait until something matches a selector. Returns False on timeout.",
@@ -55,14 +56,14 @@ func waiting() []*Helper {
 				waitTimeout
 				Visible bool `json:"visible" default:"false" obvious:"true" help:"it must also be visible"`
 			}) (bool, error) {
-				return inTime(tab.WaitFor().Element(ctx, a.Selector, a.Visible, a.Timeout.Duration()))
+				return inTime(wait.Element(ctx, tab, a.Selector, a.Visible, a.Timeout.Duration()))
 			}).readOnly().replayed().says("wait/waiting/waited", "for {selector}"),
 
 		onTab("wait_for_load", "Wait until the document and its images have loaded. Returns False on timeout.",
 			func(ctx context.Context, tab *page.Tab, a struct {
 				Timeout Seconds `json:"timeout" default:"15" obvious:"true" help:"seconds to wait"`
 			}) (bool, error) {
-				return inTime(tab.WaitFor().Load(ctx, a.Timeout.Duration()))
+				return inTime(wait.Load(ctx, tab, a.Timeout.Duration()))
 			}).readOnly().replayed().says("wait/waiting/waited", "for the page to load"),
 
 		onTab("wait_for_network_idle", "Wait until the tab has had no request under way for a while. Returns False on timeout.",
@@ -70,7 +71,7 @@ func waiting() []*Helper {
 				waitTimeout
 				IdleMS float64 `json:"idle_ms" default:"500" obvious:"true" help:"milliseconds of quiet"`
 			}) (bool, error) {
-				return inTime(tab.WaitFor().NetworkIdle(ctx, durations.Milliseconds(a.IdleMS), a.Timeout.Duration()))
+				return inTime(wait.NetworkIdle(ctx, tab, durations.Milliseconds(a.IdleMS), a.Timeout.Duration()))
 			}).readOnly().replayed().says("wait/waiting/waited", "for the network to be idle"),
 
 		define("wait", "Let time pass. A wait for a condition is faster and surer.", pause).readOnly().replayed().

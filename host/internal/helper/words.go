@@ -11,7 +11,9 @@ import (
 	"sync"
 
 	"github.com/webhelm/webhelm/host/fault"
-	"github.com/webhelm/webhelm/host/internal/page"
+	"github.com/webhelm/webhelm/host/internal/page/keys"
+	"github.com/webhelm/webhelm/host/internal/page/tab"
+	"github.com/webhelm/webhelm/host/internal/page/world"
 )
 
 // maxShown is how many characters of a name or an argument a sentence holds.
@@ -106,7 +108,7 @@ func (n Narration) argument(name string) string {
 	case text == "":
 		return ""
 	case param.role == "typed" || param.role == "source":
-		return page.CommandKey(text)
+		return keys.CommandKey(text)
 	case param.role == "selector":
 		return n.control(text)
 	case name == "url":
@@ -130,7 +132,7 @@ func (n Narration) control(selector string) string {
 	switch words := byWords().FindStringSubmatch(selector); {
 	case words != nil:
 		return n.quote(cmp.Or(words[1:]...))
-	case page.IsRef(selector):
+	case world.IsRef(selector):
 		return "a control"
 	case selector == "body":
 		return "the page"
@@ -140,7 +142,7 @@ func (n Narration) control(selector string) string {
 
 // siteOf leaves out all of an address that may be private.
 func siteOf(address string) string {
-	clean, _ := page.CleanURL(address)
+	clean, _ := tab.CleanURL(address)
 	parsed, err := url.Parse(clean)
 	switch {
 	case err == nil && parsed.Host != "":

@@ -12,6 +12,8 @@ import (
 	"github.com/webhelm/webhelm/host/internal/helper"
 	"github.com/webhelm/webhelm/host/internal/home"
 	"github.com/webhelm/webhelm/host/internal/page"
+	"github.com/webhelm/webhelm/host/internal/page/act"
+	"github.com/webhelm/webhelm/host/internal/page/tab"
 	"github.com/webhelm/webhelm/host/internal/sharing"
 )
 
@@ -47,7 +49,7 @@ func tabInfo(tab sharing.TabInfo) helper.TabInfo {
 }
 
 func (c *call) NewTab(ctx context.Context, url string, wait time.Duration) (string, error) {
-	url, err := page.CleanURL(cmp.Or(url, "about:blank"))
+	url, err := tab.CleanURL(cmp.Or(url, "about:blank"))
 	if err == nil {
 		err = c.CheckURL(ctx, url)
 	}
@@ -131,15 +133,15 @@ const closeNotice = 2 * time.Second
 
 // confirmClosed corrects the result of an action whose tab was only detached.
 // Chrome does that to an extension when a page asks for an address that extensions may not see.
-func (c *call) confirmClosed(ctx context.Context, change page.Change) page.Change {
+func (c *call) confirmClosed(ctx context.Context, change act.Change) act.Change {
 	ctx, cancel := context.WithTimeout(ctx, closeNotice)
 	defer cancel()
 	if c.session.tabs.AwaitGone(ctx, c.tabID) != nil || !errors.Is(context.Cause(ctx), context.DeadlineExceeded) {
 		return change
 	}
 	if tab, err := c.Tab(context.WithoutCancel(ctx), ""); err == nil {
-		tab.SuspectPrompt()
+		tab.Shims.Prompts.Suspect()
 	}
-	return page.Change{Note: "Chrome took the tab from webhelm for a moment, as it does when a page asks for another application. " +
+	return act.Change{Note: "Chrome took the tab from webhelm for a moment, as it does when a page asks for another application. " +
 		"If its question blocks input, reload() dismisses that, or the person answers it after request_human()"}
 }

@@ -55,7 +55,7 @@ func (c *call) CDP(ctx context.Context, sessionID, method string, params json.Ra
 	if freesBlockedPage(method) {
 		err = sendWithin(rawTimeout)
 	} else {
-		err = tab.Run(ctx, rawTimeout, send)
+		err = tab.RunRaw(ctx, rawTimeout, send)
 	}
 	return result, err
 }

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/webhelm/webhelm/host/internal/page"
+	"github.com/webhelm/webhelm/host/internal/page/act"
 	"github.com/webhelm/webhelm/host/internal/python"
 	"github.com/webhelm/webhelm/workspace"
 )
@@ -18,9 +18,9 @@ func (s *Session) callFromScript(ctx context.Context, name string, args json.Raw
 		return s.describeWorkspace(), nil
 	}
 	result, err := s.callByName(ctx, Request{}, name, args)
-	if change, ok := result.(page.Change); ok && change.FrameID != "" {
+	if change, ok := result.(act.Change); ok && change.FrameID != "" {
 		return struct {
-			page.Change
+			act.Change
 			Frame  string `json:"frameId"`
 			Loader string `json:"loaderId,omitempty"`
 		}{change, change.FrameID, change.LoaderID}, err

@@ -6,7 +6,7 @@ import (
 
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/browser/browsertest"
-	"github.com/webhelm/webhelm/host/internal/page"
+	"github.com/webhelm/webhelm/host/internal/page/tab"
 	"github.com/webhelm/webhelm/host/internal/store"
 	"github.com/webhelm/webhelm/workspace"
 )
@@ -75,7 +75,7 @@ func TestTheNextDaemonFinishesWhatACrashInterrupted(t *testing.T) {
 	f.seed(store.Session{ID: "stopped", State: store.SessionStopped, Settings: store.SessionSettings{Jar: store.Jar{BrowserContextID: "own", Disposable: true}}}, "S")
 	f.seed(store.Session{ID: "starting", State: store.SessionStarting, Settings: store.SessionSettings{Jar: store.Jar{BrowserContextID: "named"}}}, "T")
 	f.must(f.db.PutTab(f.ctx, store.Tab{Tab: workspace.Tab{Nonce: "unbound", Session: "kept"}}))
-	f.chrome.Open("UNBOUND", object{"url": page.BlankPrefix + "unbound"})
+	f.chrome.Open("UNBOUND", object{"url": tab.BlankPrefix + "unbound"})
 	f.chrome.Open("POPUP", object{"openerId": "S"})
 	f.boot()
 	f.eventually("only the kept session's tab is open", func() bool { return slices.Equal(f.chrome.IDs(), []string{"K"}) })

@@ -12,7 +12,8 @@ import (
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/activity"
 	"github.com/webhelm/webhelm/host/internal/helper"
-	"github.com/webhelm/webhelm/host/internal/page"
+	"github.com/webhelm/webhelm/host/internal/page/act"
+	"github.com/webhelm/webhelm/host/internal/page/trace"
 	"github.com/webhelm/webhelm/host/internal/rpc"
 	"github.com/webhelm/webhelm/host/internal/settings"
 	"github.com/webhelm/webhelm/internal/pause"
@@ -82,11 +83,11 @@ func (s *Session) Run(ctx context.Context, request Request) (result any, err err
 	}
 	c := &call{session: s, tabID: cmp.Or(request.Tab, s.snapshot().CurrentTab)}
 	entry := activity.Entry{Began: time.Now(), Name: h.Name, URL: s.tabs.URL(c.tabID)}
-	trace := page.NewTrace(ctx)
-	told := helper.Narration{Helper: h, Args: request.Args, Names: trace.Names, Scrub: s.recorder.Scrub}
+	traced := trace.New(ctx)
+	told := helper.Narration{Helper: h, Args: request.Args, Names: traced.Names, Scrub: s.recorder.Scrub}
 	task := s.recorder.Begin(told.Doing())
 	defer task.End(activity.Doing{})
-	trace.OnName = func() { task.Reword(told.Doing()) }
+	traced.OnName = func() { task.Reword(told.Doing()) }
 	defer func() {
 		if cause := recover(); cause != nil { // a script's call has no RPC handler above it
 			slog.Error("a helper panicked", "helper", h.Name, "panic", cause, "stack", string(debug.Stack()))
@@ -95,7 +96,7 @@ func (s *Session) Run(ctx context.Context, request Request) (result any, err err
 		if err != nil {
 			result, err = nil, c.explain(ctx, err)
 		}
-		entry.Tab, entry.Record, entry.Failure = c.tabID, h.Record(request.Args, trace), fault.From(err)
+		entry.Tab, entry.Record, entry.Failure = c.tabID, h.Record(request.Args, traced), fault.From(err)
 		// An export cannot tell it from the step before, which may have named another tab.
 		entry.Record.Target = cmp.Or(entry.Record.Target, c.closedID)
 		code := fault.CodeOf(err)
@@ -111,13 +112,13 @@ func (s *Session) Run(ctx context.Context, request Request) (result any, err err
 	if _, err := pause.Wait(bearing); err != nil {
 		return nil, err
 	}
-	result, err = s.tabs.OutlastEvictions(bearing, &c.tabID, trace, h.ReadOnly || h.Captures, func() (any, error) {
-		return h.Run(page.WithTrace(bearing, trace), c, request.Args)
+	result, err = s.tabs.OutlastEvictions(bearing, &c.tabID, traced, h.ReadOnly || h.Captures, func() (any, error) {
+		return h.Run(trace.With(bearing, traced), c, request.Args)
 	})
 	if err != nil && bearing.Err() != nil && fault.CodeOf(err) != fault.Paused {
 		err = context.Cause(bearing)
 	}
-	if change, ok := result.(page.Change); ok && change.TabClosed {
+	if change, ok := result.(act.Change); ok && change.TabClosed {
 		result = c.confirmClosed(ctx, change)
 	}
 	return result, err

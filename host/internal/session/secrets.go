@@ -8,7 +8,7 @@ import (
 
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/helper"
-	"github.com/webhelm/webhelm/host/internal/page"
+	"github.com/webhelm/webhelm/host/internal/page/act"
 	"github.com/webhelm/webhelm/host/internal/redact"
 	"github.com/webhelm/webhelm/host/internal/secret"
 	"github.com/webhelm/webhelm/internal/plainjson"
@@ -48,7 +48,7 @@ func blotOutcome(secrets redact.Passwords, h *helper.Helper, result any, err err
 	if h.Captures { // its result is a path, which must still lead to the file
 		return result, nil
 	}
-	if value, ok := result.(page.Value); ok {
+	if value, ok := result.(act.Value); ok {
 		return value.Rewrite(secrets.BlotValue), nil
 	}
 	encoded, err := plainjson.Marshal(result)

@@ -12,6 +12,8 @@ import (
 	"github.com/webhelm/webhelm/host/internal/browser"
 	"github.com/webhelm/webhelm/host/internal/notify"
 	"github.com/webhelm/webhelm/host/internal/page"
+	"github.com/webhelm/webhelm/host/internal/page/shim"
+	"github.com/webhelm/webhelm/host/internal/page/world"
 	"github.com/webhelm/webhelm/host/internal/python"
 	"github.com/webhelm/webhelm/host/internal/rawcdp"
 	"github.com/webhelm/webhelm/host/internal/redact"
@@ -29,8 +31,8 @@ type Session struct {
 	fixed      store.SessionSettings
 	browser    *sharing.Browser
 	tabs       *sharing.Tabs
-	refs       *page.Refs
-	clipboard  page.Clipboard
+	refs       *world.Refs
+	clipboard  shim.Clipboard
 	recorder   *activity.Recorder
 	unregister func(*Session)
 
@@ -78,7 +80,7 @@ func newSession(shared *services, row store.Session, b *sharing.Browser, unregis
 	s.gate = pause.NewGate(s.ctx)
 	s.gate.Set(row.State == store.SessionPaused)
 	s.state, s.since = s.stateLocked(), row.LastUsedAt
-	s.refs = page.NewRefs(row.RefLimit, func(limit int) error { return s.save(func() { s.row.RefLimit = limit }) })
+	s.refs = world.NewRefs(row.RefLimit, func(limit int) error { return s.save(func() { s.row.RefLimit = limit }) })
 	s.raw = rawcdp.NewGroup(rawAccess{s})
 	s.events.Add(s.undrained.add)
 	var err error

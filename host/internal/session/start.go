@@ -13,7 +13,7 @@ import (
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/activity"
 	"github.com/webhelm/webhelm/host/internal/helper"
-	"github.com/webhelm/webhelm/host/internal/page"
+	"github.com/webhelm/webhelm/host/internal/page/tab"
 	"github.com/webhelm/webhelm/host/internal/provider"
 	"github.com/webhelm/webhelm/host/internal/settings"
 	"github.com/webhelm/webhelm/host/internal/sharing"
@@ -56,7 +56,7 @@ type Options struct {
 // Start opens a tab and returns once its page has loaded. A start that fails leaves nothing behind.
 func (m *Manager) Start(ctx context.Context, options Options) (*Session, error) {
 	began := time.Now()
-	url, err := page.CleanURL(cmp.Or(options.URL, "about:blank"))
+	url, err := tab.CleanURL(cmp.Or(options.URL, "about:blank"))
 	if err != nil {
 		return nil, err
 	}

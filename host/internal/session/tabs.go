@@ -7,6 +7,8 @@ import (
 
 	"github.com/webhelm/webhelm/host/internal/browser"
 	"github.com/webhelm/webhelm/host/internal/page"
+	"github.com/webhelm/webhelm/host/internal/page/shim"
+	"github.com/webhelm/webhelm/host/internal/page/tab"
 	"github.com/webhelm/webhelm/host/internal/store"
 )
 
@@ -23,8 +25,11 @@ func (o tabOwner) SetBrowserRun(run string) error {
 
 func (o tabOwner) PageConfig(tabID string) page.Config {
 	return page.Config{
-		Refs: o.refs, Clipboard: &o.clipboard, OnEvent: o.events.Publish,
-		OnAttach: func(channel *browser.Channel) { o.attachments.Publish(Attached{TabID: tabID, Channel: channel}) },
+		Refs: o.refs, Shims: shim.Config{Clipboard: &o.clipboard},
+		Config: tab.Config{
+			OnEvent:  o.events.Publish,
+			OnAttach: func(channel *browser.Channel) { o.attachments.Publish(Attached{TabID: tabID, Channel: channel}) },
+		},
 	}
 }
 

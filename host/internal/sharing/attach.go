@@ -7,6 +7,7 @@ import (
 
 	"github.com/webhelm/webhelm/host/internal/browser"
 	"github.com/webhelm/webhelm/host/internal/page"
+	tabstate "github.com/webhelm/webhelm/host/internal/page/tab"
 	"github.com/webhelm/webhelm/host/internal/rawcdp"
 	"github.com/webhelm/webhelm/host/internal/store"
 )
@@ -76,9 +77,9 @@ func (t *Tabs) openPage(ctx context.Context, conn *browser.Conn, tab *ownedTab) 
 	earlier, evicted := tab.page, !tab.foreignFrame.IsZero()
 	t.browser.mu.Unlock()
 	config := t.owner.PageConfig(tab.TargetID)
-	config.OnNewTab, config.Evicted, config.Neighbours = t.backgroundOpener(tab), evicted, tab.neighbours
+	config.Shims.OnNewTab, config.Evicted, config.Neighbours = t.backgroundOpener(tab), evicted, tab.neighbours
 	if earlier != nil {
-		config.Worlds = earlier.Worlds()
+		config.Worlds = earlier.Docs.Worlds()
 	}
 	tellOwner := config.OnAttach
 	config.OnAttach = func(channel *browser.Channel) {
@@ -112,14 +113,14 @@ func (t *Tabs) FindChannel(sessionID string) (rawcdp.Channel, bool) {
 }
 
 // neighbours lists the attached tabs, of any session, that are in this tab's cookie jar. It is among them.
-func (t *ownedTab) neighbours() (tabs []*page.Tab) {
+func (t *ownedTab) neighbours() (tabs []*tabstate.Tab) {
 	b := t.set.browser
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	own := b.targets[t.TargetID]
 	for id, known := range b.targets {
 		if other := b.ownedLocked(id); own != nil && other != nil && other.page != nil && known.browserContextID == own.browserContextID {
-			tabs = append(tabs, other.page)
+			tabs = append(tabs, other.page.Tab)
 		}
 	}
 	return tabs

@@ -9,49 +9,56 @@ import (
 	"github.com/webhelm/webhelm/host/internal/browser"
 	"github.com/webhelm/webhelm/host/internal/intercept"
 	"github.com/webhelm/webhelm/host/internal/page"
+	"github.com/webhelm/webhelm/host/internal/page/act"
+	"github.com/webhelm/webhelm/host/internal/page/shim"
+	tabstate "github.com/webhelm/webhelm/host/internal/page/tab"
 	"github.com/webhelm/webhelm/host/internal/store"
 	"github.com/webhelm/webhelm/workspace"
 )
 
 // backgroundOpener returns the function that opens new tabs for a tab's links and forms, since Chrome would
 // raise its window for them. It is nil in a browser that no person looks at.
-func (t *Tabs) backgroundOpener(opener *ownedTab) func(*page.NewTab) {
+func (t *Tabs) backgroundOpener(opener *ownedTab) func(*shim.NewTab) {
 	if t.browser.Headless() || t.browser.can.Disposable {
 		return nil
 	}
-	return func(request *page.NewTab) {
+	return func(request *shim.NewTab) {
 		t.browser.pool.config.Go(func(ctx context.Context) {
 			defer request.Done()
-			err := t.openInBackground(ctx, opener, request)
+			asker, err := t.attach(ctx, opener)
+			if err != nil {
+				return // the tab that asked has gone
+			}
+			err = t.openInBackground(ctx, asker, request)
 			if err != nil && fault.CodeOf(browser.Explain(err)) != fault.TabGone { // a page may close its tab at once
-				request.Opener().NoteBlocked(page.BlockedLoad{Err: fault.From(browser.Explain(err))})
+				asker.NoteBlocked(tabstate.BlockedLoad{Err: fault.From(browser.Explain(err))})
 			}
 		})
 	}
 }
 
-func (t *Tabs) openInBackground(ctx context.Context, opener *ownedTab, request *page.NewTab) error {
-	if err := t.allow.Check(request.URL()); err != nil {
+func (t *Tabs) openInBackground(ctx context.Context, asker *page.Tab, request *shim.NewTab) error {
+	if err := t.allow.Check(request.URL); err != nil {
 		return err
 	}
 	preparing, cancel := context.WithTimeout(ctx, loadTimeout)
 	defer cancel()
-	if sandboxed, err := request.Sandboxed(preparing); sandboxed || err != nil {
+	if sandboxed, err := act.IsSandboxed(preparing, asker, request.FrameID); sandboxed || err != nil {
 		return err
 	}
-	tab, reused, err := t.tabFor(preparing, opener, request)
+	tab, reused, err := t.tabFor(preparing, asker, request)
 	if err != nil {
 		return err
 	}
 	announce := sync.OnceFunc(func() {
-		request.Opener().NotePopup(tab.TargetID)
+		asker.NotePopup(tab.TargetID)
 		request.Done()
 	})
 	shown := false
 	attached, err := t.loadStandIn(preparing, tab, request)
 	untouched := reused && err != nil // its page is still there, such as one with a beforeunload prompt
 	if err == nil {
-		shown, err = request.Send(ctx, attached, announce)
+		shown, err = act.SendNewTab(ctx, attached, request, announce)
 	}
 	t.browser.update(func() { tab.standingIn = false })
 	if !shown {
@@ -71,11 +78,11 @@ func (t *Tabs) openInBackground(ctx context.Context, opener *ownedTab, request *
 
 // tabFor returns the tab that an earlier link of the opener's gave the same name, or else a new one.
 // Like any popup, it is admitted whatever the capacity.
-func (t *Tabs) tabFor(ctx context.Context, opener *ownedTab, request *page.NewTab) (tab *ownedTab, reused bool, err error) {
+func (t *Tabs) tabFor(ctx context.Context, asker *page.Tab, request *shim.NewTab) (tab *ownedTab, reused bool, err error) {
 	b := t.browser
 	b.mu.Lock()
 	for _, other := range t.owned {
-		if request.Name() != "" && other.windowName == request.Name() && other.opener == opener.page && !other.standingIn {
+		if request.Name != "" && other.windowName == request.Name && other.opener == asker && !other.standingIn {
 			tab = other
 		}
 	}
@@ -91,13 +98,13 @@ func (t *Tabs) tabFor(ctx context.Context, opener *ownedTab, request *page.NewTa
 			return nil, false, err
 		}
 	}
-	b.update(func() { tab.opener, tab.windowName, tab.standingIn = request.Opener(), request.Name(), true })
+	b.update(func() { tab.opener, tab.windowName, tab.standingIn = asker, request.Name, true })
 	return tab, reused, nil
 }
 
 // loadStandIn gives a tab an empty document at the opener's address. The request is made from there,
 // so that it has the opener's origin and referrer.
-func (t *Tabs) loadStandIn(ctx context.Context, tab *ownedTab, request *page.NewTab) (*page.Tab, error) {
+func (t *Tabs) loadStandIn(ctx context.Context, tab *ownedTab, request *shim.NewTab) (*page.Tab, error) {
 	attached, err := t.attach(ctx, tab)
 	if err != nil {
 		return nil, err
@@ -107,8 +114,8 @@ func (t *Tabs) loadStandIn(ctx context.Context, tab *ownedTab, request *page.New
 		return nil, err
 	}
 	defer channel.Detach()
-	if err := intercept.StandIn(channel, request.Policies()).Wait(ctx, nil); err != nil {
+	if err := intercept.StandIn(channel, request.Policies).Wait(ctx, nil); err != nil {
 		return nil, err
 	}
-	return attached, request.Prepare(ctx, attached, loadTimeout)
+	return attached, act.PrepareNewTab(ctx, attached, request, loadTimeout)
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/mafredri/cdp/protocol/target"
 
 	"github.com/webhelm/webhelm/host/internal/browser"
-	"github.com/webhelm/webhelm/host/internal/page"
+	tabstate "github.com/webhelm/webhelm/host/internal/page/tab"
 	"github.com/webhelm/webhelm/host/internal/store"
 	"github.com/webhelm/webhelm/workspace"
 )
@@ -115,7 +115,7 @@ func (c *closer) sweepLocked() {
 // findByNonceLocked learns the ids of tabs that were opened just before a crash.
 func (c *closer) findByNonceLocked() {
 	for id, known := range c.browser.targets {
-		nonce, blank := strings.CutPrefix(known.firstURL, page.BlankPrefix)
+		nonce, blank := strings.CutPrefix(known.firstURL, tabstate.BlankPrefix)
 		if !blank {
 			continue
 		}

@@ -9,7 +9,9 @@ import (
 
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/browser"
-	"github.com/webhelm/webhelm/host/internal/page"
+	"github.com/webhelm/webhelm/host/internal/page/act"
+	"github.com/webhelm/webhelm/host/internal/page/trace"
+	"github.com/webhelm/webhelm/host/internal/page/wait"
 )
 
 // In a personal browser Chrome ends the attachment to a tab whenever another extension, such as a password
@@ -32,7 +34,7 @@ func (t *ownedTab) watchForeignFrames(channel *browser.Channel) {
 
 // wasEvicted reports whether a call's outcome says that its tab has gone, when only the attachment was ended by such a frame.
 func (t *Tabs) wasEvicted(tabID string, result any, err error) bool {
-	if change, _ := result.(page.Change); !change.TabClosed && fault.CodeOf(err) != fault.TabGone {
+	if change, _ := result.(act.Change); !change.TabClosed && fault.CodeOf(err) != fault.TabGone {
 		return false
 	}
 	t.browser.mu.Lock()
@@ -42,20 +44,20 @@ func (t *Tabs) wasEvicted(tabID string, result any, err error) bool {
 }
 
 // OutlastEvictions runs a call, and goes on after an eviction from the tab in *tabID, which the call may change.
-// The call starts over only if it reads, or if trace shows that it had sent nothing.
-func (t *Tabs) OutlastEvictions(ctx context.Context, tabID *string, trace *page.Trace, reads bool, run func() (any, error)) (any, error) {
+// The call starts over only if it reads, or if traced shows that it had sent nothing.
+func (t *Tabs) OutlastEvictions(ctx context.Context, tabID *string, traced *trace.Trace, reads bool, run func() (any, error)) (any, error) {
 	result, err := run()
 	for attempt := 0; t.wasEvicted(*tabID, result, err); attempt++ {
 		switch {
 		case attempt == maxEvictions:
 			return nil, fault.New(fault.Unsupported, "another extension keeps putting its frame into this page, which shuts webhelm out").
 				Then("ask the person to turn it off for this site, or use the managed browser")
-		case trace.Progress == page.Loading:
+		case traced.Progress == trace.Loading:
 			result, err = t.finishLoad(ctx, *tabID)
-		case reads || trace.Progress == page.Preparing:
+		case reads || traced.Progress == trace.Preparing:
 			result, err = run()
 		case err == nil:
-			return page.Change{Note: evictedNote}, nil
+			return act.Change{Note: evictedNote}, nil
 		default:
 			return nil, fault.New(fault.OutcomeUnknown, "another extension's frame interrupted the call").Then("look before you repeat it")
 		}
@@ -66,23 +68,23 @@ func (t *Tabs) OutlastEvictions(ctx context.Context, tabID *string, trace *page.
 func (t *Tabs) finishLoad(ctx context.Context, tabID string) (any, error) {
 	tab, err := t.Page(ctx, tabID)
 	if err == nil {
-		err = tab.WaitFor().Load(ctx, loadTimeout)
+		err = wait.Load(ctx, tab, loadTimeout)
 	}
 	if err != nil {
 		return nil, err
 	}
-	return page.Change{URL: tab.URL()}, nil
+	return act.Change{URL: tab.URL()}, nil
 }
 
 // loadFirstPage is the navigation of a new tab.
 func (t *Tabs) loadFirstPage(ctx context.Context, tab *ownedTab, url string) error {
-	trace := page.NewTrace(ctx)
-	_, err := t.OutlastEvictions(ctx, &tab.TargetID, trace, false, func() (any, error) {
+	traced := trace.New(ctx)
+	_, err := t.OutlastEvictions(ctx, &tab.TargetID, traced, false, func() (any, error) {
 		attached, err := t.attach(ctx, tab)
 		if err != nil {
 			return nil, err
 		}
-		return attached.Goto(page.WithTrace(ctx, trace), url, loadTimeout)
+		return act.Goto(trace.With(ctx, traced), attached, url, loadTimeout)
 	})
 	return err
 }

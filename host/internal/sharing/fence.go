@@ -10,7 +10,7 @@ import (
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/browser"
 	"github.com/webhelm/webhelm/host/internal/intercept"
-	"github.com/webhelm/webhelm/host/internal/page"
+	tabstate "github.com/webhelm/webhelm/host/internal/page/tab"
 )
 
 // openerGrace is how long a new tab's first request waits to learn which tab opened it.
@@ -137,11 +137,11 @@ func (f *fence) check(tabID string, request intercept.Request) {
 	}
 	inFrame := request.FrameID != tabID
 	if tab.page != nil {
-		tab.page.NoteBlocked(page.BlockedLoad{Err: blocked, LoaderID: request.LoaderID, InFrame: inFrame})
+		tab.page.NoteBlocked(tabstate.BlockedLoad{Err: blocked, LoaderID: request.LoaderID, InFrame: inFrame})
 	}
 	hasLoaded := tab.page != nil && !tab.standingIn && strings.Contains(tab.page.URL(), "://")
 	if tab.opener != nil && !inFrame && !hasLoaded { // a popup with nothing to show
-		tab.opener.NoteBlocked(page.BlockedLoad{Err: blocked})
+		tab.opener.NoteBlocked(tabstate.BlockedLoad{Err: blocked})
 		b.connection.Conn.Browser().Send(target.NewCloseTargetArgs(target.ID(tabID)))
 	}
 }

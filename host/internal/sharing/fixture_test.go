@@ -14,6 +14,7 @@ import (
 	"github.com/webhelm/webhelm/host/internal/browser"
 	"github.com/webhelm/webhelm/host/internal/browser/browsertest"
 	"github.com/webhelm/webhelm/host/internal/page"
+	"github.com/webhelm/webhelm/host/internal/page/tab"
 	"github.com/webhelm/webhelm/host/internal/provider"
 	"github.com/webhelm/webhelm/host/internal/rawcdp"
 	"github.com/webhelm/webhelm/host/internal/store"
@@ -124,7 +125,7 @@ func (o *owner) Row() store.Session { return o.row }
 func (o *owner) Ended() error       { return context.Cause(o.ctx) }
 
 func (o *owner) PageConfig(string) page.Config {
-	return page.Config{Clipboard: new(page.Clipboard), OnEvent: func(browser.Event) {}, OnAttach: func(*browser.Channel) {}}
+	return page.Config{Config: tab.Config{OnEvent: func(browser.Event) {}, OnAttach: func(*browser.Channel) {}}}
 }
 
 type extension struct {

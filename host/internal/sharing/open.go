@@ -10,7 +10,7 @@ import (
 	"github.com/mafredri/cdp/protocol/target"
 
 	"github.com/webhelm/webhelm/host/internal/browser"
-	"github.com/webhelm/webhelm/host/internal/page"
+	tabstate "github.com/webhelm/webhelm/host/internal/page/tab"
 	"github.com/webhelm/webhelm/host/internal/store"
 	"github.com/webhelm/webhelm/workspace"
 )
@@ -52,7 +52,7 @@ func (t *Tabs) create(ctx context.Context, place workspace.Tab) (tab *ownedTab, 
 	if err := b.pool.config.DB.PutTab(ctx, store.Tab{Tab: place}); err != nil {
 		return nil, err
 	}
-	args := target.NewCreateTargetArgs(page.BlankPrefix + place.Nonce).SetBackground(true)
+	args := target.NewCreateTargetArgs(tabstate.BlankPrefix + place.Nonce).SetBackground(true)
 	jar := t.jar.BrowserContextID
 	if jar != "" {
 		args.SetBrowserContextID(cdpbrowser.ContextID(jar))

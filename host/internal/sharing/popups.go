@@ -8,7 +8,7 @@ import (
 	cdppage "github.com/mafredri/cdp/protocol/page"
 
 	"github.com/webhelm/webhelm/host/internal/browser"
-	"github.com/webhelm/webhelm/host/internal/page"
+	tabstate "github.com/webhelm/webhelm/host/internal/page/tab"
 	"github.com/webhelm/webhelm/workspace"
 )
 
@@ -52,7 +52,7 @@ func (p *popups) listen(tab *ownedTab, channel *browser.Channel) {
 func (t *ownedTab) noteIfBlockedLocked(url string) {
 	blocked := t.set.allow.Check(url)
 	if blocked != nil && url != "" && t.page != nil {
-		t.page.NoteBlocked(page.BlockedLoad{Err: blocked})
+		t.page.NoteBlocked(tabstate.BlockedLoad{Err: blocked})
 	}
 }
 

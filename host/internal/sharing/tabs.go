@@ -109,7 +109,7 @@ func (t *Tabs) findLocked(targetID string) *ownedTab {
 		return tab
 	}
 	for _, tab := range t.owned {
-		if tab.page != nil && tab.page.Holds(targetID) {
+		if tab.page != nil && tab.page.HasTarget(targetID) {
 			return tab
 		}
 	}

@@ -10,19 +10,19 @@ type Line struct {
 	Text     string
 	InWindow bool
 	// Level is a heading's, and 0 for other lines.
-	Level int
+	Level int `json:",omitzero"`
 	// Row marks the first line of a row or a card.
-	Row bool
+	Row bool `json:",omitzero"`
 	// Frame names the frame whose lines belong under this one.
-	Frame string
+	Frame string `json:",omitzero"`
 
 	// StandsFor is not 0 in a line without text that takes the place of about so many, which the
 	// page did not set since they lie past the budget. Size is a high guess at their characters.
-	StandsFor, Size int
+	StandsFor, Size int `json:",omitzero"`
 	// Changed says of such a line that what it stands for is new or different.
-	Changed bool
+	Changed bool `json:",omitzero"`
 	// Old marks a line that was among those, and has not changed.
-	Old bool
+	Old bool `json:",omitzero"`
 }
 
 const none = -1

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/webhelm/webhelm/host/fault"
-	"github.com/webhelm/webhelm/host/internal/page"
+	"github.com/webhelm/webhelm/host/internal/page/act"
 	"github.com/webhelm/webhelm/internal/pause"
 )
 
@@ -119,7 +119,7 @@ func (p *Page) place(ctx context.Context) (string, error) {
 }
 
 // Click clicks, and if asked waits until another page has loaded.
-func (p *Page) Click(ctx context.Context, selector string, waitForNavigation bool) (effects page.Change, err error) {
+func (p *Page) Click(ctx context.Context, selector string, waitForNavigation bool) (effects act.Change, err error) {
 	var before string
 	if waitForNavigation {
 		before, err = p.place(ctx)

@@ -118,12 +118,12 @@ async function checkStill(element) {
 }
 
 /**
+ * @param {Element} element
  * @param {() => Element} find asked again after each scroll, which may recycle a list's rows
  * @param {{enabled?: boolean, recentre?: boolean}} needs
  * @returns {Promise<{element: Element, point: Point, scrolled: boolean}>}
  */
-export async function aim(find, { enabled, recentre }) {
-  let element = find();
+export async function aim(element, find, { enabled, recentre }) {
   checkVisible(element);
   if (enabled) checkEnabled(element);
   await checkStill(element);

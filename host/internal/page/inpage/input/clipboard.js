@@ -1,9 +1,9 @@
 // What the keys for copy, cut and paste do, with the session's clipboard.
 
-import { beforeInput, clipboardEvent, copySelection, eventTarget, fileOf, isImage } from '../../shims/copying.js';
+import { beforeInput, clipboardEvent, copySelection, eventTarget, fileOf, isImage } from '../../shim/js/copying.js';
 import { focusedElement, isField } from '../dom/controls.js';
 
-/** @typedef {import('../../shims/copying.js').Contents} Contents */
+/** @typedef {import('../../shim/js/copying.js').Contents} Contents */
 
 /** @type {Event | undefined} */
 let shortcut;
@@ -19,7 +19,7 @@ function pageTookShortcut() {
 }
 
 /** @param {Contents} contents */
-function paste(contents) {
+function insert(contents) {
   const dataTransfer = new DataTransfer();
   for (const [type, value] of Object.entries(contents)) {
     if (isImage(type)) dataTransfer.items.add(fileOf(type, value));
@@ -57,19 +57,23 @@ function insertMarkup(markup) {
   }
 }
 
-export const clipboardOnDocument = {
-  expectShortcut() {
-    shortcut = undefined;
-    addEventListener('keydown', noteShortcut, true);
-  },
-  /** @param {{cuts: boolean}} request */
-  copy: ({ cuts }) => (pageTookShortcut() ? null : copySelection(focusedElement(), cuts)),
-  /** @param {{contents: Contents}} request */
-  paste({ contents }) {
-    if (!pageTookShortcut()) paste(contents);
-  },
-  /** Chrome would ask the person. Here it takes a press in this frame, and its parent's consent. */
-  mayReadClipboard: () =>
-    navigator.userActivation.isActive &&
-    /** @type {any} */ (document).featurePolicy?.allowsFeature('clipboard-read') !== false,
-};
+export function expectShortcut() {
+  shortcut = undefined;
+  addEventListener('keydown', noteShortcut, true);
+}
+
+/** @param {{cuts: boolean}} args */
+export function copy({ cuts }) {
+  return pageTookShortcut() ? null : copySelection(focusedElement(), cuts);
+}
+
+/** @param {{contents: Contents}} args */
+export function paste({ contents }) {
+  if (!pageTookShortcut()) insert(contents);
+}
+
+/** Chrome would ask the person. Here it takes a press in this frame, and its parent's consent. */
+export function mayReadClipboard() {
+  const policy = /** @type {any} */ (document).featurePolicy;
+  return navigator.userActivation.isActive && policy?.allowsFeature('clipboard-read') !== false;
+}

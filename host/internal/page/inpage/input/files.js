@@ -3,8 +3,8 @@
 import { elementAt } from '../dom/layers.js';
 import { Obstacle } from '../dom/obstacle.js';
 import { queryDeep } from '../dom/query.js';
+import { handleOf } from '../handles.js';
 import { describe } from '../name/names.js';
-import { hold } from '../selector/selectors.js';
 import { checkEnabled, scrollTo } from './aim.js';
 
 /** @type {number | undefined} how many files the watched input got; a page often empties it at once */
@@ -31,7 +31,7 @@ export function fileInput(element) {
   const input = isFileInput(named) ? named : inputOver(element);
   if (isFileInput(input)) {
     checkEnabled(input);
-    return { input: hold(input) };
+    return { input: handleOf(input) };
   }
   if (!element.matches('input:not([type=button],[type=image],[readonly]),select,textarea')) return {};
   throw new Obstacle(
@@ -42,8 +42,8 @@ export function fileInput(element) {
   );
 }
 
-/** Starts to watch an input, and says what it takes. @param {HTMLInputElement} input */
-export function watchFiles(input) {
+/** Starts to watch an input, and says what it takes. @param {unknown} _ @param {HTMLInputElement} input */
+export function watchFiles(_, input) {
   [watched, arrived] = [input, undefined];
   input.addEventListener('input', () => (arrived = input.files?.length), { capture: true, once: true });
   return { name: describe(input), multiple: input.multiple, folder: input.webkitdirectory };

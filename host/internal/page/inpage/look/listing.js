@@ -2,9 +2,9 @@
 
 import { tidy } from '../dom/strings.js';
 import { topmostModal } from '../dom/veil.js';
+import { connectedElementOf } from '../handles.js';
 import { plainNaming } from '../name/plain.js';
 import { hasComputedNames } from '../name/tree.js';
-import { locate } from '../selector/selectors.js';
 import { dropZones, isTarget, listenerNodes, Walk } from './walk.js';
 
 /** @typedef {import('./walk.js').Item} Item */
@@ -12,7 +12,7 @@ import { dropZones, isTarget, listenerNodes, Walk } from './walk.js';
 /** @typedef {ReadonlyMap<Element, unknown>} Skipped */
 /**
  * @typedef {object} Extent
- * @property {string} [within]
+ * @property {number} within a handle, or 0
  * @property {boolean} withText
  * @property {number[]} listeners
  * @property {number[]} drops
@@ -35,7 +35,7 @@ let waiting;
 function walk({ within, withText, listeners, drops }, roots, skipped) {
   const nodes = (/** @type {number[]} */ ids) => ids.flatMap((id) => listenerNodes.get(id)?.deref() ?? []);
   for (const zone of nodes(drops)) dropZones.add(zone);
-  const start = within ? locate(within) : (topmostModal(roots) ?? document.documentElement);
+  const start = within ? connectedElementOf(within) : (topmostModal(roots) ?? document.documentElement);
   return start ? new Walk(new Set(nodes([...listeners, ...drops])), withText, skipped).from(start) : [];
 }
 

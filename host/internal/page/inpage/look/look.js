@@ -3,7 +3,7 @@
 import { isField } from '../dom/controls.js';
 import { shape } from '../dom/query.js';
 import { findVeil } from '../dom/veil.js';
-import { locate } from '../selector/selectors.js';
+import { connectedElementOf } from '../handles.js';
 import { watchPage } from '../settle/watch.js';
 import { Distant } from './distant.js';
 import { Layout } from './layout.js';
@@ -15,16 +15,16 @@ const TICKED_ROLES = /^(checkbox|radio|switch)$/;
 /** @type {Distant | undefined} kept while the host looks names up */
 let distant;
 
-/** @param {import('./snapshot.js').Request & {whole: boolean, room?: number, fresh: boolean}} request
- *   `whole` is for a search, and `room` is the budget of a look that the next will be compared with */
-export function look(request) {
+/** @param {import('../operations.js').Args<'look'>} args */
+export function look({ options, ...walk }) {
+  const request = { ...walk, ...options, withText: false };
   Object.assign(shape(), request.shape);
   const { room: budget, fresh } = request;
   const veil = request.within || !document.documentElement ? undefined : findVeil();
   if (!request.named)
     distant = budget ? new Distant({ budget, fresh, large: shape().large }, veil?.element) : undefined;
   const items = nameItems(request, distant?.closed);
-  if (!items) return { unnamed: true };
+  if (!items) return {};
   const { lines: named, next } = items;
   /** @type {import('./layout.js').Known} */
   const known = { controls: new Map(), groups: new Map() };
@@ -39,15 +39,15 @@ export function look(request) {
   const seen = layOut(known, veil, request);
   if (!seen.blocked) distant?.keep();
   const gone = seen.blocked ? [] : distant?.gone.map(harmless);
-  return { ...seen, gone, messages: watchPage().takeMessages(), title: document.title, next };
+  return { found: { ...seen, gone, messages: watchPage().takeMessages(), title: document.title }, next };
 }
 
 /** @param {import('./layout.js').Known} known @param {import('../dom/veil.js').Veil | undefined} veil
- * @param {{within?: string, whole: boolean}} request */
+ * @param {{within: number, whole: boolean}} request */
 function layOut(known, veil, { within, whole }) {
   const root = document.documentElement;
   if (!root) return { lines: [] };
-  if (within) return { lines: new Layout(known, { whole: true }).linesOf(locate(within)) };
+  if (within) return { lines: new Layout(known, { whole: true }).linesOf(connectedElementOf(within)) };
   if (!veil) return { lines: new Layout(known, { whole, distant }).linesOf(root) };
   const above = new Layout(known, { veil, whole, distant });
   const lines = above.linesOf(root);

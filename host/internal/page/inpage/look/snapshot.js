@@ -25,17 +25,18 @@ import { isTarget } from './walk.js';
 /** @type {Map<boolean, Unseen>} by withText, for the last snapshot of the whole document */
 const unseen = new Map();
 
-/** @param {Request} request */
-export function snapshot(request) {
+/** @param {import('../operations.js').Args<'snapshot'>} args */
+export function snapshot({ options, ...walk }) {
+  const request = { ...walk, ...options };
   Object.assign(shape(), request.shape);
   const named = nameItems(request);
-  if (!named) return { unnamed: true };
+  if (!named) return {};
   const { lines, leftOut, next } = named;
   const before = request.changes && request.baseline ? unseen.get(request.withText) : undefined;
   if (request.baseline) unseen.set(request.withText, new Unseen(leftOut));
   const { pieces, unchanged } = render(lines, before);
   const earlier = [...unchanged, ...(before?.linesOfGone(lines.map((line) => line.item)) ?? [])].join('');
-  return { pieces, next, earlier, leftOut: leftOut.filter((item) => item.kind !== 'group').length };
+  return { found: { pieces, earlier, leftOut: leftOut.filter((item) => item.kind !== 'group').length }, next };
 }
 
 /** What a snapshot and a look share: each item with its role and name, and each control with its ref.

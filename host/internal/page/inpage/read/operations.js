@@ -6,62 +6,67 @@ import { isSecret } from '../dom/passwords.js';
 import { queryDeep } from '../dom/query.js';
 import { visibleText } from '../dom/text.js';
 import { visibleHTML } from './html.js';
-import {
-  base64Of,
-  drawLabels,
-  frameBox,
-  growPanes,
-  mainPanes,
-  panesHiding,
-  placeRefs,
-  rememberFrame,
-  restorePage,
-  revealBox,
-} from './picture.js';
-import { readTable } from './table.js';
+import { base64Of, growPanes, mainPanes, panesHiding, revealBox } from './picture.js';
 
-/** @param {Element} element @param {{html: boolean}} request */
-function content(element, { html }) {
+/** @import { Args } from '../operations.js' */
+
+/** @param {Element} element @param {Args<'content'>} args */
+export function content(element, { html }) {
   return { pieces: html ? visibleHTML(element) : visibleText(element) };
 }
 
-/** @type {Record<string, (element: Element, args: any) => unknown>} */
-export const readingOnElement = {
-  content,
-  table: readTable,
-  async pictureBox(element, { full }) {
-    const { cut } = await growPanes(panesHiding(element, full), {});
-    return { ...(await revealBox(element)), cut };
-  },
-};
+/** A frameset's `body` is the frameset, and an SVG or XML document has none. @param {Args<'pageContent'>} request */
+export function pageContent(request) {
+  if (document.contentType === 'application/pdf') return { pdf: true };
+  const root = document.body ?? (document.readyState === 'loading' ? null : document.documentElement);
+  if (!root) throw new Obstacle('not_found', 'the page has no body yet', 'wait_for_load()');
+  return content(root, request);
+}
 
-/** @type {Record<string, (args: any) => unknown>} */
-export const readingOnDocument = {
-  /** A frameset's `body` is the frameset, and an SVG or XML document has none. */
-  pageContent(request) {
-    if (document.contentType === 'application/pdf') return { pdf: true };
-    const root = document.body ?? (document.readyState === 'loading' ? null : document.documentElement);
-    if (!root) throw new Obstacle('not_found', 'the page has no body yet', 'wait_for_load()');
-    return content(root, request);
-  },
-  /** Chrome hands a PDF to its viewer and keeps no copy for DevTools, so it is asked for again, from the cache if it can be. */
-  async pdfFile({ maxBytes }) {
-    try {
-      const response = await fetch(location.href, { cache: 'force-cache', credentials: 'include' });
-      if (!response.ok) return { failure: `the site answered ${response.status}` };
-      const file = await response.blob();
-      return file.size > maxBytes ? { tooLarge: true } : { file: await base64Of(file) };
-    } catch (error) {
-      return { failure: String(error) };
-    }
-  },
-  passwords: () =>
-    queryDeep('input').flatMap((input) => (isSecret(input) && /** @type {HTMLInputElement} */ (input).value) || []),
-  mainFrames: () => mainPanes().flatMap((pane) => frameIds.get(pane) ?? []),
-  growPanes: ({ inFrames }) => growPanes(mainPanes(), inFrames),
-  frameBox: ({ frame }) => frameBox(frame),
-  rememberFrame: ({ frame }) => rememberFrame(frame),
-  restorePage,
-  placeRefs,
-  drawLabels,
-};
+/** Chrome hands a PDF to its viewer and keeps no copy for DevTools, so it is asked for again, from the cache if it can be. @param {Args<'pdfFile'>} args */
+export async function pdfFile({ maxBytes }) {
+  try {
+    const response = await fetch(location.href, { cache: 'force-cache', credentials: 'include' });
+    if (!response.ok) return { failure: `the site answered ${response.status}` };
+    const file = await response.blob();
+    return file.size > maxBytes ? { tooLarge: true } : { file: await base64Of(file) };
+  } catch (error) {
+    return { failure: String(error) };
+  }
+}
+
+export function pageInfo() {
+  const { scrollWidth = 0, scrollHeight = 0 } = document.documentElement ?? {};
+  return {
+    url: location.href,
+    title: document.title,
+    w: innerWidth,
+    h: innerHeight,
+    sx: scrollX,
+    sy: scrollY,
+    pw: scrollWidth,
+    ph: scrollHeight,
+    density: devicePixelRatio,
+  };
+}
+
+export function passwords() {
+  return queryDeep('input').flatMap(
+    (input) => (isSecret(input) && /** @type {HTMLInputElement} */ (input).value) || [],
+  );
+}
+
+/** @param {Element} element @param {Args<'pictureBox'>} args */
+export async function pictureBox(element, { full }) {
+  const { cut } = await growPanes(panesHiding(element, full), {});
+  return { ...(await revealBox(element)), cut };
+}
+
+export function mainFrames() {
+  return mainPanes().flatMap((pane) => frameIds.get(pane) ?? []);
+}
+
+/** @param {Args<'growPanes'>} args */
+export function growMainPanes({ inFrames }) {
+  return growPanes(mainPanes(), inFrames);
+}

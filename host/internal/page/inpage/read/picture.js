@@ -2,7 +2,7 @@
 
 import { boxesOf, intersect, overlaps, windowArea } from '../dom/boxes.js';
 import { receiversOf } from '../dom/controls.js';
-import { frameIds } from '../dom/frames.js';
+import { frameIds, ownerOfFrame } from '../dom/frames.js';
 import { lineageAt } from '../dom/layers.js';
 import { scrolls } from '../dom/panes.js';
 import { queryDeep } from '../dom/query.js';
@@ -104,16 +104,17 @@ export function frameOwners() {
   return queryDeep('iframe,frame,object,embed').filter((owner) => frameIds.has(owner));
 }
 
-/** Where a frame's window lies in this one. @param {string} id @returns {Box | undefined} */
-export function frameBox(id) {
-  const owner = frameOwners().find((element) => frameIds.get(element) === id);
-  if (!(owner instanceof HTMLElement)) return undefined;
+/** Where a frame's window lies in this one. @param {{frame: string}} args @returns {Box} */
+export function frameBox({ frame }) {
+  const owner = ownerOfFrame(frame);
+  if (!owner) return { x: 0, y: 0, width: 0, height: 0 };
   return { ...outOfFrame(owner, { x: 0, y: 0 }), width: owner.clientWidth, height: owner.clientHeight };
 }
 
-/** Scrolling inside a frame also scrolls the panes around it. @param {string} id */
-export function rememberFrame(id) {
-  for (const owner of frameOwners()) if (frameIds.get(owner) === id) rememberPositions(owner);
+/** Scrolling inside a frame also scrolls the panes around it. @param {{frame: string}} args */
+export function rememberFrame({ frame }) {
+  const owner = ownerOfFrame(frame);
+  if (owner) rememberPositions(owner);
 }
 
 /** The element's first box, unless that is covered or scrolled out of its pane. @param {Element} element */
@@ -145,7 +146,7 @@ export function placeRefs({ refs }) {
     return box ? [{ text: `e${ref}`, x: box.x, y: box.y, width: box.width, height: box.height }] : [];
   });
   const shown = frameOwners().filter(shownBox);
-  const frames = shown.map((owner) => frameIds.get(owner) ?? '').map((id) => ({ id, ...frameBox(id) }));
+  const frames = shown.map((owner) => frameIds.get(owner) ?? '').map((id) => ({ id, ...frameBox({ frame: id }) }));
   return { labels, frames };
 }
 

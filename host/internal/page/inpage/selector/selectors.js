@@ -1,5 +1,6 @@
 // From a selector to the one element that it means, or to the reason why there is none.
 
+import { ownerOfFrame } from '../dom/frames.js';
 import { Obstacle } from '../dom/obstacle.js';
 import { rowOf, rowText } from '../dom/rows.js';
 import { quote } from '../dom/strings.js';
@@ -12,27 +13,8 @@ import { wordsIn } from './css.js';
 import { usable } from './rivals.js';
 import { readRole } from './role.js';
 import { parse, readRef } from './syntax.js';
-import { RANK, textsIn } from './text.js';
+import { textsIn } from './text.js';
 import { nearest, Words } from './words.js';
-
-const HELD = /^:held\((\d+)\)$/;
-const MAX_HELD = 32;
-
-/** @type {Map<number, WeakRef<Element>>} elements that the host names again in the steps of one action */
-const held = new Map();
-let lastHeld = 0;
-
-/** @param {Element} element @returns {string} a selector for the next few calls */
-export function hold(element) {
-  held.set(++lastHeld, new WeakRef(element));
-  held.delete(lastHeld - MAX_HELD);
-  return `:held(${lastHeld})`;
-}
-
-/** @param {string} selector @returns {Element | undefined} even if it has left the page */
-export function heldElement(selector) {
-  return held.get(Number(HELD.exec(selector)?.[1]))?.deref();
-}
 
 /** @param {string} selector */
 function refsIn(selector) {
@@ -53,10 +35,6 @@ export function refName(selector) {
 
 /** @param {string} selector @param {boolean} forField @returns {ReturnType<typeof follow>} */
 function search(selector, forField) {
-  if (HELD.test(selector)) {
-    const element = heldElement(selector);
-    return { matches: element?.isConnected ? [{ element, rank: RANK.whole }] : [], handovers: [] };
-  }
   try {
     return follow(parse(selector), forField);
   } catch (error) {
@@ -72,12 +50,15 @@ export function matches(selector, forField = false) {
 }
 
 /** What the host needs to choose between frames.
- * @param {string} selector @param {boolean} forField @param {Map<string, Element | undefined>} owners of the child frames */
-export function survey(selector, forField, owners) {
+ * @param {import('../operations.js').Args<'survey'>} args */
+export function survey({ selector, forField, frames }) {
   const { matches: all, handovers } = search(selector, forField);
   const rivals = usable(all.map(({ element }) => element)).filter(isShown);
   const isVeiled = veiledTest();
-  const shown = [...owners].flatMap(([id, owner]) => (owner && isVisible(owner) ? [{ id, owner }] : []));
+  const shown = frames.flatMap((id) => {
+    const owner = ownerOfFrame(id);
+    return owner && isVisible(owner) ? [{ id, owner }] : [];
+  });
   return {
     // The document that gave a ref out is the one to say why it is stale.
     count: all.length || Number(!handovers.length && refsIn(selector).some((ref) => isIssued(ref) && !holderOf(ref))),
@@ -107,7 +88,7 @@ export function locate(selector, forField = false) {
 
 /** A frame's title may match while the frame loads the text that is meant. @param {Element} element @param {string} selector */
 export function checkNoFrameTitle(element, selector) {
-  if (!element.matches('iframe,frame') || HELD.test(selector) || parse(selector).at(-1)?.kind !== 'text') return;
+  if (!element.matches('iframe,frame') || parse(selector).at(-1)?.kind !== 'text') return;
   const next = 'see what the frame holds with look(); a CSS selector names the frame itself';
   throw new Obstacle('not_found', `${selector} matches only the title of ${describe(element)}`, next);
 }
@@ -144,7 +125,6 @@ export function listSuccessor(request) {
 
 /** @param {string} selector */
 function missing(selector) {
-  if (HELD.test(selector)) return new Obstacle('not_found', 'the element left the page', 'look() again', true);
   const gone = refsIn(selector).find((number) => !holderOf(number));
   if (gone !== undefined) return missingRef(gone);
   return new Obstacle(

@@ -69,7 +69,7 @@ function fieldOf(element) {
   throw new Obstacle(
     'not_editable',
     `${describe(element)} takes no text`,
-    helper ? `use ${helper}` : 'pick a textbox from snapshot()',
+    helper ? `use ${helper}` : 'pick a textbox from look()',
     !locked,
   );
 }
@@ -241,7 +241,7 @@ export function skipKeyUp() {
 /** @param {number} [keyUps] how many keys go with the text, which may still be on its way */
 async function arrivedEntry(keyUps = 0) {
   const entry = currentEntry();
-  if (!entry) throw rejected('the page was replaced while the text went in', 'take a new snapshot()');
+  if (!entry) throw rejected('the page was replaced while the text went in', 'look() again');
   await entry.awaitKeyUps(keyUps);
   entry.unguard();
   if (entry.strayed) {
@@ -253,7 +253,7 @@ async function arrivedEntry(keyUps = 0) {
 }
 
 /** Judges the text that the host has sent. The answer may be a further step.
- * @param {Request & {keyUps?: number}} request */
+ * @param {Request & {handle: number, keyUps: number}} request */
 export async function endFill(request) {
   return start(confirm(await arrivedEntry(request.keyUps), request));
 }

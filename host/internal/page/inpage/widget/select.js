@@ -3,9 +3,9 @@
 import { Obstacle } from '../dom/obstacle.js';
 import { queryDeep } from '../dom/query.js';
 import { hasBox, isVisible } from '../dom/visibility.js';
+import { handleOf } from '../handles.js';
 import { checkEnabled, checkVisible } from '../input/aim.js';
 import { describe } from '../name/names.js';
-import { hold } from '../selector/selectors.js';
 import { takesText } from './fill/fields.js';
 import { faceOf, isBehindWidget } from './select/backing.js';
 import { Choice } from './select/choice.js';
@@ -35,7 +35,7 @@ export function planChoice(element, { options, timeout, budget }) {
   const face = select ? isBehindWidget(select) && faceOf(select) : control;
   if (!face) {
     nativeOptions(/** @type {HTMLSelectElement} */ (select), options);
-    return { held: hold(control) };
+    return { native: handleOf(control) };
   }
   if (!isTextInput(face) || !hasBox(face)) checkVisible(face);
   checkEnabled(control);
@@ -46,5 +46,5 @@ export function planChoice(element, { options, timeout, budget }) {
     throw new Obstacle('not_editable', `${describe(face)} is not a <select> or a dropdown`, next, true);
   }
   prepare(stayingFinal(new Choice(new Dropdown(face, select, { timeout, budget }), options).make()));
-  return { scripted: true };
+  return {};
 }

@@ -1,11 +1,12 @@
 // Drags within and between lists: where to let go, and where the item ended.
 
+import { Obstacle } from '../dom/obstacle.js';
 import { queryDeep } from '../dom/query.js';
 import { makeOf } from '../dom/rows.js';
 import { leadingText } from '../dom/text.js';
 import { nextFrame } from '../dom/wait.js';
 import { lineage } from '../dom/walk.js';
-import { heldElement, hold } from '../selector/selectors.js';
+import { elementOf, handleOf } from '../handles.js';
 
 /** How far from the target's middle each attempt lets go, as a share of its size in the direction of travel. */
 const OVERSHOOT = [0.12, 0.42, 0.7];
@@ -56,9 +57,13 @@ function itemsFor(source, target) {
   return [siblings, movable, alike].filter((pair) => !!pair).sort((a, b) => from.indexOf(a[0]) - from.indexOf(b[0]))[0];
 }
 
-/** Says whether a drag is a move in a list. @param {{source: string, target: string}} ends held elements */
+function noMove() {
+  return new Obstacle('outcome_unknown', 'the list was replaced', 'look() before you repeat it', true);
+}
+
+/** Says whether a drag is a move in a list. @param {{source: number, target: number}} ends their handles */
 export function planMove({ source, target }) {
-  const [from, to] = [heldElement(source), heldElement(target)];
+  const [from, to] = [elementOf(source), elementOf(target)];
   const [item, other] = (from && to && itemsFor(from, to)) || [];
   move = undefined;
   if (!item || !other?.parentElement) return false;
@@ -83,10 +88,10 @@ function currentItems() {
 
 /**
  * Where to let go, from the corner of the list. It is measured before the item is lifted, which shifts the others.
- * @param {{source: string, attempt: number}} request
+ * @param {{source: number, attempt: number}} request
  */
 export function dropOffset({ source, attempt }) {
-  if (!move) return undefined;
+  if (!move) throw noMove();
   const items = currentItems();
   const [at, slot] = [items.map(textOf).indexOf(move.text), items[Math.min(move.wanted, items.length - 1)]];
   const [box, frame] = [slot.getBoundingClientRect(), move.list.getBoundingClientRect()];
@@ -94,7 +99,7 @@ export function dropOffset({ source, attempt }) {
   const sideways = !!neighbour && Math.abs(neighbour.y - box.y) < box.height / 2;
   const share = (at >= 0 && at < move.wanted ? 1 : -1) * OVERSHOOT[attempt];
   // A handle stays in its column.
-  const grip = heldElement(source)?.getBoundingClientRect();
+  const grip = elementOf(source)?.getBoundingClientRect();
   const column = !sideways && grip && grip.x >= box.x && grip.right <= box.right ? grip : box;
   return {
     x: column.x + column.width / 2 + (sideways ? share * box.width : 0) - frame.x + move.list.scrollLeft,
@@ -104,7 +109,7 @@ export function dropOffset({ source, attempt }) {
 
 /** The point in this window that an offset now is, scrolling if it must. @param {{x: number, y: number}} offset */
 export async function dropPoint({ x, y }) {
-  if (!move) return undefined;
+  if (!move) throw noMove();
   const { list } = move;
   const place = () => {
     const frame = list.getBoundingClientRect();
@@ -124,9 +129,9 @@ export async function dropPoint({ x, y }) {
   return place();
 }
 
-/** Where the item is once the list has come to rest. @param {{source: string}} request */
+/** Where the item is once the list has come to rest. @param {{source: number}} request */
 export async function moveOutcome({ source }) {
-  if (!move) return undefined;
+  if (!move) throw noMove();
   const { text, wanted, order } = move;
   const texts = () => currentItems().map(textOf);
   const sliding = () =>
@@ -134,13 +139,13 @@ export async function moveOutcome({ source }) {
   for (let frames = 0; frames < 45 && (frames < 2 || sliding() || texts().indexOf(text) !== wanted); frames++)
     await nextFrame();
   const [now, at] = [texts(), texts().indexOf(text)];
-  const [item, grip] = [currentItems()[at], heldElement(source)];
+  const [item, grip] = [currentItems()[at], elementOf(source)];
   return {
     at,
     wanted,
     reordered: at >= 0 && at !== order.indexOf(text),
     unchanged: now.join('\n') === order.join('\n'),
     // Only an item that was not drawn anew is sure to be gripped in the same place.
-    grip: item && hold(grip && item.contains(grip) ? grip : item),
+    grip: item && handleOf(grip && item.contains(grip) ? grip : item),
   };
 }

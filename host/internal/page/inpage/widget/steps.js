@@ -3,14 +3,15 @@
 
 import { Obstacle } from '../dom/obstacle.js';
 import { after, nextFrame, nextTask } from '../dom/wait.js';
-import { hold } from '../selector/selectors.js';
+import { elementOf, handleOf } from '../handles.js';
+import { acceptLabel } from '../ref/refs.js';
 
 /**
  * @typedef {object} Step one input
- * @property {string} [click] the handle of an element
+ * @property {number} [click] the handle of an element
  * @property {number} [clicks] 1 unless given
- * @property {string} [hover] the handle of an element
- * @property {string} [slide] the handle of an element to drag by dx and dy
+ * @property {number} [hover] the handle of an element
+ * @property {number} [slide] the handle of an element to drag by dx and dy
  * @property {number} [dx]
  * @property {number} [dy]
  * @property {string[]} [press] keys or chords
@@ -48,7 +49,7 @@ export function start(steps) {
   return advance(true);
 }
 
-/** @param {{missed: boolean}} last whether the element of the last step was out of reach */
+/** @param {{handle: number, missed: boolean}} last whether the element of the last step was out of reach */
 export async function nextStep({ missed }) {
   await nextTask();
   return advance(!missed);
@@ -78,17 +79,17 @@ export async function* stayingFinal(steps) {
 
 /** @param {Element} element @param {Step} [more] @returns {Step} */
 export function click(element, more) {
-  return { click: hold(element), ...more };
+  return { click: handleOf(element), ...more };
 }
 
 /** @param {Element} element @returns {Step} */
 export function hover(element) {
-  return { hover: hold(element), optional: true };
+  return { hover: handleOf(element), optional: true };
 }
 
 /** @param {Element} element @param {number} dx @param {number} dy @returns {Step} */
 export function slide(element, dx, dy) {
-  return { slide: hold(element), dx, dy };
+  return { slide: handleOf(element), dx, dy };
 }
 
 /** Presses keys wherever the focus is. @param {string[]} keys @returns {Step} */
@@ -108,4 +109,14 @@ export async function until(find, limit) {
     // A slow search leaves the page as much time as it took.
     await Promise.all([nextFrame(), after(performance.now() - began)]);
   }
+}
+
+/** Wraps an operation of filling, so that what it does to its element's label leaves the ref good.
+ * @template {{handle: number}} A @template R @param {(args: A) => Promise<R>} operation @returns {(args: A) => Promise<R>} */
+export function acceptingLabel(operation) {
+  return (args) =>
+    operation(args).finally(() => {
+      const element = elementOf(args.handle);
+      if (element) acceptLabel(element);
+    });
 }

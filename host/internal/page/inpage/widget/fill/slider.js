@@ -155,7 +155,7 @@ async function* moveByPointer(thumb, wanted) {
   for (let round = 0; round < 6 && !same(positionOf(thumb), wanted); round++) {
     const from = positionOf(thumb);
     const distance = (wanted - from) * pixelsPerUnit;
-    const { point } = await aim(() => thumb, { enabled: true });
+    const { point } = await aim(thumb, () => thumb, { enabled: true });
     const box = thumb.getBoundingClientRect();
     const offCentre = vertical ? box.y + box.height / 2 - point.y : box.x + box.width / 2 - point.x;
     const by = offCentre + offset + distance;

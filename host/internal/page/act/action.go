@@ -1,0 +1,205 @@
+// Package act sends a tab input. An action waits until its element can take the input, sends it,
+// confirms the effect and reports what followed, or else fails with the cause.
+package act
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/mafredri/cdp/protocol/input"
+
+	"github.com/webhelm/webhelm/host/fault"
+	"github.com/webhelm/webhelm/host/internal/browser"
+	"github.com/webhelm/webhelm/host/internal/page"
+	"github.com/webhelm/webhelm/host/internal/page/keys"
+	"github.com/webhelm/webhelm/host/internal/page/tab"
+	"github.com/webhelm/webhelm/host/internal/page/trace"
+	"github.com/webhelm/webhelm/host/internal/page/world"
+	"github.com/webhelm/webhelm/internal/pause"
+)
+
+// confirmTimeout is how long a page may take to show the effect of an input.
+const confirmTimeout = 1500 * time.Millisecond
+
+// action is one turn at the tab's input. One goroutine uses it.
+type action struct {
+	tab     *page.Tab
+	timeout time.Duration
+	before  tab.Load
+	// sent is true once input has left, after which nothing is tried again.
+	sent   bool
+	change Change
+	// mark is when the action last knew that it was not paused.
+	mark pause.Mark
+	// restartable is set by steps that can start over after some of their input has left.
+	restartable bool
+}
+
+func takeTurn(ctx context.Context, t *page.Tab) (release func(), err error) {
+	giveUp, err := t.TakeTurn(ctx)
+	if err != nil {
+		return nil, err
+	}
+	end := t.Settle.NoteAction()
+	return func() {
+		end()
+		giveUp()
+	}, nil
+}
+
+// newAction forgets the effects of the last one.
+func newAction(t *page.Tab, timeout time.Duration) *action {
+	t.Effects.Reset()
+	return &action{tab: t, timeout: timeout, before: t.Loads.Mark()}
+}
+
+// act runs an action's steps, and then waits for what they set off.
+func act(ctx context.Context, t *page.Tab, timeout time.Duration, steps func(context.Context, *action) error) (Change, error) {
+	return actFor(ctx, t, timeout, timeout, steps)
+}
+
+// actOnce is one attempt of actFor.
+func actOnce(ctx context.Context, t *page.Tab, timeout, total time.Duration, steps func(context.Context, *action) error) (Change, error) {
+	mark, err := pause.Wait(ctx)
+	if err != nil {
+		return Change{}, err
+	}
+	release, err := takeTurn(ctx, t)
+	if err != nil {
+		return Change{}, err
+	}
+	defer release()
+	a := newAction(t, timeout)
+	a.mark = mark
+	err = t.Run(ctx, total, func(ctx context.Context) error { return steps(ctx, a) })
+	trace.From(ctx).Reach(trace.Preparing)
+	if a.sent {
+		trace.From(ctx).Reach(trace.Acted)
+	}
+	switch code := fault.CodeOf(err); {
+	case !a.sent && err != nil:
+		return Change{}, err
+	case code == fault.TabGone:
+		a.change.TabClosed = true
+		return a.change, nil
+	case code == fault.PageUnresponsive || code == fault.Timeout && t.Loads.PendingURL() == "":
+		failure := fault.From(err)
+		return Change{}, fault.New(code, "the input was sent, and then %s", failure.Cause).Then("%s", failure.Next)
+	case code == fault.Timeout:
+		timeout = 0
+	case err != nil && code != fault.DialogOpen:
+		return Change{}, err
+	}
+	return a.follow(ctx, timeout)
+}
+
+// input is dispatch once no pause stands in the way. Its events leave no key or button down.
+func (a *action) input(ctx context.Context, events ...keys.Event) error {
+	if err := a.checkpoint(ctx); err != nil {
+		return err
+	}
+	a.tab.Shims.AwaitArmed(ctx)
+	if err := a.checkpoint(ctx); err != nil { // the person may have paused during that wait
+		return err
+	}
+	return a.dispatch(ctx, events...)
+}
+
+// dispatch sends events in order and waits until the page has handled them all.
+func (a *action) dispatch(ctx context.Context, events ...keys.Event) error {
+	a.sent = true
+	a.tab.Shims.Arm()
+	calls := make([]*browser.Pending, len(events))
+	for i, event := range events {
+		calls[i] = a.tab.Channel().Send(event)
+		if key, isKey := event.(*input.DispatchKeyEventArgs); isKey {
+			if slices.Contains([]string{"PageDown", "PageUp", "Home", "End"}, browser.OrZero(key.Key)) {
+				a.tab.Settle.NoteScrolling()
+			}
+			a.tab.Settle.NoteTyping()
+		}
+	}
+	return browser.WaitAll(ctx, calls...)
+}
+
+func (a *action) inputAndFlush(ctx context.Context, doc *world.Document, events ...keys.Event) error {
+	if err := a.input(ctx, events...); err != nil {
+		return err
+	}
+	return errorOf(a.flushIn(ctx, doc))
+}
+
+// errorOf drops a result that is not needed.
+func errorOf[R any](_ R, err error) error { return err }
+
+// waitAndCall waits until an operation on an element meets no obstacle.
+func waitAndCall[A, R any](ctx context.Context, a *action, op world.ElementOperation[A, R], where world.Locator, args A) (result R, found world.Handle, err error) {
+	err = world.Retry(ctx, a.timeout, func() (err error) {
+		if err := a.checkpoint(ctx); err != nil {
+			return err
+		}
+		result, found, err = op.Call(ctx, where, args)
+		return err
+	})
+	return result, found, err
+}
+
+// find waits for an element to exist.
+func (a *action) find(ctx context.Context, selector string) (world.Handle, error) {
+	_, found, err := waitAndCall(ctx, a, world.FindElement, a.tab.Docs.Selector(selector), none{})
+	return found, err
+}
+
+// sendByScript runs an operation that itself sends events to the page, and so counts as input.
+func sendByScript[A, R any](ctx context.Context, a *action, op world.ElementOperation[A, R], target world.Handle, args A) (result R, err error) {
+	if err := a.checkpoint(ctx); err != nil {
+		return result, err
+	}
+	if err := target.Check(); err != nil {
+		return result, world.AsFault(err)
+	}
+	a.sent = true
+	target.Doc.NoteInput()
+	ctx, done := target.Doc.UntilReplaced(ctx)
+	defer done()
+	if result, _, err = op.Call(ctx, target, args); errors.Is(err, tab.ErrDocumentGone) {
+		return result, tab.ErrDocumentGone // which may be the effect of those events
+	}
+	return result, world.AsFault(err)
+}
+
+// pointerReport is what the in-page pointer monitor saw.
+type pointerReport struct {
+	Pressed, PressedUnseen, Hovered, Unclicked, Downloads bool
+	// Missed describes the wrong element on which a press landed.
+	Missed string
+	// These are about a drag. Moved says that the dragged element went to another place in the document.
+	DragStarted, TakesDrop, Dropped, Mutated, Moved, OnCanvas bool
+	DroppedFiles                                              int
+	// replaced is true when the input made the document go away.
+	replaced bool
+}
+
+type none = world.None
+
+type handleArgs struct {
+	Handle world.HandleID `json:"handle"`
+}
+
+var flush = world.Define[handleArgs, *pointerReport]("flush")
+
+// flush lets the page run what the input queued, and accepts the element's new label.
+func (a *action) flush(ctx context.Context, target world.Handle) (pointerReport, error) {
+	report, err := flush.AfterInput(ctx, target.Doc, handleArgs{target.ID})
+	if errors.Is(err, tab.ErrDocumentGone) {
+		return pointerReport{replaced: true}, nil
+	}
+	return browser.OrZero(report), err
+}
+
+// flushIn is flush for input that was aimed at no one element.
+func (a *action) flushIn(ctx context.Context, doc *world.Document) (pointerReport, error) {
+	return a.flush(ctx, world.Handle{Doc: doc})
+}

@@ -1,0 +1,126 @@
+package look
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/webhelm/webhelm/host/fault"
+	"github.com/webhelm/webhelm/host/internal/page"
+	"github.com/webhelm/webhelm/host/internal/page/tab"
+	"github.com/webhelm/webhelm/host/internal/page/view"
+	"github.com/webhelm/webhelm/host/internal/page/world"
+)
+
+// Options narrow a look.
+type Options struct {
+	Find, Within string
+	// All shows the whole page again, and spends the whole budget on it.
+	All      bool
+	MaxChars int
+	Timeout  time.Duration
+}
+
+// sight is what the in-page code saw of one document.
+type sight struct {
+	Lines    []view.Line
+	Messages []string
+	// Gone has the start of each part that earlier looks passed over, and that has left the page.
+	Gone  []string `json:",omitzero"`
+	Title string
+	// Blocked is true when the lines are only those of a dialog or an overlay. Covered is true under one that shows nothing.
+	Blocked, Covered bool `json:",omitzero"`
+}
+
+// Look waits for what the last actions began, and returns what a person would see now.
+// After the first look at a document it gives only what differs.
+func Look(ctx context.Context, t *page.Tab, options Options) (string, error) {
+	var busy string
+	err := t.Run(ctx, options.Timeout+tab.DefaultTimeout, func(ctx context.Context) (err error) {
+		busy, err = t.Settle.AwaitRest(ctx, options.Timeout)
+		return err
+	})
+	var seen sight
+	var top *world.Document
+	if err == nil && t.Loads.PendingURL() != "" { // Chrome holds calls back until the document comes
+		return fmt.Sprintf("! still %s after %s; look() again", busy, options.Timeout), nil
+	}
+	if err == nil {
+		top, err = walk(ctx, t, options.Within, "", func(ctx context.Context, w walker, scope world.Scope) (err error) {
+			given := lookArgs{Whole: options.Find != ""}
+			if options.Find == "" && options.Within == "" {
+				t.History.Lock()
+				given.Room, given.Fresh = options.MaxChars, options.All || t.History.Of(scope.Start.Doc.Number).Page == nil
+				t.History.Unlock()
+			}
+			seen, err = w.look(ctx, scope, given)
+			return err
+		})
+	}
+	if dialog := t.Dialogs.Open(); fault.CodeOf(err) == fault.DialogOpen && dialog != nil {
+		return fmt.Sprintf("! %s dialog %.300q: answer with handle_dialog(True) or handle_dialog(False)", dialog.Type, dialog.Message), nil
+	}
+	if err != nil {
+		return "", err
+	}
+	report := lookReport{tab: t, options: options, seen: seen, top: top}
+	if busy != "" {
+		report.notice("after %s, still going on: %s", options.Timeout, busy)
+	}
+	t.History.Lock()
+	defer t.History.Unlock()
+	report.addFailures(t.History.LookedAt)
+	text := report.write(&t.History)
+	t.History.LookedAt = time.Now()
+	t.Settle.NoteLook(busy == "")
+	return text, nil
+}
+
+type lookArgs struct {
+	// Whole lays out what is far from the window too.
+	Whole bool `json:"whole"`
+	// Room is the budget in characters, and Fresh says that there is no earlier look to compare with.
+	Room  int  `json:"room,omitzero"`
+	Fresh bool `json:"fresh"`
+}
+
+var lookAtDocument = world.DefineWalk[lookArgs, sight]("look")
+
+// look returns the lines of one document, with those of its frames spliced in.
+func (w walker) look(ctx context.Context, scope world.Scope, given lookArgs) (sight, error) {
+	own, err := lookAtDocument.Call(ctx, w.Walk, scope, given)
+	if err != nil {
+		return sight{}, err
+	}
+	seen := own
+	seen.Lines = make([]view.Line, 0, len(own.Lines))
+	for _, line := range own.Lines {
+		if line.Frame == "" {
+			seen.Lines = append(seen.Lines, line)
+			continue
+		}
+		var inner sight
+		scope, err := w.enter(ctx, line.Frame)
+		if err == nil {
+			inner, err = w.look(ctx, scope, lookArgs{Whole: given.Whole})
+		}
+		if ctx.Err() != nil {
+			return sight{}, context.Cause(ctx)
+		}
+		switch address := w.tab.Frames.Frame(line.Frame).URL; {
+		case len(inner.Lines) > 0:
+		case err == nil && address != "":
+			line.Text += " empty"
+		case address == "":
+			line.Text += " not loaded; scroll_into_view() it"
+		default:
+			line.Text += " not readable now"
+		}
+		seen.Lines, seen.Messages = append(seen.Lines, line), append(seen.Messages, inner.Messages...)
+		for _, innerLine := range inner.Lines {
+			innerLine.Depth, innerLine.InWindow = innerLine.Depth+line.Depth+1, innerLine.InWindow && line.InWindow
+			seen.Lines = append(seen.Lines, innerLine)
+		}
+	}
+	return seen, nil
+}

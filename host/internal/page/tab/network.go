@@ -1,0 +1,243 @@
+package tab
+
+import (
+	"bytes"
+	"hash/fnv"
+	"io"
+	"net/http"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/mafredri/cdp/protocol/network"
+
+	"github.com/webhelm/webhelm/host/internal/browser"
+	"github.com/webhelm/webhelm/host/internal/redact"
+	"github.com/webhelm/webhelm/internal/bounded"
+)
+
+// Bounds on what a tab remembers. The oldest entries go first.
+const (
+	maxRequests  = 1000
+	maxMessages  = 1000
+	maxEntryText = 4000
+)
+
+// Request is one that the tab made.
+type Request struct {
+	// ID counts the tab's requests from 1.
+	ID     int    `json:"id"`
+	Method string `json:"method"`
+	URL    string `json:"url"`
+	Type   string `json:"type"`
+	Status int    `json:"status,omitempty"`
+	Error  string `json:"error,omitempty"`
+	// Pending is true until the whole response has arrived.
+	Pending bool `json:"pending,omitempty"`
+
+	chromeID      network.RequestID
+	loader, frame string
+	channel       *browser.Channel
+	Timing        `json:"-"`
+	// multiplexed is true for an answer over HTTP/2 or 3, which holds no connection of its own.
+	multiplexed bool
+	// body is what was sent, if the tab kept it.
+	body                string
+	hasBody, redirected bool
+}
+
+// Timing is what a wait needs to know of a request.
+type Timing struct {
+	Began, Changed, Ended time.Time
+	// Signature is equal for requests that differ at most in a time or a random number.
+	Signature uint64
+	// Streams is true for an answer that is not meant to end.
+	Streams bool
+	// Sized is true for an answer that gave its length, and so was complete when it began.
+	Sized bool
+}
+
+type networkState struct {
+	requests     []*Request
+	LastActivity time.Time
+	lastID       int
+	// passwords are the latest texts that went into password fields, to be left out of bodies.
+	passwords []string
+	// typing is what has gone into a password field so far, perhaps a key at a time.
+	typing string
+}
+
+// Network remembers the latest requests of a tab and its frames.
+type Network struct{ guarded[networkState] }
+
+func newNetwork(changes *signal) *Network {
+	log := &Network{}
+	log.changes = changes
+	return log
+}
+
+func (n *Network) listen(channel *browser.Channel) {
+	browser.On(channel, func(event *network.RequestWillBeSentReply) { n.begin(channel, event) })
+	browser.On(channel, func(event *network.ResponseReceivedReply) {
+		n.change(event.RequestID, func(request *Request) {
+			request.Status, request.Streams = event.Response.Status, event.Response.MimeType == "text/event-stream"
+			request.multiplexed = slices.Contains([]string{"h2", "h3"}, browser.OrZero(event.Response.Protocol))
+			request.Sized = bytes.Contains(bytes.ToLower(event.Response.Headers), []byte(`"content-length"`))
+		})
+	})
+	browser.On(channel, func(event *network.DataReceivedReply) { n.change(event.RequestID, func(*Request) {}) })
+	browser.On(channel, func(event *network.LoadingFinishedReply) {
+		n.change(event.RequestID, func(request *Request) { request.end("") })
+	})
+	browser.On(channel, func(event *network.LoadingFailedReply) {
+		n.change(event.RequestID, func(request *Request) { request.end(event.ErrorText) })
+	})
+}
+
+func (n *Network) begin(channel *browser.Channel, event *network.RequestWillBeSentReply) {
+	n.Update(func(state *networkState) {
+		state.LastActivity = time.Now()
+		// Each hop of a redirect has an entry of its own, under one id.
+		if earlier := state.find(event.RequestID); earlier != nil {
+			earlier.Pending, earlier.Status = false, max(earlier.Status, browser.OrZero(event.RedirectResponse).Status)
+			earlier.redirected = true
+		}
+		if strings.HasPrefix(event.Request.URL, "data:") {
+			return
+		}
+		state.lastID++
+		state.requests = bounded.Append(state.requests, maxRequests, &Request{
+			ID: state.lastID, body: keptBody(event.Request), hasBody: browser.OrZero(event.Request.HasPostData),
+			Method: event.Request.Method, URL: shorten(event.Request.URL), Type: string(event.Type), Pending: true,
+			chromeID: event.RequestID, loader: string(event.LoaderID), frame: string(browser.OrZero(event.FrameID)), channel: channel,
+			Timing: Timing{Began: time.Now(), Signature: signatureOf(event.Request)},
+		})
+	})
+}
+
+func (n *Network) change(id network.RequestID, change func(*Request)) {
+	n.Update(func(state *networkState) {
+		state.LastActivity = time.Now()
+		if request := state.find(id); request != nil {
+			request.Changed = time.Now()
+			change(request)
+		}
+	})
+}
+
+// NoteTyped remembers text that goes into a password field. With adds, it follows what was typed there before.
+func (n *Network) NoteTyped(text string, secret, adds bool) {
+	n.withLock(func(state *networkState) {
+		if !secret || !adds || len(state.typing) > maxEntryText {
+			state.typing = ""
+		}
+		if !secret || text == "" {
+			return
+		}
+		state.typing += text
+		if len(text) > 1 && text != state.typing { // it may be the first text of another field
+			state.passwords = bounded.Append(state.passwords, maxTypedPasswords, text)
+		}
+		if last := len(state.passwords) - 1; len(text) == 1 && last >= 0 && state.passwords[last]+text == state.typing {
+			state.passwords = state.passwords[:last]
+		}
+		state.passwords = bounded.Append(state.passwords, maxTypedPasswords, state.typing)
+	})
+}
+
+func (n *Network) TypedPasswords() (passwords redact.Passwords) {
+	n.withLock(func(state *networkState) { passwords = slices.Clone(state.passwords) })
+	return passwords
+}
+
+func (state *networkState) find(id network.RequestID) *Request {
+	for _, request := range slices.Backward(state.requests) {
+		if request.chromeID == id {
+			return request
+		}
+	}
+	return nil
+}
+
+// OfLoad returns the request for a document, which is empty if it is not known.
+func (n *Network) OfLoad(loaderID string) (request Request) {
+	n.withLock(func(state *networkState) { request = browser.OrZero(state.find(network.RequestID(loaderID))) })
+	return request
+}
+
+// abandon ends requests whose end Chrome will not report.
+func (n *Network) abandon(which func(*Request) bool) {
+	n.Update(func(state *networkState) {
+		for _, request := range state.requests {
+			if request.Pending && which(request) {
+				request.Pending = false
+			}
+		}
+	})
+}
+
+func (n *Network) leavePage(loader string) {
+	n.abandon(func(r *Request) bool { return r.loader != loader })
+}
+
+func (n *Network) forget(sessionID string) {
+	n.abandon(func(r *Request) bool { return r.channel.ID() == sessionID })
+}
+
+// handOver ends the request for a frame or a worker that goes on in a process of its own.
+func (n *Network) handOver(targetID string) {
+	n.abandon(func(r *Request) bool { return r.frame == targetID || string(r.chromeID) == targetID })
+}
+
+// Matching returns copies of some requests, oldest first.
+func (n *Network) Matching(wanted func(*Request) bool) []Request {
+	found := []Request{}
+	n.withLock(func(state *networkState) {
+		for _, request := range state.requests {
+			if wanted(request) {
+				found = append(found, *request)
+			}
+		}
+	})
+	return found
+}
+
+func (r *Request) end(failure string) { r.Pending, r.Error, r.Ended = false, failure, time.Now() }
+
+// Matters is true for data and code, and false for what only decorates a page.
+func (r *Request) Matters() bool {
+	return slices.Contains([]string{"Fetch", "XHR", "Document", "Script", "Stylesheet"}, r.Type)
+}
+
+// Failed leaves out a request that the page gave up itself.
+func (r *Request) Failed() bool {
+	return r.Matters() && (r.Status >= http.StatusBadRequest || r.Error != "" && r.Error != "net::ERR_ABORTED")
+}
+
+// Awaited is false for streams, which never end.
+func (r *Request) Awaited() bool {
+	return r.Pending && r.Type != "EventSource" && r.Type != "Media" && r.Type != "ping"
+}
+
+func shorten(text string) string {
+	if len(text) <= maxEntryText {
+		return text
+	}
+	return strings.ToValidUTF8(text[:maxEntryText], "") + "…"
+}
+
+var longNumber = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\d{6,}`) })
+
+func signatureOf(request network.Request) uint64 {
+	hash := fnv.New64a()
+	_, _ = io.WriteString(hash, longNumber().ReplaceAllString(shorten(request.Method+request.URL+keptBody(request)), "")) // a hash takes any text
+	return hash.Sum64()
+}
+
+// Path is the method and the address without its query.
+func (r *Request) Path() string {
+	address, _, _ := strings.Cut(r.URL, "?")
+	return r.Method + " " + address
+}

@@ -1,0 +1,62 @@
+// Package trace carries what one helper call learns on the page to the activity log.
+package trace
+
+import "context"
+
+// Trace is what a call learns for the activity log.
+type Trace struct {
+	// Progress is how far the call has come, which decides whether it may start over.
+	Progress Progress
+	// Durable maps each ref selector to one that survives a reload, or to "" if none is unique.
+	Durable map[string]string
+	// Public is true once typed text is known not to be a password.
+	Public bool
+	// Names are what the page calls the controls that the call has met, by selector. That of "" has the keyboard.
+	Names map[string]string
+	// OnName, if set, is called when Names has changed.
+	OnName func()
+}
+
+// Progress only advances. Its zero value stands for a call that is neither an action nor a navigation.
+type Progress int
+
+// Preparing has sent nothing yet, Loading has asked for a document, and Acted has sent input.
+const (
+	Preparing Progress = iota + 1
+	Loading
+	Acted
+)
+
+func (t *Trace) Reach(progress Progress) { t.Progress = max(t.Progress, progress) }
+
+type traceKey struct{}
+
+// New returns the trace for one call. If ctx has a trace already, that one learns the call's durable selectors too.
+func New(ctx context.Context) *Trace {
+	if outer := From(ctx); outer.Durable != nil {
+		return &Trace{Durable: outer.Durable, Names: map[string]string{}}
+	}
+	return &Trace{Durable: map[string]string{}, Names: map[string]string{}}
+}
+
+// With has the one call that runs under ctx fill trace in.
+func With(ctx context.Context, trace *Trace) context.Context {
+	return context.WithValue(ctx, traceKey{}, trace)
+}
+
+func From(ctx context.Context) *Trace {
+	if trace, ok := ctx.Value(traceKey{}).(*Trace); ok {
+		return trace
+	}
+	return &Trace{}
+}
+
+func (t *Trace) NoteName(selector, name string) {
+	if t.Names == nil || name == "" || t.Names[selector] != "" {
+		return
+	}
+	t.Names[selector] = name
+	if t.OnName != nil {
+		t.OnName()
+	}
+}

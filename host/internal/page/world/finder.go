@@ -1,0 +1,122 @@
+package world
+
+import (
+	"cmp"
+	"context"
+	"regexp"
+	"slices"
+	"sync"
+
+	"github.com/webhelm/webhelm/host/fault"
+	"github.com/webhelm/webhelm/host/internal/page/trace"
+)
+
+// refStep finds a ref at the start of a selector or of a step in its chain, in the forms of inpage/selector/syntax.js.
+var refStep = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(^|>>)\s*((@|(aria-)?ref=)?e\d+($|[^\w-])|([a-z]*|\*)\[\s*(ref\s*=\s*)?["']?e\d+["']?\s*\])|data-ref[ ="']*e\d`)
+})
+
+// IsRef reports whether a selector depends on a ref.
+func IsRef(selector string) bool { return refStep().MatchString(selector) }
+
+// Selector locates an element by a caller's selector, in whichever frame has the best match.
+func (d *Documents) Selector(selector string) Locator { return selectorLocator{d, selector} }
+
+type selectorLocator struct {
+	docs     *Documents
+	selector string
+}
+
+func (s selectorLocator) run(ctx context.Context, asked request, result any) (Handle, error) {
+	f := finder{s.docs, slices.Contains(asked.Traits, OnField)}
+	found, err := f.run(ctx, s.selector, asked, result)
+	blocked := AsObstacle(err)
+	if blocked == nil || blocked.Code != fault.NotFound && blocked.Code != fault.NotEditable {
+		return found, err
+	}
+	// What is missing may lie in a closed shadow root that nobody has looked for yet.
+	more, censusErr := s.docs.FindClosedRoots(ctx)
+	if censusErr != nil {
+		return Handle{}, censusErr
+	}
+	if more {
+		return f.run(ctx, s.selector, asked, result)
+	}
+	return found, err
+}
+
+// finder searches a tab's frames for one operation.
+type finder struct {
+	docs     *Documents
+	forField bool
+}
+
+func (f finder) run(ctx context.Context, selector string, asked request, result any) (Handle, error) {
+	chosen, err := f.choose(ctx, selector)
+	if err == nil {
+		err = chosen.doc.Install(ctx)
+	}
+	if err != nil {
+		return Handle{}, f.explain(ctx, err, selector)
+	}
+	traced := trace.From(ctx)
+	_, recorded := traced.Durable[selector]
+	asked.Selector = chosen.selector
+	asked.WantsDurable = traced.Durable != nil && !recorded && IsRef(selector)
+	asked.WantsName = traced.Names[selector] == ""
+	answer, err := chosen.doc.send(asked).wait(ctx, result)
+	traced.NoteName(selector, answer.Name)
+	if err != nil {
+		return Handle{}, f.explain(ctx, err, chosen.selector)
+	}
+	if asked.WantsDurable {
+		traced.Durable[selector] = f.docs.confirmUnique(ctx, chosen.doc, answer.Durable)
+	}
+	return chosen.doc.Handle(answer.Handle), nil
+}
+
+// confirmUnique checks against the other frames a selector that is unique in its own.
+func (d *Documents) confirmUnique(ctx context.Context, doc *Document, selector string) string {
+	if selector == "" || len(d.Top().childFrames()) == 0 {
+		return selector
+	}
+	surveys, err := finder{docs: d}.survey(ctx, d.Top(), selector)
+	if best := bestOf(surveys); err != nil || len(best) != 1 || best[0].doc != doc {
+		return ""
+	}
+	return selector
+}
+
+// Check looks for something in one document, and returns an obstacle if it is not there.
+type Check func(ctx context.Context, doc *Document, selector string) error
+
+// Anywhere succeeds if check does in some frame that is shown. Each frame gets the part of selector that applies in it.
+func (d *Documents) Anywhere(ctx context.Context, selector string, check Check) error {
+	unmet := d.Top().anywhere(ctx, selector, check)
+	if !MayPass(unmet) {
+		return unmet
+	}
+	more, err := d.FindClosedRoots(ctx)
+	if err != nil || !more {
+		return cmp.Or(err, unmet)
+	}
+	return d.Top().anywhere(ctx, selector, check)
+}
+
+func (doc *Document) anywhere(ctx context.Context, selector string, check Check) error {
+	unmet := check(ctx, doc, selector)
+	if !MayPass(unmet) || len(doc.childFrames()) == 0 {
+		return unmet
+	}
+	own, err := finder{docs: doc.all}.surveyOne(ctx, doc, selector)
+	if err != nil {
+		return err
+	}
+	met, err := InFrames(ctx, doc.all, own.ShownFrames, func(ctx context.Context, child *Document) (bool, error) {
+		return child.anywhere(ctx, own.selectorFor(child.FrameID), check) == nil, nil
+	})
+	if err != nil || slices.Contains(met, true) {
+		return err
+	}
+	return unmet
+}
