@@ -20,7 +20,7 @@ func TestBundlesAreCurrent(t *testing.T) {
 }
 
 func TestOnlyMemberAccessIsAliased(t *testing.T) {
-	code, err := compileFormSafe(filepath.Join(root, "host/internal/page"), `
+	code, err := compileFormSafe(filepath.Join(root, "host/internal/page/world"), `
 		exported = (form, id, children) => [
 			form.role, form?.parentNode, form.length, form.matches('a.hidden'), /b.title/, {title: 1, id, focus() {}}, ...children,
 		];`)
