@@ -31,6 +31,7 @@ console.log(new Set(await Promise.all([['', 1], ['x'.repeat(81)], ['A', 0], ['A'
 `
 
 func TestAdminHelper(t *testing.T) {
+	t.Parallel()
 	h := rig.NewHome(t, rig.Headless)
 	node := exec.Command("node", "--input-type=module", "-e", adminScript, h.Status().AdminHelper, h.Program)
 	node.Env = h.Env()
@@ -51,6 +52,7 @@ Set(1) { 'invalid_argument' }
 }
 
 func TestPlainJSONRPC(t *testing.T) {
+	t.Parallel()
 	h := rig.NewHome(t, rig.Headless)
 	conn, err := net.Dial("unix", h.Status().Daemon.Socket)
 	if err != nil {

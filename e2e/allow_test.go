@@ -12,9 +12,8 @@ import (
 )
 
 func TestAllowedHosts(t *testing.T) {
-	for _, mode := range []rig.Mode{rig.Headless, rig.Headed} {
-		t.Run(mode.Name, func(t *testing.T) { testAllowedHosts(t, rig.Shared(t, mode)) })
-	}
+	t.Parallel()
+	rig.InModes(t, managedModes, testAllowedHosts)
 }
 
 func testAllowedHosts(t *testing.T, h *rig.Home) {
@@ -64,6 +63,7 @@ func testAllowedHosts(t *testing.T, h *rig.Home) {
 }
 
 func TestASessionCanOnlyNarrowItsWorkspace(t *testing.T) {
+	t.Parallel()
 	h := rig.Shared(t, rig.Headless)
 	if _, err := h.Client().EnsureWorkspace(context.Background(), client.WorkspaceOptions{Name: "Fenced", Allow: []string{"*.shop.test", "127.0.0.1"}}); err != nil {
 		t.Fatal(err)

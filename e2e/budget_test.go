@@ -67,6 +67,7 @@ seen(); js('v.hidden = false'); print(seen()); js('v.hidden = true; r300.append(
 
 // A look within an element passes over nothing.
 func TestPassingOverBlocksChangesNoLine(t *testing.T) {
+	t.Parallel()
 	docs := rig.PythonDocs(t)
 	s := rig.Shared(t, rig.Headless).Start("")
 	s.Exec(prelude + looking + `

@@ -22,8 +22,8 @@ def paste(selector, key="Control+v"):
     return get_text(selector)
 `
 
+// It runs alone, since it needs the keyboard and the selections of the shared display.
 func TestEachSessionHasAClipboard(t *testing.T) {
-	t.Parallel()
 	site := serve(t, pages{
 		"/": copyFields,
 		"/events": copyFields + `<script>
@@ -33,7 +33,6 @@ func TestEachSessionHasAClipboard(t *testing.T) {
 		"/framed": `<textarea id=outer></textarea><iframe src=OTHER/ allow=clipboard-write width=600 height=300></iframe>`,
 	})
 	rig.InModes(t, rig.HeadlessAnd(everyMode...), func(t *testing.T, h *rig.Home) {
-		h = h.For(t)
 		if h.Mode.Display {
 			h.Copy("clipboard", "private")
 		}

@@ -23,6 +23,7 @@ var shop = pages{
 
 // Blocks marked sh or python are run, with the sites on loopback. Those marked bash build or install.
 func TestTheExamplesRun(t *testing.T) {
+	t.Parallel()
 	h := rig.Shared(t, rig.Headless)
 	origin := serve(t, shop)
 	local := strings.NewReplacer("https://shop.example", origin, "https://docs.python.org/3.11", rig.PythonDocs(t))
@@ -58,6 +59,7 @@ func TestTheExamplesRun(t *testing.T) {
 }
 
 func TestTheDemo(t *testing.T) {
+	t.Parallel()
 	h := rig.NewHome(t, rig.Headless)
 	demo := filepath.Join(h.Work, "demo")
 	if said, err := exec.Command("go", "build", "-o", demo, "../examples/demo").CombinedOutput(); err != nil {
@@ -71,6 +73,7 @@ func TestTheDemo(t *testing.T) {
 }
 
 func TestDocLinksResolve(t *testing.T) {
+	t.Parallel()
 	paths, _ := filepath.Glob(filepath.Join(rig.Root(), "docs", "*.md"))
 	links := regexp.MustCompile(`\]\(([^):#]+)(?:#([\w-]+))?\)`)
 	for _, path := range append(paths, filepath.Join(rig.Root(), "README.md"), filepath.Join(rig.Root(), "skills", "webhelm", "SKILL.md")) {

@@ -10,6 +10,7 @@ import (
 )
 
 func TestADownloadOutlastsTheDaemon(t *testing.T) {
+	t.Parallel()
 	finish := make(chan struct{})
 	origin := rig.Serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if !strings.HasSuffix(r.URL.Path, ".csv") {

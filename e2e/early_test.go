@@ -9,6 +9,7 @@ import (
 )
 
 func TestPlainCommandsRunBeforeTheLibrariesStart(t *testing.T) {
+	t.Parallel()
 	h := rig.NewHome(t, rig.Headless)
 	h.Setenv("WEBHELM_HOME", "") // the default folder is the one that the two paths each work out
 	h.Dir = filepath.Join(h.Work, ".local", "state", "webhelm")
@@ -27,6 +28,7 @@ func TestPlainCommandsRunBeforeTheLibrariesStart(t *testing.T) {
 }
 
 func TestBothPathsPrintAlike(t *testing.T) {
+	t.Parallel()
 	s := rig.Shared(t, rig.Headless).Start("")
 	for _, script := range []string{"print('a'); [1, {'é<': '\\ud800'}]", "'\\x1b'", "import sys; sys.exit(2)", "wait(0.3); 'late'", "\xff", "#" + strings.Repeat("x", 2<<20) + "\n'long'"} {
 		// Any flag takes the ordinary path.

@@ -20,6 +20,7 @@ func expectOneLine(t *testing.T, result rig.Result, code string) {
 }
 
 func TestClearErrors(t *testing.T) {
+	t.Parallel()
 	h := rig.NewHome(t, rig.Headless)
 	expectOneLine(t, h.Run("session", "exec", "nope"), "unknown_session")
 	expectOneLine(t, h.Run("session", "stop", "\x1b[31m\nnope"), "unknown_session")
@@ -54,6 +55,7 @@ func TestClearErrors(t *testing.T) {
 }
 
 func TestALongHomeAndAStrangerOnThePort(t *testing.T) {
+	t.Parallel()
 	h := rig.NewHome(t, rig.Headless)
 	stranger := rig.Serve(t, http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { t.Errorf("the stranger was asked for %s", r.URL) }))
 	_, port, _ := net.SplitHostPort(strings.TrimPrefix(stranger, "http://"))

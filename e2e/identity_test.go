@@ -52,42 +52,42 @@ func expectUser(s *rig.Session, user string) {
 }
 
 func TestIdentitiesAreSeparateUsers(t *testing.T) {
-	for _, mode := range []rig.Mode{rig.Headless, rig.Headed} {
-		t.Run(mode.Name, func(t *testing.T) {
-			h, site := rig.Shared(t, mode), rig.Serve(t, rig.WithQueries(&accounts{}))
-			ada, guest := h.Start(site+"/in?as=ada", "--identity", "ada"), h.Start(site+"/in?as=guest", "--isolated")
-			expectUser(ada, "ada")
-			expectUser(guest, "guest")
-			expectUser(h.Start(site+"/me"), "")
-			expectUser(h.Start(site+"/me", "--isolated"), "")
-			expectUser(h.Start(site+"/me", "--identity", "bob"), "")
-			fenced := h.Start(site+"/me", "--identity", "ada", "--allow", strings.TrimPrefix(site, "http://"))
-			expectUser(fenced, "ada")
-			fenced.Expect(prelude+`code(click, '#away'), code(goto_url, 'http://localhost:1/')`, `["host_not_allowed","host_not_allowed"]`)
+	t.Parallel()
+	rig.InModes(t, managedModes, func(t *testing.T, h *rig.Home) {
+		site := rig.Serve(t, rig.WithQueries(&accounts{}))
+		ada, guest := h.Start(site+"/in?as=ada", "--identity", "ada"), h.Start(site+"/in?as=guest", "--isolated")
+		expectUser(ada, "ada")
+		expectUser(guest, "guest")
+		expectUser(h.Start(site+"/me"), "")
+		expectUser(h.Start(site+"/me", "--isolated"), "")
+		expectUser(h.Start(site+"/me", "--identity", "bob"), "")
+		fenced := h.Start(site+"/me", "--identity", "ada", "--allow", strings.TrimPrefix(site, "http://"))
+		expectUser(fenced, "ada")
+		fenced.Expect(prelude+`code(click, '#away'), code(goto_url, 'http://localhost:1/')`, `["host_not_allowed","host_not_allowed"]`)
 
-			for s, user := range map[*rig.Session]string{ada: "ada", guest: "guest", fenced: "ada"} {
-				s.Expect(`first = current_tab()
+		for s, user := range map[*rig.Session]string{ada: "ada", guest: "guest", fenced: "ada"} {
+			s.Expect(`first = current_tab()
 for opener in '#tab', '#popup':
     [new] = click(opener)['new_tabs']
     switch_tab(new); assert wait_for_text('ready'); print(js('document.title')); close_tab(new); switch_tab(first)
 click('#file'); open(wait_for_download()['path']).read()`, strings.Repeat(user+"\n", 2)+user)
-			}
+		}
 
-			var list client.SessionList
-			h.JSON(&list, "session", "list")
-			for _, row := range list.Sessions {
-				if row.SessionID == ada.ID && row.Identity != "ada" || row.SessionID == guest.ID && !row.Isolated {
-					t.Errorf("listed as %+v", row)
-				}
+		var list client.SessionList
+		h.JSON(&list, "session", "list")
+		for _, row := range list.Sessions {
+			if row.SessionID == ada.ID && row.Identity != "ada" || row.SessionID == guest.ID && !row.Isolated {
+				t.Errorf("listed as %+v", row)
 			}
-			h.Must("session", "stop", ada.ID)
-			h.Must("session", "stop", fenced.ID)
-			expectUser(h.Start(site+"/me", "--identity", "ada"), "ada")
-		})
-	}
+		}
+		h.Must("session", "stop", ada.ID)
+		h.Must("session", "stop", fenced.ID)
+		expectUser(h.Start(site+"/me", "--identity", "ada"), "ada")
+	})
 }
 
 func TestAnIdentityOutlastsTheDaemonAndChrome(t *testing.T) {
+	t.Parallel()
 	h, server := rig.NewHome(t, rig.Headless), &accounts{}
 	site := rig.Serve(t, server)
 	other := strings.Replace(site, "127.0.0.1", "localhost", 1)
@@ -162,6 +162,7 @@ new_tab('%s/in?as=ada')`, site))
 }
 
 func TestWhoChoosesAnIdentity(t *testing.T) {
+	t.Parallel()
 	h, ctx := rig.Shared(t, rig.Headless), context.Background()
 	h.Start("")
 	admin := h.Client()
@@ -214,6 +215,7 @@ func TestWhoChoosesAnIdentity(t *testing.T) {
 	}
 }
 
+// It runs alone, since it needs the shared Chrome for a second daemon.
 func TestIdentitiesInOtherBrowsers(t *testing.T) {
 	personal := rig.Shared(t, rig.Personal)
 	for _, flag := range []string{"--identity=work", "--isolated"} {
@@ -232,6 +234,7 @@ func TestIdentitiesInOtherBrowsers(t *testing.T) {
 }
 
 func TestAPipelineRunsAsAnIdentity(t *testing.T) {
+	t.Parallel()
 	h, site := rig.Shared(t, rig.Headless), rig.Serve(t, &accounts{})
 	recorded := h.Start(site+"/in?as=robot", "--isolated")
 	recorded.Exec("assert wait_for_text('ready')")

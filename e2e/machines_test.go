@@ -14,6 +14,7 @@ import (
 )
 
 func TestNamesOutsideASCIIWithNoLocale(t *testing.T) {
+	t.Parallel()
 	h := rig.NewHome(t, rig.Headless)
 	h.Setenv("LANG", "C")
 	h.Setenv("LC_ALL", "C")
@@ -40,6 +41,7 @@ func useScript(t *testing.T, h *rig.Home, script string) {
 }
 
 func TestTheBrowserMakesNoRequestsOfItsOwn(t *testing.T) {
+	t.Parallel()
 	var mu sync.Mutex
 	var hosts []string
 	proxy := rig.Serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -63,6 +65,7 @@ func TestTheBrowserMakesNoRequestsOfItsOwn(t *testing.T) {
 }
 
 func TestDoctorRecognisesAPolicyAgainstDebugging(t *testing.T) {
+	t.Parallel()
 	h := rig.NewHome(t, rig.Headless)
 	useScript(t, h, "echo 'DevTools remote debugging is disallowed by the system admin.' >&2; exec sleep 600")
 	if result := h.Run("doctor"); result.Exit == 0 || !strings.Contains(result.Stdout, "will open no debugging port") || !strings.Contains(result.Stdout, "RemoteDebuggingAllowed") {

@@ -17,6 +17,8 @@ func TestMain(m *testing.M) { rig.Main(m) }
 var (
 	// everyMode is for what both a window and the extension's relay change: the pointer, frames, links, dialogs and navigation.
 	everyMode = rig.Modes
+	// managedModes are for what a personal browser cannot do.
+	managedModes = []rig.Mode{rig.Headless, rig.Headed}
 	// personal is for what the relay does in its own way, and for names, which that browser gives only through CDP.
 	personal = []rig.Mode{rig.Personal}
 )
@@ -69,10 +71,7 @@ func playScenes(t *testing.T, scenes []scene, also ...rig.Mode) {
 	t.Parallel()
 	for _, sc := range scenes {
 		for _, mode := range rig.HeadlessAnd(slices.Concat(also, sc.also)...) {
-			t.Run(mode.Name+"/"+sc.name, func(t *testing.T) {
-				t.Parallel()
-				sc.play(t, rig.Shared(t, mode))
-			})
+			rig.Beside(t, mode.Name+"/"+sc.name, func(t *testing.T) { sc.play(t, rig.Shared(t, mode)) })
 		}
 	}
 }

@@ -9,6 +9,7 @@ import (
 
 // Every scene and widget compares its page's names too. These pages cross each way of naming with each kind of content.
 func TestPlainNamesAreChromes(t *testing.T) {
+	t.Parallel()
 	holders := []string{
 		`<a href=#>%</a>`, `<a href=# title=Tip>%</a>`, `<a href=# role=doc-noteref>%</a>`, `<a href=# style="display:flex">%</a>`, `<button>%</button>`,
 		`<button aria-haspopup=menu>%</button>`, `<button aria-haspopup=listbox aria-pressed=true>%</button>`, `<div role=button>%</div>`, `<span role=tab>%</span>`,

@@ -11,22 +11,21 @@ import (
 )
 
 func TestADialogInAFrameFreezesNoOtherSession(t *testing.T) {
+	t.Parallel()
 	site := serve(t, pages{"/": `<iframe src=OTHER/form></iframe>`, "/form": `<button onclick="note('pressed')">Add</button>`})
-	for _, mode := range []rig.Mode{rig.Headless, rig.Headed} {
-		t.Run(mode.Name, func(t *testing.T) {
-			h := rig.Shared(t, mode).For(t)
-			inTab, inFrame := h.Start(strings.Replace(site, "127.0.0.1", "localhost", 1)+"/form"), h.Start(site)
-			asking := h.Start(site)
-			asking.Exec(`assert wait_for_element("button"); js("void setTimeout(() => confirm(1), 50)", target_id=iframe_target("localhost"))`)
-			rig.Eventually(t, "the dialog opens", func() bool { return strings.Contains(asking.Try(`page_info()`).Stdout, "confirm") })
-			inTab.Expect(`click("button"); js("truth")`, `["pressed"]`)
-			inFrame.Expect(`click("button"); js("truth", target_id=iframe_target("localhost"))`, `["pressed"]`)
-		})
-	}
+	rig.InModes(t, managedModes, func(t *testing.T, h *rig.Home) {
+		inTab, inFrame := h.Start(strings.Replace(site, "127.0.0.1", "localhost", 1)+"/form"), h.Start(site)
+		asking := h.Start(site)
+		asking.Exec(`assert wait_for_element("button"); js("void setTimeout(() => confirm(1), 50)", target_id=iframe_target("localhost"))`)
+		rig.Eventually(t, "the dialog opens", func() bool { return strings.Contains(asking.Try(`page_info()`).Stdout, "confirm") })
+		inTab.Expect(`click("button"); js("truth")`, `["pressed"]`)
+		inFrame.Expect(`click("button"); js("truth", target_id=iframe_target("localhost"))`, `["pressed"]`)
+	})
 }
 
+// It runs alone, since it needs the cookies of the shared jar.
 func TestRawCDPKeepsToTheDataOfAllowedHosts(t *testing.T) {
-	h, site := rig.Shared(t, rig.Headless).For(t), serve(t, pages{"/": "a page"})
+	h, site := rig.Shared(t, rig.Headless), serve(t, pages{"/": "a page"})
 	own := strings.Replace(site, "127.0.0.1", "localhost", 1)
 	signedIn, limited := h.Start(site), h.Start(own, "--allow", "localhost")
 	signedIn.Exec(`js("document.cookie = 'neighbour=1'; localStorage.kept = 2")`)
@@ -52,6 +51,7 @@ func TestRawCDPKeepsToTheDataOfAllowedHosts(t *testing.T) {
 }
 
 func TestALoadSaysWhenOtherTabsHoldAllConnections(t *testing.T) {
+	t.Parallel()
 	var streams atomic.Int32
 	site := rig.Serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch r.URL.Path {
@@ -68,7 +68,7 @@ func TestALoadSaysWhenOtherTabsHoldAllConnections(t *testing.T) {
 			fmt.Fprint(w, `<!doctype html><a href=/linked>Next</a>`)
 		}
 	}))
-	h := rig.Shared(t, rig.Headless).For(t)
+	h := rig.Shared(t, rig.Headless)
 	late, first := h.Start(site), h.Start(site+"/app")
 	if said := late.Fails(`goto_url("`+site+`/slow", timeout=0.5)`, "timeout"); strings.Contains(said, "connections") {
 		t.Errorf("a slow server is blamed on other tabs: %s", said)

@@ -17,7 +17,6 @@ var countingPage = pages{"/": `<title>Counter</title><p id=shown>Count 0</p><inp
 func TestStartWithLook(t *testing.T) {
 	t.Parallel()
 	rig.InModes(t, rig.HeadlessAnd(), func(t *testing.T, h *rig.Home) {
-		h = h.For(t)
 		start := append([]string{"session", "start", "--look", "--url", serve(t, countingPage)}, h.StartFlags...)
 		line, look, _ := strings.Cut(h.Must(append(start, "--name", "first-look")...), "\n")
 		var stopped client.Stopped
@@ -32,6 +31,7 @@ func TestStartWithLook(t *testing.T) {
 }
 
 func TestExecAndCallEndWithALook(t *testing.T) {
+	t.Parallel()
 	h := rig.Shared(t, rig.Headless)
 	for path, flags := range map[string][]string{"fast": {"--look"}, "ordinary": {"--look", "--timeout", "9"}} {
 		t.Run(path, func(t *testing.T) {
@@ -63,6 +63,7 @@ func TestExecAndCallEndWithALook(t *testing.T) {
 }
 
 func TestLookInJSON(t *testing.T) {
+	t.Parallel()
 	h := rig.Shared(t, rig.Headless)
 	s := h.Start(serve(t, countingPage))
 	for want, result := range map[string]rig.Result{
@@ -84,6 +85,7 @@ func TestLookInJSON(t *testing.T) {
 }
 
 func TestFailedLookKeepsTheResult(t *testing.T) {
+	t.Parallel()
 	s := rig.Shared(t, rig.Headless).Start("")
 	if got := s.Try("close_tab(); 'closed'", "--look"); got.Exit != 0 || !strings.HasPrefix(got.Stdout, "closed\n! no look: tab_gone: ") {
 		t.Errorf("%+v", got)
@@ -94,6 +96,7 @@ func TestFailedLookKeepsTheResult(t *testing.T) {
 }
 
 func TestSessionNames(t *testing.T) {
+	t.Parallel()
 	h := rig.NewHome(t, rig.Headless)
 	site := serve(t, countingPage)
 	if failed := h.Run("session", "start", "--name", "mail", "--url", "http://"); failed.Exit == 0 {

@@ -41,6 +41,7 @@ func sessionsOf(h *rig.Home) (list client.SessionList) {
 }
 
 func TestTwentyFirstCallsGiveOneDaemonAndOneChrome(t *testing.T) {
+	t.Parallel()
 	h := rig.NewHome(t, rig.Headless)
 	results := make([]rig.Result, 20)
 	var calls sync.WaitGroup
@@ -69,6 +70,7 @@ func TestTwentyFirstCallsGiveOneDaemonAndOneChrome(t *testing.T) {
 }
 
 func TestEightSessionsClickInTheBackground(t *testing.T) {
+	t.Parallel()
 	h := rig.NewHome(t, rig.Headed)
 	origin := serve(t, pages{"/": `<button onclick="note(event.isTrusted)">Add</button>`})
 	h.Resize(9)
@@ -96,6 +98,7 @@ func TestEightSessionsClickInTheBackground(t *testing.T) {
 }
 
 func TestTheGuard(t *testing.T) {
+	t.Parallel()
 	h := rig.NewHome(t, rig.Headless)
 	origin := serve(t, pages{"/": `<button onclick="window.open('/')">Open</button>`})
 	mine, theirs := h.Start(origin), h.Start(origin)
@@ -136,6 +139,7 @@ sorted({code(switch_tab, id), code(close_tab, id), code(activate_tab, id), code(
 }
 
 func TestAFullWorkspaceQueues(t *testing.T) {
+	t.Parallel()
 	h := rig.NewHome(t, rig.Headless)
 	h.Resize(1)
 	first := h.Start(serve(t, pages{"/": `<button onclick="window.open('/')">Open</button>`}))

@@ -16,6 +16,7 @@ import (
 )
 
 func TestASessionSurvivesItsScripts(t *testing.T) {
+	t.Parallel()
 	s := rig.Shared(t, rig.Headless).Start("")
 	s.Exec("import math\nkept = 6\ndef twice(n): return 2 * n")
 	for _, tc := range []struct{ name, script, stdout, stderr, code string }{
@@ -48,6 +49,7 @@ func TestASessionSurvivesItsScripts(t *testing.T) {
 }
 
 func TestScriptsAsPeopleSaveThem(t *testing.T) {
+	t.Parallel()
 	h := rig.Shared(t, rig.Headless)
 	s := h.Start("")
 	const script = "if True:\r\n    print('é')\r\n"
@@ -66,6 +68,7 @@ func TestScriptsAsPeopleSaveThem(t *testing.T) {
 }
 
 func TestSettingsTravelWithTheCall(t *testing.T) {
+	t.Parallel()
 	s := rig.Shared(t, rig.Headless).Start("")
 	s.Exec("import os")
 	cmd := s.Command("os.getcwd(), os.environ['FLAVOUR'], capture_screenshot('here.png')")
@@ -77,6 +80,7 @@ func TestSettingsTravelWithTheCall(t *testing.T) {
 }
 
 func TestJSONAndTheLegacyName(t *testing.T) {
+	t.Parallel()
 	h := rig.Shared(t, rig.Headless)
 	s := h.Start("")
 	legacy := s.Command("import sys; print('out'); print('err', file=sys.stderr); [1]")
@@ -97,7 +101,8 @@ func TestJSONAndTheLegacyName(t *testing.T) {
 }
 
 func TestWithoutPython(t *testing.T) {
-	h := rig.NewHome(t, rig.Headless)
+	t.Parallel()
+	h := rig.Shared(t, rig.Headless)
 	h.Setenv("WEBHELM_PYTHON", "no-such-python")
 	s := h.Start(serve(t, pages{"/": `<input aria-label=Word><div style="height:3000px"></div>`}))
 	for _, tc := range []struct{ words, want string }{
@@ -142,6 +147,7 @@ func running(t *testing.T, s *rig.Session, script string) (cmd *exec.Cmd, firstL
 }
 
 func TestScriptsThatDoNotEnd(t *testing.T) {
+	t.Parallel()
 	s := rig.Shared(t, rig.Headless).Start("")
 	s.Exec("kept = 1")
 	for _, script := range []string{"while True: pass", "wait(600)", "import subprocess; subprocess.run(['sleep', '600'])"} {
@@ -174,6 +180,7 @@ func TestScriptsThatDoNotEnd(t *testing.T) {
 }
 
 func TestScriptsTakeTurns(t *testing.T) {
+	t.Parallel()
 	s := rig.Shared(t, rig.Headless).Start("")
 	s.Exec("log = []")
 	var scripts sync.WaitGroup

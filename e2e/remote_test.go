@@ -64,6 +64,7 @@ func (l *flakyLine) drop() {
 }
 
 func TestARemoteBrowserDropsAndStalls(t *testing.T) {
+	t.Parallel()
 	h := rig.NewHome(t, rig.Headless)
 	line := newFlakyLine(t, strings.TrimPrefix(startPlainChrome(t, h), "http://"))
 	h.Setenv("BU_CDP_URL", "http://"+line.Addr().String()+"?key=hidden")
@@ -93,6 +94,7 @@ func TestARemoteBrowserDropsAndStalls(t *testing.T) {
 
 // A hosted browser's session ends when a connection to it closes.
 func TestOnlyASessionConnectsToARemoteBrowser(t *testing.T) {
+	t.Parallel()
 	h := rig.NewHome(t, rig.Headless)
 	chrome, _ := url.Parse(startPlainChrome(t, h))
 	var connections atomic.Int32

@@ -111,6 +111,7 @@ js('k.value', iframe_target('/keen')), truth()`, "['code', 'inner', 'shop'] not_
 }
 
 func TestSecretsAreSetAndReplayed(t *testing.T) {
+	t.Parallel()
 	h := rig.NewHome(t, rig.Headless)
 	site := serve(t, pages{"/": echoingLogin, "/done": "Done"})
 	inUTF16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(storedPassword + "\r\n")
@@ -140,6 +141,7 @@ func TestSecretsAreSetAndReplayed(t *testing.T) {
 }
 
 func TestPasswordsAndKeysAreNotStored(t *testing.T) {
+	t.Parallel()
 	const login = `<form action=/done><label>Key <input type=password name=q id=p></label><button id=go>Go</button></form>
 <button id=eye onclick="p.type = 'text'">Show</button> <button id=swap onclick="p.outerHTML = '<input name=q id=p>'">Swap</button>
 <button id=trim onclick="location = '/done?t=' + p.value.trim()">Trim</button> <button id=ask onclick="location = '/done?a=' + prompt()">Ask</button>`

@@ -88,6 +88,7 @@ func TestSnapshot(t *testing.T) { playScenes(t, snapshotScenes, personal...) }
 // A browser that webhelm did not launch has no computedName, so what is not plain is named by the CDP tree.
 // Its pages are also made large, with comments, so that its walk passes over what the style sheets rule out.
 func TestBothSnapshotPathsAgree(t *testing.T) {
+	t.Parallel()
 	plain := rig.NewHome(t, rig.Headless)
 	plain.Setenv("BU_CDP_URL", startPlainChrome(t, plain))
 	fast, tree := rig.Shared(t, rig.Headless).Start(""), plain.Start("")

@@ -16,6 +16,7 @@ import (
 )
 
 func TestADamagedOrNewerDatabaseIsKept(t *testing.T) {
+	t.Parallel()
 	h := rig.NewHome(t, rig.Headless)
 	h.Resize(3)
 	h.Must("daemon", "stop")
@@ -43,6 +44,7 @@ func TestADamagedOrNewerDatabaseIsKept(t *testing.T) {
 
 // A limit on file size makes the kernel refuse the daemon's writes, as a full disk does, and needs no mount.
 func TestAFullDisk(t *testing.T) {
+	t.Parallel()
 	h := rig.NewHome(t, rig.Headless)
 	s := h.Start("")
 	limit := func(size string) {
@@ -64,6 +66,7 @@ func TestAFullDisk(t *testing.T) {
 }
 
 func TestTheActivityLog(t *testing.T) {
+	t.Parallel()
 	h := rig.NewHome(t, rig.Headless)
 	origin := serve(t, pages{"/": `<form><input id=u name=u><input id=p name=k type=password aria-label=Pin><button>Enter</button></form>`})
 	s := h.Start(origin)

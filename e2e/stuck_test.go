@@ -14,6 +14,7 @@ import (
 )
 
 func TestUnreadOutputDoesNotHoldTheSession(t *testing.T) {
+	t.Parallel()
 	h := rig.Shared(t, rig.Headless)
 	// Any flag takes the ordinary path, and none the fast start.
 	for _, flags := range [][]string{nil, {"--timeout", "5m"}} {
@@ -56,8 +57,9 @@ func TestASuspendedDaemonIsNamed(t *testing.T) {
 }
 
 func TestTheStateFolderIsDeleted(t *testing.T) {
+	t.Parallel()
 	for name, startsAgain := range map[string]bool{"for good": false, "and made again at once": true} {
-		t.Run(name, func(t *testing.T) {
+		rig.Beside(t, name, func(t *testing.T) {
 			h := rig.NewHome(t, rig.Headless)
 			h.Start("")
 			old := h.Status()
@@ -75,6 +77,7 @@ func TestTheStateFolderIsDeleted(t *testing.T) {
 }
 
 func TestAnErrorIsPrintedOnce(t *testing.T) {
+	t.Parallel()
 	s := rig.Shared(t, rig.Headless).Start("")
 	for script, message := range map[string]string{
 		"1 / 0":                          "division by zero",

@@ -16,6 +16,7 @@ import (
 const counter = `<button id=go onclick="note(1)">Go</button><button onclick="window.open('/')">Open</button>`
 
 func TestTheDaemonIsKilled(t *testing.T) {
+	t.Parallel()
 	h := rig.NewHome(t, rig.Headless)
 	s := h.Start(serve(t, pages{"/": counter}))
 	old := s.Exec(prelude + "click('#go'); ref('Go')")
@@ -41,6 +42,7 @@ func TestTheDaemonIsKilled(t *testing.T) {
 }
 
 func TestWhatHappensWhileTheDaemonIsAway(t *testing.T) {
+	t.Parallel()
 	h := rig.NewHome(t, rig.Headless)
 	s := h.Start(serve(t, pages{"/": counter}))
 	doomed := s.Exec("first = current_tab(); doomed = new_tab(); switch_tab(first); doomed")
@@ -54,6 +56,7 @@ func TestWhatHappensWhileTheDaemonIsAway(t *testing.T) {
 }
 
 func TestKillsDuringStartsAndStopsOrphanNoTab(t *testing.T) {
+	t.Parallel()
 	h := rig.NewHome(t, rig.Headless)
 	origin := serve(t, pages{"/": counter})
 	h.Resize(64)
@@ -77,6 +80,7 @@ func TestKillsDuringStartsAndStopsOrphanNoTab(t *testing.T) {
 }
 
 func TestChromeExits(t *testing.T) {
+	t.Parallel()
 	h := rig.NewHome(t, rig.Headless)
 	origin := serve(t, pages{"/": counter})
 	h.Resize(1)
@@ -104,6 +108,7 @@ func TestChromeExits(t *testing.T) {
 }
 
 func TestATabCrashesOrIsClosed(t *testing.T) {
+	t.Parallel()
 	h := rig.Shared(t, rig.Headless)
 	origin := serve(t, pages{"/": counter})
 	s := h.Start(origin)
@@ -124,6 +129,7 @@ func TestATabCrashesOrIsClosed(t *testing.T) {
 }
 
 func TestAStuckPage(t *testing.T) {
+	t.Parallel()
 	h := rig.Shared(t, rig.Headless)
 	origin := serve(t, pages{"/": counter + `<button id=loop onclick="for (;;);">Loop</button><button id=ask onclick="alert(1)">Ask</button>`, "/stuck": `<script>for (;;);</script>`})
 	s, other := h.Start(origin), h.Start(origin)
@@ -147,7 +153,8 @@ func TestAStuckPage(t *testing.T) {
 }
 
 func TestAnAbandonedSession(t *testing.T) {
-	h := rig.NewHome(t, rig.Headless)
+	t.Parallel()
+	h := rig.Shared(t, rig.Headless)
 	h.Setenv("BROWSER_WORKSPACE_SESSION_IDLE_TTL_SECONDS", "0")
 	kept := h.Start("")
 	h.Setenv("BROWSER_WORKSPACE_SESSION_IDLE_TTL_SECONDS", "3")
@@ -161,6 +168,7 @@ func TestAnAbandonedSession(t *testing.T) {
 }
 
 func TestLeftoversThatAreNotOurs(t *testing.T) {
+	t.Parallel()
 	h := rig.NewHome(t, rig.Headless)
 	bystander := exec.Command("sleep", "600")
 	if err := bystander.Start(); err != nil {
@@ -200,6 +208,7 @@ func TestLeftoversThatAreNotOurs(t *testing.T) {
 }
 
 func TestANewerBinaryMeetsAnOlderDaemon(t *testing.T) {
+	t.Parallel()
 	newer, err := rig.Build("webhelm-newer", "-ldflags", "-X github.com/webhelm/webhelm/internal/version.Number=99.0.0")
 	if err != nil {
 		t.Fatal(err)

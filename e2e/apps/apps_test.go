@@ -28,7 +28,6 @@ func bundle(t *testing.T, entry string) string {
 }
 
 func play(t *testing.T, url, script, want string) {
-	t.Parallel()
 	rig.InModes(t, rig.HeadlessAnd(), func(t *testing.T, h *rig.Home) {
 		s := h.Start(url)
 		s.Expect(rig.Prelude+script, want)
@@ -39,6 +38,7 @@ func play(t *testing.T, url, script, want string) {
 }
 
 func TestReact(t *testing.T) {
+	t.Parallel()
 	play(t, bundle(t, "react.jsx"), `
 wait_for_text('Add')
 fill_input(ref('Due'), '2031-08-19'); fill_input(ref('Effort'), '4'); select_option(ref('Size'), 'Large')
@@ -53,6 +53,7 @@ js('state.map(Object.values)')`,
 }
 
 func TestProseMirror(t *testing.T) {
+	t.Parallel()
 	play(t, bundle(t, "prosemirror.js"), `
 story = ref('Story')
 fill_input(story, 'One <b>\nTwo é'); print(js('model()'))
@@ -62,9 +63,10 @@ fill_input(story, ''); js('model()')`,
 }
 
 func TestMonaco(t *testing.T) {
+	t.Parallel()
 	url := bundle(t, "monaco.js")
 	for name, query := range map[string]string{"EditContext": "", "textarea": "?textarea"} {
-		t.Run(name, func(t *testing.T) {
+		rig.Beside(t, name, func(t *testing.T) {
 			play(t, url+query, `
 wait_for_text('old1', timeout=60)
 source, code_text = ref('Source'), 'function f(a) {\n  if (a) {\n    return "x";\n  }\n}'

@@ -30,6 +30,7 @@ goto_url('` + origin + `/user/settings/security/two_factor/enroll'); print(re.se
 }
 
 func TestGiteaSignInWithSecrets(t *testing.T) {
+	t.Parallel()
 	origin := startGitea(t)
 	seed := enrolTOTP(t, origin)
 	h := rig.NewHome(t, rig.Headless)

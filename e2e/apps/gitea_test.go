@@ -119,9 +119,10 @@ attachment = like('link "leak.txt')
 'Kettle <b>leaks</b>' in get_text(), 'See the log.' in get_text(), js(f"fetch(document.querySelector({attachment!r}).href).then(r => r.text())")`
 
 func TestGitea(t *testing.T) {
+	t.Parallel()
 	origin := startGitea(t)
-	for _, mode := range rig.Modes {
-		t.Run(mode.Name, func(t *testing.T) {
+	for _, mode := range rig.HeadlessAnd() {
+		rig.Beside(t, mode.Name, func(t *testing.T) {
 			s := rig.NewHome(t, mode).Start(origin)
 			s.Expect(rig.Prelude+"NAME = '"+mode.Name+"'"+giteaWork, "['', 'LICENSE', 'README.md']\n[true,true,\"drip\"]")
 			if mode.Is(rig.Headless) {

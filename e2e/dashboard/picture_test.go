@@ -13,6 +13,7 @@ var picture = flag.String("picture", "", "write the README's screenshot to this 
 
 // TestTheReadmesPicture stages the scene of docs/images/dashboard.png.
 func TestTheReadmesPicture(t *testing.T) {
+	t.Parallel()
 	h, docs := rig.NewHome(t, rig.Headless), rig.PythonDocs(t)
 	shop := rig.ServeDemo(t)
 	for _, name := range []string{"Back office", "Research"} {

@@ -13,6 +13,7 @@ import (
 )
 
 func TestOneSignInLetsThreeHeadlessAgentsGoOn(t *testing.T) {
+	t.Parallel()
 	h, site := rig.NewHome(t, rig.Headless), rig.Serve(t, http.HandlerFunc(serveSite))
 	first := h.Start(site, "--name", "first")
 	if told := first.Fails(`request_human("Anyone?")`, "unsupported"); !strings.Contains(told, "webhelm dashboard") {
@@ -61,8 +62,9 @@ press("All done")`, first.ID))
 }
 
 func TestThePersonWatchesAndWorksATab(t *testing.T) {
+	t.Parallel()
 	for _, mode := range rig.Modes {
-		t.Run(mode.Name, func(t *testing.T) {
+		rig.Beside(t, mode.Name, func(t *testing.T) {
 			h, site := rig.NewHome(t, mode), rig.Serve(t, http.HandlerFunc(serveSite))
 			s, viewer := h.Start(site+"/colour", "--name", "painter"), openDashboard(t, h)
 			viewer.Exec(`shows_colour('.thumbnail img', 0); reads("<b>colour")`)

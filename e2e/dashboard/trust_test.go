@@ -14,6 +14,7 @@ import (
 	"github.com/webhelm/webhelm/e2e/rig"
 )
 
+// It runs alone, since it needs the shared dashboard's port.
 func TestOnlyItsOwnAddressOpensTheDashboard(t *testing.T) {
 	h := rig.Shared(t, rig.Headless)
 	page := address(h)
@@ -60,6 +61,7 @@ func TestOnlyItsOwnAddressOpensTheDashboard(t *testing.T) {
 }
 
 func TestASlowViewerSkipsPicturesAndCannotTypeBesideTheAgent(t *testing.T) {
+	t.Parallel()
 	h := rig.Shared(t, rig.Headless)
 	s := h.Start(rig.Serve(t, http.HandlerFunc(serveSite)) + "/form")
 	socket, response, err := websocket.DefaultDialer.Dial("ws"+strings.TrimPrefix(address(h), "http")+"socket", nil)

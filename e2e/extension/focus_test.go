@@ -153,8 +153,9 @@ func (w *workplace) workAround(t *testing.T) {
 }
 
 func TestAgentsLeaveTheKeyboardAlone(t *testing.T) {
+	t.Parallel()
 	for _, mode := range []rig.Mode{rig.Headed, rig.Personal} {
-		t.Run(mode.Name, func(t *testing.T) {
+		rig.Beside(t, mode.Name, func(t *testing.T) {
 			shared := newWorkplace(t, mode)
 			for _, scene := range []func(*testing.T, *workplace){
 				typingInOwnTab, typingInTerminal, minimised, linksKeepTheirMeaning, popupsWithAnOpener, thePersonsOwnPopup,

@@ -10,6 +10,7 @@ import (
 )
 
 func TestPagesWorkWithAPasswordManagersFrame(t *testing.T) {
+	t.Parallel()
 	h := rig.NewHome(t, rig.Headed)
 	personal := h.LaunchPersonal(h.Status().Extension.Path + "," + filepath.Join(rig.Root(), "e2e/extension/testdata/password-manager"))
 	personal.Install(h)

@@ -7,6 +7,7 @@ import (
 )
 
 func TestGroups(t *testing.T) {
+	t.Parallel()
 	inBothBrowsers(t, workspacesAreGroups, aPersonsGroupIsLeftAlone, popupsJoinWithoutTheFocus, aTabDraggedOutIsThePersons,
 		aClosedTabIsReported, aGroupMovesWithItsTabs)
 }

@@ -11,6 +11,7 @@ import (
 )
 
 func TestHealing(t *testing.T) {
+	t.Parallel()
 	inBothBrowsers(t, afterTheWorkerStops, afterTheHostIsKilled, afterTheDaemonIsKilled, afterDaemonStop)
 }
 

@@ -18,6 +18,7 @@ func frame(payload string) string {
 }
 
 func TestTheHostEndsCleanly(t *testing.T) {
+	t.Parallel()
 	h := rig.NewHome(t, rig.Headless)
 	daemon := h.Status().Daemon.PID
 	for name, tc := range map[string]struct {
@@ -59,6 +60,7 @@ func TestTheHostEndsCleanly(t *testing.T) {
 }
 
 func TestTheHostServesOnlyAdmittedExtensions(t *testing.T) {
+	t.Parallel()
 	h := rig.NewHome(t, rig.Headless)
 	id := strings.Repeat("b", 32)
 	refused := h.Run("chrome-extension://" + id + "/")

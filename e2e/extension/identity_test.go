@@ -7,6 +7,7 @@ import (
 )
 
 func TestAnIdentityOnTheDesktop(t *testing.T) {
+	t.Parallel()
 	w := newWorkplace(t, rig.Headed)
 	first := w.Start(w.site+"/echo?stored", "--identity", "work")
 	first.Exec(`js('localStorage.token = 1')`)

@@ -14,6 +14,7 @@ import (
 )
 
 func TestLending(t *testing.T) {
+	t.Parallel()
 	inBothBrowsers(t, aHalfFilledFormIsLent, onlyAnOfferCanBeClaimed, aLentTabGoesBackAfterCrashes, aLentTabGetsItsWindowBack,
 		limitsHoldForALentTab, anAgentGivesItsTabAway, anOnlyTabIsDraggedAway, thePersonKeepsAndTakesBack, tabsShowWithoutADaemon)
 }
@@ -298,6 +299,7 @@ func tabsShowWithoutADaemon(t *testing.T, d *desk) {
 }
 
 func TestLeftoversAfterARestart(t *testing.T) {
+	t.Parallel()
 	d := newDesk(t, rig.Personal)
 	restart := func() *rig.Popup {
 		d.Personal.Restart(d.Home)

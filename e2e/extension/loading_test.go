@@ -28,6 +28,7 @@ exec %q %s "$@"
 }
 
 func TestTheExtensionLoadsWhereTheFlagIsIgnored(t *testing.T) {
+	t.Parallel()
 	d := deskWithChrome(t, "")
 	for range 2 { // loading through DevTools lasts only until the browser quits
 		s := d.Start(d.site + "/a")
@@ -45,6 +46,7 @@ func TestTheExtensionLoadsWhereTheFlagIsIgnored(t *testing.T) {
 }
 
 func TestSessionsWorkWithoutTheExtension(t *testing.T) {
+	t.Parallel()
 	d := deskWithChrome(t, "--disable-extensions")
 	s := d.Start(d.site + "/a")
 	if s.WorkspaceSupported || s.Warning == "" || d.Status().Extension.Connected {
@@ -57,6 +59,7 @@ func TestSessionsWorkWithoutTheExtension(t *testing.T) {
 }
 
 func TestBraveFindsTheHostInItsDefaultFolder(t *testing.T) {
+	t.Parallel()
 	h := rig.NewHome(t, rig.Headless)
 	// Chromium is made to look where Brave does. Like Brave's own script, this one does not exec.
 	wrapper := filepath.Join(h.Work, "brave-browser")
@@ -75,6 +78,7 @@ ln -s "$HOME/.config/BraveSoftware/Brave-Browser/NativeMessagingHosts" .
 }
 
 func TestABrowserOpenedFromTheManagedOneIsPersonal(t *testing.T) {
+	t.Parallel()
 	h := rig.NewHome(t, rig.Headed)
 	h.Setenv(installer.ManagedHomeVariable, h.Dir)
 	root := h.Status().Extension.Path

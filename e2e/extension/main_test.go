@@ -46,8 +46,8 @@ func inBrowser(t *testing.T, mode rig.Mode, scenes ...func(*testing.T, *desk)) {
 }
 
 func inBothBrowsers(t *testing.T, scenes ...func(*testing.T, *desk)) {
-	t.Run("managed", func(t *testing.T) { inBrowser(t, rig.Headed, scenes...) })
-	t.Run("personal", func(t *testing.T) { inBrowser(t, rig.Personal, scenes...) })
+	rig.Beside(t, "managed", func(t *testing.T) { inBrowser(t, rig.Headed, scenes...) })
+	rig.Beside(t, "personal", func(t *testing.T) { inBrowser(t, rig.Personal, scenes...) })
 }
 
 func nameOf(scene any) string {

@@ -9,6 +9,7 @@ import (
 
 // Chrome shows its menus only under a window manager.
 func TestThePagesMenuLends(t *testing.T) {
+	t.Parallel()
 	d := newDesk(t, rig.WithDesktop(rig.Personal))
 	d.openOwnTab(t, "mine")
 	x, y := d.corner(t)

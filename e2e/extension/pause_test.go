@@ -15,11 +15,12 @@ import (
 )
 
 func TestPause(t *testing.T) {
-	t.Run("managed", func(t *testing.T) {
+	t.Parallel()
+	rig.Beside(t, "managed", func(t *testing.T) {
 		inBrowser(t, rig.Headed, aWaitingClickIsHeld, resumeCarriesOn, typingStopsBetweenKeys, aDragLetsGo, theEndpointIsHeld, stopSaysWhoDidIt,
 			anMCPClientIsNamedAndTold, stepsAreToldInWords)
 	})
-	t.Run("personal", func(t *testing.T) {
+	rig.Beside(t, "personal", func(t *testing.T) {
 		inBrowser(t, rig.Personal, aWaitingClickIsHeld, stepsAreToldInWords, theSwitchSaysWhoDidIt)
 	})
 }

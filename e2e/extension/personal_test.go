@@ -16,6 +16,7 @@ import (
 const allowLabel = "Allow agents in this browser"
 
 func TestFromFirstRunToSwitchingOff(t *testing.T) {
+	t.Parallel()
 	h := rig.NewHome(t, rig.Headed)
 	d := &desk{Home: h, site: rig.Serve(t, http.HandlerFunc(servePage))}
 	start := []string{"session", "start", "--browser", "personal"}
@@ -46,6 +47,7 @@ func TestFromFirstRunToSwitchingOff(t *testing.T) {
 }
 
 func TestPersonal(t *testing.T) {
+	t.Parallel()
 	inBrowser(t, rig.Personal, whatChromeForbidsIsExplained, aPopupsDownloadIsTheSessions, aPageCannotKeepItsTabOpen, twoBrowsersAreNotConfused,
 		anUpgradeTakesEffect, cancellingTheBarStopsSessions)
 }
@@ -144,6 +146,7 @@ func cancellingTheBarStopsSessions(t *testing.T, d *desk) {
 }
 
 func TestNoHostCanReachThePersonsTabs(t *testing.T) {
+	t.Parallel()
 	d := newDesk(t, rig.Personal)
 	d.openOwnTab(t, "private")
 	d.openOwnTab(t, "front")

@@ -12,6 +12,7 @@ var picture = flag.String("picture", "", "write the popup's screenshot to this f
 
 // TestThePopupsPicture stages the scene of docs/images/popup.png.
 func TestThePopupsPicture(t *testing.T) {
+	t.Parallel()
 	at := rig.ServeDemo(t)
 
 	d := newDesk(t, rig.Headed)

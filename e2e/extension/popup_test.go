@@ -9,6 +9,7 @@ import (
 )
 
 func TestPopup(t *testing.T) {
+	t.Parallel()
 	inBothBrowsers(t, itShowsSessionsLiveAndAsText, pauseHoldsHelpersUntilResume, showAndStop, theKeyboardWorks,
 		aRequestRaisesNothingUntilAsked, aRequestCanBeDeclined, aRequestEndsWithItsTab, aDoubleClickPressesOneButton)
 }
@@ -135,6 +136,7 @@ func aDoubleClickPressesOneButton(t *testing.T, d *desk) {
 }
 
 func TestThePersonNamesTheirBrowser(t *testing.T) {
+	t.Parallel()
 	d := newDesk(t, rig.Personal)
 	before := d.Start(d.site + "/before")
 	popup := d.browser.OpenPopup(t)
@@ -163,6 +165,7 @@ func TestThePersonNamesTheirBrowser(t *testing.T) {
 }
 
 func TestASessionWhoseBrowserQuitLooksEnded(t *testing.T) {
+	t.Parallel()
 	d := newDesk(t, rig.Headed)
 	lost := d.Start(d.site+"/a", "--name", "early")
 	_ = d.browser.Call("", "Browser.close", nil, nil) // it may hang up before it answers

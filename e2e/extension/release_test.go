@@ -1,3 +1,5 @@
+//go:build release
+
 package extension
 
 import (
@@ -23,10 +25,12 @@ func shell(t *testing.T, dir, script string, args ...string) {
 	}
 }
 
-// All are built from a clone, so they hold what is committed.
+// All are built from a copy of the working tree, without what git ignores. The copy is deleted before they run.
 func TestInstalledBinariesNeedNoCheckout(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
-	shell(t, dir, `git clone -q "file://$1" checkout
+	shell(t, dir, `mkdir checkout
+		git -C "$1" ls-files -z --cached --others --exclude-standard | tar -C "$1" --null --ignore-failed-read -T - -cf - | tar -C checkout -xf -
 		(cd checkout; go run ./internal/release -only "$2" -out ../archive; CGO_ENABLED=0 GOBIN="$PWD/../installed" go install -trimpath ./cmd/webhelm)
 		cd archive; sha256sum --check SHA256SUMS; tar -xzf webhelm-*.tar.gz
 		npm install --global --offline --cache ../cache --prefix ../npm ./*.tgz

@@ -6,6 +6,7 @@ import (
 )
 
 func TestBothTransports(t *testing.T) {
+	t.Parallel()
 	inBothBrowsers(t, largeValuesCross, filesCross, framesOfOtherSitesWork)
 }
 

@@ -78,7 +78,6 @@ func driveSideBySide(t *testing.T, h *rig.Home) {
 }
 
 func TestPlaywrightAndPuppeteer(t *testing.T) {
-	for _, mode := range []rig.Mode{rig.Headless, rig.Headed, rig.Personal} {
-		t.Run(mode.Name, func(t *testing.T) { driveSideBySide(t, rig.NewHome(t, mode)) })
-	}
+	t.Parallel()
+	rig.InModes(t, rig.HeadlessAnd(rig.Personal), driveSideBySide)
 }

@@ -69,6 +69,7 @@ func wantRefused(t *testing.T, url string, header http.Header) {
 }
 
 func TestAClientIsConfined(t *testing.T) {
+	t.Parallel()
 	h, origin, inside, outside := rig.NewHome(t, rig.Headless), serveSite(t), t.TempDir(), t.TempDir()
 	own := h.Start(origin+"/form?own", "--allow", "127.0.0.1")
 	other := h.Start(origin + "/done?other")

@@ -7,7 +7,8 @@ import (
 )
 
 func TestClientsInAnIdentity(t *testing.T) {
-	h := rig.NewHome(t, rig.Headless)
+	t.Parallel()
+	h := rig.Shared(t, rig.Headless)
 	h.StartFlags = []string{"--identity", "work"}
 	driveSideBySide(t, h)
 }

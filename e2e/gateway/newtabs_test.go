@@ -12,6 +12,7 @@ import (
 )
 
 func TestUnmodifiedClientsOpenPages(t *testing.T) {
+	t.Parallel()
 	goClients := filepath.Join(t.TempDir(), "goclients")
 	if said, err := exec.Command("go", "build", "-C", "testdata/goclients", "-o", goClients).CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, said)
@@ -24,11 +25,10 @@ func TestUnmodifiedClientsOpenPages(t *testing.T) {
 			fmt.Fprint(w, `<!doctype html><form action=/done><input id=name name=name aria-label=Name><button id=send>Send</button></form>`)
 		}
 	}))
-	for _, mode := range []rig.Mode{rig.Headless, rig.Personal} {
-		shared := rig.NewHome(t, mode)
+	for _, mode := range rig.HeadlessAnd(rig.Personal) {
 		for _, name := range []string{"playwright", "puppeteer", "chromedp", "rod", "playwright-mcp", "chrome-devtools-mcp"} {
-			t.Run(mode.Name+"/"+name, func(t *testing.T) {
-				h := shared.For(t)
+			rig.Beside(t, mode.Name+"/"+name, func(t *testing.T) {
+				h := rig.Shared(t, mode)
 				s := h.Start("about:blank")
 				args := []string{name, endpointOf(h, s.ID, "--new-tabs"), site + "/form"}
 				client := exec.Command("node", append([]string{script}, args...)...)
@@ -48,6 +48,7 @@ func TestUnmodifiedClientsOpenPages(t *testing.T) {
 }
 
 func TestAClientsPagesCountAndKeepToItsLimits(t *testing.T) {
+	t.Parallel()
 	h := rig.NewHome(t, rig.Headless)
 	h.Resize(2)
 	s := h.Start("about:blank")

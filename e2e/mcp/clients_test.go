@@ -13,6 +13,7 @@ import (
 )
 
 func TestOddClients(t *testing.T) {
+	t.Parallel()
 	h := rig.NewHome(t, rig.Headless)
 	site := rig.Serve(t, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		fmt.Fprint(w, `<!doctype html><input id=file type=file><input id=folder type=file webkitdirectory>

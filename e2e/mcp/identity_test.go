@@ -8,6 +8,7 @@ import (
 )
 
 func TestAClientStaysInItsIdentity(t *testing.T) {
+	t.Parallel()
 	h := rig.Shared(t, rig.Headless)
 	site := rig.Serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		_, _ = w.Write([]byte("cookies: " + r.Header.Get("Cookie") + "."))

@@ -38,6 +38,7 @@ func script(url string) object {
 }
 
 func TestMCP(t *testing.T) {
+	t.Parallel()
 	h, site := rig.NewHome(t, rig.Headless), rig.Serve(t, http.HandlerFunc(serveForm))
 	h.Setenv("WEBHELM_CHATGPT_URL", site)
 	h.Setenv("WEBHELM_WECHAT_URL", site)

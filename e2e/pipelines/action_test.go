@@ -13,6 +13,7 @@ import (
 )
 
 func TestAPipelineAsAPlatformAction(t *testing.T) {
+	t.Parallel()
 	h, s, other := rig.NewHome(t, rig.Headless), newSite(t, map[string]string{"/": "<title>Board</title>"}), newSite(t, nil)
 	url := func() *Node { return N("url", "functions::argument", "name", "url").Out("value") }
 	tab := func(nodes ...*Node) []byte {

@@ -37,6 +37,7 @@ const shop = `<title>Shop</title><form action=/done><label>Name <input id=q name
 	<form method=post action=/pay><button id=pay>Pay</button></form>`
 
 func TestAgentInABrowser(t *testing.T) {
+	t.Parallel()
 	h := rig.NewHome(t, rig.Headless)
 	m, s := newModel(t, h), newSite(t, map[string]string{"/shop": shop, "/done": "<h1>Done</h1>", "/buy": ""})
 
@@ -145,6 +146,7 @@ func TestAgentInABrowser(t *testing.T) {
 }
 
 func TestAgentTools(t *testing.T) {
+	t.Parallel()
 	h := rig.NewHome(t, rig.Headless)
 	m := newModel(t, h)
 	reordered := `{"n":{"dependsOn":[],"outputs":{"value":"value"},"inputs":{"value":{"value":2,"type":"constant"}},"node":"declare::number"}}`
@@ -171,6 +173,7 @@ func TestAgentTools(t *testing.T) {
 }
 
 func TestAgentFromATerminal(t *testing.T) {
+	t.Parallel()
 	h := rig.NewHome(t, rig.Headless)
 	m, thinking := newModel(t, h), newGate()
 	m.will(thinking.before(m.calls("chatWithUser", "message", "Dropped")), m.calls("requestUserInput", "question", "Which colour?"),
@@ -204,6 +207,7 @@ func TestAgentFromATerminal(t *testing.T) {
 }
 
 func TestAgentSteeredFromElsewhere(t *testing.T) {
+	t.Parallel()
 	h := rig.NewHome(t, rig.Headless)
 	m, thinking := newModel(t, h), newGate()
 	m.will(thinking.before(replies(m.call("emitPipeline", "pipeline", constant(1)), m.call("requestUserInput", "question", "More?"), m.call("url"))))
@@ -235,6 +239,7 @@ func TestAgentSteeredFromElsewhere(t *testing.T) {
 }
 
 func TestAgentAndTheAPI(t *testing.T) {
+	t.Parallel()
 	h := rig.NewHome(t, rig.Headless)
 	m := newModel(t, h)
 	chat := func() object { return m.call("chatWithUser", "message", "Still here") }

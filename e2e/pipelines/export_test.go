@@ -30,6 +30,7 @@ def ref(text):
 )
 
 func TestExportReplaysOnAChangedPage(t *testing.T) {
+	t.Parallel()
 	h, s := rig.NewHome(t, rig.Headless), newSite(t, map[string]string{"/saved": "Saved", "/accepted": "Accepted"})
 	var changed atomic.Bool
 	for path, html := range map[string]string{"/login": loginPage, "/account": accountPage, "/terms": termsPage} {

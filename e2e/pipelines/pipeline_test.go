@@ -23,6 +23,7 @@ func example(t *testing.T, name string) []byte {
 }
 
 func TestCommandsWithoutABrowser(t *testing.T) {
+	t.Parallel()
 	h := rig.NewHome(t, rig.Headless)
 	windows := "\ufeff" + strings.ReplaceAll(string(example(t, "countdown.json")), "\n", "\r\n")
 	if r := run(t, h, []byte(windows)); r.Stderr != "tick\ntick\ntick\n" || r.Outputs["counter"]["left"] != 0.0 {
@@ -51,6 +52,7 @@ func TestCommandsWithoutABrowser(t *testing.T) {
 }
 
 func TestAINodes(t *testing.T) {
+	t.Parallel()
 	h := rig.NewHome(t, rig.Headless)
 	m := newModel(t, h)
 	ask := func(name, node string, more ...any) *Node {
@@ -71,6 +73,7 @@ const form = `<title>Form</title><form action=/done><input id=q name=q value=old
 	<a id=pop href=/done?popup target=_blank>Pop</a>`
 
 func TestBrowserNodes(t *testing.T) {
+	t.Parallel()
 	h := rig.NewHome(t, rig.Headed)
 	s := newSite(t, map[string]string{"/form": form, "/done": `<h1>Done</h1>`, "/busy": `<script>fetch('/hang'); fetch('/hang')</script>`,
 		"/slow": `<script>onload = () => setTimeout(() => fetch('/done').then(() => window.fetched = true), 100)</script>`})

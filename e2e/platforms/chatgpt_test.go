@@ -13,17 +13,15 @@ import (
 const awkwardPrompt = "First  line with <b>tags</b> & \"quotes\"\n\n\n    indented 繁體 😀\n\ttabbed \nlast\n"
 
 func TestChatGPT(t *testing.T) {
+	t.Parallel()
 	h := newHome(t, rig.Headless)
-	h.Run("session", "stop", h.Start("about:blank").ID) // the cases need not race to launch the browser
-	c := sideBySide(t, 6)
-	defer c.wait()
-	triggerCases(c, h)
-	syncTurnCases(c, h)
-	projectCases(c, h)
-	cleanupCases(c, h)
+	triggerCases(t, h)
+	syncTurnCases(t, h)
+	projectCases(t, h)
+	cleanupCases(t, h)
 }
 
-func triggerCases(c *cases, h *rig.Home) {
+func triggerCases(t *testing.T, h *rig.Home) {
 	long := strings.Repeat("A long line of a long prompt.\n", 400) + "The end."
 	longest := strings.Repeat(strings.Repeat("word ", 18)+"\n\n  <end.>\n", 1980) + strings.Repeat("x", 20)
 	code := strings.Repeat("Please look at this. ", 4) + "\n```go\nfunc main() {}\n```\n" + strings.Repeat("What does it do? ", 5)
@@ -41,7 +39,7 @@ func triggerCases(c *cases, h *rig.Home) {
 		"textarea":                  {quirks{Composer: "textarea"}, awkwardPrompt},
 		"folded and refolding":      {quirks{Refolds: 3, Chinese: true}, long},
 	} {
-		c.run("trigger sends once/"+name, func(t *testing.T) {
+		rig.Beside(t, "trigger sends once/"+name, func(t *testing.T) {
 			site := newChatSite(t, tc.quirks)
 			r := as(t, h, site.env()).platform("chatgpt", "trigger", object{"prompt": tc.prompt}).ok()
 			equal(t, "received", site.sends(), []sent{{Text: tc.prompt}})
@@ -62,7 +60,7 @@ func triggerCases(c *cases, h *rig.Home) {
 		"logged out":    {quirks{LoggedOut: true}, "authentication_required"},
 		"challenge":     {quirks{Challenge: true}, "challenge_required"},
 	} {
-		c.run("trigger is unavailable/"+name, func(t *testing.T) {
+		rig.Beside(t, "trigger is unavailable/"+name, func(t *testing.T) {
 			site := newChatSite(t, tc.quirks)
 			r := as(t, h, site.env()).platform("chatgpt", "trigger", object{"prompt": "secret -- plan"}).fails(tc.code)
 			r.has(object{"result.status": "unavailable", "result.submissionState": "not_sent", "result.reason": "PRE_SEND_NOT_READY",
@@ -80,7 +78,7 @@ func triggerCases(c *cases, h *rig.Home) {
 		"a prefix":        {quirks{Refolds: 4}, long, "SEND_OUTCOME_UNKNOWN"},
 		"provisional URL": {quirks{NeverSaved: true}, "hello", "CONVERSATION_ID_NOT_CONFIRMED"},
 	} {
-		c.run("trigger is ambiguous/"+name, func(t *testing.T) {
+		rig.Beside(t, "trigger is ambiguous/"+name, func(t *testing.T) {
 			site := newChatSite(t, tc.quirks)
 			as(t, h, site.env()).platform("chatgpt", "trigger", object{"prompt": tc.prompt}).fails("submission_unverified").
 				has(object{"result.status": "ambiguous", "result.submissionState": "unknown", "result.reason": tc.reason, "result.retryable": false})
@@ -89,8 +87,8 @@ func triggerCases(c *cases, h *rig.Home) {
 	}
 }
 
-func syncTurnCases(c *cases, h *rig.Home) {
-	c.run("sync waits for the answer, and sends once for a key", func(t *testing.T) {
+func syncTurnCases(t *testing.T, h *rig.Home) {
+	rig.Beside(t, "sync waits for the answer, and sends once for a key", func(t *testing.T) {
 		site := newChatSite(t, quirks{GeneratingMs: 1500, Send: "label", Chinese: true})
 		// Five turns are shown before and after, and all read alike.
 		thread := site.addChat("g-p-a1", "Work", false, "go on", "go on", "go on", "go on", "go on")
@@ -123,7 +121,7 @@ func syncTurnCases(c *cases, h *rig.Home) {
 		"shown in part":                    {quirks{Truncate: true}, "submission_unverified", 1},
 		"only late old twins":              {quirks{Swallow: true, HistoryMs: 2000}, "submission_unverified", 1},
 	} {
-		c.run("sync fails/"+name, func(t *testing.T) {
+		rig.Beside(t, "sync fails/"+name, func(t *testing.T) {
 			site := newChatSite(t, tc.quirks)
 			u := as(t, h, site.env())
 			config := object{"thread_id": site.addChat("", "Work", false, "go on"), "message": "go on", "wait_timeout": 1}
@@ -140,7 +138,7 @@ func syncTurnCases(c *cases, h *rig.Home) {
 		"its own text": {quirks{SendDisabled: true}, ""},
 		"no draft":     {quirks{Draft: "my own words"}, "my own words"},
 	} {
-		c.run("a sync that fails takes out "+name, func(t *testing.T) {
+		rig.Beside(t, "a sync that fails takes out "+name, func(t *testing.T) {
 			site := newChatSite(t, tc.quirks)
 			u := as(t, h, site.env())
 			id := u.session()
@@ -150,13 +148,13 @@ func syncTurnCases(c *cases, h *rig.Home) {
 		})
 	}
 
-	c.run("sync needs a session that runs", func(t *testing.T) {
+	rig.Beside(t, "sync needs a session that runs", func(t *testing.T) {
 		config := object{"thread_id": uuid.NewString(), "message": "hi", "mode": "sync"}
 		as(t, h).platform("chatgpt", "new-turn", config, "--session-id", "nobody").fails("session_unavailable")
 	})
 }
 
-func projectCases(c *cases, h *rig.Home) {
+func projectCases(t *testing.T, h *rig.Home) {
 	inProject := func(name, source string) object {
 		project := object{"enabled": true, "name": name}
 		if source != "" {
@@ -165,7 +163,7 @@ func projectCases(c *cases, h *rig.Home) {
 		return object{"project": project, "prompt": "hello"}
 	}
 	for name, q := range map[string]quirks{"newer": {HydrateMs: 700}, "older": {OlderProjects: true, Chinese: true}} {
-		c.run("projects/"+name, func(t *testing.T) {
+		rig.Beside(t, "projects/"+name, func(t *testing.T) {
 			site := newChatSite(t, q)
 			names := []string{"Research", "Research notes"}
 			for i := range 18 {
@@ -179,7 +177,7 @@ func projectCases(c *cases, h *rig.Home) {
 			r.has(object{"result.url": site.origin + "/g/g-p-n17-saved/c/" + site.chats[0].ID})
 		})
 	}
-	c.run("projects/a wrong target sends nothing", func(t *testing.T) {
+	rig.Beside(t, "projects/a wrong target sends nothing", func(t *testing.T) {
 		site := newChatSite(t, quirks{})
 		site.projects = append(site.projects, project{"g-p-c3", "Research notes"})
 		u := as(t, h, site.env())
@@ -188,20 +186,20 @@ func projectCases(c *cases, h *rig.Home) {
 		u.platform("chatgpt", "trigger", inProject("Research", "rules.md")).fails("not_found", `"rules.md"`)
 		equal(t, "received", site.sends(), nil)
 	})
-	c.run("projects/none", func(t *testing.T) {
+	rig.Beside(t, "projects/none", func(t *testing.T) {
 		site := newChatSite(t, quirks{})
 		site.projects = []project{}
 		as(t, h, site.env()).platform("chatgpt", "list_projects", nil).ok().has(object{"result.projects": []string{}})
 	})
-	c.run("projects/unrecognised", func(t *testing.T) {
+	rig.Beside(t, "projects/unrecognised", func(t *testing.T) {
 		site := newChatSite(t, quirks{Unrecognised: true})
 		as(t, h, site.env()).platform("chatgpt", "list_projects", nil).fails("unrecognised_markup").showsScreenshot()
 	})
 }
 
-func cleanupCases(c *cases, h *rig.Home) {
+func cleanupCases(t *testing.T, h *rig.Home) {
 	for name, q := range map[string]quirks{"English": {}, "Chinese under an overlay": {Chinese: true, Overlay: true}} {
-		c.run("cleanup spares pinned chats/"+name, func(t *testing.T) {
+		rig.Beside(t, "cleanup spares pinned chats/"+name, func(t *testing.T) {
 			site := newChatSite(t, q)
 			one := site.addChat("g-p-a1", "one", false)
 			site.addChat("g-p-a1", "pinned", true)
@@ -221,13 +219,13 @@ func cleanupCases(c *cases, h *rig.Home) {
 			equal(t, "deleted", site.deletions(), []string{"one", "two"})
 		})
 	}
-	c.run("cleanup deletes nothing if a name is wrong", func(t *testing.T) {
+	rig.Beside(t, "cleanup deletes nothing if a name is wrong", func(t *testing.T) {
 		site := newChatSite(t, quirks{})
 		site.addChat("g-p-a1", "one", false)
 		as(t, h, site.env()).platform("chatgpt", "cleanup", object{"projects": []string{"Research", "Nope"}, "apply": true}).fails("not_found")
 		equal(t, "deleted", site.deletions(), nil)
 	})
-	c.run("cleanup tells an empty list from an unknown one", func(t *testing.T) {
+	rig.Beside(t, "cleanup tells an empty list from an unknown one", func(t *testing.T) {
 		site := newChatSite(t, quirks{UnrecognisedChats: true})
 		site.addChat("g-p-a1", "one", false)
 		site.addChat("g-p-a1", "two", false)
@@ -242,7 +240,7 @@ func cleanupCases(c *cases, h *rig.Home) {
 		"a new chat":    {false, []string{"chat 10", "chat 9", "chat 8"}},
 		"a reused chat": {true, []string{"chat 9", "chat 8"}},
 	} {
-		c.run("retention makes room for "+name, func(t *testing.T) {
+		rig.Beside(t, "retention makes room for "+name, func(t *testing.T) {
 			site := newChatSite(t, quirks{})
 			var ids []string
 			for i := range 12 {

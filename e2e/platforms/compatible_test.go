@@ -17,6 +17,7 @@ last_verified: null
 verification: {status: migrated_unverified, last_verified: null, evidence: A test.}`
 
 func TestActionsWrittenForBrowserWorkspace(t *testing.T) {
+	t.Parallel()
 	h := rig.NewHome(t, rig.Headless)
 	site := rig.Serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { fmt.Fprint(w, r.UserAgent()) }))
 	write := func(path, text string) {
@@ -56,7 +57,8 @@ snapshot(); fill_input('[data-ref="%s"]' % js('document.querySelector(".b").data
 }
 
 func TestScriptsWrittenForBrowserHarness(t *testing.T) {
-	h := rig.NewHome(t, rig.Headless)
+	t.Parallel()
+	h := rig.Shared(t, rig.Headless)
 	site := rig.Serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch r.URL.Path {
 		case "/busy":

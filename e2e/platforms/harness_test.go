@@ -88,6 +88,7 @@ func opening(url string) object {
 }
 
 func TestLoginOutlastsTheBrowser(t *testing.T) {
+	t.Parallel()
 	h, s := newHome(t, rig.Headed), newShop(t)
 	u := as(t, h)
 	config := object{"name": "shop", "adapter": "generic", "defaultAction": "open", "colour": "red",
@@ -127,6 +128,7 @@ func TestLoginOutlastsTheBrowser(t *testing.T) {
 }
 
 func TestScripts(t *testing.T) {
+	t.Parallel()
 	h, s := newHome(t, rig.Headless), newShop(t)
 	u, once := as(t, h), object{"mode": "once"}
 
@@ -163,6 +165,7 @@ func TestScripts(t *testing.T) {
 }
 
 func TestSupervisorAcrossRestarts(t *testing.T) {
+	t.Parallel()
 	h, s := newHome(t, rig.Headless), newShop(t)
 	u := as(t, h)
 	start := func(name, path, resume string, schedule object) {
@@ -195,6 +198,7 @@ func TestSupervisorAcrossRestarts(t *testing.T) {
 }
 
 func TestTriggerLease(t *testing.T) {
+	t.Parallel()
 	h, site := newHome(t, rig.Headed), newChatSite(t, quirks{LoggedOut: true})
 	u, profile := as(t, h, site.env()), "script-chatgpt-default"
 	task := object{"adapter": "chatgpt", "action": "trigger", "input": object{"prompt": "report"},

@@ -39,11 +39,10 @@ func (u user) awaitItem(id, state string) (found reply) {
 }
 
 func TestQueue(t *testing.T) {
+	t.Parallel()
 	h := newHome(t, rig.Headless)
-	c := sideBySide(t, 4)
-	defer c.wait()
 
-	c.run("a key is queued once, and a sent item holds its thread", func(t *testing.T) {
+	rig.Beside(t, "a key is queued once, and a sent item holds its thread", func(t *testing.T) {
 		site := newChatSite(t, quirks{})
 		u, thread := as(t, h, site.env()), site.addThread()
 		config := object{"thread_id": thread, "message": awkwardPrompt, "idempotency_key": uuid.NewString()}
@@ -62,7 +61,7 @@ func TestQueue(t *testing.T) {
 		u.run("platform", "queue", "resolve", held, "--cancel").ok().has(object{"state": "CANCELLED"})
 		equal(t, "sends", len(site.sends()), 2)
 	})
-	c.run("a running answer is waited out", func(t *testing.T) {
+	rig.Beside(t, "a running answer is waited out", func(t *testing.T) {
 		site := newChatSite(t, quirks{GeneratingMs: 600_000})
 		u := as(t, h, site.env(), "WEBHELM_QUEUE_PAUSE_SECONDS=2")
 		id := u.enqueue(site.addThread(), "next")
@@ -71,7 +70,7 @@ func TestQueue(t *testing.T) {
 		u.awaitItem(id, "SENT")
 		equal(t, "sends", len(site.sends()), 1)
 	})
-	c.run("a blocked item holds its thread until it is resolved", func(t *testing.T) {
+	rig.Beside(t, "a blocked item holds its thread until it is resolved", func(t *testing.T) {
 		site := newChatSite(t, quirks{LoggedOut: true})
 		u, thread := as(t, h, site.env(), shortPause), site.addThread()
 		first, second := u.enqueue(thread, "first"), u.enqueue(thread, "second")
@@ -83,7 +82,7 @@ func TestQueue(t *testing.T) {
 		u.awaitItem(second, "SENT")
 		equal(t, "received", site.sends(), []sent{{Chat: thread, Text: "first"}, {Chat: thread, Text: "second"}})
 	})
-	c.run("an uncertain item is not sent again", func(t *testing.T) {
+	rig.Beside(t, "an uncertain item is not sent again", func(t *testing.T) {
 		site := newChatSite(t, quirks{Swallow: true})
 		u, thread := as(t, h, site.env(), shortPause), site.addThread()
 		first, second := u.enqueue(thread, "first"), u.enqueue(thread, "second")
@@ -93,7 +92,7 @@ func TestQueue(t *testing.T) {
 		u.awaitItem(second, "SENT")
 		equal(t, "received", site.sends(), []sent{{Chat: thread, Text: "first"}, {Chat: thread, Text: "second"}})
 	})
-	c.run("what is refused is not queued", func(t *testing.T) {
+	rig.Beside(t, "what is refused is not queued", func(t *testing.T) {
 		u, thread := as(t, h), uuid.NewString()
 		u.platform("chatgpt", "new-turn", object{"thread_id": thread, "message": "x", "mode": "Sync"}).fails("invalid_config").has(object{"result.ok": false})
 		u.platform("chatgpt", "new-turn", object{"thread_id": thread, "message": "x"}, "--allow", "shop.test").fails("host_not_allowed")
@@ -103,6 +102,7 @@ func TestQueue(t *testing.T) {
 }
 
 func TestStoppingWithWorkQueuedLeavesNoBrowser(t *testing.T) {
+	t.Parallel()
 	h, site := newHome(t, rig.Headless), newChatSite(t, quirks{PageStatus: 503})
 	u := as(t, h, site.env(), "WEBHELM_QUEUE_PAUSE_SECONDS=0.001")
 	for range 4 {
@@ -115,7 +115,10 @@ func TestStoppingWithWorkQueuedLeavesNoBrowser(t *testing.T) {
 
 func TestQueueSurvivesKills(t *testing.T) {
 	t.Parallel()
-	const threads, perThread = 5, 20
+	threads, perThread := 5, 5
+	if rig.Exhaustive() {
+		perThread = 20
+	}
 	h, site := newHome(t, rig.Headless), newChatSite(t, quirks{})
 	u, random := as(t, h, site.env(), shortPause), rand.New(rand.NewPCG(6, 100))
 	arrivals := make(chan struct{}, 2*threads*perThread)
@@ -129,7 +132,7 @@ func TestQueueSurvivesKills(t *testing.T) {
 			want[thread] = append(want[thread], fmt.Sprint("message ", n))
 			u.enqueue(thread, want[thread][n])
 		}
-		if random.IntN(8) == 0 {
+		if n%4 == 2 {
 			h.KillDaemon()
 		}
 	}
@@ -157,14 +160,14 @@ func TestQueueSurvivesKills(t *testing.T) {
 		for len(arrivals) > 0 {
 			<-arrivals
 		}
-		for range min(1+random.IntN(14), threads*perThread-len(site.sends())) {
+		for range min(1+random.IntN(2*perThread/3+1), threads*perThread-len(site.sends())) {
 			select {
 			case <-arrivals:
 			case <-time.After(10 * time.Second): // every thread may be waiting to be resolved
 			}
 		}
 		if kills%2 == 1 { // the others come at the worst moment, just after a click
-			time.Sleep(time.Duration(random.IntN(4000)) * time.Millisecond)
+			time.Sleep(time.Duration(random.IntN(2000)) * time.Millisecond)
 		}
 		h.KillDaemon()
 		kills++

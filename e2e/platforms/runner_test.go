@@ -25,6 +25,7 @@ func addPlatform(t *testing.T, dir, name string, files map[string]string) {
 }
 
 func TestRunner(t *testing.T) {
+	t.Parallel()
 	h, dir := newHome(t, rig.Headless), t.TempDir()
 	h.Setenv("WEBHELM_PLATFORM_DIR", dir)
 	examples := filepath.Join(rig.Root(), "examples", "platforms")

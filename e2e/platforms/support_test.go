@@ -12,14 +12,16 @@ import (
 	"reflect"
 	"strconv"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
 	"github.com/webhelm/webhelm/e2e/rig"
 )
 
-func TestMain(m *testing.M) { rig.Main(m) }
+func TestMain(m *testing.M) {
+	rig.TestsPerCore = 3 // many of these wait until an action gives up
+	rig.Main(m)
+}
 
 type object = map[string]any
 
@@ -31,26 +33,6 @@ func newHome(t *testing.T, mode rig.Mode) *rig.Home {
 	h.Setenv("WEBHELM_WECHAT_URL", nowhere)
 	return h
 }
-
-// cases runs subtests side by side. They mostly wait out the patience of an
-// action, so more run at once than go test would allow.
-type cases struct {
-	t     *testing.T
-	slots chan struct{}
-	all   sync.WaitGroup
-}
-
-func sideBySide(t *testing.T, most int) *cases { return &cases{t: t, slots: make(chan struct{}, most)} }
-
-func (c *cases) run(name string, test func(t *testing.T)) {
-	c.slots <- struct{}{}
-	c.all.Go(func() {
-		defer func() { <-c.slots }()
-		c.t.Run(name, test)
-	})
-}
-
-func (c *cases) wait() { c.all.Wait() }
 
 // user runs commands in a home, with variables of its own.
 type user struct {

@@ -70,8 +70,6 @@ func TestWeChat(t *testing.T) {
 	t.Parallel()
 	h := newHome(t, rig.Headless)
 	video := write(t, filepath.Join(t.TempDir(), "clip.mp4"), "frames")
-	c := sideBySide(t, 6)
-	defer c.wait()
 
 	for name, tc := range map[string]struct {
 		site           *channelsSite
@@ -81,13 +79,13 @@ func TestWeChat(t *testing.T) {
 		"unlabelled": {&channelsSite{label: "none"}, "unknown", "status_label_not_found"},
 		"no manager": {&channelsSite{managerDown: true}, "unknown", "manager_did_not_load"},
 	} {
-		c.run("an unverified post is not repeated/"+name, func(t *testing.T) {
+		rig.Beside(t, "an unverified post is not repeated/"+name, func(t *testing.T) {
 			tc.site.serve(t, h).platform("wechat-channels", "post", object{"video": video, "desc": "新的视频", "publish": true}).fails("outcome_unknown").
 				has(object{"result.ok": false, "result.verified": false, "result.status": tc.status, "result.reason": tc.reason, "result.retry_safe": false})
 			equal(t, "posts", len(tc.site.posts()), 1)
 		})
 	}
-	c.run("a draft by default", func(t *testing.T) {
+	rig.Beside(t, "a draft by default", func(t *testing.T) {
 		site := &channelsSite{}
 		site.serve(t, h).platform("wechat", "post", object{"video": video, "desc": "两行\n文字", "title": "审核中的六个字", "tags": "旅行，#food", "draft": false}).ok().
 			has(object{"platform": "wechat-channels", "result": object{
@@ -97,7 +95,7 @@ func TestWeChat(t *testing.T) {
 			}})
 		equal(t, "received", site.posts(), []post{{Title: "审核中的六个字", Desc: "两行\n文字 #旅行 #food", Video: "frames", Operation: "draft"}})
 	})
-	c.run("publish, then look it up", func(t *testing.T) {
+	rig.Beside(t, "publish, then look it up", func(t *testing.T) {
 		site := &channelsSite{Table: true, Posts: []post{{ID: "9", Desc: "新的视频, and a longer one", Label: "已发表"}}}
 		u := site.serve(t, h)
 		u.platform("channels", "post", object{"video": video, "desc": "新的视频", "publish": true}).ok().
@@ -106,14 +104,14 @@ func TestWeChat(t *testing.T) {
 		u.platform("wechat", "manage", object{"operation": "status", "post_id": "9"}).ok().has(object{"result.status": "published", "result.status_label": "已发表"})
 		u.platform("wechat", "manage", object{"operation": "status", "title": "An older video"}).ok().has(object{"result.status": "rejected", "result.post_id": "7"})
 	})
-	c.run("a rejected post is no success", func(t *testing.T) {
+	rig.Beside(t, "a rejected post is no success", func(t *testing.T) {
 		(&channelsSite{label: "未通过"}).serve(t, h).platform("wechat", "post", object{"video": video, "desc": "新的视频", "publish": true}).
 			fails("input_rejected").has(object{"result.ok": false, "result.verified": true, "result.status": "rejected"})
 	})
-	c.run("logged out", func(t *testing.T) {
+	rig.Beside(t, "logged out", func(t *testing.T) {
 		(&channelsSite{loggedOut: true}).serve(t, h).platform("wechat", "post", object{"video": video, "desc": "x"}).fails("authentication_required", "QR")
 	})
-	c.run("unrecognised", func(t *testing.T) {
+	rig.Beside(t, "unrecognised", func(t *testing.T) {
 		(&channelsSite{Unrecognised: true}).serve(t, h).platform("wechat", "post", object{"video": video, "desc": "x"}).fails("unrecognised_markup").showsScreenshot()
 	})
 }

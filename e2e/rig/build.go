@@ -10,9 +10,13 @@ import (
 	"sync"
 )
 
-// Build compiles the CLI under a name, with extra arguments for go build, and returns its path.
+// Build compiles the CLI with the tests' timers, under a name and with extra arguments for go build, and returns its path.
 func Build(name string, arguments ...string) (string, error) {
-	return build(Root(), name, arguments...)
+	overlay, err := timersOverlay()
+	if err != nil {
+		return "", err
+	}
+	return build(Root(), name, append(arguments, "-overlay", overlay)...)
 }
 
 // build copies the program that `go run` would start. Unlike `go build`, that keeps

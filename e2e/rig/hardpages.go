@@ -44,8 +44,7 @@ func PlayHardPages(t *testing.T, h *Home) {
 	origin := Serve(t, Files(HardPages()))
 	for _, path := range cases {
 		folder := filepath.Dir(path)
-		t.Run(filepath.Base(folder), func(t *testing.T) {
-			t.Parallel()
+		Beside(t, filepath.Base(folder), func(t *testing.T) {
 			var script struct{ Steps []hardStep }
 			if data, err := os.ReadFile(path); err != nil || json.Unmarshal(data, &script) != nil {
 				t.Fatalf("cannot read %s: %v", path, err)

@@ -24,10 +24,13 @@ var (
 // Modes are all those in which browser behaviour is tested.
 var Modes = []Mode{Headless, Headed, Personal}
 
+// Exhaustive reports whether the tests were built with the tag `release`, as by `make test-release`.
+func Exhaustive() bool { return slices.Contains(strings.Split(buildSetting("-tags"), ","), "release") }
+
 // HeadlessAnd returns the modes that a test runs in: headless, and those in which its subject differs.
-// With the build tag `release` it returns all of them.
+// An Exhaustive run gets all of them.
 func HeadlessAnd(differing ...Mode) []Mode {
-	if slices.Contains(strings.Split(buildSetting("-tags"), ","), "release") {
+	if Exhaustive() {
 		return Modes
 	}
 	return slices.DeleteFunc(slices.Clone(Modes), func(mode Mode) bool {
@@ -38,12 +41,9 @@ func HeadlessAnd(differing ...Mode) []Mode {
 // Is reports whether two modes are the same kind of browser.
 func (m Mode) Is(other Mode) bool { return m.Name == other.Name }
 
-// InModes runs test on the shared home of each mode, side by side with the package's other tests.
+// InModes runs test on the shared home of each mode, side by side.
 func InModes(t *testing.T, modes []Mode, test func(t *testing.T, h *Home)) {
 	for _, mode := range modes {
-		t.Run(mode.Name, func(t *testing.T) {
-			t.Parallel()
-			test(t, Shared(t, mode))
-		})
+		Beside(t, mode.Name, func(t *testing.T) { test(t, Shared(t, mode)) })
 	}
 }

@@ -67,7 +67,10 @@ func (b *PersonalBrowser) launch(h *Home, opening string) {
 	b.exited = make(chan struct{})
 	cmd := exec.Command(Chromium(h.T), "--user-data-dir="+b.Profile, "--load-extension="+b.extensionDir, "--remote-debugging-pipe",
 		"--no-first-run", "--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic",
-		"--password-store=basic", "--window-size=1280,900", "--window-position=0,0", opening)
+		"--password-store=basic", "--window-size=1280,900", "--window-position=0,0",
+		// With no GPU, Chrome's own animations and the address bar's hidden page would take more time than the tests.
+		"--disable-gpu", "--animation-duration-scale=0", "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup",
+		opening)
 	if os.Geteuid() == 0 {
 		cmd.Args = append(cmd.Args, "--no-sandbox", "--test-type")
 	}

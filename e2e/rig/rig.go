@@ -18,9 +18,9 @@ import (
 // Patience bounds every wait for a condition. It is generous, because no test measures speed.
 const Patience = 60 * time.Second
 
-// testsPerCore is how many parallel tests run at once, unless -parallel says otherwise.
-// It is more than Go's 1, because a test mostly waits for its browser.
-const testsPerCore = 2
+// TestsPerCore is how many parallel tests run at once, unless -parallel says otherwise.
+// It is more than Go's 1, because a test often waits for its browser. A TestMain may change it.
+var TestsPerCore = 2
 
 var (
 	scratch string
@@ -41,7 +41,7 @@ func Main(m *testing.M) {
 }
 
 func runMain(m *testing.M) (code int, err error) {
-	if err := flag.Set("test.parallel", strconv.Itoa(testsPerCore*runtime.NumCPU())); err != nil {
+	if err := flag.Set("test.parallel", strconv.Itoa(TestsPerCore*runtime.NumCPU())); err != nil {
 		return 0, err
 	}
 	if scratch, err = os.MkdirTemp("", "wh"); err != nil {
@@ -83,6 +83,14 @@ func closeAtMainEnd(closer func() error) {
 	closing.Lock()
 	defer closing.Unlock()
 	atMainEnd = append(atMainEnd, closer)
+}
+
+// Beside runs a parallel subtest. It starts when the function of t has returned.
+func Beside(t *testing.T, name string, test func(t *testing.T)) {
+	t.Run(name, func(t *testing.T) {
+		t.Parallel()
+		test(t)
+	})
 }
 
 // Eventually fails the test unless holds becomes true.

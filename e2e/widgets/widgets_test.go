@@ -14,6 +14,8 @@ import (
 
 func TestMain(m *testing.M) { rig.Main(m) }
 
+var bundles = []string{"react", "plain"}
+
 const page = `<!doctype html><meta charset="utf-8"><title>Widget</title><link rel="stylesheet" href="plain.css">
 <div id="app" style="width:500px;margin:30px"></div>
 <button style="position:fixed;right:20px;top:20px">Save</button>
@@ -57,30 +59,40 @@ func serve(t *testing.T) string {
 	site := http.NewServeMux()
 	site.Handle("/", http.FileServer(http.Dir(dir)))
 	site.Handle("/node_modules/", http.FileServer(http.Dir("testdata")))
-	for _, bundle := range []string{"react", "plain"} {
+	for _, bundle := range bundles {
 		site.HandleFunc("/"+bundle+".html", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintf(w, page, bundle) })
 	}
-	return rig.Serve(t, site)
+	return rig.Serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Cache-Control", "max-age=3600") // the bundles are large, and this browser sees no other site
+		site.ServeHTTP(w, r)
+	}))
 }
 
-// The two modes differ in how they name controls and in how input reaches the tab.
 func TestWidgets(t *testing.T) {
+	t.Parallel()
 	origin := serve(t)
-	for _, mode := range []rig.Mode{rig.Headless, rig.Personal} {
-		t.Run(mode.Name, func(t *testing.T) {
-			t.Parallel()
-			s := rig.Shared(t, mode).Start("")
-			s.Exec(prelude)
-			for _, c := range checks {
-				t.Run(c.widget, func(t *testing.T) {
-					result := s.Try(fmt.Sprintf("show('%s/%s.html?%s')\n%s\nexpect(%s)", origin, c.bundle, c.widget, c.call, c.want))
-					if result.Exit != 0 {
-						t.Errorf("%s\n%s%s", c.call, result.Stdout, result.Stderr)
-					}
-					if mode.Name == rig.Headless.Name && s.CompareNames(t) == 0 {
-						t.Error("no name was compared")
-					}
-				})
+	for _, mode := range rig.HeadlessAnd() {
+		for _, bundle := range bundles {
+			rig.Beside(t, mode.Name+"/"+bundle, func(t *testing.T) { checkBundle(t, rig.Shared(t, mode), origin, bundle) })
+		}
+	}
+}
+
+// checkBundle uses one tab for all the widgets, so that Chrome compiles their libraries once.
+func checkBundle(t *testing.T, h *rig.Home, origin, bundle string) {
+	s := h.Start("")
+	s.Exec(prelude)
+	for _, c := range checks {
+		if c.bundle != bundle {
+			continue
+		}
+		t.Run(c.widget, func(t *testing.T) {
+			result := s.Try(fmt.Sprintf("show('%s/%s.html?%s')\n%s\nexpect(%s)", origin, c.bundle, c.widget, c.call, c.want))
+			if result.Exit != 0 {
+				t.Errorf("%s\n%s%s", c.call, result.Stdout, result.Stderr)
+			}
+			if h.Mode.Is(rig.Headless) && s.CompareNames(t) == 0 {
+				t.Error("no name was compared")
 			}
 		})
 	}

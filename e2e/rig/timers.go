@@ -1,0 +1,76 @@
+package rig
+
+import (
+	"encoding/json"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"time"
+)
+
+// timers are the product's constants that have another value in the CLI under test.
+// Each is named by a folder above its declaration, so the product needs no switch for them.
+var timers = []struct {
+	folder, constant string
+	value            time.Duration
+}{
+	// Tests load the machine. A page that is slow to answer must not hide what a call with a short timeout found.
+	{"host/internal/page", "answerGrace", 4 * time.Second},
+	// These are waited out in full.
+	{"platforms/internal/chatgpt", "linger", time.Second},
+	{"platforms/internal/wechat", "managerTimeout", 15 * time.Second},
+	{"platforms/internal/wechat", "reloadEvery", 6 * time.Second},
+}
+
+// timersOverlay writes copies of the files that declare the timers, and returns the file for go build's -overlay.
+func timersOverlay() (string, error) {
+	dir, err := os.MkdirTemp(scratch, "timers")
+	if err != nil {
+		return "", err
+	}
+	edited := map[string][]byte{}
+	for _, timer := range timers {
+		declaration := regexp.MustCompile(`(?m)^((?:const |\t)` + timer.constant + ` += ).+$`)
+		path, source, err := findSource(filepath.Join(Root(), timer.folder), declaration)
+		if err != nil {
+			return "", fmt.Errorf("the timer %s in e2e/rig/timers.go: %w", timer.constant, err)
+		}
+		if earlier, ok := edited[path]; ok {
+			source = earlier
+		}
+		edited[path] = declaration.ReplaceAll(source, fmt.Appendf(nil, "${1}%d * time.Millisecond", timer.value.Milliseconds()))
+	}
+	copies := map[string]string{}
+	for path, source := range edited {
+		copies[path] = filepath.Join(dir, fmt.Sprint(len(copies), ".go"))
+		if err := os.WriteFile(copies[path], source, 0o600); err != nil {
+			return "", err
+		}
+	}
+	overlay, _ := json.Marshal(map[string]any{"Replace": copies})
+	path := filepath.Join(dir, "overlay.json")
+	return path, os.WriteFile(path, overlay, 0o600)
+}
+
+// findSource returns the one Go file under folder that matches.
+func findSource(folder string, pattern *regexp.Regexp) (found string, source []byte, err error) {
+	matches := 0
+	err = filepath.WalkDir(folder, func(path string, _ fs.DirEntry, err error) error {
+		if err != nil || !strings.HasSuffix(path, ".go") || strings.HasSuffix(path, "_test.go") {
+			return err
+		}
+		content, err := os.ReadFile(path)
+		if pattern.Match(content) {
+			found, source = path, content
+			matches++
+		}
+		return err
+	})
+	if err == nil && matches != 1 {
+		err = fmt.Errorf("%d files under %s declare it", matches, folder)
+	}
+	return found, source, err
+}
