@@ -1,12 +1,14 @@
 export CGO_ENABLED := 0
 export PATH := $(CURDIR)/.tools/bin:$(PATH)
 
-# Browsers compete for cores, so the packages in e2e/ run one at a time.
-GO_TEST := go test -p 1 -count 1 -timeout 60m
+# A package in e2e/ runs its own tests side by side. With a second one, the cores stay busy while the first waits.
+# `make lint` does the vetting.
+GO_TEST := go test -p 2 -count 1 -vet off -timeout 20m
 UNIT = $(shell go list ./... | grep -v '/e2e')
-TAGS := busy,gitea,grid,soak,record,wine
+JS_TESTS = $(shell find host/internal/page -name '*.test.js')
+TAGS := busy,gitea,grid,soak,record,release,wine
 
-.PHONY: build demo test test-quick test-race test-gitea test-grid test-windows record-release soak bench lint cross docs dist extension-zip
+.PHONY: build demo test test-quick test-js test-race test-gitea test-grid test-release test-windows record-release soak bench lint cross docs dist extension-zip
 
 build:
 	go build -o bin/webhelm ./cmd/webhelm
@@ -15,24 +17,24 @@ demo: build
 	@scripts/setup browser
 	go run ./examples/demo bin/webhelm
 
-test:
+test: test-js
 	@scripts/setup test widgets
-	go test -count 1 $(UNIT)
-	$(GO_TEST) ./e2e/...
+	$(GO_TEST) ./e2e/... $(UNIT)
 
-test-quick:
-	@scripts/setup test
+test-quick: test-js
 	go test $(UNIT)
 	$(GO_TEST) ./e2e -run '^Test(Click|Fill|Navigation|Snapshot)$$/headless|^Test(TheGuard|TheDaemonIsKilled)$$'
-	$(GO_TEST) ./e2e/promises -run TestTheSurfaceOnlyGrows
+
+test-js:
+	@scripts/setup test
+	$(if $(JS_TESTS),node --test $(JS_TESTS))
 
 # The race detector needs cgo. Under it, e2e/rig builds the binary with it too.
 # The pipeline engine's tests are left out: they run in QuickJS, which the detector slows to many minutes.
 test-race: export CGO_ENABLED := 1
 test-race:
 	@scripts/setup test race
-	go test -race -count 1 $(filter-out %/internal/pipeline,$(UNIT))
-	$(GO_TEST) -race -tags busy ./e2e/race
+	$(GO_TEST) -race -tags busy ./e2e/race $(filter-out %/internal/pipeline,$(UNIT))
 
 test-gitea:
 	@scripts/setup test gitea
@@ -41,6 +43,12 @@ test-gitea:
 test-grid:
 	@scripts/setup test grid
 	$(GO_TEST) -tags grid ./e2e/grid
+
+# Every test in every mode, earlier releases, the archives, and Wine.
+test-release:
+	@scripts/setup test widgets gitea
+	$(GO_TEST) -timeout 60m -tags release,gitea ./e2e/...
+	$(MAKE) test-windows
 
 test-windows:
 	@scripts/setup test windows
@@ -52,7 +60,7 @@ record-release:
 
 soak:
 	@scripts/setup test
-	$(GO_TEST) -tags soak -run Soak -v ./e2e
+	$(GO_TEST) -timeout 60m -tags soak -run Soak -v ./e2e
 
 bench: build
 	@scripts/setup test
@@ -61,7 +69,6 @@ bench: build
 
 lint:
 	@scripts/setup lint
-	go vet -tags $(TAGS) ./...
 	golangci-lint run --build-tags $(TAGS) ./...
 	npx biome ci --error-on-warnings .
 	npx tsc -p tsconfig.json

@@ -17,11 +17,11 @@ jobs:
     container:
       image: node:20-bookworm
       options: --init --shm-size=2g
-    timeout-minutes: 60
+    timeout-minutes: 90
     steps:
       - uses: actions/checkout@v4
         with:
-          # e2e/promises builds the released commits.
+          # `make test-release` builds the released commits.
           fetch-depth: 0
       - uses: actions/setup-go@v5
         with:
@@ -29,6 +29,8 @@ jobs:
       - uses: mamba-org/setup-micromamba@v2
       - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
       - run: .ci/run
+      - if: startsWith(github.ref, 'refs/tags/v')
+        run: make test-release
 
   # The binary and the main job, in each system's own Chrome.
   smoke:
