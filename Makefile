@@ -62,10 +62,11 @@ soak:
 	@scripts/setup test
 	$(GO_TEST) -timeout 60m -tags soak -run Soak -v ./e2e
 
+# With the tag, Chromium runs with no flags from the tests.
 bench: build
 	@scripts/setup test
 	python3 bench/speed.py bin/webhelm
-	$(GO_TEST) -run '^$$' -bench . -benchtime 21x ./e2e
+	$(GO_TEST) -tags release -run '^$$' -bench . -benchtime 21x ./e2e
 
 lint:
 	@scripts/setup lint

@@ -76,6 +76,6 @@ def shown(**options):
 	for _, path := range []string{"/library/stdtypes.html", "/library/stdtypes.html#str.split", "/genindex-P.html", "/library/os.html#os.walk", "/py-modindex.html"} {
 		s.Expect("goto_url('about:blank'); goto_url('"+docs+path+`')
 some, whole = shown(all=True), shown(within='html', max_chars=10**7)
-some[:12] == shown(within='html')[:12], [line for line in some if line not in whole]`, "[true,[]]")
+len(some) > 12 and some[:12] == shown(within='html')[:12], [line for line in some if line not in whole]`, "[true,[]]")
 	}
 }

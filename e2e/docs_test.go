@@ -77,7 +77,10 @@ func TestDocLinksResolve(t *testing.T) {
 	paths, _ := filepath.Glob(filepath.Join(rig.Root(), "docs", "*.md"))
 	links := regexp.MustCompile(`\]\(([^):#]+)(?:#([\w-]+))?\)`)
 	for _, path := range append(paths, filepath.Join(rig.Root(), "README.md"), filepath.Join(rig.Root(), "skills", "webhelm", "SKILL.md")) {
-		text, _ := os.ReadFile(path)
+		text, err := os.ReadFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
 		for _, link := range links.FindAllStringSubmatch(string(text), -1) {
 			target := filepath.Join(filepath.Dir(path), link[1])
 			linked, _ := os.ReadFile(target)

@@ -127,7 +127,9 @@ new_tab('%s/in?as=ada')`, site))
 	}
 	defer db.Close()
 	stored := func(query string) (count int) {
-		_ = db.QueryRow("SELECT count(*) FROM " + query).Scan(&count) // a busy store is asked again
+		if db.QueryRow("SELECT count(*) FROM "+query).Scan(&count) != nil {
+			return -1 // a busy store is asked again
+		}
 		return count
 	}
 	rig.Eventually(t, "the running sessions' login is saved", func() bool {
@@ -155,9 +157,10 @@ new_tab('%s/in?as=ada')`, site))
 	if err := rig.DialDevTools(t, h.Status().Browser.Endpoint).Call("", "Target.getBrowserContexts", nil, &left); err != nil || len(left.BrowserContextIDs) > 0 {
 		t.Errorf("Chrome still has the jars %v: %v", left, err)
 	}
-	if result := h.Run("identity", "delete", "work"); result.Code() != "unknown_identity" || stored("identity_items") > 0 {
+	if result := h.Run("identity", "delete", "work"); result.Code() != "unknown_identity" {
 		t.Errorf("deleting it again: %+v", result)
 	}
+	rig.Eventually(t, "none of its items is stored", func() bool { return stored("identity_items") == 0 })
 	expectUser(start(site+"/me"), "")
 }
 

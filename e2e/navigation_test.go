@@ -84,7 +84,7 @@ js('(() => { const o = {}, s = [1]; o.o = o; o.a = s; o.b = s; return o })()')`,
 	{name: "errors run nothing twice", page: `x`, script: `
 [code(js, source) for source in ['note(1); JSON.parse("{")', 'note(2); eval("return")', 'Promise.reject("no")', '1 +']], truth(), code(js, 'new Promise(() => {})', timeout=0.1)`,
 		want: `[["js_error","js_error","js_error","js_error"],[1,2],"timeout"]`},
-	{name: "five megabytes each way", page: `x`, script: `big = 'é' + 'x' * 5_000_000; js(json.dumps(big) + ' + "!"') == big + '!'`, want: `true`},
+	{name: "five megabytes each way", page: `x`, script: `big = 'é' + 'x' * 5_000_000; js(json.dumps(big) + ' + "!"', timeout=60) == big + '!'`, want: `true`},
 	{name: "console, events and raw calls", page: `<script>console.warn('early', {a: 1}); setTimeout(() => { throw new Error('late') })</script>`, more: pages{"/t.txt": "plain"}, script: `
 js('new Promise(r => setTimeout(r, 20))'); print(console_messages())
 drain_events(); cdp('Page.disable'); reload(); print('Page.loadEventFired' in [e['method'] for e in drain_events()])

@@ -3,8 +3,8 @@ package e2e
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"net/http"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -36,11 +36,7 @@ func setSecret(t *testing.T, h *rig.Home, input string, args ...string) {
 func expectNoLeak(t *testing.T, h *rig.Home, s *rig.Session, shown string) {
 	t.Helper()
 	places := map[string]string{"the output": shown, "the log": h.Must("session", "log", s.ID), "the export": h.Must("session", "export", s.ID)}
-	files, _ := filepath.Glob(filepath.Join(h.Dir, "*.*"))
-	for _, file := range files {
-		data, _ := os.ReadFile(file) // some are sockets
-		places[file] = string(data)
-	}
+	maps.Copy(places, h.Stored())
 	for place, text := range places {
 		if at := strings.Index(text, passwordMark); at >= 0 {
 			t.Errorf("%s holds a password: %q", place, text[max(0, at-100):min(len(text), at+40)])

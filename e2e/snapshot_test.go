@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -103,12 +104,15 @@ func TestBothSnapshotPathsAgree(t *testing.T) {
 
 	docs, hard := rig.PythonDocs(t), rig.Serve(t, rig.Files(rig.HardPages()))
 	urls := map[string]string{"docs": docs + "/", "docs/stdtypes": docs + "/library/stdtypes.html"}
-	folders, _ := os.ReadDir(rig.HardPages())
+	folders, err := os.ReadDir(rig.HardPages())
+	if err != nil {
+		t.Fatal(err)
+	}
 	for _, folder := range folders {
 		urls[folder.Name()] = hard + "/" + folder.Name() + "/index.html"
 	}
-	for _, sc := range slices.Concat(clickScenes, frameScenes, dragScenes, fillScenes, choiceScenes, fileScenes, navigationScenes, snapshotScenes, nameScenes) {
-		urls[sc.name] = serve(t, sc.site())
+	for i, sc := range slices.Concat(clickScenes, frameScenes, dragScenes, fillScenes, choiceScenes, fileScenes, navigationScenes, snapshotScenes, nameScenes) {
+		urls[fmt.Sprint(i, " ", sc.name)] = serve(t, sc.site())
 	}
 	for name, url := range urls {
 		visit, script := "goto_url('"+url+"'); ", "bare(snapshot(max_chars=10**7))"

@@ -3,7 +3,6 @@ package e2e
 import (
 	"bytes"
 	"encoding/binary"
-	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -90,13 +89,9 @@ click('#p'); type_text('typed-secret'); code(fill_input, '#gone', 'missed-secret
 	if strings.Join(got, "|") != want {
 		t.Errorf("got:\n%s", strings.Join(got, "\n"))
 	}
-	_ = filepath.WalkDir(h.Dir, func(path string, entry fs.DirEntry, _ error) error {
-		if entry.Name() == "chrome-profile" { // Chrome's own history
-			return fs.SkipDir
-		}
-		if content, _ := os.ReadFile(path); bytes.Contains(content, []byte("-secret")) || bytes.Contains(content, []byte("c0rrect")) {
+	for path, content := range h.Stored() {
+		if strings.Contains(content, "-secret") || strings.Contains(content, "c0rrect") {
 			t.Errorf("%s holds a secret", path)
 		}
-		return nil
-	})
+	}
 }

@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -50,14 +48,9 @@ press("All done")`, first.ID))
 
 	h.Must("daemon", "stop")
 	viewer.Exec(`reads("This page has lost webhelm")`)
-	files, _ := filepath.Glob(filepath.Join(h.Dir, "*.*"))
-	var stored strings.Builder
-	for _, file := range files {
-		content, _ := os.ReadFile(file)
-		stored.Write(content)
-	}
-	if !strings.Contains(stored.String(), "/session?user=") || strings.Contains(stored.String(), url.QueryEscape(password)) {
-		t.Errorf("%v should hold the form's address without its password", files)
+	stored := fmt.Sprint(h.Stored())
+	if !strings.Contains(stored, "/session?user=") || strings.Contains(stored, url.QueryEscape(password)) {
+		t.Error("the state folder should hold the form's address without its password")
 	}
 }
 

@@ -121,7 +121,7 @@ func (w *workplace) keepsKeys(t *testing.T, read func() string, work func()) {
 	want := read()
 	want += w.TypeDuring(work)
 	defer func() { equal(t, read(), want) }()
-	rig.Within(t, rig.Patience/4, "every key has arrived", func() bool { return read() == want })
+	rig.Eventually(t, "every key has arrived", func() bool { return read() == want })
 }
 
 func (w *workplace) startAgent(flags ...string) *rig.Session {

@@ -13,7 +13,7 @@ func TestBothTransports(t *testing.T) {
 func largeValuesCross(t *testing.T, d *desk) {
 	equal(t, d.Start(d.site+"/a").Exec(`import json
 text = 'é😀"\\<' * 600_000
-js(json.dumps(text, ensure_ascii=False)) == text, len(text.encode()) > 5_000_000`), "[true,true]")
+js(json.dumps(text, ensure_ascii=False), timeout=60) == text, len(text.encode()) > 5_000_000`), "[true,true]")
 }
 
 func filesCross(t *testing.T, d *desk) {

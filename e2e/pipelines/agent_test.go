@@ -1,11 +1,9 @@
 package pipelines
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
-	"io/fs"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -287,14 +285,11 @@ func TestAgentAndTheAPI(t *testing.T) {
 			t.Errorf("got %+v, want one line with %s", ran, want)
 		}
 	}
-	_ = filepath.WalkDir(h.Dir, func(path string, entry fs.DirEntry, _ error) error {
-		if entry.Type().IsRegular() {
-			if content, _ := os.ReadFile(path); bytes.Contains(content, []byte(apiKey)) || bytes.Contains(content, []byte(wrongKey)) {
-				t.Errorf("a key is in %s", path)
-			}
+	for path, content := range h.Stored() {
+		if strings.Contains(content, apiKey) || strings.Contains(content, wrongKey) {
+			t.Errorf("a key is in %s", path)
 		}
-		return nil
-	})
+	}
 }
 
 func TestGoClient(t *testing.T) {

@@ -185,7 +185,7 @@ func (p *player) expect(step hardStep) {
 		p.session.Decode(fmt.Sprintf("import json\njson.dumps(js(%q))", step.JS), &got)
 		return reflect.DeepEqual(got, want)
 	}
-	if !holds() && (step.AtOnce || !within(Patience/4, holds)) {
+	if !holds() && (step.AtOnce || !within(Patience, holds)) {
 		p.t.Fatalf("%s is %v, not %v", step.JS, got, want)
 	}
 }

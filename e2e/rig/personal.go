@@ -3,9 +3,9 @@ package rig
 import (
 	"bufio"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
+	"syscall"
 	"testing"
 	"time"
 
@@ -34,17 +34,6 @@ type PersonalBrowser struct {
 	exited       chan struct{}
 }
 
-// Chromium returns the path of the browser that tests launch themselves.
-func Chromium(t testing.TB) string {
-	for _, name := range []string{os.Getenv("WEBHELM_CHROME"), "chromium", "chromium-browser"} {
-		if path, err := exec.LookPath(name); err == nil {
-			return path
-		}
-	}
-	t.Fatal("no Chromium; run: apt-get install chromium")
-	return ""
-}
-
 // LaunchPersonal starts a browser as a desktop would, with none of webhelm's variables. It ends with the home.
 func (h *Home) LaunchPersonal(extensionDir string) *PersonalBrowser {
 	h.T.Helper()
@@ -65,15 +54,10 @@ func (b *PersonalBrowser) Restart(h *Home) {
 func (b *PersonalBrowser) launch(h *Home, opening string) {
 	h.T.Helper()
 	b.exited = make(chan struct{})
-	cmd := exec.Command(Chromium(h.T), "--user-data-dir="+b.Profile, "--load-extension="+b.extensionDir, "--remote-debugging-pipe",
-		"--no-first-run", "--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic",
-		"--password-store=basic", "--window-size=1280,900", "--window-position=0,0",
-		// With no GPU, Chrome's own animations and the address bar's hidden page would take more time than the tests.
-		"--disable-gpu", "--animation-duration-scale=0", "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup",
-		opening)
-	if os.Geteuid() == 0 {
-		cmd.Args = append(cmd.Args, "--no-sandbox", "--test-type")
-	}
+	cmd := h.Chromium("--user-data-dir="+b.Profile, "--load-extension="+b.extensionDir, "--remote-debugging-pipe",
+		"--password-store=basic", "--window-size=1280,900", "--window-position=0,0", opening)
+	// Linux shares the cores among sessions. In the tests' own, this browser would starve beside the managed ones.
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	cmd.Env = slices.DeleteFunc(h.Env(), func(entry string) bool { return entry == "WEBHELM_HOME="+h.Dir })
 	theirInput, commands, _ := os.Pipe()
 	replies, theirOutput, _ := os.Pipe()

@@ -3,7 +3,6 @@ package rig
 import (
 	"bytes"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strconv"
 	"testing"
@@ -45,22 +44,4 @@ func Kill(t testing.TB, pid int) {
 		threads, _ := os.ReadDir("/proc/" + strconv.Itoa(pid) + "/task")
 		return !Alive(pid) && len(threads) <= 1
 	})
-}
-
-// Chromium prepares a browser that webhelm does not launch, in the home's environment.
-func (h *Home) Chromium(args ...string) *exec.Cmd {
-	h.T.Helper()
-	quiet := []string{"--no-first-run", "--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"}
-	if os.Geteuid() == 0 {
-		quiet = append(quiet, "--no-sandbox")
-	}
-	for _, name := range []string{os.Getenv("WEBHELM_CHROME"), "chromium", "chromium-browser", "google-chrome"} {
-		if path, err := exec.LookPath(name); err == nil {
-			cmd := exec.Command(path, append(quiet, args...)...)
-			cmd.Env = h.Env()
-			return cmd
-		}
-	}
-	h.T.Fatal("no browser was found; run: apt-get install chromium")
-	return nil
 }

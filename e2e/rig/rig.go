@@ -6,8 +6,6 @@ import (
 	"flag"
 	"fmt"
 	"os"
-	"os/exec"
-	"path/filepath"
 	"runtime"
 	"strconv"
 	"sync"
@@ -51,7 +49,7 @@ func runMain(m *testing.M) (code int, err error) {
 	if binary, err = Build("webhelm"); err != nil {
 		return 0, err
 	}
-	if err := skipPythonShim(); err != nil {
+	if err := putProgramsOnPath(); err != nil {
 		return 0, err
 	}
 	code = m.Run()
@@ -62,21 +60,6 @@ func runMain(m *testing.M) (code int, err error) {
 	}
 	closers.Wait()
 	return code, errors.Join(append(failures, raceReports())...)
-}
-
-// skipPythonShim puts the real python3 first on the PATH. A version manager's shim,
-// such as pyenv's, takes longer to start than Python does, and needs the user's own HOME.
-func skipPythonShim() error {
-	python, err := exec.Command("python3", "-c", "import sys; print(sys.executable, end='')").Output()
-	if err != nil {
-		return fmt.Errorf("python3: %w; run: scripts/setup test", err)
-	}
-	dir := filepath.Join(scratch, "python")
-	return errors.Join(
-		os.Mkdir(dir, 0o700),
-		os.Symlink(string(python), filepath.Join(dir, "python3")),
-		os.Setenv("PATH", dir+string(os.PathListSeparator)+os.Getenv("PATH")),
-	)
 }
 
 func closeAtMainEnd(closer func() error) {

@@ -1,0 +1,65 @@
+package rig
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+)
+
+// Without a GPU, drawing Chrome's own window takes more time than the tests do. So does the
+// page that it keeps ready for the address bar. Of two --disable-features, Chrome reads the last.
+const frugalChromium = `#!/bin/sh
+features=WebUIOmniboxPopup,WebUIOmniboxAimPopup
+for flag; do case $flag in --disable-features=*) features=$features,${flag#*=};; esac; done
+exec %q --disable-gpu --animation-duration-scale=0 "$@" --disable-features=$features
+`
+
+// The browser as it is installed, or "", and the one that homes use.
+var installedChromium, homesChromium string
+
+// putProgramsOnPath makes python3 and chromium cheaper to start. An Exhaustive run has Chromium as it is.
+func putProgramsOnPath() error {
+	for _, name := range []string{os.Getenv("WEBHELM_CHROME"), "chromium", "chromium-browser", "google-chrome"} {
+		if path, err := exec.LookPath(name); err == nil {
+			installedChromium, homesChromium = path, path
+			break
+		}
+	}
+	// A version manager's shim, such as pyenv's, takes longer than Python does, and needs the user's own HOME.
+	python, err := exec.Command("python3", "-c", "import sys; print(sys.executable, end='')").Output()
+	if err != nil {
+		return fmt.Errorf("python3: %w; run: scripts/setup test", err)
+	}
+	dir := filepath.Join(scratch, "bin")
+	err = errors.Join(os.Mkdir(dir, 0o700), os.Symlink(string(python), filepath.Join(dir, "python3")))
+	if installedChromium != "" && !Exhaustive() {
+		homesChromium = filepath.Join(dir, "chromium")
+		err = errors.Join(err, os.WriteFile(homesChromium, fmt.Appendf(nil, frugalChromium, installedChromium), 0o700))
+	}
+	return errors.Join(err, os.Setenv("PATH", dir+string(os.PathListSeparator)+os.Getenv("PATH")))
+}
+
+// Chromium returns the path of the browser as it is installed.
+func Chromium(t testing.TB) string {
+	t.Helper()
+	if installedChromium == "" {
+		t.Fatal("no Chromium; run: apt-get install chromium")
+	}
+	return installedChromium
+}
+
+// Chromium prepares a browser that webhelm does not launch, in the home's environment.
+func (h *Home) Chromium(args ...string) *exec.Cmd {
+	h.T.Helper()
+	Chromium(h.T)
+	quiet := []string{"--no-first-run", "--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"}
+	if os.Geteuid() == 0 {
+		quiet = append(quiet, "--no-sandbox", "--test-type")
+	}
+	cmd := exec.Command(homesChromium, append(quiet, args...)...)
+	cmd.Env = h.Env()
+	return cmd
+}
