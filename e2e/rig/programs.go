@@ -11,10 +11,11 @@ import (
 
 // Without a GPU, drawing Chrome's own window takes more time than the tests do. So does the
 // page that it keeps ready for the address bar. Of two --disable-features, Chrome reads the last.
+// Renderers keep their priority, since on a loaded machine they would wait for seconds.
 const frugalChromium = `#!/bin/sh
 features=WebUIOmniboxPopup,WebUIOmniboxAimPopup
 for flag; do case $flag in --disable-features=*) features=$features,${flag#*=};; esac; done
-exec %q --disable-gpu --animation-duration-scale=0 "$@" --disable-features=$features
+exec %q --disable-gpu --animation-duration-scale=0 --disable-renderer-backgrounding "$@" --disable-features=$features
 `
 
 // The browser as it is installed, or "", and the one that homes use.

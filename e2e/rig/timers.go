@@ -19,6 +19,8 @@ var timers = []struct {
 }{
 	// Tests load the machine. A page that is slow to answer must not hide what a call with a short timeout found.
 	{"host/internal/page", "answerGrace", 4 * time.Second},
+	// Comparing the names of a long manual is one raw call.
+	{"host/internal/session", "rawTimeout", 2 * time.Minute},
 	// These are waited out in full.
 	{"platforms/internal/chatgpt", "linger", time.Second},
 	{"platforms/internal/wechat", "managerTimeout", 15 * time.Second},
