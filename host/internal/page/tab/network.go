@@ -218,7 +218,7 @@ func (r *Request) Failed() bool {
 
 // Awaited is false for streams, which never end.
 func (r *Request) Awaited() bool {
-	return r.Pending && r.Type != "EventSource" && r.Type != "Media" && r.Type != "ping"
+	return r.Pending && r.Type != "EventSource" && r.Type != "Media" && r.Type != "Ping"
 }
 
 func shorten(text string) string {
