@@ -17,7 +17,7 @@ except WebhelmError as e: print(e.code, '#veil' in str(e), truth())`, want: `cov
 		script: `js('setTimeout(() => veil.remove(), 300)'); click('#go', timeout=30); truth()`, want: `[true]`},
 	{name: "cover that lets the pointer through", page: goButton + `<div style="position:fixed;inset:0;pointer-events:none"></div>`, script: clickGo, want: `[true]`},
 	{name: "cover that appears under the pointer", page: goButton + `<div id=veil hidden style="position:fixed;inset:0" onclick="note('veil')"></div>
-		<script>go.onpointerover = () => veil.hidden = false</script>`, script: `print(code(click, '#go', timeout=0.5), 'veil' in truth())`, want: `covered False`},
+		<script>go.onpointerover = () => veil.hidden = false</script>`, script: `print(code(click, '#go'), 'veil' in truth())`, want: `covered False`},
 	{name: "behind a modal", page: goButton + `<dialog id=d><button>Close</button></dialog>`,
 		script: `go = ref('Go'); js('d.showModal()'); print(code(click, go, timeout=0.3), truth()); bare(snapshot())`, want: "covered []\n- dialog:\n  - button \"Close\""},
 	{name: "inert", page: `<div inert>` + goButton + `</div>`, script: `code(click, '#go', timeout=0.3)`, want: `covered`},

@@ -17,9 +17,11 @@ var timers = []struct {
 	folder, constant string
 	value            time.Duration
 }{
-	// Tests load the machine. A page that is slow to answer must not hide what a call with a short timeout found.
+	// Tests load the machine, so Chrome gets longer to answer, to announce a popup or a download, and to show an effect.
 	{"host/internal/page", "answerGrace", 4 * time.Second},
-	// Comparing the names of a long manual is one raw call.
+	{"host/internal/page", "AnnounceTimeout", 4 * time.Second},
+	{"host/internal/page", "confirmTimeout", 3 * time.Second},
+	{"host/internal/sharing", "expectTimeout", 5 * time.Second},
 	{"host/internal/session", "rawTimeout", 2 * time.Minute},
 	// These are waited out in full.
 	{"platforms/internal/chatgpt", "linger", time.Second},
