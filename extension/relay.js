@@ -5,8 +5,6 @@ import * as focus from './focus.js';
 import * as foreign from './foreign.js';
 import * as ledger from './ledger.js';
 import * as link from './link.js';
-import * as offers from './offers.js';
-import * as ownership from './ownership.js';
 import { profile } from './profile.js';
 import { serial } from './serial.js';
 
@@ -26,7 +24,7 @@ const attached = new Set();
 const inOrder = serial();
 
 /** @type {Record<string, (call: Call) => Promise<unknown>>} */
-const operations = {
+export const operations = {
   ping: async () => ({}),
   list: async () => (await Promise.all(ledger.entries().filter(isRelayed).map(describe))).filter(Boolean),
   create: ({ url }) => ledger.inTurn(() => create(url)),
@@ -35,26 +33,7 @@ const operations = {
   attach: ({ target }) => inOrder(() => attach(owned(target))),
   detach: ({ target }) => detach(opened(target)),
   send,
-  offers: () => ledger.inTurn(offers.list),
-  claim: ({ target, session }) => ledger.inTurn(() => claim(target, session)),
-  taken: () => ledger.inTurn(() => ledger.entries().flatMap(({ target, released }) => (released ? [target] : []))),
-  release: ({ target }) => ledger.inTurn(() => release(target)),
 };
-
-/**
- * Runs one of the daemon's calls and replies. Commands reach Chrome in the order in which they came.
- * @param {Call} call
- */
-export async function serve(call) {
-  const reply = link.sender();
-  try {
-    const operation = Object.hasOwn(operations, call.op) ? operations[call.op] : undefined;
-    if (!operation) throw new Error(`the extension has no operation ${call.op}`);
-    reply({ type: 'reply', id: call.id, result: (await operation(call)) ?? {} });
-  } catch (error) {
-    reply({ type: 'reply', id: call.id, error: error instanceof Error ? error.message : String(error) });
-  }
-}
 
 /** @param {Entry | undefined} entry */
 function isRelayed(entry) {
@@ -95,21 +74,6 @@ async function create(url) {
   await ledger.save();
   onTabOpened(entry, url);
   return { targetId: target };
-}
-
-/**
- * @param {string} target
- * @param {string} [session]
- */
-async function claim(target, session) {
-  const entry = await offers.claim(target, session);
-  onTabOpened(entry, entry.url ?? '');
-}
-
-/** @param {string} target */
-async function release(target) {
-  const entry = ledger.ofTarget(target);
-  if (entry) await ownership.release(entry);
 }
 
 /** @param {Entry} entry */

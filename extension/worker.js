@@ -1,6 +1,7 @@
 // The service worker: routes Chrome's events, the daemon's messages and the popup's commands.
 
 import * as asks from './asks.js';
+import * as calls from './calls.js';
 import * as display from './display.js';
 import * as downloads from './downloads.js';
 import * as focus from './focus.js';
@@ -46,7 +47,7 @@ ready.then(async () => {
 function onMessage(message) {
   switch (message.type) {
     case 'call':
-      return relay.serve(message);
+      return calls.serve(message);
     case 'state':
       return onState(message);
     case 'ready':
