@@ -11,8 +11,8 @@ import (
 // Each function here takes the system as runtime.GOOS names it.
 
 const (
-	// oldestWhole is the first Chrome to say when a navigation starts.
-	oldestWhole = 133
+	// oldestSupported is the first Chrome to say when a navigation starts. The extension's manifest names it too.
+	oldestSupported = 133
 	// Branded Chrome from firstClosed to lastClosed ignores --load-extension, and loads none over a port.
 	firstClosed, lastClosed = 142, 148
 
@@ -55,9 +55,9 @@ func ExtensionAdvice(system, executable, product, extensionDir string) string {
 
 // CheckVersion fails for a browser in which sessions work only in part.
 func CheckVersion(product string) error {
-	if version := majorVersion(product); version != 0 && version < oldestWhole {
+	if version := majorVersion(product); version != 0 && version < oldestSupported {
 		return fault.New(fault.Unsupported, "%s does not say when a navigation starts, so an action may return before the page that it asked for", product).
-			Then("update it to version %d or later", oldestWhole)
+			Then("update it to version %d or later", oldestSupported)
 	}
 	return nil
 }
