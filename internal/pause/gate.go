@@ -169,9 +169,9 @@ func Repeat(ctx context.Context, work func(context.Context) error) error {
 	}
 }
 
-// Bear returns a context that ends with Error if the work is paused at or after its deadline.
+// FailIfPausedPast returns a context that ends with Error if the work is paused at or after its deadline.
 // With a zero deadline, it ends when one pause has held the work for Max.
-func Bear(ctx context.Context, deadline time.Time) (context.Context, context.CancelFunc) {
+func FailIfPausedPast(ctx context.Context, deadline time.Time) (context.Context, context.CancelFunc) {
 	g := gateOf(ctx)
 	ctx, cancel := context.WithCancelCause(ctx)
 	go func() {

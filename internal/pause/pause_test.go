@@ -71,7 +71,7 @@ func TestHowLongAPauseIsBorne(t *testing.T) {
 			if own > 0 {
 				deadline = began.Add(own)
 			}
-			ctx, cancel := Bear(With(t.Context(), g), deadline)
+			ctx, cancel := FailIfPausedPast(With(t.Context(), g), deadline)
 			defer cancel()
 			time.Sleep(time.Second)
 			g.Set(true)

@@ -45,7 +45,7 @@ func (s *Session) Exec(ctx context.Context, script Script) (python.Result, error
 	if ended := context.Cause(s.ctx); ended != nil {
 		result.Error = fault.From(ended)
 	} else if !interpreter.Alive() { // the result says so already
-		err = s.save(func() { s.interpreter, s.row.HasPython = nil, false })
+		s.saveOrLog(func() { s.interpreter, s.row.HasPython = nil, false })
 	}
 	if result.Error != nil && (result.Error.Code == fault.PythonError || !interpreter.Alive()) {
 		entry.Tab, entry.Failure = s.snapshot().CurrentTab, result.Error
@@ -57,7 +57,7 @@ func (s *Session) Exec(ctx context.Context, script Script) (python.Result, error
 	} else {
 		task.End(activity.Doing{Words: activity.ScriptFailed, Failed: true})
 	}
-	return result, err
+	return result, nil
 }
 
 // python returns the session's interpreter. If an earlier one is gone, it says so once.
@@ -78,7 +78,7 @@ func (s *Session) python(ctx context.Context, stderr io.Writer) (*python.Interpr
 	}
 	kept := false
 	// On a full disk the script still runs; only a later notice of this kind may be missed.
-	_ = s.save(func() {
+	s.saveOrLog(func() {
 		kept = s.ctx.Err() == nil
 		if kept {
 			s.interpreter, s.row.HasPython = interpreter, true

@@ -42,7 +42,7 @@ func (h *heldCalls) pass(ctx context.Context, method string, params json.RawMess
 
 func (h *heldCalls) drain(ctx context.Context, next heldCall) {
 	for more := true; more; {
-		waiting, cancel := pause.Bear(ctx, next.since.Add(pause.Max))
+		waiting, cancel := pause.FailIfPausedPast(ctx, next.since.Add(pause.Max))
 		_, err := pause.Wait(waiting)
 		cancel()
 		h.mu.Lock()

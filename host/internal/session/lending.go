@@ -58,7 +58,7 @@ func (c *call) ClaimTab(ctx context.Context, targetID string) error {
 func (c *call) KeepTab(ctx context.Context, targetID string) error {
 	id, err := c.session.tabs.Keep(ctx, cmp.Or(targetID, c.tabID), false)
 	if err == nil {
-		err = c.session.leaveCurrent(id)
+		c.session.leaveCurrent(id)
 		c.closedID, c.tabID = id, c.session.snapshot().CurrentTab
 	}
 	return err

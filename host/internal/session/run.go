@@ -107,16 +107,16 @@ func (s *Session) Run(ctx context.Context, request Request) (result any, err err
 		s.recorder.Record(entry)
 		result, err = blotOutcome(s.recorder.Secrets(), h, result, err)
 	}()
-	bearing, cancel := pause.Bear(ctx, request.pauseDeadline(ctx))
+	limited, cancel := pause.FailIfPausedPast(ctx, request.pauseDeadline(ctx))
 	defer cancel()
-	if _, err := pause.Wait(bearing); err != nil {
+	if _, err := pause.Wait(limited); err != nil {
 		return nil, err
 	}
-	result, err = s.tabs.OutlastEvictions(bearing, &c.tabID, traced, h.ReadOnly || h.Captures, func() (any, error) {
-		return h.Run(trace.With(bearing, traced), c, request.Args)
+	result, err = s.tabs.OutlastEvictions(limited, &c.tabID, traced, h.ReadOnly || h.Captures, func() (any, error) {
+		return h.Run(trace.With(limited, traced), c, request.Args)
 	})
-	if err != nil && bearing.Err() != nil && fault.CodeOf(err) != fault.Paused {
-		err = context.Cause(bearing)
+	if err != nil && limited.Err() != nil && fault.CodeOf(err) != fault.Paused {
+		err = context.Cause(limited)
 	}
 	if change, ok := result.(act.Change); ok && change.TabClosed {
 		result = c.confirmClosed(ctx, change)

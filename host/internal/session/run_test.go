@@ -3,6 +3,7 @@ package session
 import (
 	"context"
 	"encoding/json"
+	"os"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -205,4 +206,21 @@ func TestADownloadWaitsForItsSessionAcrossDaemons(t *testing.T) {
 	f.boot()
 	_, err = f.session("a").Call(f.ctx, "wait_for_download", object{"timeout": 0.01})
 	f.wantCode(err, fault.Timeout)
+}
+
+func TestAStoreFailureDoesNotDenyWhatWasDone(t *testing.T) {
+	f := newFixture(t)
+	f.seed(store.Session{ID: "a"}, "A", "B")
+	f.boot()
+	s := f.session("a")
+	f.db.Close()
+	if _, err := s.Call(f.ctx, "close_tab", object{}); err != nil || s.View().CurrentTab != "B" {
+		t.Errorf("closing a tab gave %v, and %s is current", err, s.View().CurrentTab)
+	}
+	var printed strings.Builder
+	ctx := settings.With(f.ctx, settings.Caller{Cwd: f.home, Env: os.Environ()})
+	result, err := s.Exec(ctx, Script{Source: "import os; print('ran', flush=True); os._exit(1)", Stdout: &printed})
+	if err != nil || result.Error == nil || printed.String() != "ran\n" {
+		t.Errorf("a script that ended Python printed %q, and gave %+v, %v", printed.String(), result, err)
+	}
 }

@@ -3,6 +3,7 @@ package session
 import (
 	"cmp"
 	"context"
+	"log/slog"
 	"sync"
 	"time"
 
@@ -128,6 +129,13 @@ func (s *Session) save(change func()) error {
 	s.mu.Unlock()
 	s.services.announce()
 	return s.services.db.PutSession(context.Background(), row)
+}
+
+// saveOrLog is save for a change that follows from something done already, which an error would invite the caller to repeat.
+func (s *Session) saveOrLog(change func()) {
+	if err := s.save(change); err != nil {
+		slog.Warn("cannot store a session", "session", s.id, "error", err)
+	}
 }
 
 // Hold keeps the session from being stopped as idle until release is called.

@@ -51,10 +51,10 @@ func (s *Session) closeTab(ctx context.Context, targetID string) error {
 	if err == nil {
 		err = s.tabs.Close(ctx, id)
 	}
-	if err != nil {
-		return err
+	if err == nil {
+		s.leaveCurrent(id)
 	}
-	return s.leaveCurrent(id)
+	return err
 }
 
 // makeCurrent returns the id of the tab that is, or contains, the target.
@@ -73,9 +73,9 @@ func (s *Session) makeCurrent(targetID string) (string, error) {
 }
 
 // leaveCurrent goes back to the tab that was current before one that has left the session.
-func (s *Session) leaveCurrent(goneID string) error {
+func (s *Session) leaveCurrent(goneID string) {
 	open := s.tabs.IDs()
-	return s.save(func() {
+	s.saveOrLog(func() {
 		candidates := slices.DeleteFunc(slices.Concat(open, s.earlier), func(id string) bool { return !slices.Contains(open, id) })
 		if s.row.CurrentTab == goneID && len(candidates) > 0 {
 			s.row.CurrentTab = candidates[len(candidates)-1]
