@@ -8,6 +8,7 @@ import (
 
 	"go.uber.org/goleak"
 
+	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/helper"
 	"github.com/webhelm/webhelm/host/internal/redact"
 	"github.com/webhelm/webhelm/host/internal/store"
@@ -16,7 +17,7 @@ import (
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
 func TestScrub(t *testing.T) {
-	typed := redact.Passwords{}.With("s3 cr&t~").With("admin").With("abc")
+	typed := redact.Passwords{"s3 cr&t~", "admin", "abc"}
 	for text, want := range map[string]string{
 		"https://a.test/?p=s3+cr%26t%7E":    "https://a.test/?p=***",
 		"https://a.test/admin":              "https://a.test/***",
@@ -64,7 +65,7 @@ func TestNeitherListenersNorTheStoreSeeAPassword(t *testing.T) {
 	defer log.Close()
 	var heard []store.Step
 	log.Listen(func(step store.Step) { heard = append(heard, step) })
-	recorder := log.Recorder("a", func() {})
+	recorder := log.Recorder("a", new(redact.Typed), func() {})
 	recorder.Record(Entry{Began: time.Now(), Name: "fill_input", Record: helper.Record{Secret: "hunter22"}})
 	recorder.Record(Entry{Began: time.Now(), Name: "goto_url", Record: helper.Record{Target: "/hunter22", Replay: json.RawMessage(`{"url":"/hunter22"}`)}})
 	stored, err := log.Steps(t.Context(), "a")
@@ -73,7 +74,11 @@ func TestNeitherListenersNorTheStoreSeeAPassword(t *testing.T) {
 			t.Errorf("got %+v, %v", steps, err)
 		}
 	}
-	if got := recorder.LastAction(); got != "goto_url /***" {
-		t.Errorf("the last action is %q", got)
+
+	failure := fault.New(fault.Timeout, "the page stopped answering")
+	recorder.Record(Entry{Name: "fill_input", Record: helper.Record{Secret: "half-typed"}, Failure: failure, SentInput: true})
+	recorder.Record(Entry{Name: "fill_input", Record: helper.Record{Secret: "London"}, Failure: failure})
+	if got := recorder.Scrub("/half-typed/London"); got != "/***/London" {
+		t.Errorf("after two failed calls, of which the first sent its text, got %s", got)
 	}
 }

@@ -74,7 +74,7 @@ func (r *Recorder) change(apply func()) {
 }
 
 // Scrub takes the passwords that were typed in the session out of a text.
-func (r *Recorder) Scrub(text string) string { return r.typed().Scrub(text) }
+func (r *Recorder) Scrub(text string) string { return r.passwords().Scrub(text) }
 
 // wordsOf describes a step from what is stored of it. That serves a session's start, a failed
 // script, and the steps that were stored without words.

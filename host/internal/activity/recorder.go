@@ -3,10 +3,8 @@ package activity
 import (
 	"bytes"
 	"encoding/json"
-	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/webhelm/webhelm/host/fault"
@@ -29,30 +27,26 @@ type Entry struct {
 	Tab, URL string
 	Record   helper.Record
 	Failure  *fault.Error
+	// SentInput is true if input went to the page, which it may have in a call that failed.
+	SentInput bool
 	// Outcome may be left without words, which are then made from the rest.
 	Outcome Doing
 	// Follows is true of a call that only shows what the one before it led to.
 	Follows bool
 }
 
-// Recorder writes one session's steps, and remembers the passwords that it has typed.
+// Recorder writes one session's steps, without the passwords that it has typed.
 type Recorder struct {
-	// Secrets, if set before the first step, returns more texts to leave out.
-	Secrets func() redact.Passwords
 	// Resumed marks a session from an earlier daemon. Its pages' addresses may hold passwords that this one does not know.
 	Resumed bool
 
-	log        *Log
-	sessionID  string
-	lastAction atomic.Value
-	changed    func()
+	log       *Log
+	sessionID string
+	typed     *redact.Typed
+	changed   func()
 
-	mu        sync.Mutex
-	passwords redact.Passwords
-	byPerson  redact.Passwords
-	// answers to prompts are often plain names that later steps use, so they are kept only out of pages' addresses.
-	answers redact.Passwords
-	tasks   []*Task
+	mu    sync.Mutex
+	tasks []*Task
 	// ended counts the steps, last is the outcome on show, and followed says that a look has come after it.
 	ended    int
 	last     Doing
@@ -60,8 +54,8 @@ type Recorder struct {
 }
 
 // Recorder returns a new recorder for a session. It calls changed when Doing may have changed.
-func (l *Log) Recorder(sessionID string, changed func()) *Recorder {
-	return &Recorder{log: l, sessionID: sessionID, changed: changed, followed: true}
+func (l *Log) Recorder(sessionID string, typed *redact.Typed, changed func()) *Recorder {
+	return &Recorder{log: l, sessionID: sessionID, typed: typed, changed: changed, followed: true}
 }
 
 // Record logs a call.
@@ -70,19 +64,19 @@ func (r *Recorder) Record(entry Entry) {
 		SessionID: r.sessionID, Time: entry.Began, Duration: time.Since(entry.Began), Helper: entry.Name, Tab: entry.Tab,
 		Outcome: outcomeOK, Unreplayable: entry.Record.Unreplayable,
 	}
-	r.mu.Lock()
-	if entry.Failure == nil {
-		r.passwords = r.passwords.With(entry.Record.Secret)
-	} else {
+	if entry.Failure != nil {
 		step.Outcome = string(entry.Failure.Code)
 	}
-	r.answers = r.answers.With(entry.Record.Answer)
-	answers := r.answers
-	r.mu.Unlock()
-	typed := r.typed()
+	// Text that never left, as when its field was not found, may be an ordinary word that the next attempt stores.
+	if entry.Failure == nil || entry.SentInput {
+		r.typed.Add(redact.Field, entry.Record.Secret)
+	}
+	r.typed.Add(redact.Answer, entry.Record.Answer)
+	typed := r.passwords()
 
 	step.Target = clip(typed.Scrub(entry.Record.Target))
-	step.URL = slices.Concat(typed, answers).Scrub(entry.URL)
+	// Answers to prompts are often plain names that later steps use, so they are kept only out of pages' addresses.
+	step.URL = append(r.typed.From(redact.Answer), typed...).Scrub(entry.URL)
 	if r.Resumed {
 		step.URL = redact.WithoutValues(step.URL)
 	}
@@ -104,7 +98,6 @@ func (r *Recorder) Record(entry Entry) {
 		}
 		r.followed = entry.Follows
 	})
-	r.lastAction.Store(strings.TrimSpace(step.Helper + " " + step.Target))
 	r.log.add(step)
 }
 
@@ -120,20 +113,9 @@ func withoutPrivateURL(replay json.RawMessage) json.RawMessage {
 	return plainjson.Must(args)
 }
 
-// typed returns all that the session's steps must not hold.
-func (r *Recorder) typed() (all redact.Passwords) {
-	if r.Secrets != nil {
-		all = r.Secrets()
-	}
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return slices.Concat(all, r.passwords, r.byPerson)
-}
-
-// LastAction is the latest step's helper and target.
-func (r *Recorder) LastAction() string {
-	action, _ := r.lastAction.Load().(string)
-	return action
+// passwords returns all that the session's steps must not hold.
+func (r *Recorder) passwords() redact.Passwords {
+	return r.typed.From(redact.Secret, redact.Field, redact.Person)
 }
 
 func clip(text string) string {

@@ -199,13 +199,13 @@ func TestABrowserSeesAndControlsOnlyItsOwnSessions(t *testing.T) {
 		sessions.set(mine, other)
 		contains(t, e.drain(), `"used":2`, "T1", "!T2", "!other")
 
-		mine.LastAction = "click"
+		mine.Doing = "Clicking Save"
 		sessions.set(mine, other)
 		if got := e.drain(); got != "" {
 			t.Errorf("an action reached an extension with no popup open: %s", got)
 		}
 		e.say(object{"type": "watching", "on": true})
-		contains(t, e.drain(), `"lastAction":"click"`)
+		contains(t, e.drain(), "Clicking Save")
 
 		e.say(object{"type": "control", "action": "pause", "session": "other"})
 		e.say(object{"type": "control", "action": "pause", "session": "mine"})

@@ -85,9 +85,6 @@ type sessionState struct {
 	OwnJar bool         `json:"ownJar,omitempty"`
 	Ended  bool         `json:"ended,omitempty"`
 	Card   *roster.Card `json:"card,omitempty"`
-	// A managed Chrome keeps an older extension until its next launch, and that one shows these in place of the card.
-	Current    string `json:"current,omitempty"`
-	LastAction string `json:"lastAction,omitempty"`
 }
 
 // ask is a request for the person's help. As part of the state, it outlasts a restart of the worker or the host.

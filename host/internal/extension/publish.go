@@ -78,12 +78,9 @@ func stateOf(s session.SessionView, detailed bool) sessionState {
 		if !shown.OwnJar {
 			shown.Targets = append(shown.Targets, tab.TargetID)
 		}
-		if detailed && tab.Current {
-			shown.Current = tab.TargetID
-		}
 	}
 	if detailed {
-		shown.Card, shown.LastAction = new(roster.CardOf(s)), s.LastAction
+		shown.Card = new(roster.CardOf(s))
 	}
 	return shown
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"strconv"
 	"time"
 
 	"github.com/webhelm/webhelm/host/fault"
@@ -46,7 +45,7 @@ func awaitStall(ctx context.Context, dir string) bool {
 	return ctx.Err() == nil
 }
 
-// probeTimesOut sends an empty request, which every version refuses at once.
+// probeTimesOut sends an empty request, which the daemon refuses at once.
 func probeTimesOut(ctx context.Context, dir string) bool {
 	conn, err := Dial(dir)
 	if err != nil {
@@ -65,11 +64,7 @@ func probeTimesOut(ctx context.Context, dir string) bool {
 
 // Stalled is the error for a daemon that runs and does not answer.
 func Stalled(dir string) error {
-	recorded, _ := os.ReadFile(filepath.Join(dir, PIDRecord)) // an older daemon keeps none
-	which := "its pid is in " + filepath.Join(dir, Log)
-	if pid, err := strconv.Atoi(string(recorded)); err == nil {
-		which = "pid " + strconv.Itoa(pid)
-	}
-	return fault.New(fault.DaemonUnavailable, "the daemon (%s) does not answer, and may be suspended", which).
+	pid, _ := os.ReadFile(filepath.Join(dir, PIDRecord)) // a daemon writes it before it listens
+	return fault.New(fault.DaemonUnavailable, "the daemon (pid %s) does not answer, and may be suspended", pid).
 		Then("resume that process, or kill it: every tab is kept, and the next command starts a new daemon")
 }

@@ -3,7 +3,6 @@ package secret
 import (
 	"context"
 	"log/slog"
-	"slices"
 	"sync"
 	"time"
 
@@ -12,54 +11,22 @@ import (
 
 const (
 	// maxUses is how many uses of one secret a restart recalls.
-	maxUses  = 64
-	maxTyped = 1024
+	maxUses = 64
 	// codeMargin is how long a one-time code must still last, so that it can be sent.
 	codeMargin = 2 * time.Second
 )
 
-// typedValues are the texts that sessions have been given to type.
-type typedValues struct {
-	mu     sync.Mutex
-	latest []typedValue
-	// pending is by session, and does not change once the vault is open.
-	pending map[string][]*recollection
-}
-
-type typedValue struct {
-	text, session string
-	// everywhere is true of a text that no page holds by chance.
-	everywhere bool
-}
-
-func (t *typedValues) add(text, sessionID string, isCode bool) {
-	added := typedValue{text: text, session: sessionID}
-	if !isCode && !redact.IsOrdinary(text) {
-		added = typedValue{text: text, everywhere: true}
+// noteTyped has a text blotted out from now on. A code or an ordinary word may be on a page
+// by chance, so it is blotted out only in the session that typed it.
+func (v *Vault) noteTyped(text, sessionID string, isCode bool) {
+	if isCode || redact.IsOrdinary(text) {
+		v.typed.Of(sessionID).Add(redact.Secret, text)
+	} else {
+		v.typed.AddEverywhere(text)
 	}
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.latest = slices.DeleteFunc(t.latest, func(known typedValue) bool { return known == added })
-	if len(t.latest) >= maxTyped { // codes and words go first: each session adds its own
-		oldest := max(0, slices.IndexFunc(t.latest, func(known typedValue) bool { return !known.everywhere }))
-		t.latest = slices.Delete(t.latest, oldest, oldest+1)
-	}
-	t.latest = append(t.latest, added)
 }
 
-// Typed returns the texts to blot out of all that a session is told.
-func (v *Vault) Typed(sessionID string) (texts redact.Passwords) {
-	v.typed.mu.Lock()
-	defer v.typed.mu.Unlock()
-	for _, known := range v.typed.latest {
-		if known.everywhere || known.session == sessionID {
-			texts = append(texts, known.text)
-		}
-	}
-	return texts
-}
-
-// Use returns the text that a session is to type into an origin. From then on Typed has it.
+// Use returns the text that a session is to type into an origin. From then on it is blotted out.
 func (v *Vault) Use(ctx context.Context, name, origin, sessionID string) (string, error) {
 	found, err := v.find(name)
 	if err == nil {
@@ -84,7 +51,7 @@ func (v *Vault) Use(ctx context.Context, name, origin, sessionID string) (string
 			return "", context.Cause(ctx)
 		}
 	}
-	v.typed.add(text, sessionID, found.TOTP)
+	v.noteTyped(text, sessionID, found.TOTP)
 	return text, v.update(func(all map[string]entry) error {
 		if used, exists := all[name]; exists {
 			used.Uses = append(used.Uses[max(0, len(used.Uses)-maxUses+1):], use{sessionID, at})
@@ -100,7 +67,7 @@ func (v *Vault) restore() {
 	if err != nil {
 		slog.Warn("cannot read the secrets", "error", err)
 	}
-	v.typed.pending = map[string][]*recollection{}
+	v.pending = map[string][]*recollection{}
 	for _, each := range all {
 		if len(each.Uses) == 0 {
 			continue
@@ -111,7 +78,7 @@ func (v *Vault) restore() {
 		}
 		later := &recollection{entry: each}
 		for _, used := range each.Uses {
-			v.typed.pending[used.Session] = append(v.typed.pending[used.Session], later)
+			v.pending[used.Session] = append(v.pending[used.Session], later)
 		}
 	}
 }
@@ -126,7 +93,7 @@ type recollection struct {
 
 // Recall asks again, once, for the values that a session got from commands before the daemon was restarted.
 func (v *Vault) Recall(ctx context.Context, sessionID string) {
-	for _, later := range v.typed.pending[sessionID] {
+	for _, later := range v.pending[sessionID] {
 		later.mu.Lock()
 		if !later.done {
 			v.recall(ctx, later.entry)
@@ -144,7 +111,7 @@ func (v *Vault) recall(ctx context.Context, secret entry) {
 	}
 	for _, used := range secret.Uses {
 		if text, err := textAt(value, secret.TOTP, used.At); err == nil {
-			v.typed.add(text, used.Session, secret.TOTP)
+			v.noteTyped(text, used.Session, secret.TOTP)
 		}
 	}
 }

@@ -19,7 +19,7 @@ import (
 )
 
 const (
-	maxValueBytes = 16 << 10
+	maxValueBytes = redact.MaxPasswordBytes
 	// commandTimeout leaves the person time to unlock their password manager.
 	commandTimeout = time.Minute
 )

@@ -18,6 +18,7 @@ import (
 
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/home"
+	"github.com/webhelm/webhelm/host/internal/redact"
 	"github.com/webhelm/webhelm/workspace"
 )
 
@@ -49,15 +50,17 @@ type use struct {
 // since a database keeps deleted rows in its journal. It is safe for concurrent use.
 type Vault struct {
 	path  string
-	typed typedValues
+	typed *redact.Store
+	// pending is by session, and does not change once the vault is open.
+	pending map[string][]*recollection
 
 	// mu is held from reading the file to writing it.
 	mu sync.Mutex
 }
 
-// Open returns the vault of a state folder. A damaged file fails only the calls that need it.
-func Open(dir string) *Vault {
-	v := &Vault{path: filepath.Join(dir, home.Secrets)}
+// Open returns the vault of a state folder, which records in typed what it gives out. A damaged file fails only the calls that need it.
+func Open(dir string, typed *redact.Store) *Vault {
+	v := &Vault{path: filepath.Join(dir, home.Secrets), typed: typed}
 	v.restore()
 	return v
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/webhelm/webhelm/host/fault"
+	"github.com/webhelm/webhelm/host/internal/redact"
 )
 
 func TestWhereASecretMayGo(t *testing.T) {
@@ -36,7 +37,7 @@ func TestCodes(t *testing.T) {
 }
 
 func TestBadDefinitionsChangeNothing(t *testing.T) {
-	vault, hosts := Open(t.TempDir()), []string{"a.test"}
+	vault, hosts := Open(t.TempDir(), new(redact.Store)), []string{"a.test"}
 	for _, given := range []Definition{
 		{Name: "a b", For: hosts, Value: "long enough"}, {Name: "a", Value: "long enough"}, {Name: "a", For: hosts},
 		{Name: "a", For: []string{"https://a.test"}, Value: "long enough"}, {Name: "a", For: hosts, Value: "abc"},
@@ -57,7 +58,7 @@ func TestBadDefinitionsChangeNothing(t *testing.T) {
 
 func TestAWordIsBlottedOnlyWhereItWasTyped(t *testing.T) {
 	dir := t.TempDir()
-	vault := Open(dir)
+	vault := Open(dir, new(redact.Store))
 	for _, value := range []string{"admin", "x7-tangerine"} {
 		if _, err := vault.Set(Definition{Name: value, For: []string{"a.test"}, Value: value}, ""); err != nil {
 			t.Fatal(err)
@@ -66,8 +67,8 @@ func TestAWordIsBlottedOnlyWhereItWasTyped(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	for _, each := range []*Vault{vault, Open(dir)} {
-		if mine, other := each.Typed("mine"), each.Typed("other"); len(mine) != 2 || !slices.Equal(other, []string{"x7-tangerine"}) {
+	for _, each := range []*Vault{vault, Open(dir, new(redact.Store))} {
+		if mine, other := each.typed.Of("mine").From(redact.Secret), each.typed.Of("other").From(redact.Secret); len(mine) != 2 || !slices.Equal(other, []string{"x7-tangerine"}) {
 			t.Errorf("got %q and %q", mine, other)
 		}
 	}

@@ -56,7 +56,7 @@ func NewManager(ctx context.Context, config Config) (*Manager, error) {
 		home: config.Home, db: config.DB, extension: config.Extension, tasks: newTasks(), identities: identities,
 		ledger: sharing.NewLedger(workspaces...), activity: activity.NewLog(config.DB),
 	}
-	shared.secrets = secret.Open(config.Home)
+	shared.secrets = secret.Open(config.Home, &shared.typed)
 	shared.inbox = &inbox.Inbox{OnChange: shared.announce}
 	shared.python.Bindings = sync.OnceValue(helper.PythonBindings)
 	m := &Manager{
@@ -144,6 +144,7 @@ func (m *Manager) register(row store.Session, b *sharing.Browser) (*Session, err
 	}
 	s, err := newSession(m.services, row, b, m.unregister)
 	if err != nil {
+		m.services.typed.Forget(row.ID)
 		return nil, err
 	}
 	m.sessions[s.id] = s
@@ -155,5 +156,6 @@ func (m *Manager) unregister(s *Session) {
 	delete(m.sessions, s.id)
 	m.mu.Unlock()
 	s.tabs.Leave()
+	m.services.typed.Forget(s.id)
 	m.browsers.Release(s.browser)
 }

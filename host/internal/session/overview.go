@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/webhelm/webhelm/host/internal/inbox"
+	"github.com/webhelm/webhelm/host/internal/redact"
 	"github.com/webhelm/webhelm/host/internal/store"
 	"github.com/webhelm/webhelm/workspace"
 )
@@ -27,7 +28,7 @@ type SessionView struct {
 	// State is "starting", "idle", "busy", "paused" or "lost".
 	State                 string
 	Paused                bool
-	LastAction, Warning   string
+	Warning               string
 	CurrentTab, URL       string
 	CreatedAt, LastUsedAt time.Time
 	Tabs                  []TabView
@@ -94,7 +95,7 @@ func (s *Session) View() SessionView {
 	doing := s.recorder.Doing()
 	view := SessionView{
 		ID: s.id, Name: s.fixed.Name, Workspace: row.Workspace, Browser: s.browser.Key(), State: state, Paused: row.State == store.SessionPaused,
-		LastAction: s.recorder.LastAction(), Warning: warning, CurrentTab: row.CurrentTab, URL: s.tabs.URL(row.CurrentTab),
+		Warning: warning, CurrentTab: row.CurrentTab, URL: s.tabs.URL(row.CurrentTab),
 		CreatedAt: row.CreatedAt, LastUsedAt: row.LastUsedAt,
 		Agent: cmp.Or(s.fixed.Name, s.fixed.Agent), Since: since, Doing: doing.Words, Failed: doing.Failed,
 	}
@@ -104,7 +105,7 @@ func (s *Session) View() SessionView {
 	for _, tab := range tabs {
 		view.Tabs = append(view.Tabs, TabView{tab.TargetID, tab.Title, tab.URL, tab.TargetID == row.CurrentTab, tab.Lent})
 	}
-	view.blot(s.recorder.Secrets())
+	view.blot(s.typed.From(redact.Secret))
 	return view
 }
 

@@ -14,6 +14,7 @@ import (
 	"github.com/webhelm/webhelm/host/internal/helper"
 	"github.com/webhelm/webhelm/host/internal/page/act"
 	"github.com/webhelm/webhelm/host/internal/page/trace"
+	"github.com/webhelm/webhelm/host/internal/redact"
 	"github.com/webhelm/webhelm/host/internal/rpc"
 	"github.com/webhelm/webhelm/host/internal/settings"
 	"github.com/webhelm/webhelm/internal/pause"
@@ -97,6 +98,7 @@ func (s *Session) Run(ctx context.Context, request Request) (result any, err err
 			result, err = nil, c.explain(ctx, err)
 		}
 		entry.Tab, entry.Record, entry.Failure = c.tabID, h.Record(request.Args, traced), fault.From(err)
+		entry.SentInput = traced.Progress == trace.Acted
 		// An export cannot tell it from the step before, which may have named another tab.
 		entry.Record.Target = cmp.Or(entry.Record.Target, c.closedID)
 		code := fault.CodeOf(err)
@@ -105,7 +107,7 @@ func (s *Session) Run(ctx context.Context, request Request) (result any, err err
 		}
 		entry.Outcome, entry.Follows = activity.Doing{Words: told.Outcome(code), Failed: code != ""}, h.Follows
 		s.recorder.Record(entry)
-		result, err = blotOutcome(s.recorder.Secrets(), h, result, err)
+		result, err = blotOutcome(s.typed.From(redact.Secret), h, result, err)
 	}()
 	limited, cancel := pause.FailIfPausedPast(ctx, request.pauseDeadline(ctx))
 	defer cancel()

@@ -32,7 +32,11 @@ func (s sessionSecrets) Use(ctx context.Context, name, origin string) (string, e
 }
 
 // Secrets returns the texts that the client is not to see.
-func (d *Driver) Secrets() redact.Passwords { return d.session.services.secrets.Typed(d.session.id) }
+func (d *Driver) Secrets() redact.Passwords { return d.session.typed.From(redact.Secret) }
+
+// Conceal keeps what the person types at the dashboard out of the log, since a form sent by GET puts it in
+// an address. Text is all that they have typed into one field so far, and replaces the draft before it.
+func (s *Session) Conceal(draft, text string) { s.typed.Revise(redact.Person, draft, text) }
 
 // blotOutcome takes secrets out of what a helper gives back.
 func blotOutcome(secrets redact.Passwords, h *helper.Helper, result any, err error) (any, error) {

@@ -11,6 +11,7 @@ import (
 	"github.com/webhelm/webhelm/host/internal/notify"
 	"github.com/webhelm/webhelm/host/internal/provider"
 	"github.com/webhelm/webhelm/host/internal/python"
+	"github.com/webhelm/webhelm/host/internal/redact"
 	"github.com/webhelm/webhelm/host/internal/secret"
 	"github.com/webhelm/webhelm/host/internal/sharing"
 	"github.com/webhelm/webhelm/host/internal/store"
@@ -31,6 +32,7 @@ type services struct {
 	ledger     *sharing.Ledger
 	activity   *activity.Log
 	secrets    *secret.Vault
+	typed      redact.Store
 	identities *identity.Keeper
 	inbox      *inbox.Inbox
 	python     python.Pool

@@ -34,6 +34,7 @@ type Session struct {
 	tabs       *sharing.Tabs
 	refs       *world.Refs
 	clipboard  shim.Clipboard
+	typed      *redact.Typed
 	recorder   *activity.Recorder
 	unregister func(*Session)
 
@@ -73,9 +74,9 @@ type Session struct {
 func newSession(shared *services, row store.Session, b *sharing.Browser, unregister func(*Session)) (*Session, error) {
 	s := &Session{
 		services: shared, id: row.ID, createdAt: row.CreatedAt, fixed: row.Settings, row: row, browser: b, unregister: unregister,
-		recorder: shared.activity.Recorder(row.ID, shared.announce), finished: make(chan struct{}), scripting: semaphore.NewWeighted(1),
+		typed: shared.typed.Of(row.ID), finished: make(chan struct{}), scripting: semaphore.NewWeighted(1),
 	}
-	s.recorder.Secrets = func() redact.Passwords { return shared.secrets.Typed(s.id) }
+	s.recorder = shared.activity.Recorder(s.id, s.typed, shared.announce)
 	s.recorder.Resumed = row.State != store.SessionStarting
 	s.ctx, s.end = context.WithCancelCause(context.Background())
 	s.gate = pause.NewGate(s.ctx)

@@ -18,8 +18,5 @@ func (m *Manager) RefreshTitles() {
 	}
 }
 
-// Conceal is activity.Recorder.Conceal.
-func (s *Session) Conceal(draft, text string) { s.recorder.Conceal(draft, text) }
-
 // Paused reports whether the person has paused the session.
 func (s *Session) Paused() bool { return s.snapshot().State == store.SessionPaused }
