@@ -15,8 +15,10 @@ type MCPOptions struct {
 	Browser string
 	// TrustProfiles lets harness_init take cdpUrl, userDataDir and executablePath.
 	TrustProfiles bool
-	// CoreTools lists only the most used tools, whose actions then end with a look. run_steps reaches the other helpers.
+	// CoreTools lists only the most used tools. run_steps reaches the other helpers.
 	CoreTools bool
+	// NoLook makes an action end with a look only if its call asks for one.
+	NoLook bool
 }
 
 // ServeMCP serves one client on standard input and output until it leaves or

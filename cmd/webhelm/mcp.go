@@ -13,7 +13,8 @@ func mcpCommand() *cli.Command {
 		Usage:       "serve the browser, platform and harness tools to an MCP client, on stdio",
 		Description: example("claude mcp add webhelm -- webhelm mcp --tools core"),
 		Flags: []cli.Flag{
-			&cli.StringFlag{Name: "tools", Value: "all", Usage: "`LIST`: core, a few browser tools whose actions end with a look, or all"},
+			&cli.StringFlag{Name: "tools", Value: "all", Usage: "`LIST`: core, the most used browser tools, or all"},
+			&cli.BoolFlag{Name: "no-look", Usage: "end an action with a look only if its call has look=true"},
 			allowFlag(),
 			identityFlag(),
 			isolatedFlag(),
@@ -34,7 +35,8 @@ func mcpCommand() *cli.Command {
 			}
 			ctx, _ := interruptible(c.Context)
 			return host.ServeMCP(ctx, host.MCPOptions{
-				Client: clientOptions(c), Browser: c.String("browser"), TrustProfiles: c.Bool("trust-profiles"), CoreTools: tools == "core",
+				Client: clientOptions(c), Browser: c.String("browser"), TrustProfiles: c.Bool("trust-profiles"),
+				CoreTools: tools == "core", NoLook: c.Bool("no-look"),
 			})
 		},
 	}

@@ -43,7 +43,7 @@ func TestGiteaSignInWithSecrets(t *testing.T) {
 	}
 
 	var transcript bytes.Buffer
-	transport := &sdk.LoggingTransport{Transport: &sdk.CommandTransport{Command: h.Command("mcp")}, Writer: &transcript}
+	transport := &sdk.LoggingTransport{Transport: &sdk.CommandTransport{Command: h.Command("mcp", "--no-look")}, Writer: &transcript}
 	client, err := sdk.NewClient(&sdk.Implementation{Name: "test", Version: "1"}, nil).Connect(t.Context(), transport, nil)
 	if err != nil {
 		t.Fatal(err)

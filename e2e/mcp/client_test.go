@@ -64,7 +64,15 @@ type result struct {
 	StructuredContent object
 }
 
-func (r result) text() string { return r.Content[len(r.Content)-1].Text }
+// text is the tool's own result, which follows a picture and comes before a look.
+func (r result) text() string {
+	for _, block := range r.Content {
+		if block.Type == "text" {
+			return block.Text
+		}
+	}
+	return ""
+}
 
 func (c *client) try(tool string, args object) (r result) {
 	c.t.Helper()

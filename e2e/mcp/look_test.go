@@ -80,18 +80,20 @@ func listsCoreTools(t *testing.T, h *rig.Home, _ string) {
 
 func addsLooks(t *testing.T, h *rig.Home, site string) {
 	missing := object{"selector": "#none", "timeout": 0}
-	c := connect(t, h)
+	c := connect(t, h, "--no-look")
 	c.blocks(c.try("goto_url", object{"url": site}), false, site)
 	c.blocks(c.try("click", missing), true, "not_found")
 	c.blocks(c.try("click", object{"selector": "button", "look": true}), false, "/done", "Got")
 	c.blocks(c.try("reload", object{"look": "yes"}), true, "look must be true or false")
 	c.blocks(c.try("session_start", object{"url": site, "look": true}), false, "session_id", `button "Join"`)
 
-	c = connect(t, h, "--tools", "core")
-	c.blocks(c.try("goto_url", object{"url": site}), false, site, `button "Join"`)
-	c.blocks(c.try("fill_input", object{"selector": "[name=email]", "text": "ada@example.test", "look": false}), false, "{}")
-	c.blocks(c.try("click", missing), true, "not_found", "ada@example.test")
-	c.blocks(c.try("get_text", nil), false, "Email")
+	for _, flags := range [][]string{nil, {"--tools", "core"}} {
+		c = connect(t, h, flags...)
+		c.blocks(c.try("goto_url", object{"url": site}), false, site, `button "Join"`)
+		c.blocks(c.try("fill_input", object{"selector": "[name=email]", "text": "ada@example.test", "look": false}), false, "{}")
+		c.blocks(c.try("click", missing), true, "not_found", "ada@example.test")
+		c.blocks(c.try("get_text", nil), false, "Email")
+	}
 }
 
 func runsSteps(t *testing.T, h *rig.Home, site string) {

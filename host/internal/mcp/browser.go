@@ -44,7 +44,7 @@ func (s *server) browserTool(h *helper.Helper) tool {
 	for _, param := range h.Params {
 		t.properties[param.Name] = compact(param, all[param.Name].(schema))
 	}
-	looks := h.Acts() && s.options.CoreTools
+	looks := h.Acts() && !s.options.NoLook
 	if h.Acts() {
 		t.properties["look"] = lookProperty(looks)
 	}

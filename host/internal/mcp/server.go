@@ -17,12 +17,15 @@ import (
 	"github.com/webhelm/webhelm/host/fault"
 )
 
-// instructions teach the loop that takes the fewest turns. How an action gets its look depends on the list of tools.
-func instructions(coreTools bool) string {
-	looking := `Give an action look=true and it ends with a look, also when it fails. `
+// instructions teach the loop that takes the fewest turns.
+func instructions(options Options) string {
+	looking := `Every action ends with a look, also when it fails. `
+	if options.NoLook {
+		looking = `Give an action look=true and it ends with a look, also when it fails. `
+	}
 	sessions := `session_id is needed only to work in several sessions. `
-	if coreTools {
-		looking, sessions = `Every action ends with a look, also when it fails. `, ""
+	if options.CoreTools {
+		sessions = ""
 	}
 	return `The browser tools work in a tab of your own, opened on first use: begin with goto_url. ` + looking +
 		`A look waits for the page, then shows its text and controls, such as [e12 button "Save"]; later looks show only what changed, ` +
@@ -39,6 +42,7 @@ type Options struct {
 	Browser       string
 	TrustProfiles bool
 	CoreTools     bool
+	NoLook        bool
 }
 
 // server is one connection.
@@ -60,7 +64,7 @@ func Serve(ctx context.Context, version string, options Options) error {
 	s := &server{options: options, roots: roots{cwd: cwd}, sessions: sessions{named: map[string]string{}}}
 	defer s.close(ctx)
 	protocol := sdk.NewServer(&sdk.Implementation{Name: "webhelm", Version: version}, &sdk.ServerOptions{
-		Instructions:            instructions(options.CoreTools),
+		Instructions:            instructions(options),
 		RootsListChangedHandler: func(context.Context, *sdk.RootsListChangedRequest) { s.roots.forget() },
 	})
 	tools := s.tools()
