@@ -38,7 +38,7 @@ js('v.remove(); document.querySelector("p").hidden = false'); fill_input('#a', '
 		script: `fill_input('#w', 'new'), get_text('input')`, want: `[{},"new"]`},
 	{name: "plain contenteditable", page: `<div id=e contenteditable aria-label=Body><p>old</p><p>text</p></div>`,
 		script: `fill_input(ref('Body'), 'one\ntwo'); fill_input('#e', '!', clear_first=False); get_text('#e').split()`, want: `["one","two!"]`},
-	{name: "keys", page: `<form onsubmit="note(i.value); return false"><input id=i></form>`,
+	{name: "keys", also: everyMode, page: `<form onsubmit="note(i.value); return false"><input id=i></form>`,
 		script: `print(code(type_text, 'x', timeout=0), code(press_key, 'Nope'))
 click('#i'); type_text('old'); press_key('Control+a'); press_key('a', 8); press_key('+'); press_key('x'); press_key('Backspace'); press_key('Enter'); truth()`,
 		want: "not_editable invalid_argument\n[\"A+\"]"},
@@ -86,17 +86,17 @@ func TestChoices(t *testing.T) { playScenes(t, choiceScenes) }
 const makeFiles = "open('a.txt', 'w').write('A'); open('b.txt', 'w').write('B')\n"
 
 var fileScenes = []scene{
-	{name: "upload", page: `<input id=m type=file multiple onchange="note([...files].map(f => f.name))"><label for=o>Pick</label><input id=o type=file hidden onchange="note(files[0].size)">`,
+	{name: "upload", also: personal, page: `<input id=m type=file multiple onchange="note([...files].map(f => f.name))"><label for=o>Pick</label><input id=o type=file hidden onchange="note(files[0].size)">`,
 		script: makeFiles + `import pathlib
 upload_file('#m', ['a.txt', pathlib.Path('b.txt')]); upload_file(ref('Pick'), 'a.txt')
 truth(2), code(upload_file, '#m', 'missing.txt'), code(upload_file, '#m', '.'), code(upload_file, '#o', ['a.txt', 'b.txt'])`,
 		want: `[[["a.txt","b.txt"],1],"file_error","file_error","input_rejected"]`},
-	{name: "upload to an input that is never attached", page: `<iframe src=OTHER/f></iframe><button id=dead>No</button>`,
+	{name: "upload to an input that is never attached", also: personal, page: `<iframe src=OTHER/f></iframe><button id=dead>No</button>`,
 		more:   pages{"/f": `<button onclick="const i = window.i = document.createElement('input'); i.type = 'file'; i.onchange = () => top.postMessage(i.files[0].name, '*'); i.click()">Add</button>`},
 		script: makeFiles + `print('note' in click(ref('Add'))); upload_file(ref('Add'), 'a.txt'); truth(1), code(upload_file, '#dead', 'a.txt')`, want: "True\n[[\"a.txt\"],\"not_editable\"]"},
 	{name: "upload to a drop zone", page: `<div style="height:99px" ondragover="return false" ondrop="event.dataTransfer.files[0].text().then(note); return false">Drop here</div>`,
 		script: makeFiles + `upload_file(ref('Drop here'), 'b.txt'); truth(1)`, want: `["B"]`},
-	{name: "download by link, form, popup and address", page: `<a href=/r.txt download>Link</a><form method=post action=/r.txt?attachment><button>Form</button></form><a target=_blank href=/r.txt?attachment>Popup</a>`,
+	{name: "download by link, form, popup and address", also: everyMode, page: `<a href=/r.txt download>Link</a><form method=post action=/r.txt?attachment><button>Form</button></form><a target=_blank href=/r.txt?attachment>Popup</a>`,
 		more: pages{"/r.txt": "report"}, script: `
 saved = []
 for name in ['Link', 'Form', 'Popup']:
@@ -106,7 +106,7 @@ for name in ['Link', 'Form', 'Popup']:
 goto_url(page_info()['url'] + 'r.txt?attachment'); saved.append(wait_for_download(timeout=30))
 [open(s['path']).read() for s in saved], len({s['path'] for s in saved}), saved[0]['filename'], code(wait_for_download, timeout=0.1)`,
 		want: `[["report","report","report","report"],4,"r.txt","timeout"]`},
-	{name: "screenshot and pdf", page: `<div style="height:3000px;background:#08f">Tall</div>`, script: `
+	{name: "screenshot and pdf", also: everyMode, page: `<div style="height:3000px;background:#08f">Tall</div>`, script: `
 import os, struct
 size = lambda path: struct.unpack('>II', open(path, 'rb').read()[16:24])
 set_viewport(600, 400)
@@ -114,4 +114,4 @@ set_viewport(600, 400)
   os.path.exists('s/full.png'), open(save_pdf('p.pdf'), 'rb').read(4).decode())`, want: `[[600,400],true,[300,200],true,"%PDF"]`},
 }
 
-func TestFiles(t *testing.T) { playScenes(t, fileScenes, everyMode...) }
+func TestFiles(t *testing.T) { playScenes(t, fileScenes) }

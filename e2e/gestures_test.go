@@ -27,7 +27,7 @@ var gestureScenes = []scene{
 		want:   `[["true,false,Shift","false,true,Control","true,true,Control,Shift","false,false,"],"invalid_argument"]`},
 	{name: "a long press", page: `<button onpointerdown="t = setTimeout(note, 300, 'held')" onpointerup="clearTimeout(t); note('up')">Stop</button>`,
 		script: `click('button', hold=1.5), truth()`, want: `[{},["held","up"]]`},
-	{name: "a stroke through points, in a frame", more: pages{"/pad": `<body style="margin:0"><canvas width=200 height=100 style="margin:10px"
+	{name: "a stroke through points, in a frame", also: personal, more: pages{"/pad": `<body style="margin:0"><canvas width=200 height=100 style="margin:10px"
 			onpointerdown="seen = []" onpointermove="window.seen?.push(event.offsetY)" onpointerup="top.postMessage([Math.min(...seen), event.offsetX], '*')"></canvas>`},
 		page: `<body style="margin:0"><iframe src=OTHER/pad style="border:5px solid;margin:20px"></iframe>`, script: `
 box = get_box('canvas'); x, y = box['x'], box['y']; hover('canvas'); print(box)
@@ -43,7 +43,7 @@ drag('.item:nth-child(1) b', 'text=D'), order(), drag('.item:nth-child(5) b', 't
 	{name: "a drop zone keeps its ref", page: `<p id=a draggable=true>A</p><div id=b style="height:99px" ondragover="return false" ondrop="this.append('got '); note(1); return false"></div>`,
 		script: `zone = ref('b'); drag('#a', zone); snapshot(); drag('#a', zone); truth()`, want: `[1,1]`},
 
-	{name: "a folder", page: `<form id=f><input id=d name=d type=file webkitdirectory onchange="note([...files].map(f => f.name + ' ' + f.webkitRelativePath))"></form><input id=one type=file>`,
+	{name: "a folder", also: personal, page: `<form id=f><input id=d name=d type=file webkitdirectory onchange="note([...files].map(f => f.name + ' ' + f.webkitRelativePath))"></form><input id=one type=file>`,
 		script: `
 import os
 os.makedirs('album/day', exist_ok=True); open('album/a.txt', 'w').write('a'); open('album/day/b.txt', 'w').write('b')
@@ -53,17 +53,17 @@ code(upload_file, '#one', 'album'), code(upload_file, '#d', 'album/a.txt')`,
 	{name: "a button under its input, which the page empties", page: `<div style="position:relative;width:80px"><button>Import</button>
 		<input type=file style="position:absolute;inset:0;opacity:0" onchange="note(files[0].name); value = ''"></div><input id=keeps type=file>`,
 		script: `open('a.txt', 'w').write('A'); upload_file('button', 'a.txt'); upload_file('#keeps', 'a.txt'); upload_file('#keeps', 'a.txt'), truth()`, want: `[{},["a.txt"]]`},
-	{name: "the open and save pickers", page: `<button id=o onclick="showOpenFilePicker().then(async ([h]) => note(await (await h.getFile()).text()))">Open</button>
+	{name: "the open and save pickers", also: everyMode, page: `<button id=o onclick="showOpenFilePicker().then(async ([h]) => note(await (await h.getFile()).text()))">Open</button>
 		<button id=s onclick="showSaveFilePicker({suggestedName: 't.csv'}).then(h => h.createWritable()).then(async w => { await w.write('a;x'); await w.write({type: 'write', position: 2, data: 'b'}); await w.close() })">Save</button>`,
 		script: `open('n.txt', 'w').write('notes'); upload_file('#o', 'n.txt'); click('#s'); saved = wait_for_download(timeout=30); truth(1), open(saved['path']).read(), saved['filename'][-4:]`,
 		want:   `[["notes"],"a;b",".csv"]`},
 
-	{name: "Chrome's own prompts", page: `<button id=p onclick="print()">Print</button><button id=a onclick="setTimeout(() => { location = 'meet-app://join'; note('asked') }, 100)">Join</button>
+	{name: "Chrome's own prompts", also: everyMode, page: `<button id=p onclick="print()">Print</button><button id=a onclick="setTimeout(() => { location = 'meet-app://join'; note('asked') }, 100)">Join</button>
 		<button id=k onclick="navigator.credentials.get({publicKey: {challenge: new Uint8Array(16)}}).catch(e => note(e.name))">Passkey</button>` + goButton, script: `
 goto_url(page_info()['url'].replace('127.0.0.1', 'localhost'))
 print('save_pdf' in click('#p')['note'], 'passkey' in click('#k')['note']); look(); click('#a'); truth(2)
 'meet-app://join' in look(), click('#go'), truth()`, want: "True True\n" + `[true,{},["NotAllowedError","asked",true]]`},
-	{name: "a redirect to an application", page: `<a href="/?to=meet-app://join">Join</a>` + goButton,
+	{name: "a redirect to an application", also: everyMode, page: `<a href="/?to=meet-app://join">Join</a>` + goButton,
 		script: `
 result = click('a', timeout=30)
 print('reload() dismisses' in result.get('note', '') or result, 'note' in reload())
@@ -72,7 +72,7 @@ for _ in range(5):  # Chrome asks the desktop about the address first, so its qu
         break
     reload()
 truth()`, want: "True False\n[true]"},
-	{name: "Enter in a form that guards unsaved changes", more: pages{"/end": goButton}, page: `<script>onbeforeunload = e => { if (window.dirty) e.preventDefault() }</script>
+	{name: "Enter in a form that guards unsaved changes", also: everyMode, more: pages{"/end": goButton}, page: `<script>onbeforeunload = e => { if (window.dirty) e.preventDefault() }</script>
 		<form action=/end onsubmit="dirty = false"><input id=q onkeyup="dirty = true"></form>`,
 		script: `click('#q'); type_text('x'); press_key('Enter', timeout=30)['url'].endswith('/end?')`, want: "true"},
 	{name: "a page that is replaced at once", more: pages{"/hop": `<meta http-equiv=refresh content="0;/end?delay=300">Wait`, "/end": goButton,
@@ -83,11 +83,11 @@ goto_url(js('origin') + '/jump'); click(ref('Go')); truth()`, want: "end?delay=3
 		e.innerHTML = '<button onclick="note(true)">Go</button>'</script>`, script: `click(ref('Go')); 'Go' in look(), truth()`, want: `[true,[true]]`},
 }
 
-func TestGestures(t *testing.T) { playScenes(t, gestureScenes, everyMode...) }
+func TestGestures(t *testing.T) { playScenes(t, gestureScenes) }
 
 func TestAFormIsSentAgainOnlyWhenAsked(t *testing.T) {
 	t.Parallel()
-	rig.InModes(t, rig.HeadlessAnd(everyMode...), func(t *testing.T, h *rig.Home) {
+	rig.InModes(t, rig.HeadlessAnd(rig.Personal), func(t *testing.T, h *rig.Home) {
 		var posts atomic.Int32
 		s := h.Start(rig.Serve(t, rig.WithQueries(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			if r.Method == http.MethodPost {

@@ -8,5 +8,5 @@ import (
 
 func TestHardPages(t *testing.T) {
 	t.Parallel()
-	rig.InModes(t, rig.HeadlessAnd(rig.Personal), func(t *testing.T, h *rig.Home) { rig.PlayHardPages(t, h) })
+	rig.InModes(t, rig.HeadlessAnd(), func(t *testing.T, h *rig.Home) { rig.PlayHardPages(t, h) })
 }

@@ -109,7 +109,7 @@ click('#save'); wait_for_element('#toast:empty'); print(seen(timeout=30)); look(
 (no change)`},
 	{name: "frames, undrawn rows, a part and a dialog", more: pages{"/in": `<button onclick="confirm('Sure?')">Inner</button>`},
 		page:   `<iframe title=Pay src=OTHER/in></iframe><div id=rows style="height:90px;overflow:auto"><div style="height:9000px">Row 1</div></div>`,
-		script: `wait_for_load(); print(seen(timeout=30)); print(seen(within='#rows').splitlines()[0]); click('button'); look()`, blocked: true, also: everyMode,
+		script: `wait_for_load(); print(seen(timeout=30)); print(seen(within='#rows').splitlines()[0]); click('button'); look()`, skipNames: true, also: everyMode,
 		want: `iframe "Pay":
  [button "Inner"]
 Row 1

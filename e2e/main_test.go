@@ -54,8 +54,8 @@ type scene struct {
 	script, want string
 	// also lists the modes in which this scene differs from headless, besides those of its table.
 	also []rig.Mode
-	// blocked is for a scene that ends with a dialog open, so that its page's names cannot be compared.
-	blocked bool
+	// skipNames leaves out the comparison of names: a dialog is left open, or another scene has the same large page.
+	skipNames bool
 }
 
 func (sc scene) site() pages {
@@ -82,7 +82,7 @@ func (sc scene) play(t *testing.T, h *rig.Home) {
 	if got := strings.TrimSpace(result.Stdout); result.Exit != 0 || got != sc.want {
 		t.Fatalf("%s\n got: %s\nwant: %s\n%s", sc.script, got, sc.want, result.Stderr)
 	}
-	if h.Mode.Is(rig.Headless) && !sc.blocked {
+	if h.Mode.Is(rig.Headless) && !sc.skipNames {
 		s.CompareNames(t)
 	}
 }

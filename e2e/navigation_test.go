@@ -9,7 +9,7 @@ import (
 var next = pages{"/next": `<title>Next</title><p>Arrived</p>`}
 
 var navigationScenes = []scene{
-	{name: "actions report where they led", more: next,
+	{name: "actions report where they led", also: everyMode, more: next,
 		page: `<a href=/next?delay=300>Slow</a><a href=OTHER/next>Far</a><form action=/next><input id=q name=q></form><button onclick="history.pushState(0, '', '/spa')">Route</button><a href=/next?status=204>Stay</a>`,
 		script: `
 tail = lambda change: change['url'].split('/', 3)[3]
@@ -32,10 +32,10 @@ print(wait_for_load(), wait_for_element('#late'), wait_for_element('#late', 0.1,
 js('void fetch("/slow.txt?delay=700").then(r => r.text()).then(() => late.hidden = false)')
 print(wait_for_network_idle(timeout=30, idle_ms=200), wait_for_element('#late', 30, True), [r['status'] for r in network_requests() if 'slow' in r['url']])
 js('void fetch("/slow.txt?delay=60000")'); wait_for_network_idle(timeout=1)`, want: "True True False timeout None\nTrue True [200]\nfalse"},
-	{name: "an opener stays busy while its popup changes site", more: next,
+	{name: "an opener stays busy while its popup changes site", also: everyMode, more: next,
 		page:   `<button onclick="window.open('OTHER/next', '', 'width=420,height=320'); for (const t = Date.now(); Date.now() - t < 200;); note(1)">Open</button>`,
 		script: "for _ in range(4): close_tab(click('button')['new_tabs'][0])\ntruth()", want: `[1,1,1,1]`},
-	{name: "popups", more: next, page: `<a href=/next target=_blank>Blank</a><a href=/next?middle>Middle</a><button onclick="window.open('OTHER/next', '', 'noopener')">Open</button>`, script: `
+	{name: "popups", also: everyMode, more: next, page: `<a href=/next target=_blank>Blank</a><a href=/next?middle>Middle</a><button onclick="window.open('OTHER/next', '', 'noopener')">Open</button>`, script: `
 first = current_tab()
 opened = [click(ref('Blank'))['new_tabs'], click(ref('Open'))['new_tabs'], click(ref('Middle'), 'middle')['new_tabs']]
 print([tab['target_id'] for tab in list_tabs()] == [first['targetId']] + sum(opened, []), current_tab() == first)
@@ -43,7 +43,7 @@ switch_tab(opened[1][0]); wait_for_text('Arrived'); close_tab()
 print(current_tab() == first, len(list_tabs()))
 blank = new_tab(); print(page_info()['url'], len(list_tabs(False)), ensure_real_tab() == first); js('document.title', target_id=opened[0][0])`,
 		want: "True True\nTrue 3\nabout:blank 3 True\nNext"},
-	{name: "the current tab closes itself", more: pages{"/p": `<button onclick="window.close()">Bye</button>`}, page: `<button onclick="window.open('/p')">Open</button>` + goButton, script: `
+	{name: "the current tab closes itself", also: everyMode, more: pages{"/p": `<button onclick="window.close()">Bye</button>`}, page: `<button onclick="window.open('/p')">Open</button>` + goButton, script: `
 first = current_tab()['target_id']
 switch_tab(click(ref('Open'))['new_tabs'][0]); wait_for_text('Bye'); click(ref('Bye'))
 while len(list_tabs()) > 1: pass
@@ -52,7 +52,7 @@ except WebhelmError as e: print(e.code, first in str(e))
 switch_tab(first); truth()`, want: "tab_gone True\n[]"},
 }
 
-func TestNavigation(t *testing.T) { playScenes(t, navigationScenes, everyMode...) }
+func TestNavigation(t *testing.T) { playScenes(t, navigationScenes, personal...) }
 
 var dialogScenes = []scene{
 	{name: "prompt", page: `<button onclick="note(prompt('Name?', 'Ada'))">Ask</button>` + goButton, script: `

@@ -74,7 +74,7 @@ len(cut) <= 200, f'max_chars={len(whole)}' in cut, whole.startswith(cut.rsplit('
 	{name: "changes", page: `<input aria-label=A><button id=b>B</button><button>Same</button>`, script: `
 a = ref('A'); print(snapshot(changes=True)); fill_input(a, 'x'); js('b.outerHTML = "<a href=#>C</a>"'); re.sub(r' e\d+', '', bare(snapshot(changes=True)))`,
 		want: "(no changes)\n- textbox \"A\" value=\"x\"\n- link \"C\"\ngone: button \"B\""},
-	{name: "a ref stays with its element", page: `<button id=c onclick="textContent = 'Count ' + truth.push(1)">Count 0</button><button id=o>Old</button>`, script: `
+	{name: "a ref stays with its element", also: personal, page: `<button id=c onclick="textContent = 'Count ' + truth.push(1)">Count 0</button><button id=o>Old</button>`, script: `
 count, old = ref('Count 0'), ref('Old')
 click(count); click(count.replace('"', '')); js('o.textContent = "New"')
 print(code(click, old), ref('Count 2') == count, ref('New') != old, code(click, old))
@@ -84,7 +84,7 @@ js(f'document.querySelector({count!r}).id'), get_text('role=button[name="Count 2
 		script: `snapshot(); js('p.type = "text"'); 'hunter22' in snapshot(False) + get_text('#p')`, want: `false`},
 }
 
-func TestSnapshot(t *testing.T) { playScenes(t, snapshotScenes, personal...) }
+func TestSnapshot(t *testing.T) { playScenes(t, snapshotScenes) }
 
 // A browser that webhelm did not launch has no computedName, so what is not plain is named by the CDP tree.
 // Its pages are also made large, with comments, so that its walk passes over what the style sheets rule out.

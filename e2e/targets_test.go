@@ -120,7 +120,7 @@ var nameScenes = []scene{
 		<table><tr class=unread><td><a>CN-12</a><td>Scope <span class=tag>Work</span> <b>cut</b><td><i class="star on"></i><i data-action=snooze></i></table>`,
 		script: `bare(snapshot()).split('\n')[1:], 'unread' in snapshot()`,
 		want:   `[["- generic \"CN-12\"","- generic \"Work\"","- generic \"star\" on inferred in=\"CN-12 Scope Work cut\"","- generic \"snooze\" inferred in=\"CN-12 Scope Work cut\""],true]`},
-	{name: "icons and glyphs", page: `<button title=Close>×</button><button class="btn btn-sm menu-btn">⋮</button><button>☆</button><button><svg width=9 height=9><use href="#reply"/></svg></button>
+	{name: "icons and glyphs", also: personal, page: `<button title=Close>×</button><button class="btn btn-sm menu-btn">⋮</button><button>☆</button><button><svg width=9 height=9><use href="#reply"/></svg></button>
 		<button data-action=like class=liked><svg width=9 height=9></svg> 12</button><button class="tab tab--active">One</button><button class="not-active active:red">Two</button>
 		<svg><circle r=9 cx=9 cy=9 class=port-out style="cursor:pointer"/><rect x=30 width=9 height=9 onclick=""><title>Node</title></rect></svg>`,
 		script: `bare(snapshot())`, want: `- button "Close ×" inferred
@@ -145,7 +145,7 @@ var nameScenes = []scene{
 	{name: "shown under aria-hidden", page: `<main aria-hidden=true><button>Behind</button></main><div aria-hidden=true style="position:fixed;inset:0;background:#0008">
 		<label>Why <input></label><div role=button onclick="note(1)">Yes</div></div>`,
 		script: `click(ref('Yes')); print(bare(snapshot())); truth()`, want: "- textbox \"Why\"\n- button \"Yes\"\n[1]"},
-	{name: "a lazy frame", page: `<div style="height:12000px"></div><iframe title=Booking loading=lazy src=OTHER/f></iframe>`, more: pages{"/f": `<button onclick="top.postMessage(1, '*')">Book</button>`},
+	{name: "a lazy frame", also: personal, page: `<div style="height:12000px"></div><iframe title=Booking loading=lazy src=OTHER/f></iframe>`, more: pages{"/f": `<button onclick="top.postMessage(1, '*')">Book</button>`},
 		script: `print(snapshot()); scroll_into_view('iframe'); click('text=Book'); truth(1)`, want: "- iframe \"Booking\": (not loaded; scroll_into_view() it)\n[1]"},
 	{name: "a frame whose title has the words of a button to come", page: `<iframe title=Booking src=OTHER/f></iframe>`,
 		more:   pages{"/f": `<script>onmessage = () => setTimeout(() => document.body.innerHTML = '<button onclick="top.postMessage(1, \'*\')">Book</button>', 500)</script><body>`},
@@ -155,4 +155,4 @@ var nameScenes = []scene{
 		script: `click('text=Orders'); fill_input('label=Part', 'A-17'); click(ref('Send')); truth()`, want: `["A-17"]`},
 }
 
-func TestNames(t *testing.T) { playScenes(t, nameScenes, personal...) }
+func TestNames(t *testing.T) { playScenes(t, nameScenes) }

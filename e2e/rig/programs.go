@@ -10,12 +10,15 @@ import (
 )
 
 // Without a GPU, drawing Chrome's own window takes more time than the tests do. So does the
-// page that it keeps ready for the address bar. Of two --disable-features, Chrome reads the last.
+// page that it keeps ready for the address bar. Chrome reads only one --disable-features.
 // Renderers keep their priority, since on a loaded machine they would wait for seconds.
 const frugalChromium = `#!/bin/sh
 features=WebUIOmniboxPopup,WebUIOmniboxAimPopup
-for flag; do case $flag in --disable-features=*) features=$features,${flag#*=};; esac; done
-exec %q --disable-gpu --animation-duration-scale=0 --disable-renderer-backgrounding "$@" --disable-features=$features
+for flag; do
+	shift
+	case $flag in --disable-features=*) features=$features,${flag#*=} ;; *) set -- "$@" "$flag" ;; esac
+done
+exec %q --disable-gpu --animation-duration-scale=0 --disable-renderer-backgrounding --disable-features=$features "$@"
 `
 
 // The browser as it is installed, or "", and the one that homes use.
@@ -29,13 +32,13 @@ func putProgramsOnPath() error {
 			break
 		}
 	}
-	// A version manager's shim, such as pyenv's, takes longer than Python does, and needs the user's own HOME.
-	python, err := exec.Command("python3", "-c", "import sys; print(sys.executable, end='')").Output()
-	if err != nil {
-		return fmt.Errorf("python3: %w; run: scripts/setup test", err)
+	// A version manager's Python, such as pyenv's, starts far more slowly than the system's, and needs the user's own HOME.
+	const python = "/usr/bin/python3"
+	if _, err := os.Stat(python); err != nil {
+		return fmt.Errorf("%w; run: scripts/setup test", err)
 	}
 	dir := filepath.Join(scratch, "bin")
-	err = errors.Join(os.Mkdir(dir, 0o700), os.Symlink(string(python), filepath.Join(dir, "python3")))
+	err := errors.Join(os.Mkdir(dir, 0o700), os.Symlink(python, filepath.Join(dir, "python3")))
 	if installedChromium != "" && !Exhaustive() {
 		homesChromium = filepath.Join(dir, "chromium")
 		err = errors.Join(err, os.WriteFile(homesChromium, fmt.Appendf(nil, frugalChromium, installedChromium), 0o700))
