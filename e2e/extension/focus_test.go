@@ -126,7 +126,9 @@ func (w *workplace) keepsKeys(t *testing.T, read func() string, work func()) {
 
 func (w *workplace) startAgent(flags ...string) *rig.Session {
 	s := w.Start(w.site+"/agent", flags...)
-	s.Exec(rig.Prelude + "open('note.txt', 'w').write('noted')")
+	s.Exec(rig.Prelude + `from functools import partial
+click, press_key = partial(click, timeout=60), partial(press_key, timeout=60)
+open('note.txt', 'w').write('noted')`)
 	return s
 }
 

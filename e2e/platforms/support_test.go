@@ -19,7 +19,7 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	rig.TestsPerCore = 3 // many of these wait until an action gives up
+	rig.AtOnce *= 2 // many of these wait until an action gives up
 	rig.Main(m)
 }
 

@@ -16,9 +16,9 @@ import (
 // Patience bounds every wait for a condition. It is generous, because no test measures speed.
 const Patience = 60 * time.Second
 
-// TestsPerCore is how many parallel tests run at once, unless -parallel says otherwise.
-// It is more than Go's 1, because a test often waits for its browser. A TestMain may change it.
-var TestsPerCore = 2
+// AtOnce is how many parallel tests run at once, unless -parallel says otherwise. A TestMain may change it.
+// One more than the cores fills the gaps in which a test waits. Many more would only slow each other down.
+var AtOnce = runtime.NumCPU() + 1
 
 var (
 	scratch string
@@ -39,7 +39,7 @@ func Main(m *testing.M) {
 }
 
 func runMain(m *testing.M) (code int, err error) {
-	if err := flag.Set("test.parallel", strconv.Itoa(TestsPerCore*runtime.NumCPU())); err != nil {
+	if err := flag.Set("test.parallel", strconv.Itoa(AtOnce)); err != nil {
 		return 0, err
 	}
 	if scratch, err = os.MkdirTemp("", "wh"); err != nil {
