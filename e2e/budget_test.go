@@ -73,7 +73,8 @@ func TestPassingOverBlocksChangesNoLine(t *testing.T) {
 	s.Exec(prelude + looking + `
 def shown(**options):
     return [line.strip() for line in seen(**options).splitlines() if not re.match(r' *…|!|.*…$', line)]`)
-	for _, path := range []string{"/library/stdtypes.html", "/library/stdtypes.html#str.split", "/genindex-P.html", "/library/os.html#os.walk", "/py-modindex.html"} {
+	more := rig.ForRelease("/library/stdtypes.html", "/genindex-P.html", "/library/os.html#os.walk")
+	for _, path := range append(more, "/library/stdtypes.html#str.split", "/py-modindex.html") {
 		s.Expect("goto_url('about:blank'); goto_url('"+docs+path+`')
 some, whole = shown(all=True), shown(within='html', max_chars=10**7)
 len(some) > 12 and some[:12] == shown(within='html')[:12], [line for line in some if line not in whole]`, "[true,[]]")

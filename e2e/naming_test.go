@@ -36,7 +36,11 @@ func TestPlainNamesAreChromes(t *testing.T) {
 	}
 	docs := rig.PythonDocs(t)
 	s := rig.Shared(t, rig.Headless).Start("")
-	for url, least := range map[string]int{serve(t, pages{"/": page}): 500, docs + "/library/stdtypes.html": 900, docs + "/genindex-P.html": 3000} {
+	leastPlain := map[string]int{serve(t, pages{"/": page}): 500, docs + "/library/stdtypes.html": 900}
+	if rig.Exhaustive() {
+		leastPlain[docs+"/genindex-P.html"] = 3000
+	}
+	for url, least := range leastPlain {
 		s.Exec("goto_url('" + url + "')")
 		if compared := s.CompareNames(t); compared < least {
 			t.Errorf("%s: only %d names were plain", url, compared)

@@ -103,7 +103,10 @@ func TestBothSnapshotPathsAgree(t *testing.T) {
 	}
 
 	docs, hard := rig.PythonDocs(t), rig.Serve(t, rig.Files(rig.HardPages()))
-	urls := map[string]string{"docs": docs + "/", "docs/stdtypes": docs + "/library/stdtypes.html"}
+	urls := map[string]string{}
+	for _, path := range append(rig.ForRelease("/library/stdtypes.html"), "/", "/library/zipapp.html") {
+		urls[path] = docs + path
+	}
 	folders, err := os.ReadDir(rig.HardPages())
 	if err != nil {
 		t.Fatal(err)
@@ -111,7 +114,8 @@ func TestBothSnapshotPathsAgree(t *testing.T) {
 	for _, folder := range folders {
 		urls[folder.Name()] = hard + "/" + folder.Name() + "/index.html"
 	}
-	for i, sc := range slices.Concat(clickScenes, frameScenes, dragScenes, fillScenes, choiceScenes, fileScenes, navigationScenes, snapshotScenes, nameScenes) {
+	more := rig.ForRelease(slices.Concat(clickScenes, dragScenes, fillScenes, fileScenes, navigationScenes)...)
+	for i, sc := range slices.Concat(snapshotScenes, nameScenes, frameScenes, choiceScenes, more) {
 		urls[fmt.Sprint(i, " ", sc.name)] = serve(t, sc.site())
 	}
 	for name, url := range urls {

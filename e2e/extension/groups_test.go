@@ -8,8 +8,10 @@ import (
 
 func TestGroups(t *testing.T) {
 	t.Parallel()
-	inBothBrowsers(t, workspacesAreGroups, aPersonsGroupIsLeftAlone, popupsJoinWithoutTheFocus, aTabDraggedOutIsThePersons,
-		aClosedTabIsReported, aGroupMovesWithItsTabs)
+	inBrowsers(t, plan{
+		managed: scenes{aPersonsGroupIsLeftAlone, aGroupMovesWithItsTabs},
+		both:    scenes{workspacesAreGroups, popupsJoinWithoutTheFocus, aTabDraggedOutIsThePersons, aClosedTabIsReported},
+	})
 }
 
 func workspacesAreGroups(t *testing.T, d *desk) {

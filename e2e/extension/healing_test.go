@@ -12,7 +12,10 @@ import (
 
 func TestHealing(t *testing.T) {
 	t.Parallel()
-	inBothBrowsers(t, afterTheWorkerStops, afterTheHostIsKilled, afterTheDaemonIsKilled, afterDaemonStop)
+	inBrowsers(t, plan{
+		personal: scenes{afterTheHostIsKilled},
+		both:     scenes{afterTheWorkerStops, afterTheDaemonIsKilled, afterDaemonStop},
+	})
 }
 
 // hosts returns the native hosts that this home's browsers run.

@@ -15,8 +15,11 @@ import (
 
 func TestLending(t *testing.T) {
 	t.Parallel()
-	inBothBrowsers(t, aHalfFilledFormIsLent, onlyAnOfferCanBeClaimed, aLentTabGoesBackAfterCrashes, aLentTabGetsItsWindowBack,
-		limitsHoldForALentTab, anAgentGivesItsTabAway, anOnlyTabIsDraggedAway, thePersonKeepsAndTakesBack, tabsShowWithoutADaemon)
+	inBrowsers(t, plan{
+		managed:  scenes{aLentTabGetsItsWindowBack, anAgentGivesItsTabAway, thePersonKeepsAndTakesBack},
+		personal: scenes{onlyAnOfferCanBeClaimed, aLentTabGoesBackAfterCrashes, anOnlyTabIsDraggedAway, tabsShowWithoutADaemon},
+		both:     scenes{aHalfFilledFormIsLent, limitsHoldForALentTab},
+	})
 }
 
 // strip reads the tabs of every window in order, each as title[group] or title* if it is pinned.

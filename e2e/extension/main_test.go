@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"reflect"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -45,9 +46,24 @@ func inBrowser(t *testing.T, mode rig.Mode, scenes ...func(*testing.T, *desk)) {
 	}
 }
 
-func inBothBrowsers(t *testing.T, scenes ...func(*testing.T, *desk)) {
-	rig.Beside(t, "managed", func(t *testing.T) { inBrowser(t, rig.Headed, scenes...) })
-	rig.Beside(t, "personal", func(t *testing.T) { inBrowser(t, rig.Personal, scenes...) })
+type scenes = []func(*testing.T, *desk)
+
+// plan says where scenes run. One that works alike in both browsers is listed for one, and runs in both for a release.
+type plan struct{ managed, personal, both scenes }
+
+// inBrowsers runs a plan in the managed Chrome and in a personal browser, side by side.
+func inBrowsers(t *testing.T, p plan) {
+	for name, b := range map[string]struct {
+		mode   rig.Mode
+		scenes scenes
+	}{
+		"managed":  {rig.Headed, slices.Concat(p.both, p.managed, rig.ForRelease(p.personal...))},
+		"personal": {rig.Personal, slices.Concat(p.both, rig.ForRelease(p.managed...), p.personal)},
+	} {
+		if len(b.scenes) > 0 {
+			rig.Beside(t, name, func(t *testing.T) { inBrowser(t, b.mode, b.scenes...) })
+		}
+	}
 }
 
 func nameOf(scene any) string {

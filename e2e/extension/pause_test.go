@@ -21,7 +21,7 @@ func TestPause(t *testing.T) {
 			anMCPClientIsNamedAndTold, stepsAreToldInWords)
 	})
 	rig.Beside(t, "personal", func(t *testing.T) {
-		inBrowser(t, rig.Personal, aWaitingClickIsHeld, stepsAreToldInWords, theSwitchSaysWhoDidIt)
+		inBrowser(t, rig.Personal, append(rig.ForRelease(stepsAreToldInWords), aWaitingClickIsHeld, theSwitchSaysWhoDidIt)...)
 	})
 }
 

@@ -10,8 +10,12 @@ import (
 
 func TestPopup(t *testing.T) {
 	t.Parallel()
-	inBothBrowsers(t, itShowsSessionsLiveAndAsText, pauseHoldsHelpersUntilResume, showAndStop, theKeyboardWorks,
-		aRequestRaisesNothingUntilAsked, aRequestCanBeDeclined, aRequestEndsWithItsTab, aDoubleClickPressesOneButton)
+	inBrowsers(t, plan{
+		managed: scenes{
+			itShowsSessionsLiveAndAsText, pauseHoldsHelpersUntilResume, showAndStop, theKeyboardWorks,
+			aRequestRaisesNothingUntilAsked, aRequestCanBeDeclined, aRequestEndsWithItsTab, aDoubleClickPressesOneButton,
+		},
+	})
 }
 
 func itShowsSessionsLiveAndAsText(t *testing.T, d *desk) {

@@ -7,7 +7,9 @@ import (
 
 func TestBothTransports(t *testing.T) {
 	t.Parallel()
-	inBothBrowsers(t, largeValuesCross, filesCross, framesOfOtherSitesWork)
+	inBrowsers(t, plan{
+		personal: scenes{largeValuesCross, filesCross, framesOfOtherSitesWork},
+	})
 }
 
 func largeValuesCross(t *testing.T, d *desk) {

@@ -55,7 +55,7 @@ func (s *shop) count(path string) int {
 
 func (s *shop) await(t *testing.T, path string, visits int) {
 	t.Helper()
-	until(t, fmt.Sprint(visits, " visits to ", path), func() bool { return s.count(path) >= visits })
+	rig.Within(t, 2*rig.Patience, fmt.Sprint(visits, " visits to ", path), func() bool { return s.count(path) >= visits })
 }
 
 // browserRuns reports whether a browser's main process has the profile's folder open.
@@ -76,7 +76,7 @@ func (u user) execute(execution, task object) reply {
 
 func (u user) awaitState(profile, key string, want any) (status reply) {
 	u.t.Helper()
-	until(u.t, fmt.Sprint(profile, " to have ", key, " ", want), func() bool {
+	rig.Within(u.t, 2*rig.Patience, fmt.Sprint(profile, " to have ", key, " ", want), func() bool {
 		status = u.run("harness", "status", profile).ok()
 		return status.at("state."+key) == want
 	})
@@ -183,7 +183,7 @@ func TestSupervisorAcrossRestarts(t *testing.T) {
 
 	h.KillDaemon()
 	u.run("harness", "status", "manual").ok().has(object{"state.supervisorStatus": "STOPPED", "state.status": "ERROR"})
-	until(t, "the crashed run's browser to be closed", func() bool { return !browserRuns(h, "manual") })
+	rig.Within(t, 2*rig.Patience, "the crashed run's browser to be closed", func() bool { return !browserRuns(h, "manual") })
 	s.await(t, "/slow", 3)
 	s.release()
 	u.awaitState("resumed", "lastSupervisorOutcome.status", "ok")
@@ -191,7 +191,7 @@ func TestSupervisorAcrossRestarts(t *testing.T) {
 
 	u.run("daemon", "stop").ok()
 	failed := u.awaitState("failing", "lastSupervisorOutcome.status", "failed").at("state.lastRunAt")
-	until(t, "the loop to go on after a failure", func() bool { return u.run("harness", "status", "failing").at("state.lastRunAt") != failed })
+	rig.Within(t, 2*rig.Patience, "the loop to go on after a failure", func() bool { return u.run("harness", "status", "failing").at("state.lastRunAt") != failed })
 	u.run("harness", "status", "patient").ok().
 		has(object{"state.supervisorStatus": "WAITING", "state.nextRunAt": due, "state.supervisorPid": u.run("status").at("daemon.pid")})
 	equal(t, "visits", []int{s.count("/slow"), s.count("/patient")}, []int{3, 0})
@@ -215,7 +215,7 @@ func TestTriggerLease(t *testing.T) {
 	// The daemon dies with the message on its way, and a script ignores the lease.
 	site.change(func() { site.quirks.Swallow = true })
 	cmd := u.begin(object{"version": "1", "execution": object{"mode": "once"}, "task": task}, "harness", "execute", "-")
-	until(t, "the second send", func() bool { return len(site.sends()) == 2 })
+	rig.Within(t, 2*rig.Patience, "the second send", func() bool { return len(site.sends()) == 2 })
 	h.KillDaemon()
 	u.finish(cmd).fails("daemon_unavailable")
 	blocked := object{"status": "blocked", "reason": "UNRECONCILED_AMBIGUOUS_TRIGGER"}

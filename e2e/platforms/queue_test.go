@@ -30,7 +30,7 @@ func (u user) queueItems(flags ...string) (items []reply) {
 
 func (u user) awaitItem(id, state string) (found reply) {
 	u.t.Helper()
-	until(u.t, "the item to be "+state, func() bool {
+	rig.Within(u.t, 2*rig.Patience, "the item to be "+state, func() bool {
 		items := u.queueItems("--all")
 		found = items[slices.IndexFunc(items, func(item reply) bool { return item.text("id") == id })]
 		return found.text("state") == state
@@ -108,7 +108,7 @@ func TestStoppingWithWorkQueuedLeavesNoBrowser(t *testing.T) {
 	for range 4 {
 		u.enqueue(site.addThread(), "never")
 	}
-	until(t, "a second attempt", func() bool { return u.queueItems()[0].number("attempts") > 1 })
+	rig.Within(t, 2*rig.Patience, "a second attempt", func() bool { return u.queueItems()[0].number("attempts") > 1 })
 	u.run("daemon", "stop", "--browser").ok()
 	rig.Eventually(t, "every process to end", func() bool { return len(h.Processes()) == 0 })
 }
@@ -182,5 +182,5 @@ func TestQueueSurvivesKills(t *testing.T) {
 	if uncertain == 0 {
 		t.Errorf("none of %d kills made an item uncertain", kills)
 	}
-	until(t, "the queue's sessions to end", func() bool { return u.run("session", "list").ok().number("session_count") == 0 })
+	rig.Within(t, 2*rig.Patience, "the queue's sessions to end", func() bool { return u.run("session", "list").ok().number("session_count") == 0 })
 }

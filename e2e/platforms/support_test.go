@@ -13,7 +13,6 @@ import (
 	"strconv"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/webhelm/webhelm/e2e/rig"
 )
@@ -178,14 +177,4 @@ func write(t *testing.T, path, content string) string {
 		t.Fatal(err)
 	}
 	return path
-}
-
-// until is rig.Eventually for a condition that takes a command to check, or that is long in coming.
-func until(t *testing.T, what string, holds func() bool) {
-	t.Helper()
-	for limit := time.Now().Add(90 * time.Second); !holds(); time.Sleep(100 * time.Millisecond) {
-		if time.Now().After(limit) {
-			t.Fatalf("waited in vain for %s", what)
-		}
-	}
 }

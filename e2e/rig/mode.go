@@ -27,6 +27,14 @@ var Modes = []Mode{Headless, Headed, Personal}
 // Exhaustive reports whether the tests were built with the tag `release`, as by `make test-release`.
 func Exhaustive() bool { return slices.Contains(strings.Split(buildSetting("-tags"), ","), "release") }
 
+// ForRelease returns more in an Exhaustive run, and otherwise nothing. It is for costly inputs that are like a test's other ones.
+func ForRelease[T any](more ...T) []T {
+	if Exhaustive() {
+		return more
+	}
+	return nil
+}
+
 // HeadlessAnd returns the modes that a test runs in: headless, and those in which its subject differs.
 // An Exhaustive run gets all of them.
 func HeadlessAnd(differing ...Mode) []Mode {

@@ -90,11 +90,14 @@ func Within(t testing.TB, limit time.Duration, what string, holds func() bool) {
 	}
 }
 
+// within asks less often as it waits, since asking takes the processor from what is waited for.
 func within(limit time.Duration, holds func() bool) bool {
-	for deadline := time.Now().Add(limit); !holds(); time.Sleep(25 * time.Millisecond) {
-		if time.Now().After(deadline) {
+	for began := time.Now(); !holds(); {
+		waited := time.Since(began)
+		if waited > limit {
 			return false
 		}
+		time.Sleep(min(25*time.Millisecond+waited/3, 500*time.Millisecond))
 	}
 	return true
 }
