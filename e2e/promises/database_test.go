@@ -2,6 +2,7 @@ package promises
 
 import (
 	"database/sql"
+	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -19,14 +20,19 @@ const (
 	siteMark = "@SITE@"
 	// browserMark stands for the address of a browser that has ended. Its port may be another program's by now.
 	browserMark = "@BROWSER@"
+	// baseMark stands for the folder that holds the state folder and the working directory.
+	baseMark = "@BASE@"
 )
+
+// identities are those in a recorded database.
+var identities = []string{"seller", "buyer@shop.test"}
 
 // localValues pairs each mark in a recorded database with what it stands for on this machine.
 func localValues(h *rig.Home, origin string) [][2]string {
 	return [][2]string{
 		{siteMark, origin},
 		{browserMark, strings.Replace(origin, "http", "ws", 1)},
-		{"@BASE@", filepath.Dir(h.Dir)},
+		{baseMark, filepath.Dir(h.Dir)},
 		{"@PATH@", os.Getenv("PATH")},
 	}
 }
@@ -76,8 +82,9 @@ func (db database) replace(from, to string) {
 	}
 }
 
-// redate moves the times by which the daemon forgets old rows, as if the database had been written at now.
-func (db database) redate(now time.Time) {
+// redate moves the times by which the daemon forgets old rows, as if the database had been written in 2100.
+// No row is then too old, and the answers do not depend on the day of the test.
+func (db database) redate() {
 	var written int64
 	check(db.t, db.QueryRow(`SELECT max(last_used_at) FROM sessions`).Scan(&written))
 	for _, update := range []string{
@@ -85,12 +92,12 @@ func (db database) redate(now time.Time) {
 		`UPDATE activity SET at = at + ?1`,
 		`UPDATE queue SET created_at = created_at + ?1, due_at = iif(due_at > 0, due_at + ?1, 0)`,
 	} {
-		db.exec(update, now.UnixMilli()-written)
+		db.exec(update, time.Date(2100, 1, 1, 0, 0, 0, 0, time.UTC).UnixMilli()-written)
 	}
 }
 
 // restore gives a home the release's database, and returns the questions that read all of it back.
-func restore(t *testing.T, h *rig.Home, commit, origin string, now time.Time) (questions []string) {
+func restore(t *testing.T, h *rig.Home, commit, origin string) (questions []string) {
 	check(t, os.MkdirAll(h.Dir, 0o700))
 	check(t, os.WriteFile(filepath.Join(h.Dir, "webhelm.db"), recorded(t, commit, "webhelm.db"), 0o600))
 	db := openDatabase(t, h)
@@ -98,18 +105,21 @@ func restore(t *testing.T, h *rig.Home, commit, origin string, now time.Time) (q
 	for _, pair := range localValues(h, origin) {
 		db.replace(pair[0], pair[1])
 	}
-	db.redate(now)
+	db.redate()
 	for _, table := range db.tables() {
 		if len(db.column(`SELECT 1 FROM `+table)) == 0 {
 			t.Errorf("the recorded table %s is empty, so nothing shows that it opens", table)
 		}
 	}
-	return append(db.column(`
+	if commit != firstRelease {
+		questions = append(questions, "identity list")
+	}
+	questions = append(questions, "session list", "platform queue list --all", "harness list", "agent list --json")
+	return append(questions, db.column(`
 		SELECT 'session log ' || id FROM sessions UNION ALL
 		SELECT 'session export ' || session_id FROM activity WHERE helper = 'fill_input' GROUP BY session_id UNION ALL
 		SELECT 'harness status ' || name FROM harness_profiles UNION ALL
-		SELECT 'agent show --json ' || id FROM conversations`),
-		"session list", "platform queue list --all", "harness list", "agent list --json")
+		SELECT 'agent show --json ' || id FROM conversations`)...)
 }
 
 // lacks lists where got differs from want. It may have more keys.
@@ -140,27 +150,29 @@ func lacks(path string, got, want any) (found []string) {
 	return nil
 }
 
-// The release itself says what the database holds, so no expected answer is kept.
+// readBack returns, as JSON with marks, all that a home's program says of the release's database.
+func readBack(t *testing.T, h *rig.Home, commit, origin string) string {
+	h.Setenv("TZ", "UTC")
+	answers := object{}
+	for _, question := range restore(t, h, commit, origin) {
+		var answer any
+		h.JSON(&answer, strings.Fields(question)...)
+		answers[question] = answer
+	}
+	answers["workspaces"] = call(t, h, "status", nil).(object)["workspaces"]
+	text := encode(answers)
+	for _, pair := range localValues(h, origin) {
+		text = strings.ReplaceAll(text, pair[1], pair[0])
+	}
+	return text + "\n"
+}
+
 func TestAReleasedDatabaseOpensWhole(t *testing.T) {
 	forEachRelease(t, func(t *testing.T, commit string) {
-		site := newLockedChat(t)
-		now := time.Now()
-		read := func(h *rig.Home) object {
-			answers := object{}
-			for _, question := range restore(t, h, commit, site.origin, now) {
-				var answer any
-				h.JSON(&answer, strings.Fields(question)...)
-				answers[question] = answer
-			}
-			answers["workspaces"] = call(t, h, "status", nil).(object)["workspaces"]
-			return answers
-		}
-		h := rig.Release(t, commit).NewHome(t, rig.Headless)
-		want := read(h)
-		h.Must("daemon", "stop", "--browser")
-		check(t, os.RemoveAll(h.Dir))
-		h.Program = rig.Binary()
-		got := read(h)
+		h, site := rig.NewHome(t, rig.Headless), newLockedChat(t)
+		var got, want object
+		check(t, json.Unmarshal([]byte(readBack(t, h, commit, site.origin)), &got))
+		check(t, json.Unmarshal(recorded(t, commit, "answers.json"), &want))
 		for _, difference := range lacks("", got, want) {
 			t.Error(difference)
 		}
@@ -175,6 +187,15 @@ func TestAReleasedDatabaseOpensWhole(t *testing.T) {
 		t.Run("a queued message is tried with its stored settings", func(t *testing.T) {
 			h.For(t).Must("platform", "queue", "resolve", awaitQueued(t, h, "BLOCKED"), "--retry")
 			rig.Eventually(t, "the stored thread is opened on the stored site", site.visited.Load)
+		})
+		t.Run("each identity has its login and its storage", func(t *testing.T) {
+			if commit == firstRelease {
+				t.Skip("it had no identities")
+			}
+			for _, name := range identities {
+				s := h.For(t).Start(site.origin+"/account", "--identity", name)
+				s.Expect(`get_text(), js('localStorage.draft')`, fmt.Sprintf(`["Signed in as %s","%[1]s's ☕"]`, name))
+			}
 		})
 	})
 }

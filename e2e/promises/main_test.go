@@ -1,4 +1,4 @@
-// Package promises tests that programs written against a release keep working, and that what it stored still opens.
+// Package promises tests that the examples in a release's docs still run, and that what it stored still opens.
 // Each folder in testdata is named after a released commit, and holds what `make record-release` took from it.
 package promises
 
@@ -18,13 +18,23 @@ func TestMain(m *testing.M) { rig.Main(m) }
 
 type object = map[string]any
 
-func forEachRelease(t *testing.T, test func(t *testing.T, commit string)) {
+const firstRelease = "56584db"
+
+func releases(t *testing.T) (commits []string) {
 	folders, err := os.ReadDir("testdata")
 	if len(folders) == 0 {
 		t.Fatalf("no release is recorded: %v", err)
 	}
 	for _, folder := range folders {
-		t.Run(folder.Name(), func(t *testing.T) { test(t, folder.Name()) })
+		commits = append(commits, folder.Name())
+	}
+	return commits
+}
+
+func forEachRelease(t *testing.T, test func(t *testing.T, commit string)) {
+	t.Parallel()
+	for _, commit := range releases(t) {
+		t.Run(commit, func(t *testing.T) { test(t, commit) })
 	}
 }
 
@@ -70,11 +80,8 @@ const page = `<!doctype html><title>Shop</title>
   <label>Size <select id=size name=size><option>small<option>large</select></label>
   <label>Gift <input id=gift name=gift type=checkbox></label> <button id=send>Send</button>
 </form>
-<a id=next href=/next>Next</a> <a id=popup href=/popup target=_blank>Popup</a> <a id=receipt href=/receipt>Receipt</a>
-<button id=ask onclick="prompt('Why?', 'because')">Ask</button> <input id=file type=file aria-label=File>
-<a id=missing href=/missing>Missing</a> <a id=broken href=/broken>Broken</a> <a id=slow href=/slow>Slow</a>
-<button id=close onclick="window.close()">Close</button> <input id=code aria-label=Code oninput="value = value.toUpperCase()">
-<iframe src=/frame></iframe> <script>console.log('loaded')</script>`
+<a id=popup href=/popup target=_blank>Popup</a> <a id=receipt href=/receipt>Receipt</a>
+<button id=ask onclick="prompt('Why?', 'because')">Ask</button>`
 
 func shop(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Content-Type", "text/html")
@@ -82,14 +89,13 @@ func shop(w http.ResponseWriter, r *http.Request) {
 	case "/receipt":
 		w.Header().Set("Content-Disposition", "attachment; filename=receipt.html")
 		fmt.Fprint(w, "paid")
-	case "/missing":
-		http.NotFound(w, r)
-	case "/broken":
-		panic(http.ErrAbortHandler)
-	case "/slow":
-		<-r.Context().Done()
-	case "/frame":
-		fmt.Fprint(w, "<p>Framed")
+	case "/login":
+		http.SetCookie(w, &http.Cookie{Name: "user", Value: r.FormValue("user"), HttpOnly: true})
+		fmt.Fprint(w, page)
+	case "/account":
+		if user, err := r.Cookie("user"); err == nil {
+			fmt.Fprintf(w, "<p>Signed in as %s", html.EscapeString(user.Value))
+		}
 	case "/order":
 		fmt.Fprintf(w, "<p>Ordered %s %s %s %d", html.EscapeString(r.FormValue("name")), html.EscapeString(r.FormValue("size")),
 			html.EscapeString(r.FormValue("gift")), len(r.FormValue("password")))

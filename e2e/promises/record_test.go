@@ -3,6 +3,7 @@
 package promises
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -12,7 +13,7 @@ import (
 	"github.com/webhelm/webhelm/e2e/rig"
 )
 
-// TestRecord writes the files that a release's folder lacks. Only surface.txt is ever written again.
+// TestRecord writes the files that a release's folder lacks. It changes none that is there.
 func TestRecord(t *testing.T) {
 	commit := os.Getenv("COMMIT")
 	if commit == "" {
@@ -21,21 +22,36 @@ func TestRecord(t *testing.T) {
 	release := rig.Release(t, commit)
 	folder := filepath.Join("testdata", commit)
 	check(t, os.MkdirAll(folder, 0o755))
-	for name, take := range map[string]func(*testing.T, rig.Version) string{
-		"surface.txt":   takeSurface,
-		"webhelm.db":    takeDatabase,
-		"storage.json":  takeStorage,
-		"pipeline.json": takePipeline,
-	} {
+	record := func(name string, take func(*testing.T, rig.Version) string) {
 		path := filepath.Join(folder, name)
-		if _, err := os.Stat(path); err != nil || name == "surface.txt" {
+		if _, err := os.Stat(path); err != nil {
 			t.Run(name, func(t *testing.T) { check(t, os.WriteFile(path, []byte(take(t, release)), 0o644)) })
 		}
 	}
+	record("webhelm.db", takeDatabase)
+	record("answers.json", func(t *testing.T, release rig.Version) string {
+		return readBack(t, release.NewHome(t, rig.Headless), commit, newLockedChat(t).origin)
+	})
+	record("secrets.json", takeSecrets)
+	record("storage.json", takeStorage)
+	record("pipeline.json", takePipeline)
 }
 
-func takeSurface(t *testing.T, release rig.Version) string {
-	return strings.Join(surfaceOf(t, release).lines(), "\n") + "\n"
+func takeSecrets(t *testing.T, release rig.Version) string {
+	h := release.NewHome(t, rig.Headless)
+	set := func(value string, args ...string) {
+		cmd := h.Command(append([]string{"secret", "set"}, args...)...)
+		cmd.Stdin = strings.NewReader(value)
+		check(t, cmd.Run())
+	}
+	set(storedPassword, "shop", "--for", "127.0.0.1")
+	set(codeSeed, "code", "--for", "127.0.0.1", "--totp")
+	set("", "from-command", "--for", "127.0.0.1", "--command", "echo "+commandPassword)
+	set("z9-satsuma", "elsewhere", "--for", "*.shop.test")
+	h.Start(serveShop(t)).Exec(`fill_secret('#password', 'shop'); fill_secret('#password', 'code')`)
+	content, err := os.ReadFile(filepath.Join(h.Dir, "secrets.json"))
+	check(t, err)
+	return strings.ReplaceAll(string(content), filepath.Dir(h.Dir), baseMark)
 }
 
 const placeOrder = `
@@ -58,12 +74,14 @@ func takeStorage(t *testing.T, release rig.Version) string {
 	origin := serveShop(t)
 	h.Start(origin).Exec(`click('#popup')`)
 	taken := h.Start(origin)
+	offerTab(t, h, origin+"/lent")
+	h.Start("", "--offered")
 	const tabs = `(await chrome.storage.local.get('tabs')).tabs`
-	awaitInWorker(t, h.Personal, tabs+`.filter((tab) => tab.groupId && tab.session).length`, "3")
+	awaitInWorker(t, h.Personal, tabs+`.filter((tab) => tab.groupId && tab.session).length`, "4")
 	h.Must("daemon", "stop")
 	h.Personal.InWorker(t, `await chrome.tabs.ungroup(%s.find((tab) => tab.session === %q).tabId)`, tabs, taken.ID)
 	awaitInWorker(t, h.Personal, tabs+`.some((tab) => tab.released)`, "true")
-	return h.Personal.InWorker(t, `JSON.stringify(await chrome.storage.local.get(), null, 2)`) + "\n"
+	return strings.ReplaceAll(h.Personal.InWorker(t, `JSON.stringify(await chrome.storage.local.get(), null, 2)`), origin, siteMark) + "\n"
 }
 
 // takeDatabase puts every table to use, and copies the database while some rows are still waiting.
@@ -79,6 +97,12 @@ func takeDatabase(t *testing.T, release rig.Version) string {
 	ended.Exec(placeOrder)
 	h.Must("session", "stop", ended.ID)
 	h.Start(site.origin, "--workspace", "Café ☕").Try(`snapshot(); js('1'); click('#popup'); click('#absent', timeout=0)`)
+	for _, name := range identities {
+		s := h.Start(site.origin+"/login?user="+name, "--identity", name)
+		s.Exec(fmt.Sprintf(`js("localStorage.draft = %s")`, "`"+name+"'s ☕`"))
+		h.Must("session", "stop", s.ID)
+	}
+	h.Start(site.origin).Exec(`click('#receipt')`) // a download that nobody has asked for yet
 
 	for _, text := range []string{"cancelled", "blocked", "queued behind it: naïve \"text\"\n"} {
 		withInput(t, h, encode(object{"thread_id": thread, "message": text}), "platform", "run", "chatgpt", "new-turn", "--config")

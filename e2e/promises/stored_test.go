@@ -3,6 +3,8 @@ package promises
 import (
 	"encoding/json"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -11,10 +13,21 @@ import (
 	"github.com/webhelm/webhelm/host/client"
 )
 
+// What the recorded secrets hold.
+const (
+	storedPassword  = "x7-tangerine ☕"
+	commandPassword = "y8-clementine"
+	codeSeed        = "GEZDGNBVGY3TQOJQGEZDGNBVGY3TQOJQ"
+)
+
 func TestAnExportedPipelineStillRuns(t *testing.T) {
 	forEachRelease(t, func(t *testing.T, commit string) {
 		pipeline := strings.ReplaceAll(string(recorded(t, commit, "pipeline.json")), siteMark, serveShop(t))
-		report := withInput(t, rig.Shared(t, rig.Headless), pipeline, "pipeline", "run", "--args", `{"password": "four"}`)
+		args := object{"password": "four"}
+		if commit != firstRelease { // which stored the answer to a prompt
+			args["answer"] = "a gift"
+		}
+		report := withInput(t, rig.Shared(t, rig.Headless), pipeline, "pipeline", "run", "--args", encode(args))
 		if report["ok"] != true || !strings.Contains(encode(report["outputs"]), "Ordered Ada large on 4") {
 			t.Errorf("the run gave %s", encode(report))
 		}
@@ -28,6 +41,17 @@ func reloadExtension(t *testing.T, browser *rig.PersonalBrowser) {
 	awaitInWorker(t, browser, `typeof beforeReload`, "undefined")
 }
 
+// offerTab opens a tab of the person's, and presses "Lend this tab" on it.
+func offerTab(t *testing.T, h *rig.Home, url string) {
+	id := h.Personal.InWorker(t, `(await chrome.tabs.create({ url: %q })).id`, url)
+	awaitInWorker(t, h.Personal, `(await chrome.tabs.get(`+id+`)).status`, "complete")
+	popup := h.Personal.OpenPopup(t)
+	defer popup.Close()
+	popup.Shows("Lend this tab")
+	popup.Press("", "Lend this tab")
+	popup.Shows("Offered to")
+}
+
 func awaitInWorker(t *testing.T, browser *rig.PersonalBrowser, expression, want string) {
 	t.Helper()
 	rig.Eventually(t, expression+" is "+want, func() bool {
@@ -39,8 +63,9 @@ func awaitInWorker(t *testing.T, browser *rig.PersonalBrowser, expression, want 
 func TestAReleasedExtensionStorageOpensWhole(t *testing.T) {
 	forEachRelease(t, func(t *testing.T, commit string) {
 		var storage struct {
-			Profile object   `json:"profile"`
-			Tabs    []object `json:"tabs"`
+			Profile    object   `json:"profile"`
+			Tabs       []object `json:"tabs"`
+			Remembered []object `json:"remembered,omitempty"`
 		}
 		decoder := json.NewDecoder(strings.NewReader(string(recorded(t, commit, "storage.json"))))
 		decoder.DisallowUnknownFields() // a key that a later release adds needs a check here
@@ -57,16 +82,16 @@ func TestAReleasedExtensionStorageOpensWhole(t *testing.T) {
 			check(t, json.Unmarshal([]byte(browser.InWorker(t, `await chrome.tabs.create({ url: 'about:blank' }).then(async ({ id }) =>
 				({ tabId: id, target: (await chrome.debugger.getTargets()).find((target) => target.tabId === id).id }))`)), &entry))
 		}
-		want := storage.Tabs
-		storage.Tabs = append(slices.Clone(want), closed)
+		want := storage
+		storage.Tabs = append(slices.Clone(want.Tabs), closed)
 		browser.InWorker(t, `await chrome.storage.local.clear().then(() => chrome.storage.local.set(%s))`, encode(storage))
 		reloadExtension(t, browser)
 
-		awaitInWorker(t, browser, `(await chrome.storage.local.get('tabs')).tabs.length`, fmt.Sprint(len(want)))
+		awaitInWorker(t, browser, `(await chrome.storage.local.get('tabs')).tabs.length`, fmt.Sprint(len(want.Tabs)))
 		var got, wanted any
-		check(t, json.Unmarshal([]byte(browser.InWorker(t, `(await chrome.storage.local.get('tabs')).tabs`)), &got))
+		check(t, json.Unmarshal([]byte(browser.InWorker(t, `await chrome.storage.local.get()`)), &got))
 		check(t, json.Unmarshal([]byte(encode(want)), &wanted))
-		for _, difference := range lacks("tabs", got, wanted) {
+		for _, difference := range lacks("storage", got, wanted) {
 			t.Error(difference)
 		}
 		rig.Eventually(t, "the browser has its stored name, and allows agents", func() bool {
@@ -77,50 +102,26 @@ func TestAReleasedExtensionStorageOpensWhole(t *testing.T) {
 	})
 }
 
-func TestANewDaemonAdoptsAReleasedOnesSessions(t *testing.T) {
+func TestReleasedSecretsOpenWhole(t *testing.T) {
 	forEachRelease(t, func(t *testing.T, commit string) {
-		for _, mode := range rig.Modes {
-			t.Run(mode.Name, func(t *testing.T) { upgrade(t, rig.Release(t, commit).NewHome(t, mode)) })
+		if commit == firstRelease {
+			t.Skip("it had no secrets")
 		}
+		h, origin := rig.NewHome(t, rig.Headless), serveShop(t)
+		check(t, os.MkdirAll(h.Dir, 0o700))
+		secrets := strings.ReplaceAll(string(recorded(t, commit, "secrets.json")), baseMark, filepath.Dir(h.Dir))
+		check(t, os.WriteFile(filepath.Join(h.Dir, "secrets.json"), []byte(secrets), 0o600))
+		s := h.Start(origin)
+		s.Expect(`list_secrets()`, `["code","from-command","shop"]`)
+		// The release typed it, so it is blotted out before this daemon has typed anything.
+		s.Expect(fmt.Sprintf(`js(%q)`, "'"+storedPassword+"'"), "***")
+		for name, isRight := range map[string]string{
+			"shop":         "password.value === '" + storedPassword + "'",
+			"from-command": "password.value === '" + commandPassword + "'",
+			"code":         "/^[0-9]{6}$/.test(password.value)",
+		} {
+			s.Expect(fmt.Sprintf(`fill_secret('#password', %q); js(%q)`, name, isRight), "true")
+		}
+		s.Fails(`fill_secret('#password', 'elsewhere')`, "not_allowed")
 	})
-}
-
-func upgrade(t *testing.T, h *rig.Home) {
-	origin := serveShop(t)
-	busy := h.Start(origin)
-	fenced := h.Start(origin, "--allow", "127.0.0.1", "--browser", "managed") // a personal browser takes no --allow
-	busy.Exec(`js("document.cookie = 'login=ada'"); click('#count'); fill_input('#name', 'Ada'); click('#popup')`)
-	const listTabs = `[tab['target_id'] for tab in list_tabs()], current_tab()['target_id']`
-	tabs := busy.Exec(listTabs)
-	before := h.Status()
-	if h.Personal != nil {
-		h.Personal.TurnOnDeveloperMode(h.T) // the extension reloads itself when the new daemon rewrites it
-	}
-
-	h.Must("daemon", "stop")
-	h.Program = rig.Binary()
-	after := h.Status()
-	if after.Daemon.PID == before.Daemon.PID || after.Browser.PID != before.Browser.PID || after.Daemon.SessionCount != 2 {
-		t.Fatalf("before %+v, after %+v", before, after)
-	}
-	busy.Expect(listTabs, tabs)
-	busy.Expect(`click('#count'); get_text('#count'), get_text('#name'), js('document.cookie')`, `["2","Ada","login=ada"]`)
-	fenced.Fails(fmt.Sprintf("goto_url(%q)", strings.Replace(origin, "127.0.0.1", "localhost", 1)), "host_not_allowed")
-
-	// So far `install` has not run again.
-	if h.Personal != nil {
-		h.Personal.Install(h)
-		reloadExtension(t, h.Personal)
-		rig.Eventually(t, "the new extension serves the session", func() bool { return busy.Try("page_info()").Exit == 0 })
-		busy.Expect(listTabs, tabs)
-	}
-	busy.Expect(`click('#count'); get_text('#count')`, "3")
-	h.Start(origin).Expect(`js('document.cookie')`, "login=ada")
-	var stopped struct {
-		Closed int `json:"closed_tabs"`
-	}
-	h.JSON(&stopped, "session", "stop", busy.ID)
-	if stopped.Closed != 2 {
-		t.Errorf("stopping the session closed %d tabs, want its own and its popup", stopped.Closed)
-	}
 }

@@ -138,7 +138,7 @@ func compile(system, arch string) ([]byte, error) {
 // documents returns the README, the licence and the pages that they link to.
 func documents() (members []member, err error) {
 	checkout := os.DirFS(".")
-	for _, pattern := range []string{"README.md", "LICENSE*", "docs/*.md", "docs/images/*"} {
+	for _, pattern := range []string{"README.md", "CHANGELOG.md", "LICENSE*", "docs/*.md", "docs/images/*"} {
 		names, err := fs.Glob(checkout, pattern)
 		if err != nil {
 			return nil, err

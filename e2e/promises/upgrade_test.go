@@ -1,0 +1,59 @@
+//go:build release
+
+package promises
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/webhelm/webhelm/e2e/rig"
+)
+
+func TestANewDaemonAdoptsAReleasedOnesSessions(t *testing.T) {
+	forEachRelease(t, func(t *testing.T, commit string) {
+		for _, mode := range rig.Modes {
+			t.Run(mode.Name, func(t *testing.T) { upgrade(t, rig.Release(t, commit).NewHome(t, mode)) })
+		}
+	})
+}
+
+func upgrade(t *testing.T, h *rig.Home) {
+	origin := serveShop(t)
+	busy := h.Start(origin)
+	fenced := h.Start(origin, "--allow", "127.0.0.1", "--browser", "managed") // a personal browser takes no --allow
+	busy.Exec(`js("document.cookie = 'login=ada'"); click('#count'); fill_input('#name', 'Ada'); click('#popup')`)
+	const listTabs = `[tab['target_id'] for tab in list_tabs()], current_tab()['target_id']`
+	tabs := busy.Exec(listTabs)
+	before := h.Status()
+	if h.Personal != nil {
+		h.Personal.TurnOnDeveloperMode(h.T) // the extension reloads itself when the new daemon rewrites it
+	}
+
+	h.Must("daemon", "stop")
+	h.Program = rig.Binary()
+	after := h.Status()
+	if after.Daemon.PID == before.Daemon.PID || after.Browser.PID != before.Browser.PID || after.Daemon.SessionCount != 2 {
+		t.Fatalf("before %+v, after %+v", before, after)
+	}
+	busy.Expect(listTabs, tabs)
+	busy.Expect(`click('#count'); get_text('#count'), get_text('#name'), js('document.cookie')`, `["2","Ada","login=ada"]`)
+	fenced.Fails(fmt.Sprintf("goto_url(%q)", strings.Replace(origin, "127.0.0.1", "localhost", 1)), "host_not_allowed")
+
+	// So far `install` has not run again.
+	if h.Personal != nil {
+		h.Personal.Install(h)
+		reloadExtension(t, h.Personal)
+		rig.Eventually(t, "the new extension serves the session", func() bool { return busy.Try("page_info()").Exit == 0 })
+		busy.Expect(listTabs, tabs)
+	}
+	busy.Expect(`click('#count'); get_text('#count')`, "3")
+	h.Start(origin).Expect(`js('document.cookie')`, "login=ada")
+	var stopped struct {
+		Closed int `json:"closed_tabs"`
+	}
+	h.JSON(&stopped, "session", "stop", busy.ID)
+	if stopped.Closed != 2 {
+		t.Errorf("stopping the session closed %d tabs, want its own and its popup", stopped.Closed)
+	}
+}
