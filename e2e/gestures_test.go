@@ -81,6 +81,11 @@ print(click('a', timeout=30)['url'][-13:], goto_url(js('origin') + '/hop')['url'
 goto_url(js('origin') + '/jump'); click(ref('Go')); truth()`, want: "end?delay=300 end?delay=300\n[true]"},
 	{name: "a page nested very deep", page: `<body><script>let e = document.body; for (let i = 0; i < 2000; i++) e = e.appendChild(document.createElement('div'))
 		e.innerHTML = '<button onclick="note(true)">Go</button>'</script>`, script: `click(ref('Go')); 'Go' in look(), truth()`, want: `[true,[true]]`},
+	{name: "every reader gets through a cell nested very deep", page: `<table><tr><td id=cell></table><script>
+		let e = cell; for (let i = 0; i < 2000; i++) e = e.appendChild(document.createElement('div'))
+		e.attachShadow({mode: 'open'}).innerHTML = 'Deep <button>Go</button>'</script>`, script: `
+['Deep' in str(read) for read in [get_text(), get_markdown(), get_table('table'), snapshot(with_text=True), look(), get_text('td:has-text("Deep")')]]`,
+		want: `[true,true,true,true,true,true]`},
 }
 
 func TestGestures(t *testing.T) { playScenes(t, gestureScenes) }

@@ -88,6 +88,10 @@ var refScenes = []scene{
 	{name: "on a large page, also straight after the snapshot", page: `<div id=l onclick="note(event.target.parentNode.textContent)"></div>
 		<script>(window.draw = () => l.innerHTML = Array.from({length: 500}, (_, i) => '<p>Order ' + i + ' <button>Pay</button>').join(''))()</script>`,
 		script: `pay = ref('Pay', 7); js('draw()'); click(pay); truth()`, want: `["Order 7 Pay"]`},
+	{name: "keep no row alive that has left the page", page: `<ul id=l></ul><script>
+		l.innerHTML = Array.from({length: 200}, (_, i) => '<li>Order ' + i + ' <button>Pay</button>').join('')
+		const rows = [...l.children].map(row => new WeakRef(row))</script>`, script: `
+snapshot(); js('l.replaceChildren()'); snapshot(); cdp('HeapProfiler.collectGarbage'); js('rows.filter(row => row.deref()).length < 20')`, want: `true`},
 	{name: "a link and the site's navigation mean the same in every view", page: `<div id=app onclick="note(event.target.textContent); return false"></div><script>
 		(window.draw = name => app.innerHTML = '<nav><button class=active>Home</button></nav><a href=/all>All</a><h1>' + name + '</h1><button>Delete</button>')('Ada')</script>`,
 		script: `refs = [ref(name) for name in ['Home', 'All', 'Delete']]; js('draw("Bob")'); [code(click, each) for each in refs]`, want: `["ok","ok","stale_ref"]`},

@@ -2,7 +2,7 @@
 
 import { allRoots } from '../../../host/internal/page/inpage/dom/query.js';
 import { tidy } from '../../../host/internal/page/inpage/dom/strings.js';
-import { settleRole } from '../../../host/internal/page/inpage/name/names.js';
+import { normalizeRole } from '../../../host/internal/page/inpage/name/roles.js';
 import { plainNaming } from '../../../host/internal/page/inpage/name/plain.js';
 
 /** Chrome names nothing that is out of its tree. */
@@ -20,7 +20,7 @@ export function compare() {
     const role = plain && element.computedRole;
     if (!role || role === 'none' || isWithheld(element)) continue;
     const [ours, chromes] = [plain, [role, element.computedName]].map(
-      ([role, name]) => `${settleRole(element, role)} "${tidy(name)}"`,
+      ([role, name]) => `${normalizeRole(element, role)} "${tidy(name)}"`,
     );
     found.compared++;
     if (ours !== chromes) found.differences.push(`${ours} for ${chromes}: ${element.outerHTML.slice(0, 300)}`);

@@ -19,10 +19,11 @@ import {
   watchDrop,
   windowBox,
 } from './input/mouse.js';
-import { addClosedRoots, addListeners, census } from './look/inventory.js';
-import { elementsToName } from './look/listing.js';
 import { look } from './look/look.js';
 import { snapshot } from './look/snapshot.js';
+import { addClosedRoots, census } from './model/inventory.js';
+import { addListeners } from './model/listeners.js';
+import { elementsToName } from './model/model.js';
 import { addInternals, askedElements } from './name/internals.js';
 import {
   content,
@@ -36,7 +37,7 @@ import {
 } from './read/operations.js';
 import { drawLabels, frameBox, placeRefs, rememberFrame, restorePage } from './read/picture.js';
 import { readTable } from './read/table.js';
-import { recordIdentities } from './ref/refs.js';
+import { recordFingerprints } from './ref/refs.js';
 import { listRivals, listSuccessor, refName, survey } from './selector/selectors.js';
 import { awaitChange } from './settle/change.js';
 import { expectElement, expectLoaded, expectText } from './settle/expect.js';
@@ -94,7 +95,7 @@ export const onDocument = {
   placeRefs,
   planMove,
   pointsOutOfFrame,
-  recordFingerprints: recordIdentities,
+  recordFingerprints,
   refName: ({ selector }) => refName(selector),
   rememberFrame,
   rest,

@@ -9,8 +9,8 @@ import { awaitFirstPaint } from './input/aim.js';
 import { controlName } from './name/names.js';
 import { hasComputedNames, NeedsTree, tree } from './name/tree.js';
 import { durableSelector } from './ref/durable.js';
-import { watchTyping } from './ref/identity.js';
-import { recordIdentities, takeOverRefs } from './ref/refs.js';
+import { watchTyping } from './ref/fingerprint.js';
+import { recordFingerprints, takeOverRefs } from './ref/refs.js';
 import { locate, refName } from './selector/selectors.js';
 import { expectChange } from './settle/change.js';
 import { watchPage } from './settle/watch.js';
@@ -44,7 +44,7 @@ export async function run(request) {
   tree.live = request.treeIsLive;
   if (traits.includes('beforeInput') && !hasComputedNames) await awaitFirstPaint();
   if (hasElement || traits.includes('beforeInput')) {
-    recordIdentities();
+    recordFingerprints();
     watchPage(); // the next look tells what the action led to
   }
   const began = performance.now();

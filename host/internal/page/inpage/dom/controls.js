@@ -1,4 +1,4 @@
-// What kind of control an element is, by its markup.
+// What kind of element something is, by its markup: a control, a field or a heading.
 
 import { clickableLabelsOf } from './labels.js';
 import { wordSet } from './strings.js';
@@ -6,6 +6,7 @@ import { isVisible } from './visibility.js';
 import { lineage, shadowOf } from './walk.js';
 
 export const NATIVE_CONTROLS = 'a[href],area[href],button,input,select,textarea,summary';
+export const BUTTONS = 'button,[role=button]';
 
 export const CONTROL_ROLES =
   wordSet(`button checkbox combobox link listbox menuitem menuitemcheckbox menuitemradio option
@@ -49,8 +50,15 @@ export function receiversOf(element) {
   return [...inputWithin(element), element, ...(control ? [control] : []), ...clickableLabelsOf(element)];
 }
 
-/** A wrapper with the role of a tick box may leave the work to a transparent input over it. @param {Element} element */
+/** A wrapper with the role of a checkbox may have a transparent input over it that takes the click.
+ * @param {Element} element */
 function inputWithin(element) {
   if (!/^(checkbox|radio|switch)$/.test(element.role ?? '')) return [];
   return [...element.querySelectorAll('input[type=checkbox],input[type=radio]')].filter(isVisible).slice(0, 1);
+}
+
+/** A heading's level, and 0 for any other element. @param {Element} element */
+export function headingLevel(element) {
+  if (!/^h[1-6]$/.test(element.localName) && element.role !== 'heading') return 0;
+  return Number(element.ariaLevel) || Number(element.localName[1]) || 2;
 }

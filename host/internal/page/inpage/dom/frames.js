@@ -1,21 +1,22 @@
 // The elements that hold frames.
 
+import { WeakValueMap } from './cache.js';
+
 /** @type {WeakMap<Element, string>} the id of the frame in each such element, as the host has told it */
 export const frameIds = new WeakMap();
 
-/** @type {Map<string, WeakRef<HTMLElement>>} */
-const owners = new Map();
+/** @type {WeakValueMap<string, HTMLElement>} */
+const owners = new WeakValueMap();
 
 /** @param {string} id */
 export function ownerOfFrame(id) {
-  return owners.get(id)?.deref();
+  return owners.get(id);
 }
 
 /** @param {string[]} ids @param {HTMLElement[]} elements */
 export function addFrames(ids, ...elements) {
-  for (const id of owners.keys()) if (!ownerOfFrame(id)) owners.delete(id);
   for (const [index, id] of ids.entries()) {
     frameIds.set(elements[index], id);
-    owners.set(id, new WeakRef(elements[index]));
+    owners.set(id, elements[index]);
   }
 }

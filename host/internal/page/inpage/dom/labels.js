@@ -2,7 +2,7 @@
 // which makes a form of n fields cost n² to name.
 
 import { untilChange } from './cache.js';
-import { allRoots } from './query.js';
+import { queryDeep } from './query.js';
 
 /** Up to this many look-ups in one task, asking Chrome is cheaper than an index. */
 const DIRECT_LOOK_UPS = 4;
@@ -10,7 +10,7 @@ const DIRECT_LOOK_UPS = 4;
 const usage = untilChange(() => ({ lookUps: 0 }));
 
 const labelIndex = untilChange(() => {
-  const labels = allRoots().flatMap((root) => [...root.querySelectorAll('label')]);
+  const labels = /** @type {HTMLLabelElement[]} */ (queryDeep('label'));
   return Map.groupBy(labels, (label) => /** @type {Element | null} */ (label.control));
 });
 

@@ -1,32 +1,32 @@
-// The row of a control: the part of the page that says which of several like controls it is.
+// The row of a control: the part of the page that tells it from its twins, which have the same role and name.
 
-import { stateIn } from '../name/classes.js';
+import { stateIn } from './classnames.js';
+import { BUTTONS } from './controls.js';
 import { isWordy, tidy } from './strings.js';
 import { leadingTexts } from './text.js';
 import { lineage, renderedParent } from './walk.js';
 
-export const ROWS = 'tr,li,article,[role=row],[role=listitem]';
+export const ROWS = 'tr,li,article,[role=row],[role=listitem],[role=article]';
 
-/** @param {Element[]} twins @returns {Map<Element, number>} how many of the twins each element holds */
-export function countHeld(twins) {
-  const held = new Map();
-  for (const outer of twins.flatMap(lineage)) held.set(outer, (held.get(outer) ?? 0) + 1);
-  return held;
+/** @param {Element[]} twins @returns {Map<Element, number>} how many of the twins each element contains */
+export function countTwins(twins) {
+  const counts = new Map();
+  for (const outer of twins.flatMap(lineage)) counts.set(outer, (counts.get(outer) ?? 0) + 1);
+  return counts;
 }
 
 /** A row's first words, without those of the control and of buttons. @param {Element} row @param {Element} control */
 export function rowText(row, control) {
-  const aside = (/** @type {Element} */ inner) =>
-    inner === control ||
-    inner.matches('button,[role=button]') ||
-    (inner instanceof HTMLLabelElement && inner.control === control);
-  return aside(row) ? '' : tidy(leadingTexts(row, 60, aside).filter(isWordy).join(' '), 48);
+  const skip = (/** @type {Element} */ inner) =>
+    inner === control || inner.matches(BUTTONS) || (inner instanceof HTMLLabelElement && inner.control === control);
+  return skip(row) ? '' : tidy(leadingTexts(row, 60, skip).filter(isWordy).join(' '), 48);
 }
 
-/** The largest part of the page that holds a control and none of its twins. @param {Element} control @param {Map<Element, number>} held */
-export function partOfItsOwn(control, held) {
+/** The largest part of the page that contains a control and none of its twins.
+ * @param {Element} control @param {Map<Element, number>} counts from countTwins */
+export function partOfItsOwn(control, counts) {
   let row = control;
-  for (let outer = renderedParent(row); outer && held.get(outer) === 1; outer = renderedParent(outer)) {
+  for (let outer = renderedParent(row); outer && counts.get(outer) === 1; outer = renderedParent(outer)) {
     if (row.matches(ROWS) && rowText(row, control)) break;
     row = outer;
   }
@@ -35,18 +35,18 @@ export function partOfItsOwn(control, held) {
 
 /** @param {Element} control @param {Element[]} twins with the control among them */
 export function rowOf(control, twins) {
-  const row = twins.length > 1 ? partOfItsOwn(control, countHeld(twins)) : rowAround(control);
+  const row = twins.length > 1 ? partOfItsOwn(control, countTwins(twins)) : rowAround(control);
   return row && rowText(row, control) ? row : undefined;
 }
 
-/** The row that holds a control, whether or not it has twins. @param {Element} control */
+/** The row that contains a control, whether or not it has twins. @param {Element} control */
 export function rowAround(control) {
   return lineage(control)
     .slice(1, 7)
     .find((outer) => isRow(outer) && rowText(outer, control));
 }
 
-/** An element's tag and its first class that is no state. @param {Element | null} element */
+/** An element's make, as of a car: its tag, and its first class that names no state. @param {Element | null} element */
 export function makeOf(element) {
   return element ? `${element.localName}.${[...element.classList].find((name) => !stateIn(name)) ?? ''}` : '';
 }
@@ -69,9 +69,25 @@ export function isRow(element) {
     areAlike(element, other),
   );
   if (!alike.length) return /\.(?:[\w-]+[-_])?(?:row|item|card)$/.test(makeOf(element));
-  const box = element.getBoundingClientRect();
-  return (
-    box.height >= 100 ||
-    alike.some((other) => Math.abs((other?.getBoundingClientRect().top ?? 0) - box.top) >= box.height / 2)
+  return alike.some((other) => !!other && areStacked(element, other));
+}
+
+/** What a look sets on a line of its own, besides ROWS. Unlike isRow(), it takes an element that has only text,
+ * compares the first children's classes too, and trusts no class name such as "row". @param {Element} element */
+export function isRepeated(element) {
+  if (element.matches('p,td,th,tbody,thead,ul,ol')) return false;
+  const kind = (/** @type {Element | null} */ part) => (part ? `${part.localName}.${part.classList[0] ?? ''}` : '');
+  return [element.previousElementSibling, element.nextElementSibling].some(
+    (other) =>
+      other?.localName === element.localName &&
+      kind(other) === kind(element) &&
+      kind(other.firstElementChild) === kind(element.firstElementChild) &&
+      areStacked(element, other),
   );
+}
+
+/** Whether two neighbours stand one above the other, or are as tall as cards. @param {Element} element @param {Element} other */
+function areStacked(element, other) {
+  const { top, height } = element.getBoundingClientRect();
+  return height >= 100 || Math.abs(other.getBoundingClientRect().top - top) >= height / 2;
 }

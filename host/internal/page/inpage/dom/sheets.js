@@ -8,10 +8,10 @@ import { queryEach, shape } from './query.js';
 const MAX_RULES = 4000;
 const MAX_SELECTORS = 60;
 
-/** @param {CSSStyleSheet | CSSGroupingRule | null} holder @param {CSSRule[]} into @returns {boolean} whether all could be read */
-function gather(holder, into) {
-  if (!holder || into.length + holder.cssRules.length > MAX_RULES) return false;
-  for (const rule of holder.cssRules) {
+/** @param {CSSStyleSheet | CSSGroupingRule | null} sheet @param {CSSRule[]} into @returns {boolean} whether all could be read */
+function gather(sheet, into) {
+  if (!sheet || into.length + sheet.cssRules.length > MAX_RULES) return false;
+  for (const rule of sheet.cssRules) {
     if (rule instanceof CSSKeyframesRule) continue;
     into.push(rule);
     if (rule instanceof CSSImportRule && !gather(rule.styleSheet, into)) return false;

@@ -42,3 +42,8 @@ export function letters(text) {
 export function wordSet(list) {
   return new Set(list.split(/\s+/));
 }
+
+/** `button "Save"`, or only `button` if there is no name. @param {string} what @param {string} name */
+export function withName(what, name) {
+  return name ? `${what} ${quote(name)}` : what;
+}

@@ -73,9 +73,10 @@ export function isFaded(element) {
   return !element.checkVisibility({ opacityProperty: true });
 }
 
-/** Whether it lies in a `content-visibility: auto` part that Chrome has not laid out yet. @param {Element} element */
-export function isDeferred(element) {
-  return !element.checkVisibility({ contentVisibilityAuto: true }) && hasBox(element);
+/** hasBox, and not in a `content-visibility: auto` part that Chrome skips while it is off the screen.
+ * @param {Element} element */
+export function isLaidOut(element) {
+  return element.checkVisibility({ contentVisibilityAuto: true });
 }
 
 /** Whether a visible element is out of use: in a closed drawer or a faded-out dialog, inert, or far off the page.

@@ -2,10 +2,10 @@
 
 import { boxesOf, imageOf, sameBox } from '../dom/boxes.js';
 import { focusedElement, isControl, isDisabled, receiversOf } from '../dom/controls.js';
-import { lineageAt } from '../dom/layers.js';
+import { DIALOGS, lineageAt } from '../dom/layers.js';
 import { Obstacle } from '../dom/obstacle.js';
 import { largeOverlay } from '../dom/veil.js';
-import { isVisible } from '../dom/visibility.js';
+import { hasBox, isVisible } from '../dom/visibility.js';
 import { nextFrame } from '../dom/wait.js';
 import { lineage } from '../dom/walk.js';
 import { describe } from '../name/names.js';
@@ -33,7 +33,7 @@ function* pointsOf(element) {
   // A ring or a line is hit only on its stroke.
   const shapes = element instanceof SVGElement ? [element, ...element.querySelectorAll('*')] : [];
   for (const shape of shapes.filter((part) => part instanceof SVGGeometryElement).slice(0, 8)) {
-    const length = shape.checkVisibility() ? shape.getTotalLength() : 0;
+    const length = hasBox(shape) ? shape.getTotalLength() : 0;
     for (const along of length ? SAMPLES : []) {
       const { x, y } = shape.getPointAtLength(along * length).matrixTransform(shape.getScreenCTM() ?? undefined);
       if (x >= 0 && y >= 0 && x < width && y < height) yield { x, y };
@@ -181,8 +181,7 @@ export function covered(element, blocker) {
     const cause = `${describe(element)} takes no pointer input: it is clipped, inert or has pointer-events: none`;
     return new Obstacle('covered', cause, 'open or enable what holds it first');
   }
-  const cover =
-    lineage(blocker).find((outer) => outer.matches('dialog,[role*=dialog]') && !outer.contains(element)) ?? blocker;
+  const cover = lineage(blocker).find((outer) => outer.matches(DIALOGS) && !outer.contains(element)) ?? blocker;
   return new Obstacle('covered', `${describe(element)} is under ${describe(cover)}`, 'dismiss that, then try again');
 }
 

@@ -1,15 +1,7 @@
 // What the keys for copy, cut and paste do, with the session's clipboard.
 
-import {
-  beforeInput,
-  clipboardEvent,
-  copySelection,
-  eventTarget,
-  fileOf,
-  isField,
-  isImage,
-} from '../../shim/js/copying.js';
-import { focusedElement } from '../dom/controls.js';
+import { beforeInput, clipboardEvent, copySelection, eventTarget, fileOf, isImage } from '../../shim/js/copying.js';
+import { focusedElement, isField } from '../dom/controls.js';
 
 /** @typedef {import('../../shim/js/copying.js').Contents} Contents */
 

@@ -9,7 +9,7 @@ import { after, nextFrame, nextTask } from '../dom/wait.js';
 import { lineage } from '../dom/walk.js';
 import { elementOf } from '../handles.js';
 import { describe } from '../name/names.js';
-import { noteTarget } from '../ref/identity.js';
+import { noteTarget } from '../ref/fingerprint.js';
 import { acceptLabel } from '../ref/refs.js';
 import { checkNoFrameTitle, isRef } from '../selector/selectors.js';
 import { aim, checkVisible, covered, outOfFrame, scrollTo, shutPicker } from './aim.js';

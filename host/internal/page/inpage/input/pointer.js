@@ -3,6 +3,7 @@
 import { sameBox } from '../dom/boxes.js';
 import { receiversOf } from '../dom/controls.js';
 import { lineageAt } from '../dom/layers.js';
+import { hasBox } from '../dom/visibility.js';
 import { lineage } from '../dom/walk.js';
 import { describe } from '../name/names.js';
 import { checkLabel } from '../ref/refs.js';
@@ -127,7 +128,7 @@ export class PointerMonitor {
   /** Whether the press, by taking the focus from a field, made the page move the element away. */
   slipped() {
     const { element, box } = this;
-    if (!element?.isConnected || !box || !element.checkVisibility() || !element.matches(ACTS_ON_CLICK)) return false;
+    if (!element?.isConnected || !box || !hasBox(element) || !element.matches(ACTS_ON_CLICK)) return false;
     return element.ariaExpanded === this.expanded && !sameBox(box, element.getBoundingClientRect());
   }
 

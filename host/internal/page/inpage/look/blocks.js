@@ -1,14 +1,15 @@
 // Divides a large page into blocks that a look can pass over one by one.
 
 import { isEditingHost, NATIVE_CONTROLS } from '../dom/controls.js';
+import { floats } from '../dom/layers.js';
 import { allRoots, queryEach } from '../dom/query.js';
 import { styledWith } from '../dom/sheets.js';
-import { lineage, shadowOf } from '../dom/walk.js';
+import { shadowOf, withAncestors } from '../dom/walk.js';
 
 /**
  * @typedef {object} Block
  * @property {HTMLElement} element
- * @property {import('./reach.js').Area} box with what overflows it
+ * @property {import('../dom/boxes.js').Area} box with what overflows it
  * @property {boolean} row whether it is one of a long run of its kind
  * @property {boolean} listed whether it is, or lies in, such a row
  */
@@ -20,32 +21,26 @@ const LONG_RUN = 8;
 const BLOCK_DISPLAYS = /^(block|flex|grid|flow-root|list-item|table|table-row)$/;
 const HEADINGS = 'h1,h2,h3,h4,h5,h6,[role=heading]'.split(',');
 
-/** Within a window's height of the window. @param {import('./reach.js').Area} box */
+/** Within a window's height of the window. @param {import('../dom/boxes.js').Area} box */
 export function isNear(box) {
   return box.bottom > -innerHeight && box.top < 2 * innerHeight;
 }
 
-/** @param {Iterable<Element>} elements @returns {Set<Element>} they, and all that holds them */
-function withHolders(elements) {
-  return new Set([...elements].flatMap(lineage));
-}
-
-/** What shows in the window wherever it stands in the document, and what a block's markup says nothing of. */
+/** What is never omitted: floating layers near the window, and frames and shadow roots, whose changes outerHTML misses. */
 function alwaysLookedAt() {
   const placed = styledWith('position', /^(static|relative)$/) ?? [...document.querySelectorAll('*')];
   const floating = [...placed, ...queryEach(['dialog', '[popover]'])].filter(
-    (element) =>
-      /^(absolute|fixed)$/.test(getComputedStyle(element).position) && isNear(element.getBoundingClientRect()),
+    (element) => floats(element) && isNear(element.getBoundingClientRect()),
   );
   const hosts = allRoots().flatMap((root) => (root instanceof ShadowRoot ? root.host : []));
-  return withHolders([...floating, ...hosts, ...queryEach(['iframe', 'frame', 'object', 'embed'])]);
+  return withAncestors([...floating, ...hosts, ...queryEach(['iframe', 'frame', 'object', 'embed'])]);
 }
 
 /** @returns {Block[]} in the document's order */
 export function findBlocks() {
   const kept = alwaysLookedAt();
   // Headings say where a change is.
-  const headed = withHolders(queryEach(HEADINGS));
+  const headed = withAncestors(queryEach(HEADINGS));
   /** @type {Block[]} */
   const blocks = [];
   /** @param {Element} parent @param {CSSStyleDeclaration} around @param {boolean} inList @param {number} depth */

@@ -1,13 +1,13 @@
-// Walks the page as it is drawn, and gathers what a person could see.
+// Renders the model as a look: walks the page as it is drawn, and sets the model's controls among its text.
 
 import { boxOfText, overlaps } from '../dom/boxes.js';
-import { isEditingHost } from '../dom/controls.js';
+import { headingLevel, isEditingHost } from '../dom/controls.js';
 import { frameIds } from '../dom/frames.js';
 import { labelsOf } from '../dom/labels.js';
-import { givesWindowItsOverflow } from '../dom/panes.js';
-import { letters, quote, tidy } from '../dom/strings.js';
-import { forEachPart } from '../dom/text.js';
-import { isClosedDetails, isLegible, isRendered } from '../dom/visibility.js';
+import { clips, givesWindowItsOverflow } from '../dom/panes.js';
+import { letters, quote, tidy, withName, wordSet } from '../dom/strings.js';
+import { breaksLine, forEachPart } from '../dom/text.js';
+import { hasBox, isClosedDetails, isLegible, isRendered } from '../dom/visibility.js';
 import { shadowOf } from '../dom/walk.js';
 import { approximateName } from '../name/names.js';
 import { dropEchoes, isText, isToken, markOld, toLines } from './lines.js';
@@ -15,7 +15,7 @@ import { pageReach, reachInside, windowReach } from './reach.js';
 import { isShort, shapeControl, shapeGroup, shapeRow, textOf } from './shapes.js';
 
 /** @typedef {import('./lines.js').Part} Part */
-/** @typedef {import('./lines.js').Control} Control */
+/** @typedef {import('../model/items.js').Item} Item */
 /** @typedef {import('./reach.js').Reach} Reach */
 /** @typedef {import('./reach.js').Area} Area */
 
@@ -26,33 +26,29 @@ import { isShort, shapeControl, shapeGroup, shapeRow, textOf } from './shapes.js
  * @property {boolean} usable false under a veil
  * @property {boolean} sideBySide whether the parent lays its children out in a row
  * @property {boolean} cutShort whether its line ends in an ellipsis
- * @property {number} [level] of the heading that holds it
- */
-
-/**
- * @typedef {object} Known
- * @property {Map<Element, Control>} controls
- * @property {Map<Element, {role: string, name: string}>} groups
+ * @property {number} [level] of the heading around it
  */
 
 const OPAQUE = 'select,textarea,input,iframe,frame,video,audio,canvas,object,embed';
 /** These are often transparent or tiny, behind a face that the page draws for them. */
 const DRAWN_BY_THE_PAGE = 'input:is([type=checkbox],[type=radio],[type=file],[type=range],[role=combobox])';
-const PHRASES = new Set(['span', 'b', 'strong', 'em', 'code']);
+const PHRASES = wordSet('span b strong em code');
 const MIN_CANVAS = 48;
-/** Of a text that the page cuts short, a title is given whole and a longer one by its start. */
+/** When the page cuts a text short, a look gives all of it up to the first length, and otherwise its start. */
 const MAX_UNCUT = 64;
 const PREVIEW = 32;
 
 export class Layout {
   /**
-   * @param {Known} known
+   * @param {Item[]} items
    * @param {{veil?: import('../dom/veil.js').Veil, behind?: boolean, whole?: boolean, distant?: import('./distant.js').Distant}} options
    *   `behind` gives what the veil covers, and `whole` also the text that an ellipsis hides
    */
-  constructor(known, { veil, behind = false, whole = false, distant }) {
+  constructor(items, { veil, behind = false, whole = false, distant }) {
     this.distant = distant;
-    this.known = known;
+    const byElement = (/** @type {Item[]} */ some) => new Map(some.map((item) => [item.element, item]));
+    this.controls = byElement(items.filter((item) => item.ref));
+    this.groups = byElement(items.filter((item) => item.kind === 'group'));
     this.veil = veil;
     this.behind = behind;
     this.whole = whole;
@@ -77,9 +73,9 @@ export class Layout {
 
   /** @param {Element} element @param {Surroundings} around */
   visit(element, around) {
-    const closed = this.distant?.closed.get(element);
-    if (closed) {
-      if (this.place(closed.box, around) !== undefined) this.parts.push({ lines: [{ ...closed.line }] });
+    const omitted = this.distant?.omitted.get(element);
+    if (omitted) {
+      if (this.place(omitted.box, around) !== undefined) this.parts.push({ lines: [{ ...omitted.line }] });
       return;
     }
     const start = this.parts.length;
@@ -103,7 +99,7 @@ export class Layout {
     const start = this.parts.length;
     if (element.matches(OPAQUE) || isEditingHost(element)) this.addOpaque(element, box, style, own);
     else if (style.contentVisibility !== 'hidden') this.visitChildren(element, box, style, inside);
-    const control = this.isPanel(element, style) ? undefined : this.known.controls.get(element);
+    const control = this.isPanel(element, style) ? undefined : this.controls.get(element);
     if (this.parts.length === start && !control) this.addPicture(element, box, style, own);
     const placed = control && this.placeControl(element, box, style, own, this.parts.length > start);
     if (this.parts.length === start && placed === undefined && style.display !== 'table-cell') return;
@@ -124,17 +120,15 @@ export class Layout {
    * @param {Element} element @param {CSSStyleDeclaration} style */
   isPanel(element, style) {
     const onVeil = !!this.veil && element.parentElement === this.veil.element && style.cursor !== 'pointer';
-    return onVeil && this.known.controls.get(element)?.role === '' && !!element.querySelector('button');
+    return onVeil && this.controls.get(element)?.role === 'generic' && !!element.querySelector('button');
   }
 
   /** Most elements of a long text only style a few words, and need little looking at.
    * @param {Element} element @param {CSSStyleDeclaration} style */
   isPhrase(element, style) {
-    const holdsOneText = element.childNodes.length === 1 && element.firstChild instanceof Text;
+    const hasOneText = element.childNodes.length === 1 && element.firstChild instanceof Text;
     const plain = PHRASES.has(element.localName) && !element.hasAttribute('role') && !element.hasAttribute('title');
-    return (
-      holdsOneText && plain && !this.known.controls.has(element) && !shadowOf(element) && style.display === 'inline'
-    );
+    return hasOneText && plain && !this.controls.has(element) && !shadowOf(element) && style.display === 'inline';
   }
 
   /** @param {Element} element @param {DOMRect} box @param {CSSStyleDeclaration} style @param {Surroundings} around */
@@ -151,21 +145,18 @@ export class Layout {
 
   /**
    * @param {Element} element @param {CSSStyleDeclaration} style @param {Part[]} content
-   * @param {Control | undefined} control @param {boolean} inWindow @returns {Part[]}
+   * @param {Item | undefined} control @param {boolean} inWindow @returns {Part[]}
    */
   shape(element, style, content, control, inWindow) {
     if (element instanceof HTMLLabelElement && element.control && !control) {
-      const name = letters(this.known.controls.get(element.control)?.name ?? '');
-      const said = name !== '' && name.includes(letters(textOf(content))) && element.control.checkVisibility();
+      const name = letters(this.controls.get(element.control)?.name ?? '');
+      const said = name !== '' && name.includes(letters(textOf(content))) && hasBox(element.control);
       if (said) return content.filter((part) => !isText(part));
     }
-    const group = this.known.groups.get(element);
+    const group = this.groups.get(element);
     if (group) return shapeGroup(group.role, group.name, content);
-    const { parts, holdsContent = false } = control
-      ? shapeControl(element, { ...control }, content, inWindow)
-      : { parts: content };
-    const isBox = !/^(inline|contents|ruby|table-cell)/.test(style.display);
-    return (isBox && shapeRow(element, parts, holdsContent)) || parts;
+    const { parts, wrapsContent = false } = control ? shapeControl(control, content, inWindow) : { parts: content };
+    return (breaksLine(style.display) && shapeRow(element, parts, wrapsContent)) || parts;
   }
 
   /** @param {Area} box @param {Surroundings} around @returns {boolean | undefined} whether it is in the window; nothing if it cannot be seen */
@@ -253,13 +244,14 @@ export class Layout {
     const inWindow = this.place(box, around);
     if (inWindow === undefined) return;
     const name = approximateName(element);
-    const what = `${isFrame ? 'iframe' : element.localName}${name && ` ${quote(name)}`}`;
+    const what = withName(isFrame ? 'iframe' : element.localName, name);
     if (isFrame)
       this.parts.push({ lines: [{ depth: 0, text: `${what}:`, inWindow, frame: frameIds.get(element) ?? 'unknown' }] });
     else this.parts.push({ text: `(${what}: not readable, see capture_screenshot())`, inWindow, mark: true });
   }
 
-  /** A picture or an icon that has a name. @param {Element} element @param {DOMRect} box @param {CSSStyleDeclaration} style @param {Surroundings} around */
+  /** A picture or an icon that has a name. Unlike pictureName(), this takes aria-label only from what is a picture.
+   * @param {Element} element @param {DOMRect} box @param {CSSStyleDeclaration} style @param {Surroundings} around */
   addPicture(element, box, style, around) {
     const titled =
       element.localName === 'svg'
@@ -285,19 +277,17 @@ function reachOf(element, style, around) {
 function surroundingsIn(element, box, style, around) {
   const { display } = style;
   const outer = reachOf(element, style, around);
-  const clips =
-    style.overflow !== 'visible' && !/^(inline|contents)$/.test(display) && !givesWindowItsOverflow(element);
+  const clipping = clips(style) && !givesWindowItsOverflow(element);
   const anchors = style.position !== 'static' || style.transform !== 'none';
-  const heading = /^h[1-6]$/.test(element.localName) || element.role === 'heading';
-  const cutShort = clips && style.textOverflow === 'ellipsis' && element.scrollWidth > element.clientWidth;
+  const cutShort = clipping && style.textOverflow === 'ellipsis' && element.scrollWidth > element.clientWidth;
   return {
-    reach: clips ? reachInside(element, box, style, outer, true) : outer,
-    placed: !anchors ? around.placed : clips ? reachInside(element, box, style, outer, false) : outer,
+    reach: clipping ? reachInside(element, box, style, outer, true) : outer,
+    placed: !anchors ? around.placed : clipping ? reachInside(element, box, style, outer, false) : outer,
     usable: around.usable,
     sideBySide:
       display === 'contents' ? around.sideBySide : display.endsWith('flex') && style.flexDirection.startsWith('row'),
     cutShort: cutShort || around.cutShort,
-    level: heading ? Number(element.ariaLevel) || Number(element.localName[1]) || 2 : around.level,
+    level: headingLevel(element) || around.level,
   };
 }
 

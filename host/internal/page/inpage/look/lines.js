@@ -1,6 +1,6 @@
 // Sets the pieces of a look into lines.
 
-import { letters, quote, tidy } from '../dom/strings.js';
+import { isWordy, letters, tidy, withName } from '../dom/strings.js';
 
 /**
  * One line of a look. The host reads these keys.
@@ -17,7 +17,8 @@ import { letters, quote, tidy } from '../dom/strings.js';
  * @property {boolean} [old]
  */
 
-/** @typedef {{ref: number, role: string, name: string, states: string, inferred?: boolean, field?: boolean}} Control */
+/** What a look writes of an item. It leaves out what the text around it says already.
+ * @typedef {Pick<import('../model/items.js').Item, 'ref' | 'role' | 'name' | 'states' | 'inferred'> & {field: boolean}} Control */
 /** @typedef {{text: string, inWindow: boolean, control?: Control, mark?: boolean, level?: number, verbatim?: boolean, old?: boolean}} Token */
 /** @typedef {{lines: Line[]}} Block */
 /** Between tokens: a line's end, a gap between boxes that lie side by side, or the edge of a table's cell.
@@ -42,14 +43,14 @@ export function isText(part) {
   return isToken(part) && !part.control && !part.mark && !!part.text.trim();
 }
 
-/** Page text must neither pass for a control nor command a terminal. @param {string} text */
-export function harmless(text) {
+/** Keeps page text from passing for a control, and from sending commands to a terminal. @param {string} text */
+export function escapeText(text) {
   return text.replace(/[^\P{Cc}\t]|[\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu, '').replace(/\[(?=e\d)/g, '\\[');
 }
 
 /** @param {Control} control */
-function written({ ref, role, name, states }) {
-  return `[e${ref}${role && ` ${role}`}${name && ` ${quote(name)}`}${states}]`;
+function formatControl({ ref, role, name, states }) {
+  return `[${[withName(`e${ref}${role && ` ${role}`}`, name), ...states].join(' ')}]`;
 }
 
 /** A field's label is often the text beside it, which is then said once. @param {Part[]} parts */
@@ -125,7 +126,7 @@ function setLine(run, withHeadings) {
     else if (!part.control && !part.text.trim() && !part.verbatim) text += text && part.text && ' ';
     else {
       const plain = !part.control && !part.mark;
-      const worded = plain && /[\p{L}\p{N}]/u.test(part.text);
+      const worded = plain && isWordy(part.text);
       const piece = cells || gap ? part.text.trimStart() : part.text;
       if ((cells || gap) && !part.verbatim) text = text.trimEnd();
       if (text && cells) text += '|'.repeat(cells);
@@ -134,7 +135,11 @@ function setLine(run, withHeadings) {
       else if (text && !afterText && /^[\p{L}\p{N}]/u.test(part.text)) text += ' ';
       // A line of the page's own must not pass for a heading or for one of webhelm's notices.
       if (!text && plain && /^\s*(#+ |!|…)/.test(part.text) && !part.verbatim) text = '\\';
-      text += part.control ? written(part.control) : plain ? harmless(part.verbatim ? part.text : piece) : piece;
+      text += part.control
+        ? formatControl(part.control)
+        : plain
+          ? escapeText(part.verbatim ? part.text : piece)
+          : piece;
       [cells, gap, afterText, afterWords] = [0, false, plain, worded];
       inWindow ||= part.inWindow;
       verbatim ||= !!part.verbatim;

@@ -1,6 +1,7 @@
 // Gives the content of one element its shape in a look: a control, a row or a group.
 
 import { isField } from '../dom/controls.js';
+import { isRepeated, ROWS } from '../dom/rows.js';
 import { letters, quote, tidy } from '../dom/strings.js';
 import { dropEchoes, isBlock, isText, isToken, nest, toLines } from './lines.js';
 
@@ -12,8 +13,6 @@ const MAX_NAME = 100;
 const MAX_ONE_LINE = 320;
 /** Past this many lines, what looks like its neighbour is a part of the page, and no card. */
 const MAX_CARD_LINES = 16;
-
-const ROWS = 'tr,li,article,[role=row],[role=listitem],[role=article]';
 
 /** @param {Part[]} content */
 function sizeOf(content) {
@@ -35,59 +34,52 @@ export function isShort(content) {
 }
 
 /**
- * @param {Element} element @param {Control} control @param {Part[]} content @param {boolean} inWindow
- * @returns {{parts: Part[], holdsContent?: boolean}}
+ * A short control becomes one token. One that is long, or has other controls in it, is a token before its content.
+ * @param {import('../model/items.js').Item} item @param {Part[]} content @param {boolean} inWindow
+ * @returns {{parts: Part[], wrapsContent?: boolean}}
  */
-export function shapeControl(element, control, content, inWindow) {
+export function shapeControl({ element, ref, role, name, states, inferred }, content, inWindow) {
+  const hasValue = isField(element);
+  /** @type {Control} */
+  const control = {
+    ref,
+    role: role === 'generic' ? '' : role,
+    name,
+    states: states.filter((state) => state !== 'collapsed'),
+    inferred,
+    field: hasValue || /^(checkbox|radio|switch)$/.test(role),
+  };
   const token = { text: '', inWindow, control };
-  const holdsControls = content.some((part) => isBlock(part) || (isToken(part) && part.control));
+  const hasControls = content.some((part) => isBlock(part) || (isToken(part) && part.control));
   // A field's text is its value, which its states give.
-  if (isField(element)) return { parts: [token, ...(holdsControls ? content.filter((part) => !isText(part)) : [])] };
+  if (hasValue) return { parts: [token, ...(hasControls ? content.filter((part) => !isText(part)) : [])] };
   const text = textOf(content);
-  const [shown, named] = [letters(text), letters(control.name)];
-  if (holdsControls || text.length > MAX_NAME || content.includes('cell')) {
-    const namedByContent = !!shown && (!!control.inferred || control.role === '' || shown.includes(named.slice(0, 12)));
+  const [shown, named] = [letters(text), letters(name)];
+  if (hasControls || text.length > MAX_NAME || content.includes('cell')) {
+    const namedByContent = !!shown && (inferred || role === 'generic' || shown.includes(named.slice(0, 12)));
     if (namedByContent || (element.textContent?.trim() && !element.ariaLabel)) control.name = '';
-    if (/^(row|listitem)$/.test(control.role)) control.role = '';
-    return { parts: [token, 'gap', ...content], holdsContent: true };
+    if (/^(row|listitem)$/.test(role)) control.role = '';
+    return { parts: [token, 'gap', ...content], wrapsContent: true };
   }
-  if (!control.name || (shown.includes(named) && shown !== named && named)) control.name = text;
-  else if (!named.includes(shown)) control.states = ` text=${quote(text)}${control.states}`;
+  if (!name || (shown.includes(named) && shown !== named && named)) control.name = text;
+  else if (!named.includes(shown)) control.states.unshift(`text=${quote(text)}`);
   const level = content.find(isToken)?.level;
   return { parts: [level ? { ...token, level } : token] };
 }
 
-/** @param {Element} element */
-function makeOf(element) {
-  const kind = (/** @type {Element | null} */ part) => (part ? `${part.localName}.${part.classList[0] ?? ''}` : '');
-  return `${kind(element)} ${kind(element.firstElementChild)}`;
-}
-
-/** Whether the element is one of several of the same make, above each other or as cards. @param {Element} element */
-function isRepeated(element) {
-  if (element.matches('p,td,th,tbody,thead,ul,ol')) return false;
-  const box = element.getBoundingClientRect();
-  return [element.previousElementSibling, element.nextElementSibling].some(
-    (other) =>
-      other?.localName === element.localName &&
-      makeOf(other) === makeOf(element) &&
-      (box.height >= 100 || Math.abs(other.getBoundingClientRect().top - box.top) >= box.height / 2),
-  );
-}
-
-/** @param {Element} element @param {Part[]} content @param {boolean} holdsContent @returns {Part[] | undefined} nothing if it is no row */
-export function shapeRow(element, content, holdsContent) {
+/** @param {Element} element @param {Part[]} content @param {boolean} wrapsContent @returns {Part[] | undefined} nothing if it is no row */
+export function shapeRow(element, content, wrapsContent) {
   const first = content.find((part) => isBlock(part) || isText(part) || (isToken(part) && (part.control || part.mark)));
   if (!first || (isBlock(first) && first.lines[0].row)) return undefined;
-  const declared = holdsContent || element.matches(ROWS);
+  const declared = wrapsContent || element.matches(ROWS);
   if (!declared && !(content.length > 1 && isRepeated(element))) return undefined;
   dropEchoes(content);
   const short = isShort(content);
   const lines = toLines(content, short);
-  if (!lines.length || (lines.length > MAX_CARD_LINES && !holdsContent)) return undefined;
+  if (!lines.length || (lines.length > MAX_CARD_LINES && !wrapsContent)) return undefined;
   // A card's ref does not take a line by itself.
   if (
-    holdsContent &&
+    wrapsContent &&
     lines.length > 1 &&
     /^\[[^\]]*\]$/.test(lines[0].text) &&
     !lines[1].row &&

@@ -1,28 +1,30 @@
-// What a snapshot's budget left out. It is not named, yet changes=True must tell what becomes of it.
+// What a snapshot's budget left out. These items get no names, but changes=True must still notice when they change or go.
 
 import { labelsOf } from '../dom/labels.js';
 import { isSecret } from '../dom/passwords.js';
-import { quote } from '../dom/strings.js';
+import { referredBy } from '../dom/query.js';
+import { withName } from '../dom/strings.js';
+import { subjectOf } from '../model/model.js';
 import { approximateName } from '../name/names.js';
+import { markupOf } from '../ref/refs.js';
 
-/** @typedef {import('./walk.js').Item} Item */
+/** @typedef {import('../model/items.js').Item} Item */
 
-/** Enough of an item to tell that its line is the same, at a small part of the line's cost. @param {Item} item */
-function markOf({ kind, element, text }) {
-  if (kind === 'text' || kind === 'group') return text ?? '';
-  const markup = element.outerHTML.replace(/ data-ref="e\d+"/g, '');
+/** A string that changes whenever the item's line would, and costs far less than the line. @param {Item} item */
+function markOf(item) {
+  const { kind, element, text } = item;
+  if (kind === 'text' || kind === 'group') return text;
+  const markup = markupOf(element);
   if (element.localName === 'a') return markup;
-  const field = /** @type {HTMLInputElement} */ (element instanceof HTMLLabelElement ? element.control : element);
-  const root = /** @type {Document} */ (element.getRootNode());
-  const named = (element.getAttribute('aria-labelledby')?.split(/\s+/) ?? []).map((id) => root.getElementById(id));
-  const labels = [...labelsOf(element), ...named].map((label) => label?.textContent);
+  const field = /** @type {HTMLInputElement} */ (subjectOf(item));
+  const labels = [...labelsOf(element), ...referredBy(element, 'aria-labelledby')].map((label) => label?.textContent);
   const chosen = field instanceof HTMLSelectElement && [...field.selectedOptions].map((option) => option.index);
-  return [markup, labels, field?.value, field?.checked, chosen, field?.matches(':disabled')].join('\n');
+  return [markup, labels, field.value, field.checked, chosen, field.matches(':disabled')].join('\n');
 }
 
 /** @param {Item} item */
 function keyOf({ element, text }) {
-  return text ?? element;
+  return text || element;
 }
 
 export class Unseen {
@@ -41,8 +43,8 @@ export class Unseen {
     const present = new Set(items.map(keyOf));
     const gone = [...this.marks.values()].filter(({ item }) => item.kind !== 'group' && !present.has(keyOf(item)));
     return gone.map(({ item: { kind, element, text } }) => {
-      const name = text ?? (isSecret(element) ? '' : approximateName(element));
-      return `- ${kind}${name && ` ${quote(name)}`}\n`;
+      const name = text || (isSecret(element) ? '' : approximateName(element));
+      return `- ${withName(kind, name)}\n`;
     });
   }
 }

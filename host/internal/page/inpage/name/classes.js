@@ -1,18 +1,9 @@
 // What class names say of a control that has no ARIA: its states, and that it is a switch or a checkbox.
 
-const STATES =
-  'active bookmarked checked collapsed completed current disabled done expanded favorited favourited flagged liked marked on open opened pinned pressed saved selected starred unread';
-/** "active", "is-active" and "tab--active". */
-const PLAIN = new RegExp(`^(?:is[-_]?|[\\w-]+--)?(${STATES.replaceAll(' ', '|')})$`, 'i');
-/** "tab-active" and "Mui-selected", for the words that are nothing but states there. */
-const SUFFIXED =
-  /^[\w-]+(?<![-_]not?|[-_]non|^not?|^non|^un|^in|^has|^text|^bg)[-_](active|checked|current|disabled|selected|starred|unread)$/i;
-const DRAWN_TICK = /(?:^|[\s_-])(switch|checkbox|toggle)(?:\s|$)/i;
+import { stateIn } from '../dom/classnames.js';
+import { isWordy } from '../dom/strings.js';
 
-/** @param {string} className @returns {string | undefined} the state that it names */
-export function stateIn(className) {
-  return (PLAIN.exec(className) ?? SUFFIXED.exec(className))?.[1].toLowerCase();
-}
+const DRAWN_TICK = /(?:^|[\s_-])(switch|checkbox|toggle)(?:\s|$)/i;
 
 /** @param {Element | null | undefined} element */
 function ownStates(element) {
@@ -21,7 +12,8 @@ function ownStates(element) {
   return marks.flatMap((mark) => stateIn(mark) ?? []);
 }
 
-/** An element's states, with those of a wrapper that holds nothing else and of an icon that is all it holds. @param {Element} element */
+/** An element's states, with those of an <li> that has no other child, and of an icon that is its only content.
+ * @param {Element} element */
 export function classStates(element) {
   const parent = element.parentElement;
   const wrapper = parent?.localName === 'li' && parent.childElementCount === 1 ? parent : null;
@@ -38,7 +30,7 @@ export function drawnTick(element) {
   const labelled = element.matches('label') ? element.children : [];
   for (const box of [element, ...labelled]) {
     const word = DRAWN_TICK.exec(box.getAttribute('class') ?? '')?.[1].toLowerCase();
-    if (!word || /[\p{L}\p{N}]/u.test(box.textContent) || element.querySelector('input,button,[role]')) continue;
+    if (!word || isWordy(box.textContent) || element.querySelector('input,button,[role]')) continue;
     const hasKnob = !!box.querySelector('[class*=knob],[class*=thumb],[class*=slider],[class*=track]');
     if (word !== 'checkbox' && !hasKnob && !/toggle[-_]switch|(^|\s)switch/.test(box.getAttribute('class') ?? ''))
       continue;

@@ -1,39 +1,30 @@
 // Names for controls that have none, from what stands beside them or in their markup.
 
+import { iconIn, purposeIn } from '../dom/classnames.js';
 import { isControl, isField, NATIVE_CONTROLS } from '../dom/controls.js';
 import { areAlike, isRow } from '../dom/rows.js';
 import { isWordy, tidy } from '../dom/strings.js';
 import { leadingText } from '../dom/text.js';
+import { hasBox } from '../dom/visibility.js';
 import { renderedParent } from '../dom/walk.js';
-import { drawnTick, stateIn } from './classes.js';
+import { drawnTick } from './classes.js';
 
-const TICKED = '[type=checkbox],[type=radio],[role=checkbox],[role=radio],[role=switch]';
+const TICKABLE = '[type=checkbox],[type=radio],[role=checkbox],[role=radio],[role=switch]';
 const HINTS = `placeholder aria-placeholder data-placeholder title data-tooltip data-tooltip-content data-tip data-title
   data-original-title data-bs-original-title data-label`.split(/\s+/);
-const ICON_CLASS =
-  /(?:^|\s)(?:[a-z]*icon|fa|bi|mdi|lucide|feather|ti|ri|pi)-(?!(?:solid|regular|light|brands|fw|only|button|btn|wrap\w*|sm|md|lg|xs|xl|small|large|left|right)(?:\s|$))([a-z][\w-]+)/;
-/** Words in class names that tell how a control looks, and not what it does. */
-const LOOKS = new Set(
-  `absolute action actions block bordered btn button circle clickable col container control cursor danger dark default el element
-  fa fab far fas fixed flat flex ghost grid group hidden ico icon icons img inline inner item js large lg light link material md
-  outline outlined plain pointer primary relative root round rounded row secondary sm small solid square subtle svg symbols
-  tertiary text transition ui wrap wrapper xl xs`.split(/\s+/),
-);
-const UTILITY_CLASS =
-  /[\d:[/]|^(?:css|sc|jsx|ng|svelte|bg|text|border|items|justify|self|font|shadow|rounded|overflow|[mp][trblxy]?|[wh])-|^Mui|^_/;
 
 /** @param {Element} element */
 export function inferName(element) {
-  if (!isField(element) && !isTicked(element))
+  if (!isField(element) && !isTickable(element))
     return markedName(element) || attributeName(element) || colourName(element);
   const name = hintedName(element) || columnName(element) || labelBeside(element);
   if (name) return name;
   // A number in an id tells one row from another, which the row's text does better.
   const marked = attributeName(element);
-  return /\d/.test(marked) && isTicked(element) ? '' : marked;
+  return /\d/.test(marked) && isTickable(element) ? '' : marked;
 }
 
-/** A name that is only a glyph, or a count beside an icon, with what the markup calls the control.
+/** Adds what the markup calls a control to a name that is only a glyph or a count: "×" becomes "Close ×".
  * @param {Element} element @param {string} name */
 export function explainGlyph(element, name) {
   if (/\p{L}/u.test(name) || isField(element) || (isWordy(name) && !element.querySelector('svg,i,img'))) return name;
@@ -41,8 +32,8 @@ export function explainGlyph(element, name) {
 }
 
 /** @param {Element} element */
-function isTicked(element) {
-  return element.matches(TICKED) || !!drawnTick(element);
+function isTickable(element) {
+  return element.matches(TICKABLE) || !!drawnTick(element);
 }
 
 /** @param {Element} element */
@@ -74,7 +65,7 @@ export function iconName(element) {
       (part !== element
         ? (part.ariaLabel ?? part.getAttribute('data-testid')?.match(/^(\w+?)-?[Ii]con$/)?.[1])
         : null) ??
-      ICON_CLASS.exec(`${part.getAttribute('class')} ${used}`)?.[1] ??
+      iconIn(`${part.getAttribute('class')} ${used}`) ??
       part.getAttribute('src')?.match(/^(?!data:).*?([\w-]+)\.\w+(?:\?|$)/)?.[1] ??
       used;
     if (found) return found;
@@ -94,11 +85,7 @@ function actionName(element) {
 /** @param {Element} element */
 function className(element) {
   for (const part of partsOf(element)) {
-    const names = [...part.classList].filter((name) => !stateIn(name) && !UTILITY_CLASS.test(name));
-    const meant = names.map((name) =>
-      name.split(/[-_]+/).filter((word) => word.length > 1 && !LOOKS.has(word.toLowerCase())),
-    );
-    const last = meant.findLast((words) => words.length);
+    const last = [...part.classList].map(purposeIn).findLast((words) => words.length);
     // In a row of the class "email-row", "email-star" is a star.
     const repeats = last && last.length > 1 && part.parentElement?.closest(`[class^="${CSS.escape(last[0])}-"]`);
     if (last) return last.slice(repeats ? 1 : 0).join('-');
@@ -116,7 +103,7 @@ function attributeName(element) {
   );
 }
 
-/** A box in a colour picker has nothing else. @param {Element} element */
+/** A swatch in a colour picker has only its colour. @param {Element} element */
 function colourName(element) {
   return element instanceof HTMLElement ? element.style.backgroundColor : '';
 }
@@ -132,16 +119,16 @@ function columnName(field) {
 
 /** The text that a person takes for a field's label. @param {Element} field */
 export function labelBeside(field) {
-  const ticked = isTicked(field);
+  const tickable = isTickable(field);
   /** @type {('previousSibling' | 'nextSibling')[]} */
-  let sides = ticked ? ['nextSibling', 'previousSibling'] : ['previousSibling'];
+  let sides = tickable ? ['nextSibling', 'previousSibling'] : ['previousSibling'];
   /** @type {Element | null} */
   let from = field;
   for (let level = 0; from && level < 3 && sides.length; level++, from = renderedParent(from)) {
     // What lies beside a row belongs to another.
-    if (level && (from.matches('tr,li,[role=row]') || (isRow(from) && (ticked || isWordy(from.textContent))))) break;
+    if (level && (from.matches('tr,li,[role=row]') || (isRow(from) && (tickable || isWordy(from.textContent))))) break;
     for (const side of sides) {
-      const text = textBeside(from, side, ticked);
+      const text = textBeside(from, side, tickable);
       if (text) return text;
       if (text === undefined) sides = sides.filter((other) => other !== side);
     }
@@ -149,12 +136,12 @@ export function labelBeside(field) {
   return '';
 }
 
-/** @param {Element} from @param {'previousSibling' | 'nextSibling'} side @param {boolean} ticked
+/** @param {Element} from @param {'previousSibling' | 'nextSibling'} side @param {boolean} tickable
  * @returns {string | undefined} nothing if another control is in the way */
-function textBeside(from, side, ticked) {
+function textBeside(from, side, tickable) {
   for (let node = from[side], steps = 0; node && steps < 6; node = node[side], steps++) {
-    if (node instanceof Element && !node.checkVisibility()) continue;
-    if (node instanceof Element && (holdsOtherControl(node, from) || (!ticked && isDrawnControl(node))))
+    if (node instanceof Element && !hasBox(node)) continue;
+    if (node instanceof Element && (hasOtherControl(node, from) || (!tickable && isDrawnControl(node))))
       return undefined;
     const text =
       node instanceof Element ? leadingText(firstBlockOf(node), 60) : node instanceof Text ? tidy(node.data, 60) : '';
@@ -163,8 +150,8 @@ function textBeside(from, side, ticked) {
   return '';
 }
 
-/** A label may hold a link or one button for help. @param {Element} element @param {Element} beside */
-function holdsOtherControl(element, beside) {
+/** A label may contain one link or help button and still be a label. @param {Element} element @param {Element} beside */
+function hasOtherControl(element, beside) {
   if (isControl(element) || element.querySelector('input,select,textarea,[role=tab]')) return true;
   const controls = element.querySelectorAll(NATIVE_CONTROLS).length;
   return controls > 1 || (controls > 0 && !element.matches('td,th') && areAlike(element, beside));
@@ -177,10 +164,12 @@ function isDrawnControl(element) {
   return points(text) && !points(renderedParent(element)) && !text.matches('label,label *,:has(label)');
 }
 
-/** A label's title, without the description under it. @param {Element} element @returns {Element} */
+/** A label's title, without the description under it. @param {Element} element */
 function firstBlockOf(element) {
-  const first = [...element.childNodes].find((child) => isWordy(child.textContent ?? ''));
-  const isBlock =
-    first instanceof Element && first.checkVisibility() && !getComputedStyle(first).display.startsWith('inline');
-  return isBlock ? firstBlockOf(first) : element;
+  for (;;) {
+    const first = [...element.childNodes].find((child) => isWordy(child.textContent ?? ''));
+    if (!(first instanceof Element && hasBox(first)) || getComputedStyle(first).display.startsWith('inline'))
+      return element;
+    element = first;
+  }
 }

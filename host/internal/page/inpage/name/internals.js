@@ -1,6 +1,9 @@
 // The role and state that a custom element keeps in its ElementInternals. No script outside the element can read
 // them, so the host looks them up in the accessibility tree and hands them in.
 
+import { queryRoots } from '../dom/query.js';
+import { hasBox } from '../dom/visibility.js';
+
 /** @typedef {{role: string, states: Record<string, string | undefined>}} Internals */
 
 /** Each one costs a call to Chrome. */
@@ -21,14 +24,14 @@ function mayHaveInternals(element) {
 
 /** Notes which elements the host is to look up. @param {Element[]} elements @returns {number} how many */
 export function askAbout(elements) {
-  asked = elements.filter((element) => mayHaveInternals(element) && element.checkVisibility()).slice(0, MAX_ASKED);
+  asked = elements.filter((element) => mayHaveInternals(element) && hasBox(element)).slice(0, MAX_ASKED);
   return asked.length;
 }
 
 /** @param {ParentNode[]} roots */
 export function askAboutAll(roots) {
   const css = `:not(span,a,div,input,button,option):is(${MAY_BE_CONTROL})`;
-  return askAbout(roots.flatMap((root) => [...root.querySelectorAll(css)]));
+  return askAbout(queryRoots(roots, css));
 }
 
 export function askedElements() {

@@ -1,86 +1,33 @@
-// Roles and names: Chrome's own where they are plain or a script can ask for them, and close ones elsewhere.
+// What an element is called.
+//
+//   nameOf           The accessible name, as Chrome has it where that can be known. Refs and role= use it.
+//   approximateName  Read from the markup alone, so it is cheap and never starts Chrome's accessibility tree.
+//   controlName      approximateName for the activity log: never the text that was typed into something.
+//   describe         The tag and approximateName, for errors.
+//
+// plain.js has the names that are certain without asking Chrome, and infer.js guesses for controls that have none.
 
-import { CONTROL_ROLES, isControl, isEditingHost, isField } from '../dom/controls.js';
+import { BUTTONS, isControl, isEditingHost, isField } from '../dom/controls.js';
 import { labelsOf } from '../dom/labels.js';
 import { isSecret } from '../dom/passwords.js';
-import { isWordy, quote, tidy } from '../dom/strings.js';
+import { referredBy } from '../dom/query.js';
+import { isWordy, tidy, withName } from '../dom/strings.js';
 import { leadingText } from '../dom/text.js';
-import { internalRole } from './internals.js';
-import { plainNaming, plainRole } from './plain.js';
+import { hasBox, isLaidOut } from '../dom/visibility.js';
+import { plainNaming } from './plain.js';
 import { askChrome, hasComputedNames } from './tree.js';
-
-/** @type {Record<string, string | undefined>} input types that ARIA has no role for */
-const UNMAPPED_INPUTS = {
-  color: 'textbox',
-  date: 'textbox',
-  'datetime-local': 'textbox',
-  file: 'button',
-  month: 'textbox',
-  password: 'textbox',
-  time: 'textbox',
-  week: 'textbox',
-};
-
-/** @type {Record<string, string | undefined>} by input type or tag */
-const IMPLICIT_ROLES = {
-  a: 'link',
-  area: 'link',
-  button: 'button',
-  checkbox: 'checkbox',
-  image: 'button',
-  number: 'spinbutton',
-  option: 'option',
-  radio: 'radio',
-  range: 'slider',
-  reset: 'button',
-  search: 'searchbox',
-  select: 'combobox',
-  submit: 'button',
-  textarea: 'textbox',
-};
 
 /** An element's text, less the glyphs of the buttons in it, which change with their states. @param {Element} element */
 export function contentName(element) {
-  return leadingText(element, 120, (inner) => inner.matches('button,[role=button]') && !isWordy(inner.textContent));
-}
-
-/** Chrome's role, with one word for the controls that only its own tree can name.
- * @param {Element} element @param {string | null | undefined} computed */
-export function settleRole(element, computed) {
-  if (computed && CONTROL_ROLES.has(computed)) return computed;
-  if (CONTROL_ROLES.has(element.role ?? '') && element.closest('[aria-hidden=true]')) return element.role ?? '';
-  if (computed?.startsWith('doc-') && element.matches('a[href]')) return 'link';
-  if (element instanceof HTMLInputElement) return UNMAPPED_INPUTS[element.type] ?? approximateRole(element);
-  if (isEditingHost(element)) return 'textbox';
-  if (element.matches('details > summary')) return 'button';
-  if (element.matches('a[href],area[href],button,select,textarea')) return IMPLICIT_ROLES[element.localName] ?? '';
-  const known = computed && /^[a-z]+$/.test(computed) && computed !== 'none';
-  return known ? computed.replace(/^image$/, 'img') : 'generic';
-}
-
-/** @param {Element} element */
-function approximateRole(element) {
-  const explicit = element.role?.trim().split(/\s+/)[0] ?? internalRole(element);
-  if (explicit && CONTROL_ROLES.has(explicit)) return explicit;
-  if (element instanceof HTMLInputElement)
-    return IMPLICIT_ROLES[element.type] ?? UNMAPPED_INPUTS[element.type] ?? 'textbox';
-  return explicit ?? 'generic';
-}
-
-/** @param {Element} element */
-export function roleOf(element) {
-  const role = plainRole(element) ?? (hasComputedNames ? askChrome(element).computedRole : approximateRole(element));
-  return settleRole(element, role);
+  return leadingText(element, 120, (inner) => inner.matches(BUTTONS) && !isWordy(inner.textContent));
 }
 
 /** The name from the usual sources, in the order of the standard. @param {Element} element */
 export function approximateName(element) {
-  const root = /** @type {Document} */ (element.getRootNode());
   const texts = (/** @type {(Element | null)[]} */ sources) =>
     tidy(sources.map((source) => (source ? leadingText(source, 120) : '')).join(' '));
-  const labelledBy = element.getAttribute('aria-labelledby')?.split(/\s+/) ?? [];
   return (
-    texts(labelledBy.map((id) => root.getElementById(id))) ||
+    texts(referredBy(element, 'aria-labelledby')) ||
     tidy(element.ariaLabel) ||
     (element.localName === 'button' ? '' : texts(labelsOf(element))) ||
     (element.matches('input:is([type=button],[type=submit],[type=reset])')
@@ -95,8 +42,9 @@ export function approximateName(element) {
 /** Chrome names nothing in a `content-visibility: auto` part that is off the screen, or under aria-hidden.
  * @param {Element} element */
 export function nameIfSkipped(element) {
-  const skipped = !element.checkVisibility({ contentVisibilityAuto: true }) && element.checkVisibility();
-  return skipped || element.closest('[aria-hidden=true]') ? approximateName(element) : '';
+  return (!isLaidOut(element) && hasBox(element)) || element.closest('[aria-hidden=true]')
+    ? approximateName(element)
+    : '';
 }
 
 /** Chrome's name, less the chosen file that it appends for a file input. @param {Element} element */
@@ -126,5 +74,11 @@ export function controlName(element) {
 export function describe(element) {
   const mark = element.id ? `#${element.id}` : element.classList.length ? `.${element.classList[0]}` : '';
   const name = tidy(isSecret(element) ? element.ariaLabel : approximateName(element), 50);
-  return `<${element.localName}${mark.replace(/[^\w#.:-]/g, '').slice(0, 40)}>${name && ` ${quote(name)}`}`;
+  return withName(`<${element.localName}${mark.replace(/[^\w#.:-]/g, '').slice(0, 40)}>`, name);
+}
+
+/** The name that the markup gives to a picture or an icon. @param {Element} element */
+export function pictureName(element) {
+  const title = element instanceof SVGElement ? element.querySelector('title')?.textContent : '';
+  return tidy(element.ariaLabel || element.getAttribute('alt') || element.getAttribute('title') || title);
 }

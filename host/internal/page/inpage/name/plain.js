@@ -3,13 +3,16 @@
 
 import { untilChange } from '../dom/cache.js';
 import { labelsOf } from '../dom/labels.js';
+import { referredBy } from '../dom/query.js';
 import { styledWith } from '../dom/sheets.js';
+import { isWordy, wordSet } from '../dom/strings.js';
+import { isLaidOut } from '../dom/visibility.js';
 import { shadowOf } from '../dom/walk.js';
 
 /** @typedef {[role: string, name: string]} Naming */
 
 /** @type {Record<string, string | undefined>} */
-const INPUT_ROLES = {
+export const INPUT_ROLES = {
   button: 'button',
   checkbox: 'checkbox',
   email: 'textbox',
@@ -37,17 +40,16 @@ const TAG_ROLES = {
   nav: 'navigation',
   textarea: 'textbox',
 };
-const words = (/** @type {string} */ list) => new Set(list.split(' '));
-/** These roles hold wherever they stand. That of an option or a menu's item depends on what holds it. */
-const NAMED_BY_CONTENT = words('button checkbox heading link radio switch tab');
-const NAMED_BY_AUTHOR = words('alertdialog dialog group menu menubar navigation radiogroup search tablist toolbar');
-const LINKS = words('doc-backlink doc-biblioref doc-glossref doc-noteref');
-const TAKE_A_ROLE = words('a button div form li nav span ul');
-const TEXT_TAGS = words('abbr b code div em h1 h2 h3 h4 h5 h6 i kbd mark p small span strong sub sup time u');
-const BLOCKS = words('block flex grid');
+/** These roles are the same anywhere. That of an option or a menu's item depends on its parent, so Chrome is asked. */
+const NAMED_BY_CONTENT = wordSet('button checkbox heading link radio switch tab');
+const NAMED_BY_AUTHOR = wordSet('alertdialog dialog group menu menubar navigation radiogroup search tablist toolbar');
+const LINKS = wordSet('doc-backlink doc-biblioref doc-glossref doc-noteref');
+const TAKE_A_ROLE = wordSet('a button div form li nav span ul');
+const TEXT_TAGS = wordSet('abbr b code div em h1 h2 h3 h4 h5 h6 i kbd mark p small span strong sub sup time u');
+const BLOCKS = wordSet('block flex grid');
 /** Chrome stops reading after 100 nodes. */
 const MAX_NODES = 40;
-/** Stands where versions of Chrome differ on whether there is a space. */
+/** Marks a place where some versions of Chrome put a space and others do not. */
 const SEAM = '\0';
 
 /** @param {Element} element @returns {Naming | undefined} nothing if Chrome must be asked */
@@ -76,7 +78,8 @@ export function plainRole(element) {
   return TAG_ROLES[tag];
 }
 
-/** Chrome gives what can take the focus, be dragged, or is drawn as a list's item or a picture, a role or a name. @param {HTMLElement} element */
+/** Whether Chrome leaves a <div> or <span> generic and unnamed. It does not if the element can take the focus,
+ * can be dragged, or is drawn as a list item or a picture. @param {HTMLElement} element */
 function isMerelyClickable(element) {
   const marked = element
     .getAttributeNames()
@@ -90,7 +93,7 @@ function isMerelyClickable(element) {
 function plainName(element, role) {
   if (element.hasAttribute('aria-labelledby')) return referredText(element);
   const given = element.getAttribute('aria-label');
-  if (given !== null) return /[\p{L}\p{N}]/u.test(given) ? given : undefined;
+  if (given !== null) return isWordy(given) ? given : undefined;
   const labels = labelsOf(element);
   if (labels.length) return (labels.length === 1 && textOf(labels[0], element)) || undefined;
   const title = element.getAttribute('title') ?? '';
@@ -108,27 +111,25 @@ function plainName(element, role) {
 
 /** @param {Element} element */
 function referredText(element) {
-  const root = /** @type {Document} */ (element.getRootNode());
-  const ids = element.getAttribute('aria-labelledby')?.trim().split(/\s+/) ?? [];
-  const texts = ids.map((id) => {
-    const source = root.getElementById(id);
+  const sources = referredBy(element, 'aria-labelledby');
+  const texts = sources.map((source) => {
     const readable = source && source !== element && (source.localName === 'label' || TEXT_TAGS.has(source.localName));
     return readable ? textOf(source, element) : undefined;
   });
-  return texts.every(Boolean) && new Set(ids).size === ids.length ? texts.join(' ') : undefined;
+  return texts.every(Boolean) && new Set(sources).size === sources.length ? texts.join(' ') : undefined;
 }
 
 /** @param {Element} source @param {Element} [control] the one that source is the label of */
 function textOf(source, control) {
-  if (control && (speaksForItself(source) || source.closest('[aria-hidden=true],[inert]'))) return undefined;
-  if (!source.checkVisibility({ contentVisibilityAuto: true }) || source.hasAttribute('aria-owns')) return undefined;
+  if (control && (affectsName(source) || source.closest('[aria-hidden=true],[inert]'))) return undefined;
+  if (!isLaidOut(source) || source.hasAttribute('aria-owns')) return undefined;
   const text = contentOf(source, getComputedStyle(source), { control, nodes: MAX_NODES });
   if (text === undefined || !text.includes(SEAM)) return text?.trim();
   return /[^\s\0]\0+[^\s\0]/.test(text) ? undefined : text.replaceAll(SEAM, '').trim();
 }
 
-/** @param {Element} element */
-function speaksForItself(element) {
+/** Whether it has an attribute that may change how Chrome reads it. @param {Element} element */
+function affectsName(element) {
   return (
     element.hasAttributes() &&
     element
@@ -139,7 +140,8 @@ function speaksForItself(element) {
 
 /** @typedef {{control?: Element, nodes: number}} Reading */
 
-/** @param {Element} element @param {CSSStyleDeclaration} style @param {Reading} reading @returns {string | undefined} */
+/** This follows Chrome's rules for names, and so does not read through dom/text.js.
+ * @param {Element} element @param {CSSStyleDeclaration} style @param {Reading} reading @returns {string | undefined} */
 function contentOf(element, style, reading) {
   if (shadowOf(element) || style.textTransform !== 'none' || style.visibility !== 'visible') return undefined;
   if (style.display === 'list-item' || style.contentVisibility !== 'visible') return undefined;
@@ -147,8 +149,9 @@ function contentOf(element, style, reading) {
   const after = generated(element, '::after');
   if (text === undefined || after === undefined) return undefined;
   for (let child = element.firstChild; child; child = child.nextSibling) {
+    if (--reading.nodes < 0) return undefined;
     const piece = child instanceof Text ? child.data : child instanceof Element ? partOf(child, reading) : '';
-    if (piece === undefined || --reading.nodes < 0) return undefined;
+    if (piece === undefined) return undefined;
     text += piece;
   }
   return text + after;
@@ -170,7 +173,7 @@ function generated(element, pseudo) {
 function partOf(part, reading) {
   const tag = part.localName;
   if (part === reading.control || part.getAttribute('aria-hidden') === 'true') return SEAM;
-  if (speaksForItself(part) || (part.id && ownedIds().has(part.id))) return undefined;
+  if (affectsName(part) || (part.id && ownedIds().has(part.id))) return undefined;
   if (tag === 'svg') return part.querySelector('a,desc,foreignObject,text,title,use,[aria-label]') ? undefined : SEAM;
   if (tag !== 'img' && tag !== 'br' && !TEXT_TAGS.has(tag)) return undefined;
   const style = getComputedStyle(part);
@@ -185,7 +188,7 @@ function partOf(part, reading) {
   return BLOCKS.has(display) ? ` ${text} ` : SEAM + text + SEAM;
 }
 
-/** aria-owns takes an element out of what holds it. */
+/** aria-owns moves an element to another parent in Chrome's tree. */
 const ownedIds = untilChange(() => {
   const owners = [...document.querySelectorAll('[aria-owns]')];
   return new Set(owners.flatMap((owner) => owner.getAttribute('aria-owns')?.split(/\s+/) ?? []));

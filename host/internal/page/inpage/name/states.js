@@ -1,8 +1,8 @@
-// The state and value that follow a control's name in a snapshot.
+// The state and value that follow a control's name in a snapshot or a look.
 
 import { isDisabled, isEditingHost } from '../dom/controls.js';
 import { isSecret } from '../dom/passwords.js';
-import { cut, quote, tidy } from '../dom/strings.js';
+import { cut, quote, tidy, wordSet } from '../dom/strings.js';
 import { leadingText } from '../dom/text.js';
 import { lineage } from '../dom/walk.js';
 import { classStates, drawnTick } from './classes.js';
@@ -11,13 +11,19 @@ import { internalRole, internalState } from './internals.js';
 const MAX_VALUE = 200;
 const MAX_OPTIONS = 12;
 const CHOSEN = '[class*=value i],[class*=select i],[class*=chosen],[class*=item],[class*=chip i],[class*=tag]';
-const TYPES_WORTH_NAMING = new Set('color date datetime-local file month password time week'.split(' '));
+const TYPES_WORTH_NAMING = wordSet('color date datetime-local file month password time week');
+const CONSTRAINTS = {
+  readonly: '[readonly],[aria-readonly=true]',
+  required: ':required,[aria-required=true]',
+  invalid: ':user-invalid,[aria-invalid=true]',
+};
+const ANY_CONSTRAINT = Object.values(CONSTRAINTS).join();
 
 /** @type {WeakMap<Element, string>} what aria-checked said when the input was first read, or '' once it has changed */
 const firstAria = new WeakMap();
 
 /** A script that cancels the click keeps the state in aria-checked, and `checked` falls behind.
- * An attribute that was written once and never changes says nothing. @param {HTMLInputElement} input */
+ * But an aria-checked that has never changed may be stale markup. @param {HTMLInputElement} input */
 function followsAria(input) {
   const aria = input.ariaChecked;
   if (aria !== 'true' && aria !== 'false') return false;
@@ -44,73 +50,72 @@ export function checkedState(element) {
     : drawnTick(element)?.on;
 }
 
-/** @param {Element} element @param {string} role @param {string} name */
+/** Such as `value="Ada"`, `checked` and `disabled`. @param {Element} element @param {string} role @param {string} name */
 export function statesOf(element, role, name) {
-  let words = '';
-  if (role !== 'link') {
-    if (element instanceof HTMLInputElement && TYPES_WORTH_NAMING.has(element.type)) words += ` type=${element.type}`;
-    const value = currentValue(element, role, name);
-    const secret = (value || element.matches('input[type=password]')) && isSecret(element); // an empty one is noted too
-    if (value) words += secret ? ' filled' : ` value=${quote(cut(value, MAX_VALUE))}`;
-    if (element instanceof HTMLSelectElement) words += optionsOf(element);
-    const checked = checkedState(element);
-    if (checked)
-      words +=
-        checked === 'mixed'
-          ? ' mixed'
-          : (element.ariaPressed ?? internalState(element, 'pressed'))
-            ? ' pressed'
-            : ' checked';
-    if (element.matches('[readonly],[aria-readonly],:required,[aria-required],:user-invalid,[aria-invalid]'))
-      words += constraintsOf(element);
-    if ((element.ariaSelected ?? internalState(element, 'selected')) === 'true') words += ' selected';
-  }
+  const states = role === 'link' ? [] : valueStates(element, role, name);
   const expanded =
     element.localName === 'summary'
       ? String(element.matches('[open] > *'))
       : (element.ariaExpanded ?? internalState(element, 'expanded'));
-  if (expanded) words += expanded === 'true' ? ' expanded' : ' collapsed';
-  if (element.ariaCurrent && element.ariaCurrent !== 'false') words += ' current';
-  if (isDisabled(element) || internalState(element, 'disabled') === 'true') words += ' disabled';
-  return words + statesByClass(element, words);
+  if (expanded) states.push(expanded === 'true' ? 'expanded' : 'collapsed');
+  if (element.ariaCurrent && element.ariaCurrent !== 'false') states.push('current');
+  if (isDisabled(element) || internalState(element, 'disabled') === 'true') states.push('disabled');
+  states.push(...statesByClass(element, states));
+  return states;
 }
 
-/** @param {Element} element */
-function constraintsOf(element) {
-  let words = '';
-  if (element.matches('[readonly],[aria-readonly=true]')) words += ' readonly';
-  if (element.matches(':required,[aria-required=true]')) words += ' required';
-  if (element.matches(':user-invalid,[aria-invalid=true]')) words += ' invalid';
-  return words;
+/** @param {Element} element @param {string} role @param {string} name */
+function valueStates(element, role, name) {
+  const states = [];
+  if (element instanceof HTMLInputElement && TYPES_WORTH_NAMING.has(element.type)) states.push(`type=${element.type}`);
+  const value = currentValue(element, role, name);
+  // isSecret also remembers a password field, so it is called for an empty one too.
+  const secret = (value || element.matches('input[type=password]')) && isSecret(element);
+  if (value) states.push(secret ? 'filled' : `value=${quote(cut(value, MAX_VALUE))}`);
+  if (element instanceof HTMLSelectElement) states.push(...(element.multiple ? ['multiple'] : []), optionsOf(element));
+  const checked = checkedState(element);
+  if (checked === 'mixed') states.push('mixed');
+  else if (checked) states.push((element.ariaPressed ?? internalState(element, 'pressed')) ? 'pressed' : 'checked');
+  if (element.matches(ANY_CONSTRAINT)) {
+    for (const [state, css] of Object.entries(CONSTRAINTS)) if (element.matches(css)) states.push(state);
+  }
+  if ((element.ariaSelected ?? internalState(element, 'selected')) === 'true') states.push('selected');
+  return states;
 }
 
-/** The states that only classes give. @param {Element} element @param {string} said */
-function statesByClass(element, said) {
+/** The states that only classes give. @param {Element} element @param {string[]} known */
+function statesByClass(element, known) {
   const states = /^(input|select|textarea)$/.test(element.localName) ? [] : classStates(element);
-  if (!states.length || isEditingHost(element)) return '';
-  const told = checkedState(element) !== undefined || element.ariaSelected !== null || said.endsWith(' current');
+  if (!states.length || isEditingHost(element)) return [];
+  const knowsChosen = checkedState(element) !== undefined || element.ariaSelected !== null || known.includes('current');
+  const knowsOpen = known.includes('expanded') || known.includes('collapsed');
   const repeats = (/** @type {string} */ state) =>
-    said.replace(/".*"/, '').includes(` ${state}`) ||
-    (told && /^(active|checked|current|on|pressed|selected)$/.test(state)) ||
-    (/ (expanded|collapsed)/.test(said) && /^(open|opened|expanded|collapsed)$/.test(state));
-  return states
-    .filter((state) => !repeats(state))
-    .map((state) => ` ${state}`)
-    .join('');
+    known.includes(state) ||
+    (knowsChosen && /^(active|checked|current|on|pressed|selected)$/.test(state)) ||
+    (knowsOpen && /^(open|opened|expanded|collapsed)$/.test(state));
+  return states.filter((state) => !repeats(state));
+}
+
+/** @param {HTMLSelectElement} select */
+function optionsOf(select) {
+  const open = [...select.options].filter((option) => !option.matches(':disabled') && !option.hidden);
+  const listed = open.slice(0, MAX_OPTIONS).map((option) => quote(optionLabel(option)));
+  if (open.length > MAX_OPTIONS) listed.push(`+${open.length - MAX_OPTIONS} more`);
+  return `options=[${listed.join(',')}]`;
 }
 
 /** A scripted select shows its choice beside the input that searches it. @param {HTMLInputElement} input @param {string} name */
 function choiceBeside(input, name) {
-  const aside =
+  const notChosen =
     'label,button,[role=button],[role=listbox],[aria-live],[role=log],[class*=placeholder i],[id*=placeholder],legend';
   for (const box of lineage(input).slice(1, 4)) {
     const isOwn =
       box.clientHeight < 3 * Math.max(input.offsetHeight, 20) &&
       box.querySelectorAll('input:not([type=hidden])').length === 1;
     if (!isOwn) break;
-    const chosen = [...box.querySelectorAll(CHOSEN)].find((part) => !part.contains(input) && !part.matches(aside));
+    const chosen = [...box.querySelectorAll(CHOSEN)].find((part) => !part.contains(input) && !part.matches(notChosen));
     const shown = chosen?.parentElement
-      ? leadingText(chosen.parentElement, MAX_VALUE, (inner) => inner.matches(aside))
+      ? leadingText(chosen.parentElement, MAX_VALUE, (inner) => inner.matches(notChosen))
       : '';
     if (shown && shown !== name) return shown;
   }
@@ -145,10 +150,15 @@ export function optionLabel(option) {
   return tidy(option.label);
 }
 
-/** @param {HTMLSelectElement} select */
-function optionsOf(select) {
-  const open = [...select.options].filter((option) => !option.matches(':disabled') && !option.hidden);
-  const listed = open.slice(0, MAX_OPTIONS).map((option) => quote(optionLabel(option)));
-  if (open.length > MAX_OPTIONS) listed.push(`+${open.length - MAX_OPTIONS} more`);
-  return `${select.multiple ? ' multiple' : ''} options=[${listed.join(',')}]`;
+/** A field's value as text for tables and Markdown. Unlike currentValue, it has a word for a checkbox and none for a password.
+ * @param {Element} element @returns {string | undefined} undefined for other elements */
+export function fieldValue(element) {
+  if (element instanceof HTMLSelectElement) return [...element.selectedOptions].map(optionLabel).join(', ');
+  if (element instanceof HTMLTextAreaElement) return element.value;
+  const checked = checkedState(element);
+  const ticks = checked !== undefined && (element instanceof HTMLInputElement || !element.textContent?.trim());
+  if (ticks && !element.ariaPressed) return checked === 'mixed' ? checked : checked ? 'checked' : 'unchecked';
+  if (element instanceof HTMLInputElement) return isSecret(element) ? '' : element.value;
+  if (element instanceof HTMLProgressElement || element instanceof HTMLMeterElement) return String(element.value);
+  return undefined;
 }

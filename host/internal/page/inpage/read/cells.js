@@ -1,29 +1,18 @@
 // The rows and cells of HTML tables and ARIA grids, as far as they are drawn.
 
-import { isSecret } from '../dom/passwords.js';
 import { tidy, withoutControlChars } from '../dom/strings.js';
-import { isRendered, showsOwnText } from '../dom/visibility.js';
-import { renderedChildren } from '../dom/walk.js';
+import { forEachShownPart } from '../dom/text.js';
+import { isRendered } from '../dom/visibility.js';
+import { outermost } from '../dom/walk.js';
 import { iconName } from '../name/infer.js';
-import { checkedState, optionLabel } from '../name/states.js';
+import { pictureName } from '../name/names.js';
+import { fieldValue } from '../name/states.js';
 
 /** @typedef {{element: Element, cells: Map<number, Element>}} Row cells are by column, and a spanned one repeats */
 
 export const TABLES = 'table,[role=table],[role=grid],[role=treegrid]';
-const ROWS = 'tr,[role=row]';
 const CELLS = 'td,th,[role=cell],[role=gridcell],[role=columnheader],[role=rowheader]';
 const MAX_SPAN = 1000;
-
-/** The rendered elements that match, and lie in no other match.
- * @param {Element} scope @param {string} css @param {Element[]} [found] */
-export function outermost(scope, css, found = []) {
-  for (const child of renderedChildren(scope)) {
-    if (!(child instanceof Element)) continue;
-    if (!child.matches(css)) outermost(child, css, found);
-    else if (isRendered(child) && getComputedStyle(child).visibility !== 'collapse') found.push(child);
-  }
-  return found;
-}
 
 /** @param {Element} cell @param {'colspan' | 'rowspan'} name */
 function spanOf(cell, name) {
@@ -42,10 +31,10 @@ export function partOf({ element, cells }) {
 /** @param {Element} table @returns {Row[]} in the order of the markup */
 export function drawnRows(table) {
   /** @type {Row[]} */
-  const rows = outermost(table, ROWS).map((element) => ({ element, cells: new Map() }));
+  const rows = drawnIn(table, 'tr,[role=row]').map((element) => ({ element, cells: new Map() }));
   for (const [at, row] of rows.entries()) {
     let column = 0;
-    for (const cell of outermost(row.element, CELLS)) {
+    for (const cell of drawnIn(row.element, CELLS)) {
       while (row.cells.has(column)) column++;
       if (Number(cell.ariaColIndex) > 0) column = Number(cell.ariaColIndex) - 1;
       const width = spanOf(cell, 'colspan');
@@ -57,24 +46,6 @@ export function drawnRows(table) {
     }
   }
   return rows.filter((row) => row.cells.size);
-}
-
-/** What a field holds. @param {Element} element @returns {string | undefined} undefined for other elements */
-export function fieldValue(element) {
-  if (element instanceof HTMLSelectElement) return [...element.selectedOptions].map(optionLabel).join(', ');
-  if (element instanceof HTMLTextAreaElement) return element.value;
-  const checked = checkedState(element);
-  const ticks = checked !== undefined && (element instanceof HTMLInputElement || !element.textContent?.trim());
-  if (ticks && !element.ariaPressed) return checked === 'mixed' ? checked : checked ? 'checked' : 'unchecked';
-  if (element instanceof HTMLInputElement) return isSecret(element) ? '' : element.value;
-  if (element instanceof HTMLProgressElement || element instanceof HTMLMeterElement) return String(element.value);
-  return undefined;
-}
-
-/** The name that the markup gives to a picture or an icon. @param {Element} element */
-export function pictureName(element) {
-  const title = element instanceof SVGElement ? element.querySelector('title')?.textContent : '';
-  return tidy(element.ariaLabel || element.getAttribute('alt') || element.getAttribute('title') || title);
 }
 
 /** A cell's text on one line, with its fields' values and its icons' names. @param {Element} cell */
@@ -93,12 +64,15 @@ export function cellText(cell) {
 
 /** @param {Element} element @returns {Part[]} */
 function contentOf(element) {
-  const style = getComputedStyle(element);
-  const shown = showsOwnText(element, style);
-  return [...renderedChildren(element)].flatMap((child) => {
-    if (child instanceof Text) return shown ? [{ text: child.data }] : [];
-    return child instanceof Element && isRendered(child) ? partsOf(child) : [];
-  });
+  /** @type {Part[][]} */
+  const parts = [];
+  forEachShownPart(
+    element,
+    getComputedStyle(element),
+    (child) => isRendered(child) && parts.push(partsOf(child)),
+    (text) => parts.push([{ text }]),
+  );
+  return parts.flat();
 }
 
 /** @param {Element} element @returns {Part[]} */
@@ -115,4 +89,9 @@ function partsOf(element) {
   if (guess) return [{ icon: guess, decorative: true }];
   const apart = element.matches('br,button') || !/^(inline|contents)$/.test(style.display);
   return apart ? [{ text: ' ' }, ...inner, { text: ' ' }] : inner;
+}
+
+/** The outermost elements that match, less those that are not drawn. @param {Element} scope @param {string} css */
+export function drawnIn(scope, css) {
+  return outermost(scope, css).filter((part) => isRendered(part) && getComputedStyle(part).visibility !== 'collapse');
 }

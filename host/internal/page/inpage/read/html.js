@@ -2,19 +2,20 @@
 
 import { frameIds } from '../dom/frames.js';
 import { withoutControlChars } from '../dom/strings.js';
-import { visibleText } from '../dom/text.js';
-import { isRendered, isVisible, showsOwnText } from '../dom/visibility.js';
-import { renderedChildren } from '../dom/walk.js';
-import { cellText, drawnRows, fieldValue, partOf, pictureName, TABLES } from './cells.js';
+import { forEachShownPart, visibleText } from '../dom/text.js';
+import { isRendered, isVisible } from '../dom/visibility.js';
+import { pictureName } from '../name/names.js';
+import { fieldValue } from '../name/states.js';
+import { cellText, drawnRows, partOf, TABLES } from './cells.js';
 import { hasUndrawnRows } from './table.js';
 
 const INLINE_TAGS = /^(b|strong|i|em|code|kbd|samp|del|s)$/;
 const BLOCK_TAGS = /^(p|ul|ol|li|blockquote|main|h[1-6])$/;
 /** @type {Record<string, string | undefined>} */
 const ROLE_TAGS = { list: 'ul', listitem: 'li', main: 'main' };
-/** A table that holds one of these lays out a page, and its cells read as blocks. */
+/** A table that contains one of these lays out a page, and its cells read as blocks. */
 const LAYOUT_MARKS = 'table,h1,h2,h3,h4,h5,h6,pre,iframe';
-/** Parts a frame's id from the HTML around it. Text never holds it, since control characters are taken out. */
+/** Separates a frame's id from the HTML around it. Text never contains it, since control characters are taken out. */
 const FRAME_MARK = '\0';
 
 /** @param {Element} element @returns {import('../dom/text.js').Piece[]} */
@@ -55,13 +56,14 @@ function tagOf(element) {
 
 /** @param {Element} element @param {CSSStyleDeclaration} style @param {boolean} oneLine */
 function contentHTML(element, style, oneLine) {
-  const shown = showsOwnText(element, style);
-  const keepsLines = !oneLine && /^(pre|break-spaces)/.test(style.whiteSpace);
+  const lineEnd = !oneLine && /^(pre|break-spaces)/.test(style.whiteSpace) ? '<br>' : ' ';
   let html = '';
-  for (const child of renderedChildren(element)) {
-    if (child instanceof Element) html += htmlOf(child, oneLine);
-    else if (child instanceof Text && shown) html += escaped(child.data).replaceAll('\n', keepsLines ? '<br>' : ' ');
-  }
+  forEachShownPart(
+    element,
+    style,
+    (child) => (html += htmlOf(child, oneLine)),
+    (text) => (html += escaped(text).replaceAll('\n', lineEnd)),
+  );
   return html;
 }
 

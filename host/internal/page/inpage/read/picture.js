@@ -10,7 +10,7 @@ import { isVisible } from '../dom/visibility.js';
 import { nextFrame } from '../dom/wait.js';
 import { lineage } from '../dom/walk.js';
 import { checkVisible, outOfFrame } from '../input/aim.js';
-import { holderOf } from '../ref/refs.js';
+import { elementOfRef } from '../ref/refs.js';
 
 /** @typedef {{x: number, y: number, width: number, height: number}} Box */
 
@@ -141,7 +141,7 @@ function shownBox(element) {
 /** Where this document shows the controls with these refs, and its frames. @param {{refs: number[]}} request */
 export function placeRefs({ refs }) {
   const labels = refs.flatMap((ref) => {
-    const element = holderOf(ref);
+    const element = elementOfRef(ref);
     const box = element && shownBox(element);
     return box ? [{ text: `e${ref}`, x: box.x, y: box.y, width: box.width, height: box.height }] : [];
   });

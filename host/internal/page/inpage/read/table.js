@@ -5,7 +5,7 @@ import { scrollerOf, viewOf } from '../dom/panes.js';
 import { nextFrame } from '../dom/wait.js';
 import { lineage, renderedParent } from '../dom/walk.js';
 import { describe } from '../name/names.js';
-import { cellText, drawnRows, outermost, partOf, TABLES } from './cells.js';
+import { cellText, drawnIn, drawnRows, partOf, TABLES } from './cells.js';
 
 /** @typedef {import('./cells.js').Row} Row */
 /** @typedef {{part: number, order: number, texts: Map<number, string>}} ReadRow */
@@ -22,10 +22,10 @@ export async function readTable(element, { maxRows, budgetMs }) {
   return reading.result();
 }
 
-/** The element that holds the rows. @param {Element} element */
+/** The table that an element is, contains or lies in. @param {Element} element */
 function tableAt(element) {
   if (element.matches(TABLES)) return element;
-  const inner = outermost(element, TABLES);
+  const inner = drawnIn(element, TABLES);
   if (inner.length === 1) return inner[0];
   // A fixed header is often a table of its own, above that of the body.
   const withBody = inner.filter((table) => drawnRows(table).some((row) => partOf(row) === 1));
@@ -55,7 +55,7 @@ export function hasUndrawnRows(table, rows) {
   if (Number(table.ariaRowCount) > new Set(rows.map((row) => row.element.ariaRowIndex ?? row)).size) return true;
   const scroller = scrollerOf(last.element, 'y');
   if (!scroller) return false;
-  // The room may be kept inside the table, or by a wrapper that holds nothing else.
+  // The room may be kept inside the table, or by a wrapper that contains nothing else.
   const textLength = table.textContent?.trim().length ?? 0;
   let room = 0;
   for (const outer of lineage(renderedParent(last.element))) {
@@ -158,7 +158,7 @@ class TableReading {
     return !!last && last.top + 2.5 * last.height >= Math.min(view.top + view.height, table.bottom);
   }
 
-  /** Scrolls, waits for the table to draw and hold still, and reports whether it moved.
+  /** Scrolls, waits for the table to draw and come to rest, and reports whether it moved.
    * @param {Element | undefined} scroller @param {ScrollToOptions} to */
   async scroll(scroller, to) {
     if (!scroller) return false;

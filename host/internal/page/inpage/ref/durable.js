@@ -1,9 +1,10 @@
 // A selector that finds an element again after a reload, for replaying a session.
 
-import { allRoots } from '../dom/query.js';
+import { allRoots, queryRoots } from '../dom/query.js';
 import { tidy } from '../dom/strings.js';
 import { isVisible } from '../dom/visibility.js';
-import { nameOf, roleOf } from '../name/names.js';
+import { nameOf } from '../name/names.js';
+import { roleOf } from '../name/roles.js';
 
 const TEST_IDS = ['data-testid', 'data-test-id', 'data-test', 'data-cy', 'data-qa'];
 
@@ -31,7 +32,7 @@ function identifiers(element) {
 /** @param {Element} element @returns {string} "" if no selector singles it out */
 export function durableSelector(element) {
   const roots = allRoots();
-  const query = (/** @type {string} */ css) => roots.flatMap((root) => [...root.querySelectorAll(css)]);
+  const query = (/** @type {string} */ css) => queryRoots(roots, css);
   const alone = (/** @type {Element[]} */ found) =>
     found.includes(element) && found.every((other) => other === element || !isVisible(other));
   const byIdentifier = identifiers(element).find((css) => alone(query(css)));
@@ -39,15 +40,16 @@ export function durableSelector(element) {
 
   const [role, name] = [roleOf(element), nameOf(element)];
   if (name && element.matches('a[href],button,input,select,textarea,summary,[role],[contenteditable]')) {
-    // Asking Chrome for every name is slow, and a rival must have the words somewhere.
+    // Asking Chrome for every name is slow, and another link or button of this name must contain its longest word.
     const word = name.split(' ').reduce((a, b) => (b.length > a.length ? b : a));
-    const mayBear = (/** @type {Element} */ other) =>
+    const mayHaveName = (/** @type {Element} */ other) =>
       !other.matches('a,button') ||
       other.matches('[aria-label],[aria-labelledby],[title],:has([alt],[aria-label],slot)') ||
       tidy(other.textContent, 1e4).toLowerCase().includes(word.toLowerCase());
-    const kin = role === 'link' ? 'a[href],[role]' : 'button,input,select,textarea,summary,[role],[contenteditable]';
-    const rivals = query(kin).filter(
-      (other) => other === element || (mayBear(other) && roleOf(other) === role && nameOf(other) === name),
+    const candidates =
+      role === 'link' ? 'a[href],[role]' : 'button,input,select,textarea,summary,[role],[contenteditable]';
+    const rivals = query(candidates).filter(
+      (other) => other === element || (mayHaveName(other) && roleOf(other) === role && nameOf(other) === name),
     );
     if (alone(rivals)) return `role=${role}[name=${JSON.stringify(name)}]`;
   }

@@ -1,24 +1,28 @@
-// Refs. The proof of identity is kept here, where neither the page nor a clone can reach it.
+// Refs. Each has a proof of which element it means, kept here where neither the page nor a clone can reach it.
+// The data-ref attribute only shows a ref, and is never trusted.
 
 import { memoized } from '../dom/cache.js';
+import { BUTTONS } from '../dom/controls.js';
 import { Obstacle } from '../dom/obstacle.js';
-import { allRoots } from '../dom/query.js';
+import { allRoots, queryRoots } from '../dom/query.js';
 import { isWordy, quote, tidy } from '../dom/strings.js';
 import { leadingTexts } from '../dom/text.js';
 import { isExposed, isRendered } from '../dom/visibility.js';
 import { lineage } from '../dom/walk.js';
 import { nameOf } from '../name/names.js';
-import { Identities, isSame } from './identity.js';
+import { isSame } from './compare.js';
+import { Fingerprints, typed } from './fingerprint.js';
+import { Ranges } from './ranges.js';
 
-/** @typedef {{element: Element, key: string}} Row what tells a control from its twins */
+/** @typedef {{element: WeakRef<Element>, key: string}} Row what tells a control from its twins */
 /**
  * @typedef {object} Proof
  * @property {number} number
- * @property {WeakRef<Element>} holder
+ * @property {WeakRef<Element>} element
  * @property {string} name
  * @property {Row} [row]
- * @property {import('./identity.js').Identity} [identity] as it was when the ref was last shown
- * @property {boolean} unique whether no other element had that identity
+ * @property {import('./compare.js').Fingerprint} [fingerprint] as it was when the ref was last shown
+ * @property {boolean} unique whether no other element had that fingerprint
  */
 
 /** A page that redraws after an action may be blank for this long. */
@@ -32,39 +36,14 @@ const RECORD_AFTER_MS = 80;
 const proofs = new WeakMap();
 /** @type {Map<number, Proof>} */
 const issued = new Map();
+const everIssued = new Ranges(1000);
 let lastAction = -Infinity;
-/** @type {Set<string>} attribute values that were written here; any other is the page's own */
-const written = new Set();
 /** @type {WeakMap<Element, Row>} */
 const rows = new WeakMap();
 
-const HANDOVER = 'webhelm-handover';
-
-/** After a daemon restart, the last world takes its attributes back, so that they do not pass for the page's. */
-export function takeOverRefs() {
-  dispatchEvent(new Event(HANDOVER));
-  addEventListener(HANDOVER, () => {
-    for (const { number, holder } of issued.values()) {
-      const element = holder.deref();
-      if (element?.getAttribute('data-ref') === `e${number}`) element.removeAttribute('data-ref');
-    }
-  });
-}
-
-/** The numbers that the page uses itself. @param {ParentNode[]} roots */
-export function pageNumbers(roots) {
-  return roots
-    .flatMap((root) => [...root.querySelectorAll('[data-ref^=e]')])
-    .map((element) => element.getAttribute('data-ref') ?? '')
-    .filter((value) => /^e\d{1,9}$/.test(value) && !written.has(value))
-    .map((value) => Number(value.slice(1)));
-}
-
 /** A row is known by its first text, which counters and states further on do not disturb. @param {Element} element */
 function rowKey(element) {
-  return (
-    leadingTexts(element, 60, (inner) => inner.matches('button,[role=button],[contenteditable]')).find(isWordy) ?? ''
-  );
+  return leadingTexts(element, 60, (inner) => inner.matches(`${BUTTONS},[contenteditable]`)).find(isWordy) ?? '';
 }
 
 /** @param {Element} element @returns {Row} */
@@ -72,79 +51,98 @@ function rowFor(element) {
   const key = rowKey(element);
   const row = rows.get(element)?.key === key ? rows.get(element) : undefined;
   if (row) return row;
-  const fresh = { element, key };
+  const fresh = { element: new WeakRef(element), key };
   rows.set(element, fresh);
   return fresh;
 }
 
 /** @param {Proof} proof @param {Element} element */
 function changedRow({ row }, element) {
-  return !!row && row.element.contains(element) && row.key !== rowKey(row.element);
+  const outer = row?.element.deref();
+  return !!outer?.contains(element) && row?.key !== rowKey(outer);
 }
 
 /** @param {Proof} proof @returns {Element | undefined} its element, if that is in this document */
-function present({ holder }) {
-  const element = holder.deref();
+function present(proof) {
+  const element = proof.element.deref();
   return element?.isConnected && element.ownerDocument === document ? element : undefined;
 }
 
-/** @param {Proof} proof @param {Element} element @param {Identities} identities */
-function mayInherit(proof, element, identities) {
-  const { identity, unique } = proof;
-  return !!identity && unique && identities.bearers(identity).length === 1 && isSame(identity, identities.of(element));
+/** @param {Proof} proof @param {Element} element @param {Fingerprints} fingerprints */
+function mayInherit(proof, element, fingerprints) {
+  const { fingerprint, unique } = proof;
+  return (
+    !!fingerprint &&
+    unique &&
+    fingerprints.matching(fingerprint).length === 1 &&
+    isSame(fingerprint, fingerprints.of(element), typed)
+  );
 }
 
 /** @param {Proof} proof @param {Element} heir */
-function handOver(proof, heir) {
-  const old = proof.holder.deref();
+function attach(proof, heir) {
+  const old = proof.element.deref();
   if (old) proofs.delete(old);
-  proof.holder = new WeakRef(heir);
+  proof.element = new WeakRef(heir);
   proofs.set(heir, proof);
 }
 
 /**
- * Gives each element its number: its own while it is the same control, that of the one which it replaced, or a fresh one.
- * @param {{element: Element, name: string, row?: Element}[]} targets @param {() => number} fresh
- * @param {boolean} [fewOfMany] whether they are the part of a large page that a budget has room for
+ * Sets each target's ref: its own while it is the same control, that of the one which it replaced, or a new one.
+ * @param {{element: Element, ownName: string, row: Element | undefined, ref: number}[]} targets
+ * @param {{next: number, skip: number[]}} numbers the first that is free, and those that pages use themselves
+ * @param {ParentNode[]} [roots] where to remove the attributes that clones have copied
+ * @param {boolean} [fewOfMany] whether the targets are the part of a large page that a budget has room for
+ * @returns {number} the first number that is still free
  */
-export function issueRefs(targets, fresh, fewOfMany = false) {
-  const identities = new Identities();
+export function issueRefs(targets, { next, skip }, roots = [], fewOfMany = false) {
+  const taken = new Set(skip);
+  const fingerprints = new Fingerprints();
   const rowOf = memoized(rowFor);
   const gone = [...issued.values()].filter((proof) => !present(proof));
   for (const { number } of gone.slice(0, -MAX_ORPHANS)) issued.delete(number);
-  const orphans = Map.groupBy(gone.slice(-MAX_ORPHANS), (proof) => proof.identity?.key);
-  const listed = targets.map(({ element, name, row }) => {
+  const orphans = Map.groupBy(gone.slice(-MAX_ORPHANS), (proof) => proof.fingerprint?.key);
+  const listed = targets.map((target) => {
+    const { element, ownName: name } = target;
     let proof = proofs.get(element);
-    const rowNow = row && rowOf(row);
-    const sameRow = !!rowNow && proof?.row === rowNow;
+    const row = target.row && rowOf(target.row);
+    const sameRow = !!row && proof?.row === row;
     if (proof && (proof.name !== name || (!sameRow && changedRow(proof, element)))) {
       issued.delete(proof.number);
       proof = undefined;
     }
     if (!proof && gone.length) {
-      const namesakes = orphans.get(identities.of(element).key);
-      proof = namesakes?.findLast((orphan) => !present(orphan) && mayInherit(orphan, element, identities));
+      const namesakes = orphans.get(fingerprints.of(element).key);
+      proof = namesakes?.findLast((orphan) => !present(orphan) && mayInherit(orphan, element, fingerprints));
     }
-    proof ??= { number: fresh(), holder: new WeakRef(element), name, unique: false };
-    if (proofs.get(element) !== proof) handOver(proof, element);
+    if (!proof) {
+      while (taken.has(next)) next++;
+      everIssued.add(next);
+      proof = { number: next++, element: new WeakRef(element), name, unique: false };
+    }
+    if (proofs.get(element) !== proof) attach(proof, element);
     proof.name = name;
-    proof.row = rowNow;
+    proof.row = row;
     proof.unique = false;
     issued.set(proof.number, proof);
+    target.ref = proof.number;
     return proof;
   });
-  if (listed.length <= RECORD_AT_ONCE && !fewOfMany) record(listed, identities);
+  if (listed.length <= RECORD_AT_ONCE && !fewOfMany) record(listed, fingerprints);
   else recordLater(listed);
-  return listed.map((proof) => proof.number);
+  // Writing comes after all reading, since each write makes Chrome check its styles again.
+  removeCopiedRefs(roots);
+  for (const { element, ref } of targets) writeRef(element, ref);
+  return next;
 }
 
-/** @param {Proof[]} listed @param {Identities} identities */
-function record(listed, identities) {
+/** @param {Proof[]} listed @param {Fingerprints} fingerprints */
+function record(listed, fingerprints) {
   for (const proof of listed) {
     const element = present(proof);
     if (!element) continue;
-    proof.identity = identities.of(element);
-    proof.unique = identities.bearers(proof.identity).length === 1;
+    proof.fingerprint = fingerprints.of(element);
+    proof.unique = fingerprints.matching(proof.fingerprint).length === 1;
   }
 }
 
@@ -160,7 +158,7 @@ function recordLater(listed) {
   unrecorded = {
     listed: [...new Set([...earlier, ...listed])],
     observer,
-    timer: setTimeout(recordIdentities, RECORD_AFTER_MS),
+    timer: setTimeout(recordFingerprints, RECORD_AFTER_MS),
   };
 }
 
@@ -173,38 +171,22 @@ function takeUnrecorded() {
 }
 
 /** Must run before anything that may change the page. */
-export function recordIdentities() {
-  if (unrecorded) record(takeUnrecorded(), new Identities());
-}
-
-/** Writes the attributes, after all reading is done, since each write makes Chrome check its styles.
- * @param {Element[]} elements @param {ParentNode[]} roots */
-export function writeRefs(elements, roots) {
-  for (const element of roots.flatMap((root) => [...root.querySelectorAll('[data-ref]')])) {
-    if (!proofs.has(element) && written.has(element.getAttribute('data-ref') ?? ''))
-      element.removeAttribute('data-ref');
-  }
-  for (const element of elements) {
-    const value = `e${proofs.get(element)?.number}`;
-    const old = element.getAttribute('data-ref');
-    if (old === value || (old !== null && !written.has(old))) continue;
-    element.setAttribute('data-ref', value);
-    written.add(value);
-  }
+export function recordFingerprints() {
+  if (unrecorded) record(takeUnrecorded(), new Fingerprints());
 }
 
 /** @param {number} number @returns {Element | undefined} its element, or the one that the page has rebuilt it as */
-export function holderOf(number) {
+export function elementOfRef(number) {
   const proof = issued.get(number);
   if (!proof || present(proof)) return proof && present(proof);
-  const identities = new Identities();
-  const [heir] = proof.identity ? identities.bearers(proof.identity) : [];
-  if (!heir || proofs.has(heir) || !mayInherit(proof, heir, identities)) return undefined;
+  const fingerprints = new Fingerprints();
+  const [heir] = proof.fingerprint ? fingerprints.matching(proof.fingerprint) : [];
+  if (!heir || proofs.has(heir) || !mayInherit(proof, heir, fingerprints)) return undefined;
   const name = nameOf(heir);
-  handOver(proof, heir);
-  const row = proof.row && identities.setting(heir).rows[0];
+  attach(proof, heir);
+  const row = proof.row && fingerprints.placeOf(heir).rows[0];
   Object.assign(proof, { name, row: row && rowFor(row) });
-  writeRefs([heir], []);
+  writeRef(heir, number);
   return heir;
 }
 
@@ -218,19 +200,19 @@ export function issuedName(number) {
   return issued.get(number)?.name ?? '';
 }
 
-/** The element that the holder of a stale ref most likely wants. @param {number} number */
+/** The element that a caller with a stale ref most likely wants. @param {number} number */
 export function successorOf(number) {
   const proof = issued.get(number);
   if (!proof) return undefined;
   const own = present(proof);
-  const successor = proof.identity && new Identities().successor(proof.identity);
+  const successor = proof.fingerprint && new Fingerprints().successor(proof.fingerprint);
   return successor ?? (own && !changedRow(proof, own) ? own : undefined);
 }
 
 /** @param {number} number */
 export function missingRef(number) {
   const proof = issued.get(number);
-  const row = proof?.identity?.row ?? [];
+  const row = proof?.fingerprint?.row ?? [];
   const inRow = row.length > 0 && !proof?.name.includes(row[0]);
   const was = `${proof?.name ? ` ${quote(proof.name)}` : ''}${inRow ? ` in ${quote(tidy(row.join(' '), 48))}` : ''}`;
   const mayReturn = !!proof?.unique && performance.now() < lastAction + REDRAW_MS && !successorOf(number);
@@ -244,7 +226,7 @@ function stale(cause, final = true) {
 
 /** Whether the ref no longer means an element here. @param {number} number */
 export function isStale(number) {
-  const element = holderOf(number);
+  const element = elementOfRef(number);
   return !element || !!changeOf(element);
 }
 
@@ -264,7 +246,8 @@ export function checkLabel(element) {
   if (change) throw stale(change);
 }
 
-/** What an action itself does to its element's label, or row, leaves the ref good. @param {Element} element */
+/** Call this after an action: if the action itself changed the element's name or row, the ref stays valid.
+ * @param {Element} element */
 export function acceptLabel(element) {
   lastAction = performance.now();
   if (!element.isConnected) return;
@@ -274,4 +257,50 @@ export function acceptLabel(element) {
     const row = rows.get(outer);
     if (row) row.key = rowKey(outer);
   }
+}
+
+/** @param {string | null} value of a data-ref attribute @returns {number} 0 if it does not have the form of a ref */
+function numberIn(value) {
+  return value && /^e[1-9]\d{0,8}$/.test(value) ? Number(value.slice(1)) : 0;
+}
+
+/** Whether a data-ref attribute was written here, or is a copy of one. Any other is the page's own. @param {string | null} value */
+function isOurs(value) {
+  const number = numberIn(value);
+  return issued.has(number) || everIssued.has(number);
+}
+
+/** The numbers that the page uses itself. @param {ParentNode[]} roots */
+export function pageNumbers(roots) {
+  const values = queryRoots(roots, '[data-ref^=e]').map((element) => element.getAttribute('data-ref'));
+  return values.flatMap((value) => (!isOurs(value) && numberIn(value)) || []);
+}
+
+/** outerHTML, without the attributes that show refs. @param {Element} element */
+export function markupOf(element) {
+  return element.outerHTML.replace(/ data-ref="e\d+"/g, '');
+}
+
+/** @param {Element} element @param {number} number */
+function writeRef(element, number) {
+  const old = element.getAttribute('data-ref');
+  if (old !== `e${number}` && (old === null || isOurs(old))) element.setAttribute('data-ref', `e${number}`);
+}
+
+/** A clone has its original's attribute, and not its ref. @param {ParentNode[]} roots */
+function removeCopiedRefs(roots) {
+  for (const element of queryRoots(roots, '[data-ref]')) {
+    if (!proofs.has(element) && isOurs(element.getAttribute('data-ref'))) element.removeAttribute('data-ref');
+  }
+}
+
+/** After a daemon restart, the last world removes its attributes, so that they do not pass for the page's. */
+export function takeOverRefs() {
+  dispatchEvent(new Event('webhelm-handover'));
+  addEventListener('webhelm-handover', () => {
+    for (const proof of issued.values()) {
+      const element = proof.element.deref();
+      if (element?.getAttribute('data-ref') === `e${proof.number}`) element.removeAttribute('data-ref');
+    }
+  });
 }

@@ -3,14 +3,14 @@
 import { frameIds } from '../dom/frames.js';
 import { queryDeep } from '../dom/query.js';
 import { isVisible } from '../dom/visibility.js';
-import { innermost, lineage } from '../dom/walk.js';
-import { checkLabel, holderOf } from '../ref/refs.js';
-import { byCss, readCompound, readsText, searchEach, wordsIn } from './css.js';
+import { contains, innermost, lineage } from '../dom/walk.js';
+import { checkLabel, elementOfRef } from '../ref/refs.js';
+import { byCss, compile, searchEach } from './css.js';
 import { bestRanked, usable } from './rivals.js';
 import { byRole } from './role.js';
-import { mask, readRef, unquote } from './syntax.js';
+import { mask, readRef, readsText, unquote } from './syntax.js';
 import { byLabel, byNames, byShownText, byText, RANK } from './text.js';
-import { Words } from './words.js';
+import { Words, wordsIn } from './words.js';
 
 /** @typedef {import('./syntax.js').Step} Step */
 /** @typedef {import('./text.js').Match} Match */
@@ -23,14 +23,13 @@ function unranked(elements) {
 
 /** @param {string} source @param {Element} [scope] */
 function byRef(source, scope) {
-  const { number, rest } = readRef(source);
-  const element = holderOf(number);
-  if (!element || (scope && !lineage(element).includes(scope))) return [];
+  const { number, compound, rest } = readRef(source);
+  const element = elementOfRef(number);
+  if (!element || (scope && !contains(scope, element))) return [];
   checkLabel(element);
-  const end = mask(rest).search(/[\s>+~]|$/);
-  const { native, tests } = readCompound(rest.slice(0, end));
-  if (!element.matches(native) || !tests.every((test) => test(element))) return [];
-  return rest.slice(end) ? byCss(rest.slice(end), element) : [element];
+  const { native, passes } = compile(compound);
+  if (!element.matches(native) || !passes(element)) return [];
+  return rest ? byCss(rest, element) : [element];
 }
 
 /** @param {string} path @param {Element} [scope] */
@@ -46,7 +45,7 @@ function byXPath(path, scope) {
   return nodes.flatMap((node) => (node instanceof Element ? node : (node?.parentElement ?? [])));
 }
 
-/** Of the elements that hold a text, those in which it is whole come first. @param {string} css @param {Element} [scope] */
+/** Of the elements that contain a text, those in which it is whole come first. @param {string} css @param {Element} [scope] */
 function byRankedCss(css, scope) {
   const found = byCss(css, scope);
   const wanted = wordsIn(css);
@@ -133,8 +132,8 @@ export function follow(steps, forField) {
     }
     const isLast = rest.slice(1).every(filters);
     const scopes = index ? matches.map(({ element }) => element) : [undefined];
-    const byHeldText = index > 0 && readsText(steps[index - 1].source);
-    matches = bestRanked(searchEach(scopes, byHeldText, (scope) => search(step, scope, forField && isLast)));
+    const scopedByText = index > 0 && readsText(steps[index - 1].source);
+    matches = bestRanked(searchEach(scopes, scopedByText, (scope) => search(step, scope, forField && isLast)));
     if (isLast || filters(rest[1])) matches = withoutWrappers(matches, step);
   }
   return { matches, handovers };

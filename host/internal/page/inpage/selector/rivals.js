@@ -7,7 +7,7 @@ import { contains } from '../dom/walk.js';
 
 /** @typedef {import('./text.js').Match} Match */
 
-/** Past this many rivals, nobody meant the one on top. */
+/** Past this many rivals, which of them is on top is no hint, and too costly to find out. */
 const MAX_HIT_TESTS = 200;
 
 /** @template T @param {T[]} all @param {(one: T) => boolean} test @returns {T[]} all of them if none passes */

@@ -3,9 +3,10 @@
 import { isDisabled, NATIVE_CONTROLS } from '../dom/controls.js';
 import { queryDeep } from '../dom/query.js';
 import { drawnTick } from '../name/classes.js';
-import { nameOf, roleOf } from '../name/names.js';
+import { nameOf } from '../name/names.js';
+import { roleOf } from '../name/roles.js';
 import { checkedState } from '../name/states.js';
-import { mask, unquote } from './syntax.js';
+import { readRole, unquote } from './syntax.js';
 import { byNames, inferredNames, RANK } from './text.js';
 import { Words } from './words.js';
 
@@ -39,42 +40,37 @@ const STATES = {
 };
 
 /** @param {string} source what follows `role=` */
-export function readRole(source) {
-  const masked = mask(source);
-  const role = /^([\w-]+)(?:\s*\[_+\])*$/.exec(masked)?.[1];
-  if (!role) throw new SyntaxError(source);
+export function compileRole(source) {
+  const { role, attributes } = readRole(source);
   /** @type {Words | undefined} */
   let name;
   /** @type {((element: Element) => boolean)[]} */
   const tests = [];
-  for (const part of masked.matchAll(/\[_+\]/g)) {
-    const inside = source.substr(part.index + 1, part[0].length - 2).trim();
-    const [, key, loose, value = 'true', flag] =
-      /^(\w+)\s*(?:(\*?)=\s*(.*?)(?:(?<=["'])\s*([is]))?)?$/s.exec(inside) ?? [];
+  for (const { key, value, loose } of attributes) {
     const state = STATES[key];
     if (key === 'name' && unquote(value) === '') tests.push((element) => !nameOf(element));
-    else if (key === 'name') name = new Words(value, loose || flag === 'i' ? false : undefined);
+    else if (key === 'name') name = new Words(value, loose ? false : undefined);
     else if (state) tests.push((element) => String(state(element)) === (unquote(value) ?? value));
-    else throw new SyntaxError(inside);
+    else throw new SyntaxError(key);
   }
   return { role, name, tests };
 }
 
 /** @param {string} source what follows `role=` @param {Element} [scope] @returns {import('./text.js').Match[]} */
 export function byRole(source, scope) {
-  const { role, name, tests } = readRole(source);
+  const { role, name, tests } = compileRole(source);
   const tags = TAGS[role];
   const drawn = /^(switch|checkbox)$/.test(role) ? `,[class*=${role}],[class*=toggle]` : '';
   const hasRole = (/** @type {Element} */ element) =>
     (drawnTick(element)?.role ?? roleOf(element)) === role || (!!tags && !element.role && element.matches(tags));
-  const kin = queryDeep(`${tags ?? NATIVE_CONTROLS}${drawn},[role],[tabindex],[contenteditable]`, scope).filter(
+  const candidates = queryDeep(`${tags ?? NATIVE_CONTROLS}${drawn},[role],[tabindex],[contenteditable]`, scope).filter(
     (element) => hasRole(element) && tests.every((test) => test(element)),
   );
-  if (!name) return kin.map((element) => ({ element, rank: RANK.whole }));
-  const names = kin.map((element) => nameOf(element));
-  const same = kin.filter((_, index) => name.exact && names[index] === name.text);
+  if (!name) return candidates.map((element) => ({ element, rank: RANK.whole }));
+  const names = candidates.map((element) => nameOf(element));
+  const same = candidates.filter((_, index) => name.exact && names[index] === name.text);
   if (same.length) return same.map((element) => ({ element, rank: RANK.whole }));
-  return kin.flatMap((element, index) =>
+  return candidates.flatMap((element, index) =>
     byNames(
       name,
       element,

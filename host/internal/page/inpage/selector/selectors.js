@@ -7,19 +7,13 @@ import { quote } from '../dom/strings.js';
 import { veiledTest } from '../dom/veil.js';
 import { isShown, isVisible } from '../dom/visibility.js';
 import { describe, nameOf } from '../name/names.js';
-import { holderOf, isIssued, isStale, issuedName, issueRefs, missingRef, successorOf, writeRefs } from '../ref/refs.js';
+import { elementOfRef, isIssued, isStale, issuedName, issueRefs, missingRef, successorOf } from '../ref/refs.js';
 import { follow } from './chain.js';
-import { wordsIn } from './css.js';
 import { usable } from './rivals.js';
-import { readRole } from './role.js';
-import { parse, readRef } from './syntax.js';
+import { compileRole } from './role.js';
+import { parse, readRef, refsIn } from './syntax.js';
 import { textsIn } from './text.js';
-import { nearest, Words } from './words.js';
-
-/** @param {string} selector */
-function refsIn(selector) {
-  return parse(selector).flatMap((step) => (step.kind === 'ref' ? readRef(step.value).number : []));
-}
+import { nearest, Words, wordsIn } from './words.js';
 
 /** @param {string} selector */
 export function isRef(selector) {
@@ -30,7 +24,7 @@ export function isRef(selector) {
 export function refName(selector) {
   const [step, ...more] = parse(selector);
   const ref = step.kind === 'ref' && more.length === 0 ? readRef(step.value) : undefined;
-  return ref && !ref.rest ? issuedName(ref.number) : '';
+  return ref && !ref.compound && !ref.rest ? issuedName(ref.number) : '';
 }
 
 /** @param {string} selector @param {boolean} forField @returns {ReturnType<typeof follow>} */
@@ -61,7 +55,8 @@ export function survey({ selector, forField, frames }) {
   });
   return {
     // The document that gave a ref out is the one to say why it is stale.
-    count: all.length || Number(!handovers.length && refsIn(selector).some((ref) => isIssued(ref) && !holderOf(ref))),
+    count:
+      all.length || Number(!handovers.length && refsIn(selector).some((ref) => isIssued(ref) && !elementOfRef(ref))),
     visible: rivals.length,
     rank: all[0]?.rank,
     veiled: rivals.every(isVeiled),
@@ -96,19 +91,15 @@ export function checkNoFrameTitle(element, selector) {
 /** @typedef {{selector: string, forField: boolean, limit: number, next: number, skip: number[]}} Listing */
 
 /** Gives the first of some elements refs, and describes each with its row. @param {Element[]} elements @param {Listing} request */
-function list(elements, { limit, next, skip }) {
-  const fresh = () => {
-    while (skip.includes(next)) next++;
-    return next++;
-  };
-  const listed = elements.slice(0, limit);
-  const targets = listed.map((element) => ({ element, name: nameOf(element), row: rowOf(element, elements) }));
-  const refs = issueRefs(targets, fresh);
-  const lines = targets.map(({ element, row }, index) => {
+function list(elements, request) {
+  const targets = elements
+    .slice(0, request.limit)
+    .map((element) => ({ element, ownName: nameOf(element), row: rowOf(element, elements), ref: 0 }));
+  const next = issueRefs(targets, request);
+  const lines = targets.map(({ element, row, ref }) => {
     const context = row ? ` in=${quote(rowText(row, element))}` : '';
-    return `${describe(element)} [ref=e${refs[index]}]${context}`;
+    return `${describe(element)} [ref=e${ref}]${context}`;
   });
-  writeRefs(listed, []);
   return { lines, count: elements.length, next };
 }
 
@@ -125,7 +116,7 @@ export function listSuccessor(request) {
 
 /** @param {string} selector */
 function missing(selector) {
-  const gone = refsIn(selector).find((number) => !holderOf(number));
+  const gone = refsIn(selector).find((number) => !elementOfRef(number));
   if (gone !== undefined) return missingRef(gone);
   return new Obstacle(
     'not_found',
@@ -147,7 +138,7 @@ function nearestTo(selector) {
     if (kind === 'nth') return `; there are ${usable(scopes).length}, counted from 0`;
     const texts = /^(text|label|placeholder)$/.test(kind) ? [new Words(value)] : wordsIn(value);
     const wanted =
-      (kind === 'role' ? readRole(value).name : texts[0])?.text ?? (/^[\p{Lu}][\p{L} ]+$/u.test(value) && value);
+      (kind === 'role' ? compileRole(value).name : texts[0])?.text ?? (/^[\p{Lu}][\p{L} ]+$/u.test(value) && value);
     const near = wanted ? nearest(wanted, scopes.slice(0, 20).flatMap(textsIn)) : [];
     return near.length ? `; the nearest texts are ${near.map(quote).join(', ')}` : '';
   }

@@ -3,45 +3,42 @@
 import { isControl, isField, NATIVE_CONTROLS } from '../dom/controls.js';
 import { labelsOf } from '../dom/labels.js';
 import { queryDeep } from '../dom/query.js';
-import { tidy } from '../dom/strings.js';
-import { leadingText } from '../dom/text.js';
+import { tidy, wordSet } from '../dom/strings.js';
+import { forEachText, leadingText } from '../dom/text.js';
 import { isRendered, isShown, isVisible } from '../dom/visibility.js';
-import { lineage, renderedChildren, renderedParent } from '../dom/walk.js';
-import { isTarget, knownListeners, Walk } from '../look/walk.js';
+import { lineage, renderedParent } from '../dom/walk.js';
+import { findItems, isTarget } from '../model/items.js';
+import { everListening } from '../model/listeners.js';
 import { drawnTick } from '../name/classes.js';
 import { explainGlyph, inferName, labelBeside } from '../name/infer.js';
 import { approximateName } from '../name/names.js';
 
 /** @typedef {import('./words.js').Words} Words */
 /** @typedef {{element: Element, rank: number}} Match */
+/** @typedef {{text: string, node: Text, end: number}} Piece */
 
 /** Lower is better. A piece is a whole text inside a control that says more, as "Inbox" is in "Inbox 3". */
 export const RANK = { whole: 0, piece: 1, plainWhole: 2, part: 3, plainPart: 4 };
 
-const UNREAD = new Set('head noscript script select style template textarea title'.split(' '));
+const UNREAD = wordSet('head noscript script select style template textarea title');
 const NAMED =
   '[aria-label],[aria-labelledby],[title],[alt],[placeholder],input:is([type=button],[type=submit],[type=reset])';
 const FIELDS = `input:not([type=hidden],[type=button],[type=submit],[type=reset]),select,textarea,[contenteditable],
   [role=textbox],[role=searchbox],[role=combobox],[role=listbox],[role=checkbox],[role=radio],[role=switch],
   [role=slider],[role=spinbutton]`;
 
-/** A scope's text as one string, and the stretch that each node has in it. @param {Element} scope @param {boolean} hiddenToo */
+/** A scope's text as one string, and the stretch that each text has in it. @param {Element} scope @param {boolean} hiddenToo */
 function readText(scope, hiddenToo) {
-  let text = '';
-  /** @type {{node: Text, start: number, end: number}[]} */
+  let all = '';
+  /** @type {Piece[]} */
   const pieces = [];
-  /** @param {Element} parent */
-  const gather = (parent) => {
-    for (const node of renderedChildren(parent)) {
-      if (node instanceof Text && node.data.trim()) {
-        pieces.push({ node, start: text.length, end: text.length + node.data.length });
-        text += `${node.data} `;
-      } else if (node instanceof Element && !UNREAD.has(node.localName) && (hiddenToo || isRendered(node)))
-        gather(node);
-    }
-  };
-  gather(scope);
-  return { text, pieces };
+  const enters = (/** @type {Element} */ inner) => !UNREAD.has(inner.localName) && (hiddenToo || isRendered(inner));
+  forEachText(scope, enters, (text, node) => {
+    if (!text.trim()) return;
+    pieces.push({ text, node, end: all.length + text.length });
+    all += `${text} `;
+  });
+  return { text: all, pieces };
 }
 
 /** @param {Element} element */
@@ -51,23 +48,22 @@ export function textIn(element) {
 
 /** The short texts and names that are shown, for saying what comes nearest. @param {Element} scope */
 export function textsIn(scope) {
-  const texts = readText(scope, false).pieces.map(({ node }) => node.data);
+  const texts = readText(scope, false).pieces.map(({ text }) => text);
   const names = queryDeep(NAMED, scope).filter(isVisible).flatMap(givenNames);
   return [...texts, ...names].map((text) => tidy(text, 60)).filter(Boolean);
 }
 
 /** @param {Element} element */
 function invitesClicks(element) {
-  const listening = knownListeners();
-  // What holds controls listens for them.
+  // A listener on an element that contains controls is for those controls.
   const listens = (/** @type {Element} */ outer) =>
-    (listening.has(outer) || outer.hasAttribute('onclick')) && !outer.querySelector(NATIVE_CONTROLS);
+    (everListening.has(outer) || outer.hasAttribute('onclick')) && !outer.querySelector(NATIVE_CONTROLS);
   return (
     isControl(element) || getComputedStyle(element).cursor === 'pointer' || lineage(element).slice(0, 3).some(listens)
   );
 }
 
-/** Text inside a control or a label stands for it. @param {Element} element @param {Element} scope */
+/** The control or label that a text belongs to. @param {Element} element @param {Element} scope */
 function ownerOf(element, scope) {
   const line = lineage(element);
   const owner = line
@@ -79,32 +75,33 @@ function ownerOf(element, scope) {
 /** @param {Words} words @param {Element} scope @param {boolean} [hiddenToo] @returns {Match[]} */
 export function byShownText(words, scope, hiddenToo = false) {
   const { text, pieces } = readText(scope, hiddenToo);
-  /** @type {Node[][]} */
-  const runs = words.isPattern ? pieces.filter(({ node }) => words.isPartOf(node.data)).map(({ node }) => [node]) : [];
+  /** @type {Piece[][]} */
+  const runs = words.isPattern ? pieces.filter((piece) => words.isPartOf(piece.text)).map((piece) => [piece]) : [];
   let at = 0;
   for (const found of words.isPattern ? [] : text.matchAll(words.part)) {
     while (pieces[at].end <= found.index) at++;
     let last = at;
     while (pieces[last].end < found.index + found[0].length) last++;
-    runs.push(pieces.slice(at, last + 1).map(({ node }) => node));
+    runs.push(pieces.slice(at, last + 1));
   }
   return runs.flatMap((run) => matchOf(words, run, scope) ?? []);
 }
 
-/** @param {Words} words @param {Node[]} run the text nodes that hold the words @param {Element} scope @returns {Match | undefined} */
+/** @param {Words} words @param {Piece[]} run the texts that the words are in @param {Element} scope @returns {Match | undefined} */
 function matchOf(words, run, scope) {
-  const [first, last] = [run[0], run[run.length - 1]].map((node) => lineage(renderedParent(node)));
-  const holder = first.find((outer) => last.includes(outer));
-  if (!holder) return undefined;
-  // The end of one row and the start of the next are no text.
-  if (first.slice(0, first.indexOf(holder)).some((inner) => inner.matches('tr,li,p,button'))) return undefined;
-  const restyled = getComputedStyle(holder).textTransform !== 'none';
-  const whole = words.isAllOf(run.map((node) => node.nodeValue).join(' '), restyled);
+  const [first, last] = [run[0], run[run.length - 1]].map(({ node }) => lineage(renderedParent(node)));
+  const container = first.find((outer) => last.includes(outer));
+  if (!container) return undefined;
+  // A match must not run from the end of one row into the next.
+  if (first.slice(0, first.indexOf(container)).some((inner) => inner.matches('tr,li,p,button'))) return undefined;
+  const restyled = getComputedStyle(container).textTransform !== 'none';
+  const whole = words.isAllOf(run.map(({ text }) => text).join(' '), restyled);
   if (!whole && words.exact) return undefined;
-  const owner = ownerOf(holder, scope);
-  if (!whole) return { element: owner ?? holder, rank: owner || invitesClicks(holder) ? RANK.part : RANK.plainPart };
+  const owner = ownerOf(container, scope);
+  if (!whole)
+    return { element: owner ?? container, rank: owner || invitesClicks(container) ? RANK.part : RANK.plainPart };
   if (owner) return { element: owner, rank: words.isAllOf(textIn(owner), restyled) ? RANK.whole : RANK.piece };
-  return { element: holder, rank: invitesClicks(holder) ? RANK.whole : RANK.plainWhole };
+  return { element: container, rank: invitesClicks(container) ? RANK.whole : RANK.plainWhole };
 }
 
 /** @param {Element} element */
@@ -148,11 +145,8 @@ export function inferredNames(element, name) {
 }
 
 /** @param {Element} scope */
-export function targetsIn(scope) {
-  return new Walk(knownListeners(), false)
-    .from(scope)
-    .filter(isTarget)
-    .map((item) => item.element);
+function targetsIn(scope) {
+  return findItems(scope, everListening).flatMap(({ kind, element }) => (isTarget(kind) ? element : []));
 }
 
 /** @param {Element} field */

@@ -1,7 +1,7 @@
 // Compares the words in a selector with the words on a page.
 
 import { tidy } from '../dom/strings.js';
-import { unquote } from './syntax.js';
+import { textsInCss, unquote } from './syntax.js';
 
 /** Icons and marks that stand around a name: "💳 Cards", "+ New", "Email *", "Name:". */
 const ORNAMENTS = /^(?:[^\p{L}\p{N}]+\s|\p{Extended_Pictographic}\ufe0f?)|(?:\s[^\p{L}\p{N}]+|[:*…]+|\.{3})$/gu;
@@ -38,7 +38,7 @@ export class Words {
   }
 }
 
-/** @param {string} text */
+/** A pattern for the text with any spaces between its letters. @param {string} text */
 function spacedAnyhow(text) {
   const letters = [...text.replace(/…$/, (dots) => (text.length > 20 ? '' : dots)).replaceAll(' ', '')];
   return letters
@@ -65,4 +65,9 @@ export function nearest(wanted, texts) {
     .sort((a, b) => b.score - a.score)
     .slice(0, 5)
     .map(({ text }) => text);
+}
+
+/** The texts that the elements of a CSS selector must contain. @param {string} css */
+export function wordsIn(css) {
+  return textsInCss(css).map((text) => new Words(text, false));
 }

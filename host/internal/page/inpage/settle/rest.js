@@ -1,9 +1,10 @@
 // Waits until the page has finished what an action, or its own load, began. The host waits for requests.
 
 import { leadingText } from '../dom/text.js';
+import { hasBox } from '../dom/visibility.js';
 import { after, nextFrame, nextTask } from '../dom/wait.js';
-import { busySignIn, runningSince, spinners } from '../look/messages.js';
 import { describe } from '../name/names.js';
+import { busySignIn, runningSince, spinners } from './messages.js';
 import { NO_TIMERS, pageTimers, timersAreOver } from './timers.js';
 import { watchPage } from './watch.js';
 
@@ -85,7 +86,7 @@ function isDrawn(element) {
   return (
     (element.matches('input,button,select,textarea,img,svg,canvas,iframe,video,embed') ||
       element.localName.includes('-')) &&
-    element.checkVisibility() &&
+    hasBox(element) &&
     element.getBoundingClientRect().height > 0
   );
 }

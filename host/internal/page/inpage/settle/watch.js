@@ -2,7 +2,7 @@
 
 import { allRoots } from '../dom/query.js';
 import { after } from '../dom/wait.js';
-import { busySignIn, messageIn, refusalOf, spinners } from '../look/messages.js';
+import { busySignIn, messageIn, refusalOf, spinners } from './messages.js';
 import { pageTimers } from './timers.js';
 
 /** @typedef {{first: number, last: number, count: number}} Run changes of one element, each soon after the last */

@@ -1,55 +1,81 @@
-// The first half of a snapshot: what on the page is worth a line. It reads no names, so both paths share it.
+// Finds the controls on a page, with the groups around them. This alone decides what a control is. It reads no names.
 
 import { imageOf } from '../dom/boxes.js';
 import { CONTROL_ROLES, isEditingHost } from '../dom/controls.js';
 import { frameIds } from '../dom/frames.js';
-import { isOnTop } from '../dom/layers.js';
+import { DIALOGS, isOnTop } from '../dom/layers.js';
 import { queryEach } from '../dom/query.js';
-import { tidy } from '../dom/strings.js';
-import { forEachPart } from '../dom/text.js';
-import { isClosedDetails, isRendered, isVisible } from '../dom/visibility.js';
-import { forEachChildElement, shadowOf } from '../dom/walk.js';
+import { tidy, wordSet } from '../dom/strings.js';
+import { breaksLine, forEachPart } from '../dom/text.js';
+import { hasBox, isClosedDetails, isDisplayed, isRendered, isVisible } from '../dom/visibility.js';
+import { forEachChildElement, shadowOf, withAncestors } from '../dom/walk.js';
 import { askedElements, internalRole } from '../name/internals.js';
 import { actsByItself, isSortable, mayInvite, namesAction, PointerRules } from './invites.js';
+import { dropZones } from './listeners.js';
 
 /**
+ * One thing that is worth a line. findItems() sets the first five properties, and model.js the others.
  * @typedef {object} Item
- * @property {'control' | 'clickable' | 'stand-in' | 'group' | 'heading' | 'image' | 'text' | 'frame'} kind
+ * @property {'control' | 'clickable' | 'label' | 'group' | 'heading' | 'image' | 'text' | 'frame'} kind
+ *   A `clickable` is a plain element that takes clicks. A `label` is one that is pressed in place of its hidden input.
  * @property {Element} element
- * @property {Item | null} group the dialog, form or the like that holds it
+ * @property {Item | null} group the dialog, form or the like around it
  * @property {Element | null} heading the last heading before it
- * @property {string} [text]
+ * @property {string} text of the kind `text`
+ * @property {string} role
+ * @property {string} name as it is shown
+ * @property {boolean} inferred whether the name is a guess
+ * @property {string} ownName what nameOf() gives. The ref goes stale when this changes.
+ * @property {string[]} states
+ * @property {number} ref 0 if it is no target
+ * @property {string} context the text that tells it from its twins
+ * @property {Element | undefined} row where that text comes from
  */
 
 /**
  * @typedef {object} Surroundings
  * @property {Item | null} group
- * @property {boolean} pointer
- * @property {boolean} named
+ * @property {boolean} pointer whether the parent has a pointer cursor
+ * @property {boolean} named whether text here is part of some item's name, and so needs no line
  * @property {boolean} inControl
- * @property {boolean} delegated
+ * @property {boolean} delegated whether a list or a table around listens for its rows
  * @property {Element} [clickable] the nearest plain element around that takes clicks
- * @property {number} [weighUntil] the amount of loose text past which more decides nothing for the element around
+ * @property {number} [countUntil] the value of looseText past which more text changes nothing for that element
  * @property {{seen: boolean}} [hidden] set under aria-hidden, with whether a control there was found on top
  */
 
-const GROUP_TAGS = new Set(['dialog', 'form', 'fieldset', 'nav']);
-const GROUP_ROLES = new Set(
-  'alertdialog dialog form group menu menubar navigation radiogroup search tablist toolbar tree'.split(' '),
+/** @typedef {{withText?: boolean, skipped?: ReadonlyMap<Element, unknown>}} Options */
+
+const GROUP_TAGS = wordSet('dialog form fieldset nav');
+const GROUP_ROLES = wordSet(
+  'alertdialog dialog form group menu menubar navigation radiogroup search tablist toolbar tree',
 );
-const LIST_TAGS = new Set(['ul', 'ol', 'table', 'tbody']);
-const CONTROL_TAGS = new Set(['button', 'input', 'select', 'textarea']);
-const OPAQUE_TAGS = new Set(['select', 'textarea', 'input', 'iframe', 'frame', 'video', 'audio', 'canvas']);
+const LIST_TAGS = wordSet('ul ol table tbody');
+const CONTROL_TAGS = wordSet('button input select textarea');
+const OPAQUE_TAGS = wordSet('select textarea input iframe frame video audio canvas');
 
 const MAY_BE_ITEM = `${[...CONTROL_TAGS, ...GROUP_TAGS]},[role],[contenteditable],label,summary,map,
   iframe,frame,object,embed,body,h1,h2,h3,h4,h5,h6`.split(',');
 
-/** Past this much text, an element that has a listener and holds controls is taken to delegate for its content. */
+/** Past this much text, an element that has a listener and contains controls is taken to delegate for its content. */
 const MAX_CLICKABLE_TEXT = 300;
 
-export class Walk {
-  /** @param {Set<Element> | WeakSet<Element>} listening @param {boolean} withText @param {{has(element: Element): boolean}} [skipped] */
-  constructor(listening, withText, skipped) {
+/** @param {Element} root @param {Set<Element> | WeakSet<Element>} listening @param {Options} [options] @returns {Item[]} */
+export function findItems(root, listening, options = {}) {
+  const finder = new Finder(listening, options);
+  finder.visit(root, { group: null, pointer: false, named: false, inControl: false, delegated: false });
+  finder.endRun(root);
+  return finder.items.filter((item) => item !== null);
+}
+
+/** Whether it is something to act on, and so gets a ref. @param {Item['kind'] | undefined} kind */
+export function isTarget(kind) {
+  return kind === 'control' || kind === 'clickable' || kind === 'label';
+}
+
+class Finder {
+  /** @param {Set<Element> | WeakSet<Element>} listening @param {Options} options */
+  constructor(listening, { withText = false, skipped }) {
     this.listening = listening;
     this.skipped = skipped;
     this.paths = !withText && listening instanceof Set ? pathsToItems(listening) : undefined;
@@ -60,23 +86,17 @@ export class Walk {
     this.heading = null;
     this.pointerRules = new PointerRules();
     this.controls = 0;
+    /** How many characters were passed that belong to no control. */
     this.looseText = 0;
     this.run = '';
     /** @type {Item | null} */
     this.runGroup = null;
   }
 
-  /** @param {Element} root @returns {Item[]} */
-  from(root) {
-    this.visit(root, { group: null, pointer: false, named: false, inControl: false, delegated: false });
-    this.endRun(root);
-    return this.items.filter((item) => item !== null);
-  }
-
   /** @param {Item['kind']} kind @param {Element} element @param {Surroundings} around */
   add(kind, element, around) {
     this.endRun(element);
-    const item = { kind, element, group: around.group, heading: this.heading };
+    const item = newItem(kind, element, around.group, this.heading, '');
     this.items.push(item);
     return item;
   }
@@ -85,7 +105,7 @@ export class Walk {
   endRun(element) {
     if (!this.run) return;
     const text = tidy(this.run, Number.POSITIVE_INFINITY).replace(/^(\| ?)+|( ?\|)+$/g, '');
-    if (text) this.items.push({ kind: 'text', element, group: this.runGroup, heading: null, text });
+    if (text) this.items.push(newItem('text', element, this.runGroup, null, text));
     this.run = '';
   }
 
@@ -97,8 +117,7 @@ export class Walk {
     if (element.getAttribute('aria-hidden') === 'true' && tag !== 'body' && tag !== 'html' && !around.hidden) {
       if (around.inControl) return;
       // An author may forget to unhide a dialog.
-      if (!(element.matches('dialog,[role*=dialog]') && isOnTop(element)))
-        around = { ...around, named: true, hidden: { seen: false } };
+      if (!(element.matches(DIALOGS) && isOnTop(element))) around = { ...around, named: true, hidden: { seen: false } };
     }
     const style = getComputedStyle(element);
     const { cursor } = style;
@@ -107,7 +126,7 @@ export class Walk {
     if (kind && around.hidden && !showsAnyway(element, kind, around.hidden)) kind = null;
     const shown = (!kind && !this.withText) || style.visibility === 'visible';
     const display = this.withText ? style.display : 'inline';
-    const block = display !== 'table-cell' && !/^(inline|contents|ruby)/.test(display);
+    const block = this.withText && breaksLine(display);
     if (block) this.endRun(element);
     else if (this.withText && tag === 'br') this.run += ' ';
     else if (display === 'table-cell') this.run += ' | ';
@@ -120,12 +139,12 @@ export class Walk {
       this.visitChildren(element, shown, this.inside(element, item, pointer, around));
     }
     if (block) this.endRun(element);
-    // A menu that is shut is its own button.
+    // A closed menu that takes clicks is the button that opens it.
     const shut = item?.kind === 'group' && element.role === 'menu' && this.controls === controlsBefore;
     if (shut && this.invitesClicks(element, tag, cursor, around)) item.kind = 'clickable';
-    if (item?.kind === 'clickable' && !this.earnsLine(element, pointer, controlsBefore, textBefore))
+    if (item?.kind === 'clickable' && !this.isOwnTarget(element, pointer, controlsBefore, textBefore))
       this.items[at] = null;
-    else if (item?.kind === 'control' || item?.kind === 'clickable' || item?.kind === 'stand-in') {
+    else if (isTarget(item?.kind)) {
       this.controls++;
       this.looseText = textBefore;
     }
@@ -135,29 +154,31 @@ export class Walk {
   inside(element, item, pointer, around) {
     const tag = element.localName;
     const kind = item?.kind;
-    const holdsOptions = kind === 'control' && /^(listbox|combobox)$/.test(element.role ?? '');
+    const hasOptions = kind === 'control' && /^(listbox|combobox)$/.test(element.role ?? '');
     const labels = element instanceof HTMLLabelElement && !!element.control;
     const list = LIST_TAGS.has(tag);
     const delegated = list && (around.delegated || this.listening.has(element) || (pointer && !around.pointer));
     if (!kind && !labels && pointer === around.pointer && delegated === around.delegated) return around;
-    const weighed = kind === 'clickable' || (kind === 'group' && element.role === 'menu');
-    const spoken = kind === 'control' || kind === 'stand-in' || kind === 'heading' || labels;
+    const undecided = kind === 'clickable' || (kind === 'group' && element.role === 'menu');
+    const namedByContent = kind === 'control' || kind === 'label' || kind === 'heading' || labels;
     return {
-      group: kind === 'group' || (holdsOptions && element.role === 'listbox') ? item : around.group,
+      group: kind === 'group' || (hasOptions && element.role === 'listbox') ? item : around.group,
       pointer,
       named:
-        around.named || (spoken && !holdsOptions) || (kind === 'clickable' && (element.textContent?.length ?? 0) < 100),
-      inControl: around.inControl || (kind === 'control' && !holdsOptions) || labels,
+        around.named ||
+        (namedByContent && !hasOptions) ||
+        (kind === 'clickable' && (element.textContent?.length ?? 0) < 100),
+      inControl: around.inControl || (kind === 'control' && !hasOptions) || labels,
       delegated,
       clickable: kind === 'clickable' ? element : around.clickable,
-      weighUntil: weighed ? this.looseText + MAX_CLICKABLE_TEXT : kind === 'control' ? undefined : around.weighUntil,
+      countUntil: undecided ? this.looseText + MAX_CLICKABLE_TEXT : kind === 'control' ? undefined : around.countUntil,
       hidden: around.hidden,
     };
   }
 
   /** @param {Element} element @param {boolean} shown @param {Surroundings} around */
   visitChildren(element, shown, around) {
-    const textCounts = this.withText || this.looseText <= (around.weighUntil ?? -1);
+    const textCounts = this.withText || this.looseText <= (around.countUntil ?? -1);
     if (textCounts) {
       const showsText = shown && !isClosedDetails(element);
       forEachPart(
@@ -185,7 +206,8 @@ export class Walk {
   /** @param {Element} map @param {Surroundings} around */
   visitMap(map, around) {
     for (const area of map.querySelectorAll('area')) {
-      if (area.href && imageOf(area)?.checkVisibility()) this.add('control', area, around);
+      const image = imageOf(area);
+      if (area.href && image && hasBox(image)) this.add('control', area, around);
     }
   }
 
@@ -200,8 +222,8 @@ export class Walk {
     if (tag === 'body' && document.designMode === 'on') return 'control';
     if (element instanceof HTMLLabelElement && element.control) {
       const control = element.control;
-      const hidden = !control.checkVisibility({ visibilityProperty: true }) || control.ariaHidden === 'true';
-      return hidden && control.matches('[type=checkbox],[type=radio],[type=file]') ? 'stand-in' : null;
+      const hidden = !isDisplayed(control) || control.ariaHidden === 'true';
+      return hidden && control.matches('[type=checkbox],[type=radio],[type=file]') ? 'label' : null;
     }
     if (GROUP_TAGS.has(tag) || GROUP_ROLES.has(roles[0])) return 'group';
     if (this.invitesClicks(element, tag, cursor, around)) return 'clickable';
@@ -225,61 +247,37 @@ export class Walk {
 
   /** A mere wrapper of controls, or a whole region that delegates, is no target of its own.
    * @param {Element} element @param {boolean} pointer @param {number} controlsBefore @param {number} textBefore */
-  earnsLine(element, pointer, controlsBefore, textBefore) {
+  isOwnTarget(element, pointer, controlsBefore, textBefore) {
     const text = this.looseText - textBefore;
-    const holds = this.controls - controlsBefore;
-    if (holds && !text) return element.getAttribute('draggable') === 'true' || dropZones.has(element);
+    const inside = this.controls - controlsBefore;
+    if (inside && !text) return element.getAttribute('draggable') === 'true' || dropZones.has(element);
     return (
-      (pointer || dropZones.has(element) || !holds || (text <= MAX_CLICKABLE_TEXT && holds <= 8)) && isVisible(element)
+      (pointer || dropZones.has(element) || !inside || (text <= MAX_CLICKABLE_TEXT && inside <= 8)) &&
+      isVisible(element)
     );
   }
 }
 
-/** The elements that may be items or hold one, if that can be told without a walk. @param {Set<Element>} listening */
-function pathsToItems(listening) {
-  const inviting = mayInvite();
-  if (!inviting) return undefined;
-  /** @type {Set<Element>} */
-  const paths = new Set();
-  for (const candidates of [inviting, listening, askedElements(), queryEach(MAY_BE_ITEM)]) {
-    for (const candidate of candidates) {
-      for (let step = /** @type {Element | null} */ (candidate); step && !paths.has(step); step = step.parentElement)
-        paths.add(step);
-    }
-  }
-  return paths;
-}
-
-/** Under aria-hidden lies the page behind a scripted modal, but also controls that a person sees and uses.
+/** aria-hidden usually marks the page behind a modal, but some pages put it on controls that a person sees and uses.
  * @param {Element} element @param {Item['kind']} kind @param {{seen: boolean}} hidden */
 function showsAnyway(element, kind, hidden) {
-  if (kind !== 'control' && kind !== 'clickable' && kind !== 'stand-in') return false;
+  if (!isTarget(kind)) return false;
   const onTop = isOnTop(element) ?? hidden.seen;
   hidden.seen ||= onTop;
   return onTop;
 }
 
-/** @type {WeakSet<Element>} elements that listen for a drop, which stay targets whatever they hold */
-export const dropZones = new WeakSet();
-
-/** @param {Item} item */
-export function isTarget(item) {
-  return item.kind === 'control' || item.kind === 'clickable' || item.kind === 'stand-in';
+/** All items have one shape, which keeps the loops over them fast.
+ * @param {Item['kind']} kind @param {Element} element @param {Item | null} group @param {Element | null} heading
+ * @param {string} text @returns {Item} */
+function newItem(kind, element, group, heading, text) {
+  // biome-ignore format: the rest is blank
+  return { kind, element, group, heading, text,
+    role: kind, name: text, inferred: false, ownName: '', states: [], ref: 0, context: '', row: undefined };
 }
 
-/** @type {Map<number, WeakRef<Element>>} by backend node id; only the host can see listeners */
-export const listenerNodes = new Map();
-
-/** @type {WeakSet<Element>} */
-const everListening = new WeakSet();
-
-/** @param {number} id @param {Element} element */
-export function addListener(id, element) {
-  listenerNodes.set(id, new WeakRef(element));
-  everListening.add(element);
-}
-
-/** The elements that listened for presses at some snapshot or look. */
-export function knownListeners() {
-  return everListening;
+/** The elements that may be items or contain one, if that can be told without a walk. @param {Set<Element>} listening */
+function pathsToItems(listening) {
+  const inviting = mayInvite();
+  return inviting && withAncestors(inviting.concat([...listening], askedElements(), queryEach(MAY_BE_ITEM)));
 }

@@ -41,8 +41,8 @@ export class PointerRules {
   /** @type {Map<Node, string>} */
   byRoot = new Map();
 
-  /** @param {Element} element */
-  name(element) {
+  /** Whether a rule gives the element itself a pointer cursor. @param {Element} element */
+  match(element) {
     const root = /** @type {Document} */ (element.getRootNode());
     if (!this.byRoot.has(root)) {
       const selectors = [...root.styleSheets, ...root.adoptedStyleSheets].map(pointerSelectorsOf).filter(Boolean);
@@ -61,7 +61,7 @@ export function namesAction(element) {
 export function actsByItself(part, row, rules) {
   const text = part.textContent.trim();
   if (part.matches('td,label,path,use') || !isWordy(row.textContent) || text === row.textContent.trim()) return false;
-  if (part.localName === 'a' || rules.name(part)) return true;
+  if (part.localName === 'a' || rules.match(part)) return true;
   if (isWordy(text) || part.childElementCount > 1) return false;
   const marks = `${part.getAttribute('class')} ${part.getAttribute('data-icon')} ${part.firstElementChild?.getAttribute('href')}`;
   // The icon before an entry's text only decorates it.
@@ -80,7 +80,7 @@ export function isSortable(element, cursor, takesDrops) {
   return list.firstElementChild !== list.lastElementChild && !element.matches('thead,tbody,td,th,a,span,svg,i');
 }
 
-/** All that may invite a click or a drag, but for listeners. There is no answer if that takes a look at each element. */
+/** Every element whose style or markup may invite a click or a drag, or undefined if the style sheets cannot tell. */
 export function mayInvite() {
   const pointing = styledWith('cursor', /^(auto|default|help|not-allowed|text|wait)$/);
   const marks = [...ACTION_ATTRIBUTES.split(','), '[draggable]', '[cursor]', 'video', 'a', '[class*=sortable] > *'];

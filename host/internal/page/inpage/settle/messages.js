@@ -1,6 +1,8 @@
 // Recognises what a page says in passing: toasts, alerts and signs of being busy.
 
+import { isFixed } from '../dom/layers.js';
 import { quote, tidy } from '../dom/strings.js';
+import { isDisplayed, isFaded, isPainted } from '../dom/visibility.js';
 import { lineage } from '../dom/walk.js';
 import { describe } from '../name/names.js';
 
@@ -14,7 +16,7 @@ const BUSY_WORDS = /^(loading|please wait)\b.{0,30}$|^\p{L}+ing\b.{0,30}(…|\.\
 /** @param {Element} element */
 function shortText(element) {
   const short = element instanceof HTMLElement && (element.textContent?.length ?? 0) < 20 * MAX_MESSAGE;
-  const text = short && element.checkVisibility({ visibilityProperty: true }) ? tidy(element.innerText, Infinity) : '';
+  const text = short && isDisplayed(element) ? tidy(element.innerText, Infinity) : '';
   return text.length <= MAX_MESSAGE ? text : '';
 }
 
@@ -26,7 +28,7 @@ export function messageIn(element) {
     element.querySelector(`${NO_MESSAGE},input,select,textarea`)
   )
     return '';
-  const floating = lineage(element).find((outer) => getComputedStyle(outer).position === 'fixed');
+  const floating = lineage(element).find(isFixed);
   const live = element.closest(LIVE) ?? (element.childElementCount < 5 && element.querySelector(LIVE));
   if (!live && !(floating && shortText(floating) && floating.getBoundingClientRect().height < innerHeight / 3))
     return '';
@@ -40,7 +42,7 @@ export function busySignIn(element) {
   if (!element.isConnected) return '';
   const marked = '[aria-busy=true],[role=progressbar]:not([aria-valuenow]),progress:not([value])';
   const sign = element.matches(marked) ? element : element.querySelector(marked);
-  if (sign?.checkVisibility({ opacityProperty: true, visibilityProperty: true })) return `${describe(sign)} is busy`;
+  if (sign && isPainted(sign)) return `${describe(sign)} is busy`;
   const text = shortText(element);
   const isCommand = element.closest('a,[role=menuitem],label') || element.querySelector('a,[role=menuitem],input');
   return BUSY_WORDS.test(text) && !isCommand ? `the page says ${quote(text)}` : '';
@@ -52,7 +54,7 @@ export function runningSince(time) {
     const effect = /** @type {KeyframeEffect | null} */ (animation.effect);
     const isNew = animation.pending || Number(animation.startTime) >= time - 20;
     const target = animation.playState === 'running' && isNew ? effect?.target : undefined;
-    return effect && target?.checkVisibility({ visibilityProperty: true }) ? [{ effect, target }] : [];
+    return effect && target && isDisplayed(target) ? [{ effect, target }] : [];
   });
 }
 
@@ -62,7 +64,7 @@ export function spinners(time) {
     effect.getComputedTiming().endTime === Infinity &&
     effect.getKeyframes().some((frame) => SPINS.some((property) => property in frame));
   return runningSince(time)
-    .filter(({ effect, target }) => spins(effect) && target.checkVisibility({ opacityProperty: true }))
+    .filter(({ effect, target }) => spins(effect) && !isFaded(target))
     .map(({ target }) => `${describe(target)} is spinning`);
 }
 

@@ -5,7 +5,6 @@ import { allRoots } from '../dom/query.js';
 import { closedRoots } from '../dom/walk.js';
 import { askAboutAll } from '../name/internals.js';
 import { pageNumbers } from '../ref/refs.js';
-import { addListener } from './walk.js';
 
 /** @import { Args } from '../operations.js' */
 
@@ -23,9 +22,4 @@ export function census({ flat }) {
 /** @param {unknown} _ @param {ShadowRoot[]} roots */
 export function addClosedRoots(_, ...roots) {
   for (const root of roots) closedRoots.set(root.host, root);
-}
-
-/** @param {number[]} ids @param {Element[]} elements */
-export function addListeners(ids, ...elements) {
-  for (const [index, id] of ids.entries()) addListener(id, elements[index]);
 }

@@ -1,0 +1,27 @@
+// The elements that have listeners. Only CDP can see those, so the host hands them in by their backend node ids.
+
+import { WeakValueMap } from '../dom/cache.js';
+
+/** @type {WeakValueMap<number, Element>} */
+const byId = new WeakValueMap();
+
+/** @type {WeakSet<Element>} those that listened for presses or drops at any snapshot or look */
+export const everListening = new WeakSet();
+
+/** @type {WeakSet<Element>} those that listened for drops. They are targets even if they only wrap other controls. */
+export const dropZones = new WeakSet();
+
+/** @param {number[]} ids @param {Element[]} elements */
+export function addListeners(ids, ...elements) {
+  for (const [index, id] of ids.entries()) {
+    byId.set(id, elements[index]);
+    everListening.add(elements[index]);
+  }
+}
+
+/** The elements that listen now. @param {number[]} presses @param {number[]} drops */
+export function listeningElements(presses, drops) {
+  const elements = (/** @type {number[]} */ ids) => ids.flatMap((id) => byId.get(id) ?? []);
+  for (const zone of elements(drops)) dropZones.add(zone);
+  return new Set(elements([...presses, ...drops]));
+}

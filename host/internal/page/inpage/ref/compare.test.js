@@ -1,0 +1,36 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { isSame, MAX_VIEW_TEXTS, withoutCounts } from './compare.js';
+
+const among = (texts, values = [], key = 'Delete') => ({ key, around: [texts], values });
+const same = (before, now, typed = []) => isSame(before, now, new Set(typed));
+
+test('the texts around a control may come and go, but not change', () => {
+  assert.ok(same(among(['Kettle']), among(['Saved', 'Kettle'])));
+  assert.ok(same(among(['Saved', 'Kettle']), among(['Kettle'])));
+  assert.ok(!same(among(['Name', 'Kettle']), among(['Name', 'Radio'])));
+  assert.ok(!same(among(['Kettle']), among(['Kettle'], [], 'Edit')));
+});
+
+test('a new text may push the last one out of a full view', () => {
+  const full = Array.from({ length: MAX_VIEW_TEXTS }, (_, index) => `text ${index}`);
+  assert.ok(same(among(full), among(['Saved', ...full.slice(0, -1)])));
+  assert.ok(!same(among(full), among(full.with(3, 'another'))));
+});
+
+test('a value tells records apart unless it was typed', () => {
+  assert.ok(!same(among([], ['Kettle']), among([], ['Radio'])));
+  assert.ok(same(among([], ['Kettle']), among([], ['Radio']), ['Radio']));
+});
+
+test('counts and clocks are dropped, and other numbers kept', () => {
+  for (const [one, other] of [
+    ['Inbox (3)', 'Inbox (12)'],
+    ['1–10 of 57', '11–20 of 56'],
+    ['2 selected', '3 selected'],
+    ['at 9:05', 'at 10:41:07'],
+    ['Total: $5', 'Total: $9'],
+  ])
+    assert.equal(withoutCounts(one), withoutCounts(other));
+  assert.equal(withoutCounts('Order 1042'), 'Order 1042');
+});
