@@ -77,7 +77,7 @@ func Look(ctx context.Context, t *page.Tab, options Options) (string, error) {
 }
 
 type lookArgs struct {
-	// Whole lays out what is far from the window too.
+	// Whole is for a search. It also lays out text that the page cuts short, and what lies behind a dialog.
 	Whole bool `json:"whole"`
 	// Room is the budget in characters, and Fresh says that there is no earlier look to compare with.
 	Room  int  `json:"room,omitzero"`
@@ -88,39 +88,23 @@ var lookAtDocument = world.DefineWalk[lookArgs, sight]("look")
 
 // look returns the lines of one document, with those of its frames spliced in.
 func (w walker) look(ctx context.Context, scope world.Scope, given lookArgs) (sight, error) {
-	own, err := lookAtDocument.Call(ctx, w.Walk, scope, given)
+	seen, err := lookAtDocument.Call(ctx, w.Walk, scope, given)
 	if err != nil {
 		return sight{}, err
 	}
-	seen := own
-	seen.Lines = make([]view.Line, 0, len(own.Lines))
-	for _, line := range own.Lines {
-		if line.Frame == "" {
-			seen.Lines = append(seen.Lines, line)
-			continue
-		}
-		var inner sight
-		scope, err := w.enter(ctx, line.Frame)
-		if err == nil {
-			inner, err = w.look(ctx, scope, lookArgs{Whole: given.Whole})
-		}
-		if ctx.Err() != nil {
-			return sight{}, context.Cause(ctx)
-		}
-		switch address := w.tab.Frames.Frame(line.Frame).URL; {
-		case len(inner.Lines) > 0:
-		case err == nil && address != "":
-			line.Text += " empty"
-		case address == "":
-			line.Text += " not loaded; scroll_into_view() it"
-		default:
-			line.Text += " not readable now"
-		}
-		seen.Lines, seen.Messages = append(seen.Lines, line), append(seen.Messages, inner.Messages...)
-		for _, innerLine := range inner.Lines {
-			innerLine.Depth, innerLine.InWindow = innerLine.Depth+line.Depth+1, innerLine.InWindow && line.InWindow
-			seen.Lines = append(seen.Lines, innerLine)
-		}
+	read := func(scope world.Scope) ([]view.Line, error) {
+		inner, err := w.look(ctx, scope, lookArgs{Whole: given.Whole})
+		seen.Messages = append(seen.Messages, inner.Messages...)
+		return inner.Lines, err
 	}
-	return seen, nil
+	seen.Lines, err = w.spliceFrames(ctx, seen.Lines, read, func(frameID string, err error) string {
+		switch {
+		case w.tab.Frames.Frame(frameID).URL == "":
+			return "not loaded; scroll_into_view() it"
+		case err != nil:
+			return "not readable now"
+		}
+		return "empty"
+	})
+	return seen, err
 }

@@ -2,9 +2,7 @@ package look
 
 import (
 	"context"
-	"regexp"
-	"strconv"
-	"strings"
+	"slices"
 
 	"github.com/webhelm/webhelm/host/internal/page"
 	"github.com/webhelm/webhelm/host/internal/page/view"
@@ -37,17 +35,13 @@ const maxExtents = 8
 var snapshotDocument = world.DefineWalk[snapshotArgs, outline]("snapshot")
 
 // CurrentRefs gives the controls their refs as a snapshot does, without becoming the last snapshot.
-func CurrentRefs(ctx context.Context, t *page.Tab) (refs []int, err error) {
+func CurrentRefs(ctx context.Context, t *page.Tab) ([]int, error) {
 	var listed outline
-	_, err = walk(ctx, t, "", "", func(ctx context.Context, w walker, scope world.Scope) (err error) {
+	_, err := walk(ctx, t, "", "", func(ctx context.Context, w walker, scope world.Scope) (err error) {
 		listed, err = w.snapshot(ctx, scope, snapshotArgs{})
 		return err
 	})
-	for _, match := range regexp.MustCompile(`\[ref=e(\d{1,9})\]`).FindAllStringSubmatch(listed.text, -1) {
-		number, _ := strconv.Atoi(match[1]) // it is all digits
-		refs = append(refs, number)
-	}
-	return refs, err
+	return listed.lines.Refs(), err
 }
 
 // Snapshot lists the page's controls, and gives each a ref.
@@ -70,8 +64,8 @@ func Snapshot(ctx context.Context, t *page.Tab, options SnapshotOptions) (string
 // outline is a document's lines.
 type outline struct {
 	Pieces []world.Piece
-	// text is the pieces with their frames.
-	text string
+	// lines are the pieces with their frames.
+	lines view.Outline
 	// LeftOut is how many more there are, which the budget spared the page from naming.
 	LeftOut int `json:",omitzero"`
 	// Earlier are the lines that the last snapshot's budget left out, less those that have changed.
@@ -79,7 +73,7 @@ type outline struct {
 }
 
 func present(t *page.Tab, top *world.Document, listed outline, options SnapshotOptions) string {
-	text, empty := listed.text, "(no controls)"
+	lines, empty := listed.lines, "(no controls)"
 	extent := view.Extent{WithText: options.WithText, Within: options.Within, Frame: options.Frame}
 	t.History.Lock()
 	earlier := t.History.Of(top.Number).Snapshots
@@ -87,54 +81,41 @@ func present(t *page.Tab, top *world.Document, listed outline, options SnapshotO
 		clear(earlier)
 	}
 	previous, compared := earlier[extent]
-	earlier[extent] = text
+	earlier[extent] = lines
 	t.History.Unlock()
 	if options.Changes && compared {
-		text, empty = changedLines(previous+listed.Earlier, text), "(no changes)"
+		lines, empty = lines.Since(slices.Concat(previous, view.ParseOutline(listed.Earlier))), "(no changes)"
 	}
 	if options.Find != "" {
-		text, empty = matchingLines(text, options.Find), "(no line matches)"
+		lines, empty = lines.Find(options.Find), "(no line matches)"
 	}
-	if text == "" {
+	if len(lines) == 0 {
 		return empty
 	}
-	return cutLines(strings.TrimSuffix(text, "\n"), options.MaxChars, listed.LeftOut)
+	return view.CutOutline(lines.String(), options.MaxChars, listed.LeftOut)
 }
 
 // snapshot returns the lines of one document, with those of its frames spliced in.
 func (w walker) snapshot(ctx context.Context, scope world.Scope, given snapshotArgs) (outline, error) {
 	own, err := snapshotDocument.Call(ctx, w.Walk, scope, given)
-	if err == nil {
-		own.text, err = w.spliceFrames(ctx, own.Pieces, snapshotArgs{WithText: given.WithText})
+	if err != nil {
+		return own, err
 	}
+	for _, piece := range own.Pieces {
+		own.lines = append(own.lines, view.ParseOutline(piece.Text)...)
+		if piece.Frame != "" {
+			own.lines[len(own.lines)-1].Frame = piece.Frame
+		}
+	}
+	read := func(scope world.Scope) ([]view.Line, error) {
+		inner, err := w.snapshot(ctx, scope, snapshotArgs{WithText: given.WithText})
+		return inner.lines, err
+	}
+	own.lines, err = w.spliceFrames(ctx, own.lines, read, func(_ string, err error) string {
+		if err != nil {
+			return "(not readable now)"
+		}
+		return ""
+	})
 	return own, err
-}
-
-// spliceFrames puts each frame's lines under its own line, which is a piece by itself.
-func (w walker) spliceFrames(ctx context.Context, pieces []world.Piece, given snapshotArgs) (string, error) {
-	var out strings.Builder
-	for _, part := range pieces {
-		if part.Frame == "" {
-			out.WriteString(part.Text)
-			continue
-		}
-		var inner outline
-		scope, err := w.enter(ctx, part.Frame)
-		if err == nil {
-			inner, err = w.snapshot(ctx, scope, given)
-		}
-		switch {
-		case ctx.Err() != nil:
-			return "", context.Cause(ctx)
-		case err != nil:
-			out.WriteString(part.Text + " (not readable now)\n")
-		case inner.text != "":
-			out.WriteString(part.Text + "\n")
-			indent := strings.Repeat(" ", indentOf(part.Text)+2)
-			for line := range strings.Lines(inner.text) {
-				out.WriteString(indent + line)
-			}
-		}
-	}
-	return out.String(), nil
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/webhelm/webhelm/host/internal/browser"
 	"github.com/webhelm/webhelm/host/internal/page"
 	"github.com/webhelm/webhelm/host/internal/page/tab"
+	"github.com/webhelm/webhelm/host/internal/page/view"
 	"github.com/webhelm/webhelm/host/internal/page/world"
 )
 
@@ -59,6 +60,41 @@ func walk(ctx context.Context, t *page.Tab, within, frameID string, visit func(c
 		}
 	}
 	return top, err
+}
+
+// spliceFrames puts the lines that read gives for each frame under the frame's own line.
+// If there are none, that line ends with what whyEmpty says, or is left out if it says nothing.
+// Frames are read one after another, since they draw their refs from one counter.
+func (w walker) spliceFrames(ctx context.Context, lines []view.Line, read func(world.Scope) ([]view.Line, error), whyEmpty func(frameID string, err error) string) ([]view.Line, error) {
+	all := make([]view.Line, 0, len(lines))
+	for _, line := range lines {
+		if line.Frame == "" {
+			all = append(all, line)
+			continue
+		}
+		var inner []view.Line
+		scope, err := w.enter(ctx, line.Frame)
+		if err == nil {
+			inner, err = read(scope)
+		}
+		if ctx.Err() != nil {
+			return nil, context.Cause(ctx)
+		}
+		if len(inner) == 0 {
+			why := whyEmpty(line.Frame, err)
+			if why == "" {
+				continue
+			}
+			line.Text += " " + why
+		}
+		all = append(all, line)
+		for _, innerLine := range inner {
+			innerLine.Depth += line.Depth + 1
+			innerLine.InWindow = innerLine.InWindow && line.InWindow
+			all = append(all, innerLine)
+		}
+	}
+	return all, nil
 }
 
 // enter prepares the walk of a child frame.

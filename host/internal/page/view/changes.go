@@ -27,7 +27,7 @@ type Comparison struct {
 	Scrolled bool
 	// Messages are expected to leave, which is then no news.
 	Messages []string
-	// Gone are lines that have left the page, and that the earlier page had only stand-ins for.
+	// Gone are lines that have left the page, and that the earlier page had only placeholders for.
 	Gone []string
 }
 

@@ -19,7 +19,7 @@ func fold(text string) string {
 	return strings.ToLower(strings.Join(strings.Fields(strings.ReplaceAll(text, `\"`, `"`)), " "))
 }
 
-// Find selects the rows that hold a text, in any case and spacing. If there are none, it takes the text for what
+// Find selects the rows that contain a text, in any case and spacing. If there are none, it takes the text for what
 // else a model may mean: alternatives that | separates, each of words in any order, or a regular expression.
 func (p *Page) Find(text string) Selection {
 	pattern, err := regexp.Compile("(?i)" + text)
@@ -31,11 +31,11 @@ func (p *Page) Find(text string) Selection {
 	isPattern := err == nil && !pattern.MatchString("")
 	alternatives := strings.Split(text, "|")
 	return p.rowsWith(func(line string) bool {
-		return isPattern && pattern.MatchString(line) || slices.ContainsFunc(alternatives, func(words string) bool { return holdsAll(line, words) })
+		return isPattern && pattern.MatchString(line) || slices.ContainsFunc(alternatives, func(words string) bool { return containsAll(line, words) })
 	})
 }
 
-func holdsAll(text, words string) bool {
+func containsAll(text, words string) bool {
 	wanted := strings.Fields(words)
 	return len(wanted) > 0 && !slices.ContainsFunc(wanted, func(word string) bool { return !strings.Contains(text, word) })
 }
@@ -73,4 +73,4 @@ func (p *Page) isLabel(at int) bool {
 }
 
 // Mentions reports whether a look's text has every word of a message.
-func Mentions(text, message string) bool { return holdsAll(fold(text), fold(message)) }
+func Mentions(text, message string) bool { return containsAll(fold(text), fold(message)) }

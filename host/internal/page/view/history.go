@@ -22,8 +22,8 @@ type Shown struct {
 	Title string
 	// Page is the last look at the page itself, and Layer that at what blocked it, if anything did.
 	Page, Layer *Page
-	// Snapshots has the last text of each extent.
-	Snapshots map[Extent]string
+	// Snapshots has the last lines of each extent.
+	Snapshots map[Extent]Outline
 }
 
 // Extent is what a snapshot covers.
@@ -35,7 +35,7 @@ type Extent struct {
 // Of returns what was shown of a document, and forgets any other.
 func (h *History) Of(document int) *Shown {
 	if h.document != document {
-		h.document, h.shown = document, Shown{Snapshots: map[Extent]string{}}
+		h.document, h.shown = document, Shown{Snapshots: map[Extent]Outline{}}
 	}
 	return &h.shown
 }

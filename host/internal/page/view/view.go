@@ -1,5 +1,5 @@
-// Package view chooses what a look shows of a page's lines: all that fits a budget,
-// what holds a text, or what has changed. It does no I/O.
+// Package view chooses what a look or a snapshot shows of a page's lines: all that fits a budget,
+// what contains a text, or what has changed. It does no I/O.
 package view
 
 import "slices"
@@ -16,12 +16,12 @@ type Line struct {
 	// Frame names the frame whose lines belong under this one.
 	Frame string `json:",omitzero"`
 
-	// StandsFor is not 0 in a line without text that takes the place of about so many, which the
-	// page did not set since they lie past the budget. Size is a high guess at their characters.
+	// StandsFor is not 0 in a placeholder: a line without text, in place of about so many that the
+	// page did not lay out since they lie past the budget. Size is a high guess at their characters.
 	StandsFor, Size int `json:",omitzero"`
-	// Changed says of such a line that what it stands for is new or different.
+	// Changed says of a placeholder that what it stands for is new or different.
 	Changed bool `json:",omitzero"`
-	// Old marks a line that was among those, and has not changed.
+	// Old marks a line that a placeholder stood for at the last look, and has not changed.
 	Old bool `json:",omitzero"`
 }
 
@@ -71,7 +71,7 @@ func last(indexes []int) int {
 	return indexes[len(indexes)-1]
 }
 
-// rowOf returns the first line of the innermost row that holds a line, or none.
+// rowOf returns the first line of the innermost row that contains a line, or none.
 func (p *Page) rowOf(at int) int {
 	for at != none && !p.lines[at].Row {
 		at = p.parent[at]

@@ -3,21 +3,11 @@ package world
 import (
 	"cmp"
 	"context"
-	"regexp"
 	"slices"
-	"sync"
 
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/page/trace"
 )
-
-// refStep finds a ref at the start of a selector or of a step in its chain, in the forms of inpage/selector/syntax.js.
-var refStep = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(^|>>)\s*((@|(aria-)?ref=)?e\d+($|[^\w-])|([a-z]*|\*)\[\s*(ref\s*=\s*)?["']?e\d+["']?\s*\])|data-ref[ ="']*e\d`)
-})
-
-// IsRef reports whether a selector depends on a ref.
-func IsRef(selector string) bool { return refStep().MatchString(selector) }
 
 // Selector locates an element by a caller's selector, in whichever frame has the best match.
 func (d *Documents) Selector(selector string) Locator { return selectorLocator{d, selector} }

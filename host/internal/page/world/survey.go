@@ -3,10 +3,7 @@ package world
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
-	"strconv"
-	"strings"
 )
 
 // matches is what a selector matches in one document.
@@ -61,20 +58,6 @@ func (f finder) choose(ctx context.Context, whole string) (surveyed, error) {
 	}
 }
 
-// cutNth takes a last step `nth=N` off a selector, since it counts through all frames.
-func cutNth(selector string) (rest string, nth int, found bool) {
-	at := strings.LastIndex(selector, ">>")
-	if at < 0 {
-		return selector, 0, false
-	}
-	number, found := strings.CutPrefix(strings.TrimSpace(selector[at+len(">>"):]), "nth=")
-	nth, err := strconv.Atoi(number)
-	if !found || err != nil {
-		return selector, 0, false
-	}
-	return selector[:at], nth, true
-}
-
 func nthOf(surveys []surveyed, nth int) surveyed {
 	if nth < 0 {
 		slices.Reverse(surveys)
@@ -84,7 +67,7 @@ func nthOf(surveys []surveyed, nth int) surveyed {
 		surveys = surveys[1:]
 	}
 	found := surveys[0]
-	found.selector = fmt.Sprintf("%s >> nth=%d", strings.TrimSpace(found.selector), nth)
+	found.selector = withNth(found.selector, nth)
 	return found
 }
 
