@@ -20,10 +20,14 @@ async function withServer(program, args, work) {
   await client.connect(new StdioClientTransport({ command, args, env }));
   try {
     await work(async (tool, given) => {
-      const { isError, content } = await client.callTool({ name: tool, arguments: given });
-      const text = content.map((block) => block.text).join('\n');
-      assert.ok(!isError, `${tool}: ${text}`);
-      return text;
+      for (const deadline = Date.now() + 60_000; ; ) {
+        const { isError, content } = await client.callTool({ name: tool, arguments: given });
+        const text = content.map((block) => block.text).join('\n');
+        // Chrome DevTools MCP waits a fixed five seconds for an element, which a loaded machine can exceed.
+        if (isError && text.includes('did not become interactive') && Date.now() < deadline) continue;
+        assert.ok(!isError, `${tool}: ${text}`);
+        return text;
+      }
     });
   } finally {
     await client.close();
