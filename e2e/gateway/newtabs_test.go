@@ -26,7 +26,11 @@ func TestUnmodifiedClientsOpenPages(t *testing.T) {
 		}
 	}))
 	for _, mode := range rig.HeadlessAnd(rig.Personal) {
-		for _, name := range []string{"playwright", "puppeteer", "chromedp", "rod", "playwright-mcp", "chrome-devtools-mcp"} {
+		names := []string{"playwright", "puppeteer", "chromedp", "rod"}
+		if mode.Is(rig.Headless) || rig.Exhaustive() { // these two are Playwright and Puppeteer underneath
+			names = append(names, "playwright-mcp", "chrome-devtools-mcp")
+		}
+		for _, name := range names {
 			rig.Beside(t, mode.Name+"/"+name, func(t *testing.T) {
 				h := rig.Shared(t, mode)
 				s := h.Start("about:blank")
