@@ -20,9 +20,14 @@ type choicePlan struct {
 	Native world.HandleID `json:",omitzero"`
 }
 
+type nativeChoice struct {
+	Value *string
+	Note  string `json:",omitzero"`
+}
+
 var (
 	planChoice   = world.DefineOnElement[choiceArgs, choicePlan]("planChoice", world.OnField)
-	chooseNative = world.DefineOnElement[choiceArgs, struct{ Value *string }]("chooseNative")
+	chooseNative = world.DefineOnElement[choiceArgs, nativeChoice]("chooseNative")
 )
 
 // Select chooses options by label or value, in a native select or a scripted dropdown.
@@ -41,7 +46,7 @@ func Select(ctx context.Context, t *page.Tab, selector string, options []string,
 			return stepRunner{action: a, widget: widget, limit: total, helper: "select_option"}.start(ctx)
 		}
 		chosen, err := sendByScript(ctx, a, chooseNative, widget.Doc.Handle(plan.Native), args)
-		a.change.Value = chosen.Value
+		a.change.Value, a.change.Note = chosen.Value, chosen.Note
 		return world.IgnoreGone(err)
 	})
 }

@@ -93,6 +93,7 @@ func PressKey(ctx context.Context, t *page.Tab, chord string, modifiers int, tim
 			return a.pressClipboardKey(ctx, at, pressed, command)
 		}
 		if pressed.Name == "Enter" {
+			t.Notices.NoteEnter()
 			return a.pressEnter(ctx, at.doc, pressed.Events(at.Mac))
 		}
 		return a.inputAndFlush(ctx, at.doc, pressed.Events(at.Mac)...)

@@ -32,6 +32,8 @@ type progress struct {
 	Step  *step
 	Value *string
 	Note  string `json:",omitzero"`
+	// Uncommitted is true if the note is about text that Enter would commit, as it does a tag.
+	Uncommitted bool `json:",omitzero"`
 }
 
 type nextStepArgs struct {
@@ -75,6 +77,10 @@ func (r stepRunner) run(ctx context.Context, now progress) error {
 		}
 	}
 	a.change.Value, a.change.Note = now.Value, now.Note
+	if !now.Uncommitted {
+		now.Note = ""
+	}
+	a.tab.Notices.ExpireOnEnter(now.Note)
 	return nil
 }
 

@@ -2,6 +2,7 @@ package tab
 
 import (
 	"fmt"
+	"slices"
 	"sync"
 
 	"github.com/webhelm/webhelm/internal/bounded"
@@ -14,6 +15,8 @@ const MaxNotices = 5
 type Notices struct {
 	mu    sync.Mutex
 	texts []string
+	// untilEnter is the text of a notice that the Enter key makes untrue.
+	untilEnter string
 }
 
 // Add keeps a notice.
@@ -21,6 +24,23 @@ func (n *Notices) Add(format string, args ...any) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	n.texts = bounded.Append(n.texts, MaxNotices, fmt.Sprintf(format, args...))
+}
+
+// ExpireOnEnter names the notice that NoteEnter withdraws, in place of any earlier one.
+func (n *Notices) ExpireOnEnter(text string) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	n.untilEnter = text
+}
+
+// NoteEnter records that the Enter key was pressed.
+func (n *Notices) NoteEnter() {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	if at := slices.Index(n.texts, n.untilEnter); at >= 0 {
+		n.texts = slices.Delete(n.texts, at, at+1)
+	}
+	n.untilEnter = ""
 }
 
 // Take returns the notices and forgets them.

@@ -1,19 +1,22 @@
 // Filling: tells what kind of widget an element is, and hands it to the module in fill/ that works that kind.
 
-import { focusedElement, isEditingHost } from '../dom/controls.js';
+import { focusedElement, isControl, isEditingHost } from '../dom/controls.js';
 import { Obstacle } from '../dom/obstacle.js';
 import { isSecret } from '../dom/passwords.js';
 import { queryDeep } from '../dom/query.js';
-import { cut, quote } from '../dom/strings.js';
-import { isRendered } from '../dom/visibility.js';
+import { cut, isWordy, quote } from '../dom/strings.js';
+import { hasBorderOrFill, isRendered } from '../dom/visibility.js';
 import { nextTask } from '../dom/wait.js';
+import { lineage } from '../dom/walk.js';
 import { checkEnabled, checkUnveiled, checkVisible } from '../input/aim.js';
 import { describe } from '../name/names.js';
+import { confirmAmount, fillAmount, planAmount } from './fill/amountfield.js';
+import { noteFocusState } from './fill/blur.js';
 import { cellOf, fillCell } from './fill/cell.js';
 import { commitOption, isCombobox, watchCombobox } from './fill/combobox.js';
-import { formatOf, parseDay } from './fill/dateformat.js';
-import { confirmDate, fillFormatted, fillFromCalendar, ISO } from './fill/dates.js';
-import { fillEditor } from './fill/editor.js';
+import { confirmDate, fillFormatted, fillFromCalendar, fillRange, formatOf } from './fill/dates.js';
+import { formatDay, parseDay, parseRange } from './fill/days.js';
+import { fillEditor, fillThroughPrompt, placeSelection } from './fill/editor.js';
 import { currentEntry, Entry } from './fill/entry.js';
 import {
   announceChange,
@@ -42,36 +45,69 @@ export { takesText };
 /** @typedef {import('./select/dropdown.js').Dropdown} Dropdown */
 /** @typedef {{text: string, clear: boolean, secret?: boolean}} Request */
 
-/** @type {Dropdown | undefined} the combobox that is being filled, as it was before it got the focus */
-let combobox;
+/**
+ * @typedef {object} Filling what beginFill has learned of a field, for endFill
+ * @property {string[]} values what it showed with the focus, and before it got the focus
+ * @property {Dropdown} [combobox] as it was before it got the focus
+ * @property {import('./fill/amountfield.js').AmountPlan} [amount]
+ */
 
-/** The field itself, a label's field, or the only field in a wrapper. @param {Element} element */
-function findField(element) {
-  const direct = element instanceof HTMLLabelElement && element.control ? element.control : element;
-  if (takesText(direct)) return direct;
-  const inner = queryDeep('input,textarea,[contenteditable],[role=textbox]', element)
+/** What may give way to an editor when it gets the focus. */
+const EDITOR_PROMPT = ':is(p,div,span)[tabindex]:is([role=button],:not([role]))';
+/** The box that is drawn around a one-line field is no higher. */
+const MAX_BOX_HEIGHT = 80;
+
+/** @type {Filling} */
+let filling = { values: [] };
+
+/** @param {Element} wrapper */
+function fieldsIn(wrapper) {
+  return queryDeep('input,textarea,[contenteditable],[role=textbox]', wrapper)
     .filter(takesText)
     .filter((candidate) => isRendered(candidate) && !candidate.matches('[readonly][aria-hidden=true]'));
-  return inner.length === 1 ? inner[0] : undefined;
+}
+
+/** The element itself, a label's field, the fields in a wrapper, or those in the box that an icon decorates.
+ * @param {Element} element */
+function findFields(element) {
+  const direct = element instanceof HTMLLabelElement && element.control ? element.control : element;
+  if (takesText(direct)) return [direct];
+  const inner = fieldsIn(element);
+  const line = lineage(element).slice(0, 6);
+  const depth = line.findIndex((outer) => outer.clientHeight < MAX_BOX_HEIGHT && fieldsIn(outer).length);
+  if (inner.length || depth < 0 || isWordy(element.textContent) || line.slice(0, depth).some(isControl)) return inner;
+  return hasBorderOrFill(line[depth]) && !line[depth].matches('tr,td,li,form,body') ? fieldsIn(line[depth]) : [];
+}
+
+/** @param {Element} element */
+function findField(element) {
+  const fields = findFields(element);
+  return fields.length === 1 ? fields[0] : undefined;
 }
 
 /** @param {Element} element */
 function fieldOf(element) {
   const field = findField(element);
   if (field) return field;
+  throw notEditable(element);
+}
+
+/** @param {Element} element */
+function notEditable(element) {
   const helpers = {
     'select,[role=combobox],[role=listbox]': 'select_option()',
     '[type=file]': 'upload_file()',
     '[type=checkbox],[type=radio]': 'set_checked()',
   };
   const helper = Object.entries(helpers).find(([css]) => element.matches(css))?.[1];
+  const { length } = findFields(element);
+  if (length > 1) {
+    const range = length === 2 ? ', or pass a range of dates as 2031-08-19,2031-08-25' : '';
+    return new Obstacle('not_editable', `${describe(element)} has ${length} fields`, `name one of them${range}`, true);
+  }
   const locked = element.matches('[contenteditable],[role=textbox]');
-  throw new Obstacle(
-    'not_editable',
-    `${describe(element)} takes no text`,
-    helper ? `use ${helper}` : 'pick a textbox from look()',
-    !locked,
-  );
+  const next = helper ? `use ${helper}` : 'pick a textbox from look()';
+  return new Obstacle('not_editable', `${describe(element)} takes no text`, next, !locked);
 }
 
 /** @param {Element} element */
@@ -93,7 +129,8 @@ function checkWritable(element) {
 /** The steps for what holds a value and is no text field. @param {Element} element @param {Request} request
  * @returns {Steps | undefined} */
 function widgetSteps(element, { text, clear }) {
-  const field = findField(element);
+  const fields = findFields(element);
+  const field = fields.length === 1 ? fields[0] : undefined;
   const date = clear ? parseDay(text) : undefined;
   const ready = (/** @type {Element[]} */ ...parts) => {
     for (const part of parts) checkUsable(part);
@@ -113,13 +150,22 @@ function widgetSteps(element, { text, clear }) {
     checkUsable(field ?? element);
     return fillFromCalendar(field ?? element, date);
   }
+  const range = clear && fields.length === 2 && parseRange(text);
+  if (range) {
+    checkUsable(fields[0]);
+    return fillRange(fields, range);
+  }
   const thumbs = field && element.role !== 'slider' ? [] : thumbsOf(element);
   if (thumbs.length && field?.getAttribute('type') !== 'range') {
     ready(...thumbs);
     return fillSlider(thumbs, text);
   }
   const cell = !field && cellOf(element);
-  if (!cell) return undefined;
+  if (!cell) {
+    if (fields.length || !(element instanceof HTMLElement) || !element.matches(EDITOR_PROMPT)) return undefined;
+    checkUsable(element);
+    return fillThroughPrompt(element, text, notEditable(element));
+  }
   checkUsable(cell);
   return fillCell(cell, text, clear);
 }
@@ -149,9 +195,7 @@ export async function beginFill(element, request) {
     field.select();
     if (!clear) getSelection()?.modify('move', 'forward', 'documentboundary');
   } else {
-    getSelection()?.selectAllChildren(field);
-    if (!clear) getSelection()?.collapseToEnd();
-    await nextTask(); // an editor learns of the selection from an event
+    await placeSelection(field, clear ? 'all' : 'end');
   }
   return { ...plan, method: isLine(field) ? 'line' : 'text', empty: !contentOf(field) };
 }
@@ -165,8 +209,11 @@ function focusField(field, { text, clear, secret }) {
   if (field instanceof HTMLInputElement) checkFits(field, text, clear);
   if (field.role === 'spinbutton' && clear && text.trim()) checkRange(field, Number(text));
   checkUnveiled(face);
-  combobox = clear && text && !secret ? watchCombobox(field) : undefined;
+  const unfocused = isLine(field) ? field.value : '';
+  filling = { values: [], combobox: clear && text && !secret ? watchCombobox(field) : undefined };
+  noteFocusState(field);
   field.focus();
+  if (isLine(field)) filling.values = [field.value, unfocused];
   if (hasFocus(field)) return;
   const modal = document.querySelector(':modal') ?? focusedElement();
   const keeper = modal && modal !== document.body ? `, which ${describe(modal)} keeps` : '';
@@ -185,8 +232,11 @@ function fieldSteps(field, request) {
   if (!isLine(field) || !clear) return undefined;
   if (fitsRow(field, text)) return fillRow(field, text);
   const date = dayFor(field, request);
-  const format = date && formatOf(field);
-  return format && format !== ISO ? fillFormatted(field, date, format, field.value) : undefined;
+  const format = date && formatOf(field, filling.values);
+  if (format && formatDay(date, format) !== text.trim()) return fillFormatted(field, date, format, field.value);
+  const amount = request.secret ? undefined : planAmount(field, text, filling.values);
+  filling.amount = amount;
+  return amount && amount.spellings[0] !== text ? fillAmount(field, amount) : undefined;
 }
 
 /** The day that the request puts into a one-line field. @param {HTMLInputElement} field @param {Request} request */
@@ -194,7 +244,7 @@ function dayFor(field, { text, clear, secret }) {
   const date = clear && !secret ? parseDay(text) : undefined;
   if (!date || date.hour !== undefined || field.type === 'password') return undefined;
   // Pages also mark a date as a password, to keep Chrome's suggestions away.
-  return isSecret(field) && !formatOf(field) ? undefined : date;
+  return isSecret(field) && !formatOf(field, filling.values) ? undefined : date;
 }
 
 /** Refuses, before anything changes, a text that the input cannot hold.
@@ -264,10 +314,11 @@ async function* confirm(entry, request) {
   const { field } = entry;
   try {
     const date = isLine(field) && dayFor(field, request);
-    if (date) return yield* confirmDate(entry, field, date);
+    if (date) return yield* confirmDate(entry, field, date, filling.values);
+    if (filling.amount) return yield* confirmAmount(entry, filling.amount);
     const outcome = yield* confirmText(entry, text, clear ? text : entry.before + text);
-    const pending = !outcome.note && text && isCombobox(field) && field.value;
-    return pending ? { ...outcome, ...(yield* commitOption(field, combobox)) } : outcome;
+    const pending = !outcome.note && text && isLine(field) && isCombobox(field) && field.value;
+    return pending ? { ...outcome, ...(yield* commitOption(field, filling.combobox)) } : outcome;
   } finally {
     entry.end();
   }

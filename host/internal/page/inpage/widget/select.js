@@ -4,14 +4,16 @@ import { Obstacle } from '../dom/obstacle.js';
 import { queryDeep } from '../dom/query.js';
 import { hasBox, isVisible } from '../dom/visibility.js';
 import { handleOf } from '../handles.js';
-import { checkEnabled, checkVisible } from '../input/aim.js';
+import { checkEnabled, checkUnveiled, checkVisible } from '../input/aim.js';
 import { describe } from '../name/names.js';
+import { noteFocusState } from './fill/blur.js';
 import { takesText } from './fill/fields.js';
 import { faceOf, isBehindWidget } from './select/backing.js';
 import { Choice } from './select/choice.js';
+import { chooseSuggestion } from './select/datalist.js';
 import { Dropdown } from './select/dropdown.js';
 import { DROPDOWNS, isTextInput } from './select/face.js';
-import { nativeOptions } from './select/native.js';
+import { nativeOptions, takesOne } from './select/native.js';
 import { LISTS } from './select/options.js';
 import { prepare, stayingFinal } from './steps.js';
 
@@ -23,7 +25,7 @@ const NO_DROPDOWNS = `a[href]:not([href^="#"],[href=""],[href^="javascript:"]),t
 function controlOf(element) {
   if (element instanceof HTMLLabelElement && element.control) return element.control;
   if (element.matches(`select,input,button,${DROPDOWNS},${LISTS}`)) return element;
-  const shown = queryDeep('select,[role=combobox]', element).filter(isVisible);
+  const shown = queryDeep('select,[role=combobox],input[list]', element).filter(isVisible);
   return shown.length === 1 ? shown[0] : element;
 }
 
@@ -40,6 +42,13 @@ export function planChoice(element, { options, timeout, budget }) {
   if (!isTextInput(face) || !hasBox(face)) checkVisible(face);
   checkEnabled(control);
   checkEnabled(face);
+  if (face instanceof HTMLInputElement && face.list && !face.readOnly) {
+    if (options.length !== 1) throw takesOne(describe(face));
+    checkUnveiled(face);
+    noteFocusState(face);
+    prepare(chooseSuggestion(face, options[0], timeout));
+    return { scripted: true };
+  }
   if (face.matches(NO_DROPDOWNS) && !face.matches(DROPDOWNS)) {
     const ticks = face.matches('[type=checkbox],[type=radio]');
     const next = ticks ? 'use set_checked()' : takesText(face) ? 'use fill_input()' : 'use click()';

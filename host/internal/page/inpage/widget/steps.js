@@ -22,7 +22,12 @@ import { acceptLabel } from '../ref/refs.js';
  * @property {boolean} [final] the input completes the value, so a navigation or a dialog may be its effect
  * @property {string} [value] what to report in that case
  */
-/** @typedef {{value?: string, note?: string}} Outcome */
+/**
+ * @typedef {object} Outcome
+ * @property {string} [value]
+ * @property {string} [note]
+ * @property {boolean} [uncommitted] the note is about text that Enter would commit
+ */
 /** @typedef {Outcome & {step?: Step}} Progress the next step, or else the outcome */
 /** @template [T=Outcome] @typedef {AsyncGenerator<Step, T, boolean>} Steps */
 

@@ -11,12 +11,13 @@ import { nextFrame } from '../../dom/wait.js';
 import { lineage } from '../../dom/walk.js';
 import { approximateName } from '../../name/names.js';
 import { click, EFFECT_MS, REACTION_MS, until } from '../steps.js';
-import { monthsIn } from './dateformat.js';
+import { languageOf } from './clues.js';
+import { calendarOfYear, inCalendar, monthsIn } from './days.js';
 import { announceChange, isLine, rejected } from './fields.js';
 import { replace } from './typing.js';
 
 /** @template T @typedef {import('../steps.js').Steps<T>} Steps */
-/** @typedef {import('./dateformat.js').Day} Day */
+/** @typedef {import('./days.js').Day} Day */
 /** @typedef {{days: Element[], grid: Element, index: number}} Month `index` counts months from the year 0 */
 
 const MAX_TURNS = 1500;
@@ -62,11 +63,11 @@ function shownText(element, skipped) {
   return pieces.join(' ');
 }
 
-/** @param {string} text @param {number} [nth] which of several months @returns {number | undefined} */
-function monthIndexIn(text, nth = 0) {
+/** @param {string} text @param {string} language @param {number} [nth] which of several months @returns {number | undefined} */
+function monthIndexIn(text, language, nth = 0) {
   const years = text.match(/(?<!\d)\d{4}(?!\d)/g) ?? [];
   const numeric = /\d{4}[-/.]\s?(\d\d?)\b|^\s*(\d\d?)[-/.]\d{4}/.exec(text);
-  const months = monthsIn(text);
+  const months = monthsIn(text, language);
   const month = months[nth] ?? months[0] ?? Number(numeric?.[1] ?? numeric?.[2]);
   return years.length && month ? Number(years[nth] ?? years[0]) * 12 + month - 1 : undefined;
 }
@@ -77,13 +78,14 @@ export function shownMonths(scope = document) {
   const runs = runsOfDays(scope);
   return runs.flatMap((days) => {
     const grid = commonAncestor(days[0], days[27]);
+    const language = languageOf(grid);
     const labels = lineage(days[14])
       .slice(0, 3)
       .flatMap((outer) => ['aria-label', 'title', 'datetime'].map((name) => outer.getAttribute(name) ?? ''));
-    let index = labels.map((label) => monthIndexIn(label)).find(Boolean);
+    let index = labels.map((label) => monthIndexIn(label, language)).find(Boolean);
     for (const outer of lineage(grid).slice(0, 7)) {
       const nth = runs.filter((other) => outer.contains(other[0])).indexOf(days);
-      index ??= monthIndexIn(shownText(outer, outer === grid ? days[0] : grid), nth);
+      index ??= monthIndexIn(shownText(outer, outer === grid ? days[0] : grid), language, nth);
     }
     return index ? [{ days, grid, index }] : [];
   });
@@ -103,11 +105,18 @@ export function calendarNear(field) {
   return line.findLast((outer) => outer.getBoundingClientRect().height < 2 * height + 200) ?? nearest.grid;
 }
 
+/** The day with the year that a calendar gives it: 2574 for 2031 in a Thai one. @param {Element} calendar @param {Day} date */
+function countedAs(calendar, date) {
+  const year = Math.floor((shownMonths(calendar)[0]?.index ?? 0) / 12);
+  return inCalendar(date, calendarOfYear(year, languageOf(calendar)));
+}
+
 /** Whether the field's own calendar shows another month, and so has not understood the field's text.
  * @param {Element} field @param {Day} date */
-export function ignoresDay(field, { year, month }) {
+export function ignoresDay(field, date) {
   const calendar = calendarNear(field);
   if (!calendar || !lineage(calendar).some((outer) => !outer.contains(field) && floats(outer))) return false;
+  const { year, month } = countedAs(calendar, date);
   return (
     gapBetween(calendar, field) < MAX_GAP && !shownMonths(calendar).some(({ index }) => index === year * 12 + month - 1)
   );
@@ -127,7 +136,7 @@ function arrowsOf(calendar, month) {
     const other = /close|clear|today|cancel|switch|choose|select/i.test(approximateName(element));
     const opens = element.matches('[aria-haspopup],[aria-expanded]');
     const visible = isVisible(element) && getComputedStyle(element).opacity !== '0';
-    return (turning || !/[\p{L}\p{N}]{2}/u.test(text)) && !other && !opens && bottom <= top && width < 120 && visible;
+    return (turning || !/\p{L}{2}|\p{N}/u.test(text)) && !other && !opens && bottom <= top && width < 120 && visible;
   };
   const all = queryDeep('*', calendar).filter(isArrow);
   return all
@@ -163,7 +172,8 @@ class Pages {
   /** Uses the selects and the input that a heading may have. @param {Day} date @returns {Steps<void>} */
   async *jumpTo({ year, month }) {
     const isYear = (/** @type {HTMLOptionElement} */ option) => Number.parseInt(option.label, 10) === year;
-    const isMonth = (/** @type {HTMLOptionElement} */ option) => monthsIn(option.label)[0] === month;
+    const isMonth = (/** @type {HTMLOptionElement} */ option) =>
+      monthsIn(option.label, languageOf(option))[0] === month;
     const input = queryDeep('input', this.#calendar)
       .filter(isLine)
       .find((other) => /^\d{4}$/.test(other.value) && isVisible(other) && !isDisabled(other));
@@ -212,13 +222,14 @@ class Pages {
 }
 
 /** Turns to the day and clicks it.
- * @param {Element} calendar @param {Element} field @param {Day} date @returns {Steps<void>} */
-export async function* pickDay(calendar, field, date) {
+ * @param {Element} calendar @param {Element} field @param {Day} wanted @returns {Steps<void>} */
+export async function* pickDay(calendar, field, wanted) {
+  const date = countedAs(calendar, wanted);
   const pages = new Pages(calendar, field);
   const index = date.year * 12 + date.month - 1;
   if (!pages.months().some((month) => month.index === index)) yield* pages.jumpTo(date);
   const day = (yield* pages.turnTo(index))?.days[date.day - 1];
-  const next = 'pass a day that it offers; click the field and see them with snapshot()';
+  const next = 'pass a day that it offers; click the field and see them with look()';
   if (!day) throw rejected('the calendar does not turn to that month, and the field is unchanged', next);
   const dead = isDisabled(day) || !!day.closest(':disabled') || getComputedStyle(day).pointerEvents === 'none';
   const live = lineage(day)

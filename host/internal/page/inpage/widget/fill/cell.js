@@ -10,8 +10,8 @@ import { lineage } from '../../dom/walk.js';
 import { describe } from '../../name/names.js';
 import { click, EFFECT_MS, press, REACTION_MS, until } from '../steps.js';
 import { track } from '../track.js';
+import { readsAs } from './compare.js';
 import { announceChange, contentOf, isTextField, READ_ONLY, rejected, takesText, valueFormatOf } from './fields.js';
-import { readsAs } from './judge.js';
 import { pressIn, replace, takeFocus } from './typing.js';
 
 /** @template [T=import('../steps.js').Outcome] @typedef {import('../steps.js').Steps<T>} Steps */
@@ -35,7 +35,7 @@ export async function* fillCell(cell, text, clear) {
   const editor = !readOnly && (yield* openEditor(place, text));
   if (!editor) {
     const cause = readOnly ? 'is read-only' : 'shows no editor after a click, F2, a double click, Enter or typing';
-    throw new Obstacle('not_editable', `${describe(cell)} ${cause}`, 'see how it is edited with snapshot()', true);
+    throw new Obstacle('not_editable', `${describe(cell)} ${cause}`, 'see how it is edited with look()', true);
   }
   const wanted = clear ? text : before + text;
   if (isTextField(editor) && valueFormatOf(editor)) {
@@ -58,7 +58,7 @@ export async function* fillCell(cell, text, clear) {
   if (place.text() !== before && place.text()) {
     return { value: place.text(), note: 'the cell changed, and shows something other than the text; check it' };
   }
-  throw rejected(`${describe(cell)} did not keep the text, and shows ${place.quoted()}`, 'see why with snapshot()');
+  throw rejected(`${describe(cell)} did not keep the text, and shows ${place.quoted()}`, 'see why with look()');
 }
 
 /** Tries the ways in which grids begin an edit, the most harmless first.

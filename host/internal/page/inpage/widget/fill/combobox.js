@@ -10,7 +10,8 @@ import { Confirmation } from '../select/confirm.js';
 import { Dropdown } from '../select/dropdown.js';
 import { fold, indexOfWords } from '../select/match.js';
 import { click, EFFECT_MS, until } from '../steps.js';
-import { isLine, letters } from './fields.js';
+import { letters } from './compare.js';
+import { isLine } from './fields.js';
 import { empty, replace } from './typing.js';
 
 /** How long options that a server looks up may take. */
@@ -18,7 +19,7 @@ const LOOKUP_MS = 800;
 /** A field may drop its text this late, to let a click on an option through. */
 const DROP_MS = 400;
 
-/** A search box keeps its text. @param {HTMLElement} field @returns {field is HTMLInputElement} */
+/** Whether the field offers options, and so may take nothing else. @param {HTMLElement} field */
 export function isCombobox(field) {
   const offers = field.matches(
     '[role=combobox],[role=combobox] input,[aria-autocomplete=list],[aria-autocomplete=both]',
@@ -48,6 +49,7 @@ function showsBeside({ face, inList }, text) {
 export async function* commitOption(field, dropdown) {
   const unchosen = {
     note: 'no option is chosen, so a field that takes only options will drop the text; select_option() chooses one',
+    uncommitted: true,
   };
   if (!dropdown) return unchosen;
   const text = field.value;

@@ -1,124 +1,154 @@
-// How pages write dates.
+// Which format a field wants a date in, from the clues that it gives. Nothing here reads the page.
 
-import { labelsOf } from '../../dom/labels.js';
-import { tidy } from '../../dom/strings.js';
+import { calendarOfYear, formatDay } from './days.js';
+import { plainDigits } from './digits.js';
 
-/** @typedef {{year: number, month: number, day: number, hour?: number, minute?: number}} Day */
+/** @typedef {import('./days.js').Format} Format */
+/** @typedef {import('./clues.js').Clues} Clues */
 
-/** The letters for a day and for a year in the formats of common languages. "jj" is French, and "jjjj" German. */
-const DAY = /^(d{1,2}|jj|tt|gg|дд|pp)$/i;
-const MONTH = /^(m{1,4}|мм|kk)$/i;
-const YEAR = /^(yy|aa|гг|åå|rr|vv){1,2}$|^jjjj$/i;
+/** The letters for the day, the month and the year. One letter may mean several things: "aa" is a Spanish year
+ * and a Turkish month. So the three tokens of a format must fit one language.
+ * @type {Record<string, string>} */
+const LETTERS = Object.fromEntries(
+  `en:dmy fr:jma de:tmj it:gma ru:дмг fi:pkv sv:dmå pl:dmr es:dma nl:dmj tr:gay hr:dmg sl:dml et:pka hu:nhé ro:zla
+  id:hbt uk:дмр el:ημε th:วดป zh:日月年`
+    .split(/\s+/)
+    .map((entry) => entry.split(':')),
+);
+/** A token that stands alone is read in the page's language, and then in these. */
+const COMMON_LANGUAGES = ['en', 'fr', 'de', 'it', 'ru', 'fi', 'sv', 'pl'];
+const PARTS = /** @type {const} */ (['day', 'month', 'year']);
 
-/** @param {string} text @returns {Day | undefined} if the text is a real day, as 2031-08-19 or 2031-08-19T14:30 */
-export function parseDay(text) {
-  const found = /^(\d{4})-(\d\d)-(\d\d)(?:[T ](\d\d):(\d\d))?$/.exec(text.trim());
-  if (!found) return undefined;
-  const [year, month, day] = found.slice(1, 4).map(Number);
-  if (new Date(Date.UTC(year, month - 1, day)).getUTCMonth() !== month - 1) return undefined;
-  return found[4] ? { year, month, day, hour: Number(found[4]), minute: Number(found[5]) } : { year, month, day };
+/** Words that name a calendar. @type {[RegExp, string][]} */
+const ERAS = [
+  [/พ\.\s?ศ\.|\bB\.E\./, 'buddhist'],
+  [/ค\.\s?ศ\.|西暦|西元|میلادی|ميلادي/, 'gregory'],
+  [/民國/, 'roc'],
+  [/令和|平成|昭和/, 'japanese'],
+  [/شمسی/, 'persian'],
+  [/هجري|هـ/, 'islamic-umalqura'],
+];
+
+/** @param {string} token @param {string} letters of one language @returns {number} its place in PARTS, or -1 */
+function indexOfToken(token, letters) {
+  const index = /^(.)\1{0,3}$/iu.test(token) ? letters.indexOf(token[0].toLowerCase()) : -1;
+  const lengths = [[1, 2], [1, 2, 3, 4], token === '年' ? [1] : [2, 4]];
+  return lengths[index]?.includes(token.length) ? index : -1;
 }
 
-/** @param {string} token @returns {'day' | 'month' | 'year' | undefined} the part that "DD" or the like stands for */
-export function partOfToken(token) {
-  if (DAY.test(token)) return 'day';
-  if (MONTH.test(token)) return 'month';
-  return YEAR.test(token) ? 'year' : undefined;
+/** The part that "DD" or the like stands for. @param {string} token @param {string} [language] */
+export function partOfToken(token, language = '') {
+  const alphabets = [language.split('-')[0], ...COMMON_LANGUAGES].flatMap((each) => LETTERS[each] ?? []);
+  return alphabets.flatMap((letters) => PARTS[indexOfToken(token, letters)] ?? []).at(0);
 }
 
-/** @param {string} text @returns {string | undefined} a format such as "DD.MM.YYYY" that the text names or is an example of */
-export function formatIn(text) {
-  for (const [, ...pieces] of text.matchAll(/(?<!\p{L})(?=(\p{L}+)([\s./,-]{1,3})(\p{L}+)([\s./,-]{1,3})(\p{L}+))/gu)) {
-    const parts = [pieces[0], pieces[2], pieces[4]].map(partOfToken);
-    if (parts.includes(undefined) || new Set(parts).size < 3) continue;
-    const spell = (/** @type {string} */ piece) => partOfToken(piece)?.[0].toUpperCase().repeat(piece.length) ?? piece;
-    return pieces.map(spell).join('');
-  }
-  const compact = /\b(YYYYMMDD|DDMMYYYY|MMDDYYYY)\b/i.exec(text);
-  if (compact) return compact[1].toUpperCase();
-  const [, first, mark, second, last] = /\b(\d{1,4})([./-])(\d\d?)\2(\d{1,4})\b/.exec(text) ?? [];
-  if (first?.length === 4) return ['YYYY', 'MM', 'DD'].join(mark);
-  if (last?.length !== 4 || Number(first) > 12 === Number(second) > 12) return undefined;
-  return (Number(first) > 12 ? ['DD', 'MM', 'YYYY'] : ['MM', 'DD', 'YYYY']).join(mark);
-}
-
-/** The format that a field's placeholder, content, label or description gives. @param {HTMLInputElement} field */
-export function formatOf(field) {
-  const root = /** @type {Document} */ (field.getRootNode());
-  const ids = `${field.getAttribute('aria-describedby')} ${field.getAttribute('aria-labelledby')}`.split(/\s+/);
-  const wrapper = field.parentElement?.querySelectorAll('input').length === 1 ? field.parentElement : null;
-  const around = [...labelsOf(field), ...ids.map((id) => root.getElementById(id))];
-  const texts = [field.placeholder, field.ariaPlaceholder, field.value, field.ariaLabel, field.title];
-  const given = [...texts, ...around.map((element) => element?.textContent)];
-  // Other text nearby may name the format, but a date in it need be no example.
-  const beside = wrapper && wrapper.clientHeight < 150 ? wrapper.innerText.replace(/\d/g, '') : '';
-  return [...given, beside].map((text) => formatIn(withoutMarks(tidy(text, 300)))).find(Boolean);
-}
-
-/** Fields with sections put invisible marks of direction around each. @param {string} text */
-function withoutMarks(text) {
-  return text.replace(/\p{Cf}/gu, '');
-}
-
-/** The page's language first. */
-function languages() {
-  const known = [document.documentElement.lang, ...navigator.languages, 'en'];
-  return [...new Set(known.filter((tag) => /^[a-z]{2,3}(-[A-Z]{2})?$/.test(tag)))];
-}
-
-/** @param {Day} date @param {string} format */
-export function formatDay({ year, month, day }, format) {
-  return format.replace(/D+|M+|Y+/g, (token) => {
-    if (token[0] === 'Y') return String(year).slice(-token.length);
-    if (token.length <= 2) return String(token[0] === 'D' ? day : month).padStart(token.length, '0');
-    const style = token.length === 3 ? 'short' : 'long';
-    return new Date(2000, month - 1).toLocaleString(languages()[0], { month: style });
+/** Turns "Tag.Monat.Jahr" into "DD.MM.YYYY". @param {string} text @param {string} language */
+function abbreviate(text, language) {
+  return text.replace(/[\p{L}\p{M}]+( ?[./-] ?)[\p{L}\p{M}]+\1[\p{L}\p{M}]+/gu, (words, mark) => {
+    for (const each of [language || 'en', 'en']) {
+      const names = PARTS.map((part) => new Intl.DisplayNames(each, { type: 'dateTimeField' }).of(part)?.toLowerCase());
+      const tokens = words.split(mark).map((word) => ['DD', 'MM', 'YYYY'][names.indexOf(word.toLowerCase())]);
+      if (tokens.every(Boolean)) return tokens.join(mark);
+    }
+    return words;
   });
 }
 
-/** @type {Map<string, number> | undefined} */
-let monthNames;
-
-function listMonthNames() {
-  const names = new Map();
-  // A calendar often speaks another language than its page declares.
-  for (const language of [...languages(), 'de', 'fr', 'es', 'it', 'pt', 'nl', 'ru']) {
-    for (const month of /** @type {const} */ (['long', 'short'])) {
-      // Some languages inflect the month after a day.
-      for (const options of [{ month }, { month, day: /** @type {const} */ ('numeric') }]) {
-        const format = new Intl.DateTimeFormat(language, options);
-        for (let index = 0; index < 12; index++) {
-          const name = format.formatToParts(new Date(2000, index)).find((part) => part.type === 'month')?.value ?? '';
-          const word = name.toLowerCase().replace('.', '');
-          if (!names.has(word)) names.set(word, index + 1);
-        }
-      }
+/** The pattern that a text spells out, such as "TT.MM.JJJJ". @param {string} text @returns {string | undefined} */
+function spelledPattern(text) {
+  for (const [, ...pieces] of text.matchAll(/(?<!\p{L})(?=(\p{L}+)([\s./,-]{1,3})(\p{L}+)([\s./,-]{1,3})(\p{L}+))/gu)) {
+    for (const letters of Object.values(LETTERS)) {
+      const indexes = pieces.map((piece) => indexOfToken(piece, letters));
+      if (![0, 1, 2].every((index) => indexes.includes(index))) continue;
+      const width = (/** @type {string} */ piece) => ({ 年: 4, 月: 2, 日: 2 })[piece] ?? piece.length;
+      return pieces.map((piece, nth) => 'DMY'[indexes[nth]]?.repeat(width(piece)) ?? piece).join('');
     }
   }
-  return names;
+  const [, era, year, month, day] =
+    /(令和|平成|昭和)?\s*(?:Y+|\d+)([年년]\s*)(?:M+|\d+)([月월]\s*)(?:D+|\d+)([日일])/i.exec(text) ?? [];
+  if (day) return `${era ? 'G' : ''}YYYY${year}${/MM|0\d[月월]/i.test(text) ? `MM${month}DD` : `M${month}D`}${day}`;
+  return /\b(YYYYMMDD|DDMMYYYY|MMDDYYYY)\b/i.exec(text)?.[1].toUpperCase();
 }
 
-/** @param {string} text @returns {number[]} the months that the text names */
-export function monthsIn(text) {
-  monthNames ??= listMonthNames();
-  const numbered = [...text.matchAll(/(\d\d?)\s*[月월]/g)].map((found) => Number(found[1]));
-  const words = text.toLowerCase().match(/\p{L}{3,}/gu) ?? [];
-  return [...numbered, ...words.flatMap((word) => monthNames?.get(word) ?? [])];
+/** Day first and month first. No country puts the month first between dots. @param {string} mark */
+function bothOrders(mark) {
+  const [dayFirst, monthFirst] = [`DD${mark}MM${mark}YYYY`, `MM${mark}DD${mark}YYYY`];
+  return mark.startsWith('.') ? [dayFirst] : [dayFirst, monthFirst];
 }
 
-/** Whether a text is one way of writing the day.
- * @param {string} text @param {Day} date @param {string} [format] if known, it decides the order of day and month */
-export function writesDay(text, { year, month, day }, format) {
-  if (format && text === formatDay({ year, month, day }, format)) return true;
-  const numbers = (withoutMarks(text).match(/\d+/g) ?? []).map(Number);
-  const named = !/[月월]/.test(text) && monthsIn(text).length > 0;
-  if (named) return monthsIn(text).includes(month) && numbers.includes(day) && (numbers.length < 2 || hasYear(numbers));
-  /** @param {number[]} all */
-  function hasYear(all) {
-    return all.includes(year) || all.includes(year % 100);
+/** The patterns that an example such as "15/03/2026", or a mask such as "__/__/____", allows.
+ * @param {string} text @param {string} language @returns {{patterns: string[], year?: number}} */
+function readExample(text, language) {
+  const [, first, mark, second, last] = /(?<![\d.])(\d{1,4})([./-]|\. )(\d\d?)\2(\d{1,4})(?!\.?\d)/.exec(text) ?? [];
+  if (first?.length === 4 || (first?.length === 3 && calendarOfYear(Number(first), language))) {
+    return { patterns: [`YYYY${mark}MM${mark}DD`], year: Number(first) };
   }
-  const orders = format ? [format.replace(/(\w)\1*\W*/g, '$1'), 'YMD'] : ['YMD', 'DMY', 'MDY'];
-  const fits = (/** @type {string} */ part, /** @type {number} */ index) =>
-    part === 'Y' ? hasYear([numbers[index]]) : numbers[index] === (part === 'M' ? month : day);
-  return orders.some((order) => [...order].every(fits));
+  if (last?.length === 4 && first.length < 3) {
+    const [high, secondHigh] = [Number(first) > 12, Number(second) > 12];
+    const told = high ? `DD${mark}MM${mark}YYYY` : `MM${mark}DD${mark}YYYY`;
+    return { patterns: high === secondHigh ? bothOrders(mark) : [told], year: Number(last) };
+  }
+  if (/^[0-3]\d\.[01]\d\.\d\d$/.test(text)) return { patterns: ['DD.MM.YY'] };
+  const yearFirst = /^(\S)\1{3}([./-])(\S)\3\2(\S)\4$/u.exec(text)?.[2];
+  if (yearFirst) return { patterns: [`YYYY${yearFirst}MM${yearFirst}DD`] };
+  const yearLast = /^(\S)\1([./-])(\S)\3\2(\S)\4{3}$/u.exec(text)?.[2];
+  return { patterns: yearLast ? bothOrders(yearLast) : [], year: Number(/(\d+)[年년]/.exec(text)?.[1]) };
+}
+
+/** The patterns that a text spells out or is an example of. @param {string} text @param {string} language */
+function patternsIn(text, language) {
+  const spelled = spelledPattern(abbreviate(plainDigits(text), language));
+  return spelled ? [spelled] : readExample(plainDigits(text), language).patterns;
+}
+
+/** The patterns that a field's `pattern` attribute accepts. @param {Clues['accepts']} accepts */
+function acceptedPatterns(accepts) {
+  const all = ['-', '.', '/'].flatMap((mark) => [`YYYY${mark}MM${mark}DD`, ...bothOrders(mark)]);
+  const accepted = all.filter((pattern) => accepts?.(formatDay({ year: 2031, month: 8, day: 25 }, { pattern })));
+  // One that takes the year first as well as last is no pattern for dates.
+  if (accepted[0]?.startsWith('Y')) return accepted.every((pattern) => pattern.startsWith('Y')) ? [accepted[0]] : [];
+  return accepted.filter((pattern) => pattern[2] === accepted[0][2]);
+}
+
+/** The calendar that a field or its neighbours name or show a year in, or else that of the page's language.
+ * @param {Clues} clues @returns {Omit<Format, 'pattern'>} */
+export function calendarOf({ own, neighbours, language }) {
+  const texts = [...own, ...neighbours].map(plainDigits);
+  const years = texts.flatMap((text) => readExample(text, language).year || []);
+  const named = ERAS.find(([words]) => texts.some((text) => words.test(text)))?.[1];
+  const shown = named ?? years.map((year) => calendarOfYear(year, language)).find(Boolean);
+  if (shown) return { language, calendar: shown };
+  const { calendar } = new Intl.DateTimeFormat(language || 'en').resolvedOptions();
+  const odd = years.some((year) => year > 1250 && year < 1550);
+  return calendar === 'gregory' && !odd ? { language } : { language, calendar, guess: 'in which calendar it counts' };
+}
+
+/** The formats that a field's own clues allow: none, one, or two if they leave the order of day and month open.
+ * @param {Clues} clues @returns {Format[]} */
+export function formatsOf(clues) {
+  const { own, beside, accepts, language } = clues;
+  const readings = [
+    ...own.map((text) => patternsIn(text, language)),
+    acceptedPatterns(accepts),
+    // Text beside the field may spell out a format, but a date in it need be no example.
+    patternsIn(beside.replace(/\p{Nd}/gu, ''), language),
+  ];
+  const patterns = readings.find((each) => each.length === 1) ?? readings.find((each) => each.length) ?? [];
+  return patterns.map((pattern) => ({ pattern, ...calendarOf(clues) }));
+}
+
+/** How the form's other fields write a date, if they agree, or else the page's language. Plain "en" tells nothing:
+ * English has both orders and pages declare it by default. @param {Clues} clues @returns {Format | undefined} */
+export function usualFormat(clues) {
+  const { neighbours, language } = clues;
+  const calendar = calendarOf(clues);
+  const examples = neighbours.map((text) => patternsIn(text, language));
+  const shown = [...new Set(examples.filter((patterns) => patterns.length === 1).flat())];
+  if (shown.length === 1) return { pattern: shown[0], ...calendar };
+  if (!language || language === 'en') return undefined;
+  /** @type {Record<string, string | undefined>} */
+  const tokens = { day: 'DD', month: 'MM', year: 'YYYY' };
+  const format = new Intl.DateTimeFormat(language, { year: 'numeric', month: '2-digit', day: '2-digit' });
+  const pattern = format.formatToParts(0).map(({ type, value }) => tokens[type] ?? (type === 'literal' ? value : ''));
+  return { pattern: plainDigits(pattern.join('')).trim(), ...calendar, guess: 'which format it reads' };
 }

@@ -5,7 +5,8 @@ import { floats } from '../../dom/layers.js';
 import { forEachText } from '../../dom/text.js';
 import { isVisible } from '../../dom/visibility.js';
 import { lineage } from '../../dom/walk.js';
-import { contentOf, hasFocus, letters, takesText } from './fields.js';
+import { letters } from './compare.js';
+import { contentOf, hasFocus, takesText } from './fields.js';
 
 /** The guard ends by itself after this long, so that a lost host cannot block the person's keys. */
 const GUARD_MS = 10_000;

@@ -128,16 +128,15 @@ export function rejected(cause, next) {
   return new Obstacle('input_rejected', cause, next, true);
 }
 
-/** A text without its case, accents, spaces and punctuation. @param {string} text */
-export function letters(text) {
-  return text
-    .normalize('NFKD')
-    .replace(/[^\p{L}\p{N}]/gu, '')
-    .toLowerCase();
-}
-
 /** Sends the events of a change that no key can make. @param {Element} field */
 export function announceChange(field) {
   field.dispatchEvent(new Event('input', { bubbles: true, composed: true }));
   field.dispatchEvent(new Event('change', { bubbles: true }));
+}
+
+/** A search box keeps its text as it is. @param {Element} field */
+export function isSearch(field) {
+  return (
+    !!field.closest('search,[role=search],[role=searchbox],[enterkeyhint=search]') || field.matches('[type=search]')
+  );
 }

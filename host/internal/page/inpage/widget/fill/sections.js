@@ -6,7 +6,10 @@ import { isRendered } from '../../dom/visibility.js';
 import { lineage } from '../../dom/walk.js';
 import { approximateName, describe } from '../../name/names.js';
 import { REACTION_MS, until } from '../steps.js';
-import { monthsIn, partOfToken } from './dateformat.js';
+import { languageOf } from './clues.js';
+import { partOfToken } from './dateformat.js';
+import { calendarOfYear, inCalendar, monthsIn } from './days.js';
+import { plainDigits } from './digits.js';
 import { isLine, rejected } from './fields.js';
 import { fillSlider } from './slider.js';
 import { checkFocus, pressIn, takeFocus } from './typing.js';
@@ -29,7 +32,7 @@ function partOf(section) {
   const named = NAMES.find(([, pattern]) => pattern.test(name))?.[0];
   const max = Number(section.ariaValueMax ?? section.getAttribute('max'));
   if (named || max === 59) return named ?? 'minute';
-  const hinted = partOfToken(tidy(section.getAttribute('placeholder') ?? section.textContent));
+  const hinted = partOfToken(tidy(section.getAttribute('placeholder') ?? section.textContent), languageOf(section));
   if (hinted || section.role !== 'spinbutton') return hinted;
   if (max >= 28 && max <= 31) return 'day';
   if (max === 12) return 'month';
@@ -59,7 +62,7 @@ export function sectionsOf(element) {
 
 /** @param {HTMLElement} section */
 function shownIn(section) {
-  return tidy((isLine(section) ? section.value : section.textContent)?.replace(/\p{Cf}/gu, ''));
+  return tidy(plainDigits(isLine(section) ? section.value : section.textContent));
 }
 
 /** @param {HTMLElement} section @param {string} text */
@@ -67,7 +70,9 @@ function shows(section, text) {
   const shown = shownIn(section);
   if (!text) return !/\d/.test(shown);
   if (!/^\d+$/.test(text)) return shown.toLowerCase().startsWith(text.toLowerCase());
-  const number = /^\d+$/.test(shown) ? shown : (monthsIn(shown)[0] ?? section.ariaValueNow ?? Number.NaN);
+  const number = /^\d+$/.test(shown)
+    ? shown
+    : (monthsIn(shown, languageOf(section))[0] ?? section.ariaValueNow ?? Number.NaN);
   return Number(number) === Number(text) || (text.length === 4 && shown === text.slice(2));
 }
 
@@ -99,10 +104,13 @@ export async function* fillSpinButton(section, text) {
   throw rejected(cause, 'pass what this section shows, or a whole date as 2031-08-19');
 }
 
-/** @param {Sections} sections @param {import('./dateformat.js').Day} date @returns {Steps} */
-export async function* fillSections(sections, { year, month, day, hour, minute }) {
+/** @param {Sections} sections @param {import('./days.js').Day} date @returns {Steps} */
+export async function* fillSections(sections, date) {
+  const yearSection = /** @type {HTMLInputElement} */ (sections.get('year'));
+  const example = Number(shownIn(yearSection)) || Number(yearSection.placeholder);
+  const { year, month, day, hour, minute } = inCalendar(date, calendarOfYear(example, languageOf(yearSection)));
   const pad = (/** @type {number} */ number) => String(number).padStart(2, '0');
-  const short = /** @type {HTMLInputElement} */ (sections.get('year')).maxLength === 2;
+  const short = yearSection.maxLength === 2;
   // The year and the month come first, since they decide how many days there are.
   const wanted = new Map([
     ['year', short ? pad(year % 100) : String(year)],
@@ -123,7 +131,8 @@ export async function* fillSections(sections, { year, month, day, hour, minute }
   const shown = () => quote([...sections.values()].map(shownIn).join(' '));
   if (parts.every(({ section, text }) => shows(section, text))) {
     const unset = ['hour', 'minute'].flatMap((part) => sections.get(part) ?? []).some((part) => shows(part, ''));
-    return unset ? { note: 'the time is still empty; pass both, as 2031-08-19T14:30' } : {};
+    const value = year === date.year ? {} : { value: [...sections.values()].map(shownIn).join(' ') };
+    return unset ? { ...value, note: 'the time is still empty; pass both, as 2031-08-19T14:30' } : value;
   }
   const refused = shown();
   for (const { section, before } of parts) yield* enter(section, /\d/.test(before) ? before : '');

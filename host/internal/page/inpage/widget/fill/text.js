@@ -3,20 +3,20 @@
 import { isSecret } from '../../dom/passwords.js';
 import { describe } from '../../name/names.js';
 import { digitsFromTheRight } from './amounts.js';
+import { isBlank, letters } from './compare.js';
 import {
   announceChange,
   contentOf,
   editorAround,
   isLine,
   isTextField,
-  letters,
   quoteContent,
   rejected,
   rowFrom,
   valueFormatOf,
 } from './fields.js';
-import { awaitVerdict, isBlank, outcomeOf } from './judge.js';
-import { replace, retype, typeKeys } from './typing.js';
+import { awaitVerdict, outcomeOf } from './judge.js';
+import { pressIn, replace, retype, typeKeys } from './typing.js';
 
 /** @typedef {import('./entry.js').Entry} Entry */
 /** @template [T=import('../steps.js').Outcome] @typedef {import('../steps.js').Steps<T>} Steps */
@@ -24,33 +24,66 @@ import { replace, retype, typeKeys } from './typing.js';
 /** No mask is longer, so a longer text is not tried again as keys. */
 const MAX_RETYPED = 200;
 
-/** Confirms text that was inserted whole. A mask that refused it gets it again as keys.
+/** Confirms text that was inserted whole, or fails and puts the old text back.
  * @param {Entry} entry @param {string} text @param {string} wanted all that the field should hold @returns {Steps} */
 export async function* confirmText(entry, text, wanted) {
+  const outcome = yield* judgeText(entry, text, wanted);
+  if (outcome) return outcome;
+  const { field } = entry;
+  throw rejected(
+    `${describe(field)} did not take the text: ${yield* putBack(field, entry.before)}`,
+    advice(field, wanted),
+  );
+}
+
+/** What to try after a field has refused a text. @param {HTMLElement} field @param {string} text */
+export function advice(field, text) {
+  return isTooLong(field, text)
+    ? `it takes at most ${field.getAttribute('maxlength')} characters`
+    : 'check the format that the page asks for';
+}
+
+/** @param {HTMLElement} field @param {string} text */
+function isTooLong(field, text) {
+  return isTextField(field) && field.maxLength >= 0 && text.length > field.maxLength;
+}
+
+/** Judges text that was inserted whole. A mask that refused it gets it again as keys.
+ * @param {Entry} entry @param {string} text @param {string} wanted all that the field should hold
+ * @returns {Steps<import('../steps.js').Outcome | undefined>} nothing if the field does not take it */
+export async function* judgeText(entry, text, wanted) {
   const judge = () => awaitVerdict(entry, () => outcomeOf(entry, wanted));
   if (entry.blocked) yield* typeKeys(entry.field, [...text].slice(1).join(''));
   let outcome = await judge();
-  if (outcome) return outcome;
   const { field } = entry;
-  const limit = isTextField(field) && field.maxLength >= 0 && wanted.length > field.maxLength ? field.maxLength : -1;
-  const asDigits = () => digitsFromTheRight(contentOf(field), wanted);
-  // Typing again would repeat the chips that the text has already made.
-  const repeatable = !entry.appeared().some((piece) => piece.length > 1 && letters(wanted).startsWith(piece));
-  if (isLine(field) && field.isConnected && wanted.length <= MAX_RETYPED && limit < 0 && repeatable) {
-    const hidesKeys = entry.blocked && field.value === entry.before;
-    if (!asDigits() && !hidesKeys) {
-      yield* retype(field, wanted);
-      outcome = await judge();
-    }
-    const digits = !outcome && asDigits();
-    if (digits) {
-      yield* retype(field, digits);
-      outcome = await judge();
-    }
+  if (isCompleted(field, wanted)) {
+    yield* pressIn(field, 'Delete');
+    outcome = await judge();
   }
-  if (outcome) return outcome;
-  const next = limit < 0 ? 'check the format that the page asks for' : `it takes at most ${limit} characters`;
-  throw rejected(`${describe(field)} did not take the text: ${yield* putBack(field, entry.before)}`, next);
+  if (outcome || isTooLong(field, wanted) || wanted.length > MAX_RETYPED) return outcome;
+  // Typing again would repeat the chips that the text has already made.
+  const madeChips = entry.appeared().some((piece) => piece.length > 1 && letters(wanted).startsWith(piece));
+  if (!isLine(field) || !field.isConnected || madeChips) return undefined;
+  const asDigits = () => digitsFromTheRight(contentOf(field), wanted);
+  const hidesKeys = entry.blocked && field.value === entry.before;
+  if (!asDigits() && !hidesKeys) {
+    yield* retype(field, wanted);
+    outcome = await judge();
+  }
+  const digits = !outcome && asDigits();
+  if (!digits) return outcome;
+  yield* retype(field, digits);
+  return await judge();
+}
+
+/** Whether the field has completed the text with a suggestion, which it selects so that the next key replaces it.
+ * @param {HTMLElement} field @param {string} text */
+function isCompleted(field, text) {
+  if (!isLine(field) || !text || field.selectionStart !== text.length) return false;
+  const { value, selectionEnd } = field;
+  return (
+    value.length > text.length && selectionEnd === value.length && value.toLowerCase().startsWith(text.toLowerCase())
+  );
 }
 
 /** Whether the text is too long for the field, and just fits the row of boxes that it begins.
@@ -75,7 +108,7 @@ export async function* fillRow(field, text) {
   const joined = row.map((box) => box.value).join('');
   if (letters(joined) === letters(text)) return {};
   const left = isSecret(field) ? `${joined.length} characters` : row.map(quoteContent).join(', ');
-  throw rejected(`the boxes from ${describe(field)} on hold ${left}`, 'see what the page says with snapshot()');
+  throw rejected(`the boxes from ${describe(field)} on hold ${left}`, 'see what the page says with look()');
 }
 
 /** Gives a field its old text again. An editor's formatting could not be typed back, so it is left.

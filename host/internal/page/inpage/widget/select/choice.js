@@ -9,7 +9,17 @@ import { click, TRANSITION_MS, until } from '../steps.js';
 import { Confirmation } from './confirm.js';
 import { findOption } from './find.js';
 import { chooseByKeys, hasOnlySpokenOptions } from './keys.js';
-import { disabledOption, exactMatch, fold, levelsOf, listed, partialMatches, reportedValue } from './match.js';
+import {
+  checkTwins,
+  disabledOption,
+  exactMatch,
+  fold,
+  levelsOf,
+  listed,
+  partialMatches,
+  pathOf,
+  reportedValue,
+} from './match.js';
 import { optionsOfSelect, takesOne } from './native.js';
 import { isBranch, targetOf } from './options.js';
 import { removeOthers } from './remove.js';
@@ -29,8 +39,16 @@ export class Choice {
     if (select && !select.multiple && asked.length !== 1) throw takesOne(dropdown.name);
     this.dropdown = dropdown;
     this.asked = [...new Set(asked)];
-    // A widget shows labels, and only its select knows their values.
-    this.wanted = this.asked.map((text) => (select && exactMatch(optionsOfSelect(select), text)?.label) || text);
+    const native = select ? optionsOfSelect(select) : [];
+    /** The hidden select's options. A widget shows labels, and only its select knows their values. */
+    this.native = this.asked.map((text) => exactMatch(native, text));
+    this.wanted = this.asked.map((text, index) => {
+      const option = this.native[index];
+      if (!option) return text;
+      checkTwins(dropdown.name, text, option, native);
+      const hasTwin = native.some((other) => other.label === option.label && other.value !== option.value);
+      return (hasTwin && pathOf(option)) || option.label;
+    });
     this.picture = dropdown.face.picture(dropdown.inList);
     /** @type {Labelled[]} */
     this.chosen = [];
@@ -102,6 +120,7 @@ export class Choice {
     yield* dropdown.shut();
     await nextFrame();
     if (dropdown.texts().join() !== shownWhileOpen) await this.confirmations.at(-1)?.judge();
+    this.checkValues();
     const beside = chipsIn(dropdown, dropdown.face.findSurroundings()).filter(
       (chip) =>
         chip.remover &&
@@ -111,6 +130,18 @@ export class Choice {
     );
     if (beside.length && dropdown.face.field)
       this.notes.push(`it also shows ${listed(beside.map((chip) => chip.label))}`);
+  }
+
+  /** The widget cannot tell options with one label apart, and its hidden select can. */
+  checkValues() {
+    const { select, name } = this.dropdown;
+    const selected = select?.isConnected ? optionsOfSelect(select).filter(({ element }) => element.selected) : [];
+    for (const option of this.native) {
+      const twins = selected.filter(({ label }) => label === option?.label);
+      if (!twins.length || twins.some(({ value }) => value === option?.value)) continue;
+      const cause = `${name} has several options ${quote(twins[0].label)}, and now has the value ${quote(twins[0].value)}`;
+      throw new Obstacle('input_rejected', cause, 'click it, and click the option that you mean');
+    }
   }
 
   /** A chosen option that the list no longer offers. @param {string} text @returns {Labelled | undefined} */
@@ -134,6 +165,8 @@ export class Choice {
     yield* dropdown.open();
     if (hasOnlySpokenOptions(dropdown)) return yield* chooseByKeys(dropdown, text);
     const option = yield* findOption(dropdown, text);
+    const twins = checkTwins(dropdown.name, text, option, dropdown.popup.options());
+    if (twins > 1) this.notes.push(`${twins} options read ${quote(option.label)}, and the first was chosen`);
     // A click would deselect a selected option. In a single select, the label on the face may be only a placeholder.
     const toggles = dropdown.multiple ?? this.wanted.length > 1;
     const marked = isMarked(dropdown, option) || option.element.ariaSelected === 'true';

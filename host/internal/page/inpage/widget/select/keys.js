@@ -7,7 +7,7 @@ import { hasBox, isSeen } from '../../dom/visibility.js';
 import { descendants } from '../../dom/walk.js';
 import { press, TRANSITION_MS, until } from '../steps.js';
 import { Confirmation } from './confirm.js';
-import { disabledOption, exactMatch, noSuchOption, partialMatches } from './match.js';
+import { pickOption } from './match.js';
 import { OPTIONS, readOption } from './options.js';
 
 /** @typedef {import('./dropdown.js').Dropdown} Dropdown */
@@ -28,11 +28,7 @@ export function hasOnlySpokenOptions(dropdown) {
 /** @param {Dropdown} dropdown @param {string} wanted @returns {import('../steps.js').Steps<import('./options.js').Option>} */
 export async function* chooseByKeys(dropdown, wanted) {
   const options = spokenOptions(dropdown);
-  const exact = exactMatch(options, wanted);
-  const found = exact ? [exact] : partialMatches(options, wanted);
-  if (found.length !== 1) throw noSuchOption(dropdown.name, wanted, options);
-  const [option] = found;
-  if (option.disabled) throw disabledOption(option);
+  const option = pickOption(dropdown.name, wanted, options);
   const position = () => {
     const id = focusedElement()?.getAttribute('aria-activedescendant');
     return spokenOptions(dropdown).findIndex(({ element }) => (id ? element.id === id : element === focusedElement()));

@@ -1,8 +1,9 @@
 // Reading an option, and finding the rows of a list that has no roles.
 
 import { isDisabled } from '../../dom/controls.js';
+import { floats } from '../../dom/layers.js';
 import { isWordy, tidy } from '../../dom/strings.js';
-import { linesOf } from '../../dom/text.js';
+import { leadingText, linesOf } from '../../dom/text.js';
 import { hasBox, isSeen } from '../../dom/visibility.js';
 import { descendants, lineage, renderedParent } from '../../dom/walk.js';
 import { approximateName } from '../../name/names.js';
@@ -29,10 +30,25 @@ export function readOption(element) {
     label: tidy(text, 400) || approximateName(element),
     parts: [...worded, tidy(element.ariaLabel), tidy(element.getAttribute('title'))].filter(Boolean),
     value: element.getAttribute('data-value') ?? element.getAttribute('value'),
-    group: group?.matches('[aria-label],[aria-labelledby]') ? approximateName(group) : undefined,
+    get group() {
+      return group?.matches('[aria-label],[aria-labelledby]') ? approximateName(group) : headingOf(element);
+    },
     disabled:
       isDisabled(element) || element.hasAttribute('disabled') || getComputedStyle(element).cursor === 'not-allowed',
   };
+}
+
+/** The text above an option, or above its part of the list, that is no option itself. @param {Element} element */
+function headingOf(element) {
+  if (!element.matches(OPTIONS)) return undefined;
+  for (const outer of lineage(element).slice(0, 3)) {
+    if (outer.matches(LISTS) || floats(outer)) break;
+    for (let above = outer.previousElementSibling; above; above = above.previousElementSibling) {
+      const text = above.matches(`${OPTIONS},:has(${OPTIONS})`) ? '' : leadingText(above, 120);
+      if (text) return text;
+    }
+  }
+  return undefined;
 }
 
 /** @param {Option} option */
