@@ -2,6 +2,7 @@
 package page
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"time"
@@ -14,6 +15,7 @@ import (
 	"github.com/webhelm/webhelm/host/internal/page/tab"
 	"github.com/webhelm/webhelm/host/internal/page/view"
 	"github.com/webhelm/webhelm/host/internal/page/world"
+	"github.com/webhelm/webhelm/host/internal/redact"
 )
 
 // Config is what a tab shares with the other tabs of its session.
@@ -21,6 +23,7 @@ type Config struct {
 	tab.Config
 	Shims shim.Config
 	Refs  *world.Refs
+	Typed *redact.Typed
 	// Worlds are those of the attachment before this one, if any.
 	Worlds world.Worlds
 }
@@ -31,6 +34,7 @@ type Tab struct {
 	Docs    *world.Documents
 	Shims   *shim.Set
 	Settle  *settle.Tracker
+	Typing  Typing
 	History view.History
 
 	turn *semaphore.Weighted
@@ -46,6 +50,7 @@ func Attach(ctx context.Context, conn *browser.Conn, targetID string, config Con
 	t.Docs = world.NewDocuments(t.Tab, config.Refs, config.Worlds)
 	t.Shims = shim.NewSet(t.Tab, t.Docs, config.Shims)
 	t.Settle = settle.NewTracker(t.Tab, t.Docs)
+	t.Typing.store = cmp.Or(config.Typed, &redact.Typed{})
 	t.Start(ctx, tab.Hooks{OnRenderer: t.Shims.Listen, OnCommit: t.Settle.NoteCommit})
 	return t, nil
 }

@@ -46,7 +46,7 @@ func (a *action) pressClipboardKey(ctx context.Context, at focus, pressed keys.K
 		if len(contents) == 0 {
 			a.change.Note = "this session's clipboard is empty; the person's is not used"
 		}
-		a.tab.Network.NoteTyped(contents["text/plain"], at.Secret, true)
+		a.tab.Typing.Note(contents["text/plain"], at.Secret, true)
 		perform = func() error { return errorOf(paste.AfterInput(ctx, at.doc, pasteArgs{contents})) }
 	}
 	if _, err := expectShortcut.Call(ctx, at.doc, none{}); err != nil {

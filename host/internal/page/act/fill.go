@@ -102,7 +102,7 @@ func (f *filler) begin(ctx context.Context, where world.Locator) (err error) {
 		return err
 	}
 	trace.From(ctx).Public = !f.plan.Secret
-	a.tab.Network.NoteTyped(f.text, f.plan.Secret, !f.clear)
+	a.tab.Typing.Note(f.text, f.plan.Secret, !f.clear)
 	switch {
 	case f.plan.Method == "steps":
 		f.progress = f.plan.progress

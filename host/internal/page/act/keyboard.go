@@ -86,7 +86,7 @@ func PressKey(ctx context.Context, t *page.Tab, chord string, modifiers int, tim
 		if pressed.Text == "" || pressed.Name == "Enter" {
 			trace.From(ctx).Public = true
 		} else {
-			a.tab.Network.NoteTyped(pressed.Text, at.Secret, true)
+			a.tab.Typing.Note(pressed.Text, at.Secret, true)
 		}
 		pressed := pressed.On(at.Mac)
 		if command := pressed.ClipboardCommand(at.Mac); command != keys.NoCommand {

@@ -97,7 +97,7 @@ func TypeText(ctx context.Context, t *page.Tab, text string, timeout time.Durati
 // code boxes move their caret or the focus in a timer, so a line's keys go one by one.
 // Typed counts the strokes that must not be sent again.
 func typeInto(ctx context.Context, a *action, at focus, strokes []string) (typed int, err error) {
-	a.tab.Network.NoteTyped(strings.Join(strokes, ""), at.Secret, true)
+	a.tab.Typing.Note(strings.Join(strokes, ""), at.Secret, true)
 	batch := keysAtOnce
 	if at.Line {
 		batch = 1

@@ -65,13 +65,13 @@ func Request(ctx context.Context, t *page.Tab, id int, part Excerpt) (detail Req
 
 var passwordsInFields = world.Define[none, []string]("passwords")
 
-// knownPasswords are those that were typed in the tab, and those that its fields have now, whoever put them there.
+// knownPasswords are those that were typed in the session, and those that the tab's fields have now, whoever put them there.
 func knownPasswords(ctx context.Context, t *page.Tab) (redact.Passwords, error) {
 	all := t.Frames.All()
 	inFields, err := world.InFrames(ctx, t.Docs, all, func(ctx context.Context, doc *world.Document) ([]string, error) {
 		return passwordsInFields.Call(ctx, doc, none{})
 	})
-	passwords := append(slices.Concat(inFields...), t.Network.TypedPasswords()...)
+	passwords := append(slices.Concat(inFields...), t.Typing.Passwords()...)
 	// The longest goes first, or a part of it would leave the rest to be read.
 	slices.SortFunc(passwords, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
 	return passwords, err
@@ -79,7 +79,7 @@ func knownPasswords(ctx context.Context, t *page.Tab) (redact.Passwords, error) 
 
 // Requests returns the latest requests, oldest first.
 func Requests(t *page.Tab) []tab.Request {
-	requests, passwords := t.Network.Matching(func(*tab.Request) bool { return true }), t.Network.TypedPasswords()
+	requests, passwords := t.Network.Matching(func(*tab.Request) bool { return true }), t.Typing.Passwords()
 	for i := range requests {
 		requests[i].URL = passwords.Scrub(requests[i].URL)
 	}

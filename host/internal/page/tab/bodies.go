@@ -12,11 +12,8 @@ import (
 	"github.com/webhelm/webhelm/host/internal/browser"
 )
 
-const (
-	// maxKeptBody is how large a request's body may be for the tab to keep it. Chrome drops its own copy with the page.
-	maxKeptBody       = 16 << 10
-	maxTypedPasswords = 64
-)
+// maxKeptBody is how large a request's body may be for the tab to keep it. Chrome drops its own copy with the page.
+const maxKeptBody = 16 << 10
 
 // keptBody is the body that came with a request's event, if it is whole and small.
 func keptBody(request network.Request) string {

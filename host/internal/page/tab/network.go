@@ -14,7 +14,6 @@ import (
 	"github.com/mafredri/cdp/protocol/network"
 
 	"github.com/webhelm/webhelm/host/internal/browser"
-	"github.com/webhelm/webhelm/host/internal/redact"
 	"github.com/webhelm/webhelm/internal/bounded"
 )
 
@@ -63,10 +62,6 @@ type networkState struct {
 	requests     []*Request
 	LastActivity time.Time
 	lastID       int
-	// passwords are the latest texts that went into password fields, to be left out of bodies.
-	passwords []string
-	// typing is what has gone into a password field so far, perhaps a key at a time.
-	typing string
 }
 
 // Network remembers the latest requests of a tab and its frames.
@@ -125,31 +120,6 @@ func (n *Network) change(id network.RequestID, change func(*Request)) {
 			change(request)
 		}
 	})
-}
-
-// NoteTyped remembers text that goes into a password field. With adds, it follows what was typed there before.
-func (n *Network) NoteTyped(text string, secret, adds bool) {
-	n.withLock(func(state *networkState) {
-		if !secret || !adds || len(state.typing) > maxEntryText {
-			state.typing = ""
-		}
-		if !secret || text == "" {
-			return
-		}
-		state.typing += text
-		if len(text) > 1 && text != state.typing { // it may be the first text of another field
-			state.passwords = bounded.Append(state.passwords, maxTypedPasswords, text)
-		}
-		if last := len(state.passwords) - 1; len(text) == 1 && last >= 0 && state.passwords[last]+text == state.typing {
-			state.passwords = state.passwords[:last]
-		}
-		state.passwords = bounded.Append(state.passwords, maxTypedPasswords, state.typing)
-	})
-}
-
-func (n *Network) TypedPasswords() (passwords redact.Passwords) {
-	n.withLock(func(state *networkState) { passwords = slices.Clone(state.passwords) })
-	return passwords
 }
 
 func (state *networkState) find(id network.RequestID) *Request {
