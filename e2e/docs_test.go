@@ -11,8 +11,6 @@ import (
 	"github.com/webhelm/webhelm/e2e/rig"
 )
 
-
-
 func TestTheDemo(t *testing.T) {
 	t.Parallel()
 	h := rig.NewHome(t, rig.Headless)

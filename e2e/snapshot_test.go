@@ -79,6 +79,9 @@ count, old = ref('Count 0'), ref('Old')
 click(count); click(count.replace('"', '')); js('o.textContent = "New"')
 print(code(click, old), ref('Count 2') == count, ref('New') != old, code(click, old))
 js(f'document.querySelector({count!r}).id'), get_text('role=button[name="Count 2"]')`, want: "stale_ref True True stale_ref\n[\"c\",\"Count 2\"]"},
+	{name: "twins in two tables go by their own rows", script: `bare(snapshot())`,
+		page: `<table><tr><td>Kitchen<tr><td>Kettle<td><button>Delete</button></table><table><tr><td>Study<tr><td>Radio<td><button>Delete</button></table>`,
+		want: "- button \"Delete\" in=\"Kettle\"\n- button \"Delete\" in=\"Radio\""},
 	{name: "a twin whose row is recycled", page: rows, script: `first = ref('Delete'); js('document.querySelector("td").textContent = "Lamp"'); code(click, first), truth()`, want: `["stale_ref",[]]`},
 	{name: "a password that is shown stays out", page: `<input id=p type=password value=hunter22 aria-label=Pin>`,
 		script: `snapshot(); js('p.type = "text"'); 'hunter22' in snapshot(False) + get_text('#p')`, want: `false`},

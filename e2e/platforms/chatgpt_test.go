@@ -132,17 +132,18 @@ func syncTurnCases(t *testing.T, h *rig.Home) {
 	}
 
 	for name, tc := range map[string]struct {
-		quirks quirks
-		left   string
+		quirks     quirks
+		code, left string
 	}{
-		"its own text": {quirks{SendDisabled: true}, ""},
-		"no draft":     {quirks{Draft: "my own words"}, "my own words"},
+		"its own text":         {quirks{SendDisabled: true}, "send_not_ready", ""},
+		"no draft":             {quirks{Draft: "my own words"}, "send_not_ready", "my own words"},
+		"no text that differs": {quirks{Garble: true}, "composer_input_failed", "two —lines"},
 	} {
 		rig.Beside(t, "a sync that fails takes out "+name, func(t *testing.T) {
 			site := newChatSite(t, tc.quirks)
 			u := as(t, h, site.env())
 			id := u.session()
-			u.platform("chatgpt", "new-turn", object{"thread_id": site.addThread(), "message": "two\nlines", "mode": "sync"}, "--session-id", id).fails("send_not_ready")
+			u.platform("chatgpt", "new-turn", object{"thread_id": site.addThread(), "message": "two --\nlines", "mode": "sync"}, "--session-id", id).fails(tc.code)
 			left := u.run("session", "call", id, "js", "document.querySelector('#prompt-textarea').textContent").ok().stdout
 			equal(t, "the composer", strings.TrimSpace(left), tc.left)
 		})

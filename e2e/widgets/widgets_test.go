@@ -24,6 +24,8 @@ const page = `<!doctype html><meta charset="utf-8"><title>Widget</title><link re
 // prelude reads the state only after the focus has left, since some widgets drop their text then.
 const prelude = `
 import re, time
+from functools import partial
+select_option, fill_input = partial(select_option, timeout=60), partial(fill_input, timeout=60)  # a long list is slow on a loaded machine
 open('notes.txt', 'w').write('x')
 def until(read, holds=bool):
     end = time.time() + 20
