@@ -84,7 +84,7 @@ goto_url(js('origin') + '/jump'); click(ref('Go')); truth()`, want: "end?delay=3
 	{name: "every reader gets through a cell nested very deep", page: `<table><tr><td id=cell></table><script>
 		let e = cell; for (let i = 0; i < 2000; i++) e = e.appendChild(document.createElement('div'))
 		e.attachShadow({mode: 'open'}).innerHTML = 'Deep <button>Go</button>'</script>`, script: `
-['Deep' in str(read) for read in [get_text(), get_markdown(), get_table('table'), snapshot(with_text=True), look(), get_text('td:has-text("Deep")')]]`,
+['Deep' in str(read) for read in [get_text(), get_markdown(), get_table('table'), snapshot(interactive_only=False), look(), get_text('td:has-text("Deep")')]]`,
 		want: `[true,true,true,true,true,true]`},
 }
 

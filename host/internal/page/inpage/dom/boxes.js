@@ -96,3 +96,10 @@ function boxesOfImage(area) {
   const [left, top] = [Math.min(...xs), Math.min(...ys)];
   return [new DOMRect(image.x + left, image.y + top, Math.max(...xs) - left, Math.max(...ys) - top)];
 }
+
+/** The one box around an element, or the first of its content if it has no size. @param {Element} element */
+export function outerBoxOf(element) {
+  const own = element.getBoundingClientRect();
+  const { x, y, width, height } = own.width && own.height ? own : (boxesOf(element)[0] ?? own);
+  return { x, y, width, height };
+}

@@ -1,4 +1,4 @@
-// The elements that hold frames.
+// The elements that contain frames.
 
 import { WeakValueMap } from './cache.js';
 

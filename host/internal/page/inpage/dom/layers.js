@@ -21,7 +21,7 @@ export function isFixed(element) {
   return getComputedStyle(element).position === 'fixed';
 }
 
-/** Whether it is a dialog, a menu or a tinted backdrop. Unlike floats(), this goes by markup, and so also holds
+/** Whether it is a dialog, a menu or a tinted backdrop. Unlike floats(), this goes by markup, and so is also true
  * while the popup is closed. @param {Element} element */
 export function isPopup(element) {
   if (element.matches(POPUPS) || POPUP_CLASS.test(element.getAttribute('class') ?? ''))

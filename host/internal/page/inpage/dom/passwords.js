@@ -1,4 +1,4 @@
-// Which fields hold a password. One stays a password after "show password", which
+// Which fields are for passwords. One stays a password after "show password", which
 // changes the field's type or style, or puts another field in its place.
 
 /** @type {WeakSet<Element>} */

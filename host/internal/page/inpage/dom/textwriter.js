@@ -1,5 +1,7 @@
 import { withoutControlChars } from './strings.js';
 
+// Lays text out without a browser, for the parts of a page that innerText cannot read.
+
 /** @typedef {{text: string, frame?: string}} Piece text, and the frame whose own text follows it */
 
 /** Joins text as a browser lays it out. A gap is written only once text follows it. */

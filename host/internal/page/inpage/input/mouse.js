@@ -1,6 +1,6 @@
 // The page's side of pressing, scrolling and dragging.
 
-import { boxesOf } from '../dom/boxes.js';
+import { outerBoxOf } from '../dom/boxes.js';
 import { ownerOfFrame } from '../dom/frames.js';
 import { elementAt } from '../dom/layers.js';
 import { Obstacle } from '../dom/obstacle.js';
@@ -66,9 +66,7 @@ export function pointsOutOfFrame({ frame, points }) {
 /** @param {Element} element */
 export function windowBox(element) {
   checkVisible(element);
-  const [own, inner] = [element.getBoundingClientRect(), boxesOf(element)[0]];
-  const { x, y, width, height } = own.width && own.height ? own : (inner ?? own);
-  return { x, y, width, height };
+  return outerBoxOf(element);
 }
 
 /** @param {Element} element */

@@ -104,7 +104,7 @@ class Finder {
   /** Text is gathered until a block or a control ends it. @param {Element} element */
   endRun(element) {
     if (!this.run) return;
-    const text = tidy(this.run, Number.POSITIVE_INFINITY).replace(/^(\| ?)+|( ?\|)+$/g, '');
+    const text = tidy(this.run, Infinity).replace(/^(\| ?)+|( ?\|)+$/g, '');
     if (text) this.items.push(newItem('text', element, this.runGroup, null, text));
     this.run = '';
   }

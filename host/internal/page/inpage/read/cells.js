@@ -17,7 +17,7 @@ const MAX_SPAN = 1000;
 /** @param {Element} cell @param {'colspan' | 'rowspan'} name */
 function spanOf(cell, name) {
   const span = Number.parseInt(cell.getAttribute(name) ?? cell.getAttribute(`aria-${name}`) ?? '', 10);
-  if (span === 0 && name === 'rowspan') return Number.POSITIVE_INFINITY; // to the end of its group
+  if (span === 0 && name === 'rowspan') return Infinity; // to the end of its group
   return span > 0 ? Math.min(span, MAX_SPAN) : 1;
 }
 
@@ -51,13 +51,13 @@ export function drawnRows(table) {
 /** A cell's text on one line, with its fields' values and its icons' names. @param {Element} cell */
 export function cellText(cell) {
   const parts = contentOf(cell);
-  const text = tidy(parts.map((part) => part.text ?? ' ').join(''), Number.POSITIVE_INFINITY);
+  const text = tidy(parts.map((part) => part.text ?? ' ').join(''), Infinity);
   // Beside text, an icon that is hidden from screen readers or repeats the text is decoration.
   const worded = parts.map((part) => {
     if (part.text !== undefined) return part.text;
     return text && (part.decorative || text.includes(part.icon ?? '')) ? ' ' : ` ${part.icon} `;
   });
-  return withoutControlChars(tidy(worded.join(''), Number.POSITIVE_INFINITY)) || fieldValue(cell) || pictureName(cell);
+  return withoutControlChars(tidy(worded.join(''), Infinity)) || fieldValue(cell) || pictureName(cell);
 }
 
 /** @typedef {{text?: string, icon?: string, decorative?: boolean}} Part */

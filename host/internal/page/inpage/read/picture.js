@@ -1,6 +1,6 @@
 // Prepares a page for a screenshot, and labels the picture. Neither changes the page's markup.
 
-import { boxesOf, intersect, overlaps, windowArea } from '../dom/boxes.js';
+import { boxesOf, intersect, outerBoxOf, overlaps, windowArea } from '../dom/boxes.js';
 import { receiversOf } from '../dom/controls.js';
 import { frameIds, ownerOfFrame } from '../dom/frames.js';
 import { lineageAt } from '../dom/layers.js';
@@ -87,9 +87,7 @@ export async function revealBox(element) {
   rememberPositions(element);
   element.scrollIntoView({ block: 'nearest', inline: 'nearest', behavior: 'instant' });
   await nextFrame();
-  const own = element.getBoundingClientRect();
-  const { x, y, width, height } = own.width && own.height ? own : boxesOf(element)[0];
-  return { x, y, width, height };
+  return outerBoxOf(element);
 }
 
 /** The panes to grow so that all of an element shows. @param {Element} element @param {boolean} withContent */
@@ -98,10 +96,6 @@ export function panesHiding(element, withContent) {
   const around = lineage(element).filter((outer) => outer !== element && outer.clientHeight < height);
   const inside = withContent ? [element, ...queryDeep('*', element)] : [];
   return [...around.reverse(), ...inside].filter((pane) => pane !== document.scrollingElement && scrolls(pane, 'y'));
-}
-
-export function frameOwners() {
-  return queryDeep('iframe,frame,object,embed').filter((owner) => frameIds.has(owner));
 }
 
 /** Where a frame's window lies in this one. @param {{frame: string}} args @returns {Box} */
@@ -145,8 +139,10 @@ export function placeRefs({ refs }) {
     const box = element && shownBox(element);
     return box ? [{ text: `e${ref}`, x: box.x, y: box.y, width: box.width, height: box.height }] : [];
   });
-  const shown = frameOwners().filter(shownBox);
-  const frames = shown.map((owner) => frameIds.get(owner) ?? '').map((id) => ({ id, ...frameBox({ frame: id }) }));
+  const frames = queryDeep('iframe,frame,object,embed').flatMap((owner) => {
+    const id = frameIds.get(owner);
+    return id && shownBox(owner) ? { id, ...frameBox({ frame: id }) } : [];
+  });
   return { labels, frames };
 }
 

@@ -29,6 +29,7 @@ import { Ranges } from './ranges.js';
 const REDRAW_MS = 1000;
 /** How many refs of elements that have left are kept, for when their view comes back. */
 const MAX_ORPHANS = 3000;
+/** Up to this many fingerprints are taken at once, and more only after the delay. */
 const RECORD_AT_ONCE = 400;
 const RECORD_AFTER_MS = 80;
 
@@ -36,6 +37,7 @@ const RECORD_AFTER_MS = 80;
 const proofs = new WeakMap();
 /** @type {Map<number, Proof>} */
 const issued = new Map();
+/** A copy of a data-ref attribute may turn up long after its proof was dropped. */
 const everIssued = new Ranges(1000);
 let lastAction = -Infinity;
 /** @type {WeakMap<Element, Row>} */
@@ -56,7 +58,8 @@ function rowFor(element) {
   return fresh;
 }
 
-/** @param {Proof} proof @param {Element} element */
+/** Whether the element's row now shows another record, as in a list that reuses its rows.
+ * @param {Proof} proof @param {Element} element */
 function changedRow({ row }, element) {
   const outer = row?.element.deref();
   return !!outer?.contains(element) && row?.key !== rowKey(outer);
@@ -68,7 +71,8 @@ function present(proof) {
   return element?.isConnected && element.ownerDocument === document ? element : undefined;
 }
 
-/** @param {Proof} proof @param {Element} element @param {Fingerprints} fingerprints */
+/** Whether an element is, beyond doubt, a rebuilt copy of the one that a ref was given for.
+ * @param {Proof} proof @param {Element} element @param {Fingerprints} fingerprints */
 function mayInherit(proof, element, fingerprints) {
   const { fingerprint, unique } = proof;
   return (
