@@ -3,7 +3,9 @@ package act
 import (
 	"context"
 
+	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/page/tab"
+	"github.com/webhelm/webhelm/host/internal/page/trace"
 	"github.com/webhelm/webhelm/host/internal/page/world"
 )
 
@@ -14,11 +16,16 @@ type aimArgs struct {
 	// Monitor arms a pointer monitor, which with Dragging allows a release elsewhere.
 	Monitor  bool `json:"monitor"`
 	Dragging bool `json:"dragging"`
+	// Press accepts a button that is too small for any pointer.
+	Press bool `json:"press"`
+	// Reveal aims at the "holder" of a concealed element instead, or at the "row" that the element is in.
+	Reveal string `json:"reveal"`
 }
 
 type aimResult struct {
 	world.Point
 	Scrolled bool
+	TooSmall bool `json:",omitzero"`
 }
 
 type throughFrameArgs struct {
@@ -30,6 +37,7 @@ type throughFrameArgs struct {
 
 var (
 	aimAt        = world.DefineOnElement[aimArgs, aimResult]("aim", world.BeforeInput)
+	activate     = world.DefineOnElement[none, none]("activate")
 	throughFrame = world.Define[throughFrameArgs, world.Point]("throughFrame")
 	disarm       = world.Define[none, none]("disarm")
 )
@@ -38,7 +46,7 @@ var (
 type aimed struct {
 	world.Handle
 	world.Point
-	scrolled bool
+	scrolled, tooSmall bool
 	// around are the documents through which the pointer passes, each with a monitor if one was asked for.
 	around []*world.Document
 }
@@ -57,13 +65,43 @@ func (a *action) aim(ctx context.Context, where world.Locator, needs aimArgs) (a
 	return target, err
 }
 
+// aimRevealing is aim, which first hovers over what holds the element if only that may show it.
+func (a *action) aimRevealing(ctx context.Context, where world.Locator, needs aimArgs) (aimed, error) {
+	target, err := a.aim(ctx, where, needs)
+	if !world.MayPass(err) {
+		return target, err
+	}
+	holder, reveal := where, "holder"
+	switch scope, scoped := world.ScopeOf(where); world.AsObstacle(err).Code {
+	case fault.NotVisible, fault.Covered:
+	case fault.NotFound: // a script may build a row's buttons when the pointer comes
+		if !scoped {
+			return target, err
+		}
+		holder, reveal = scope, "row"
+	default:
+		return target, err
+	}
+	over, holderErr := a.aimOnce(trace.With(ctx, &trace.Trace{}), holder, aimArgs{Reveal: reveal})
+	if holderErr != nil {
+		return target, err
+	}
+	sent := a.sent
+	err = a.input(ctx, mouse("mouseMoved", over.Point))
+	a.sent = sent // a hover can be repeated
+	if err != nil {
+		return aimed{}, err
+	}
+	return a.aim(ctx, where, needs)
+}
+
 func (a *action) aimOnce(ctx context.Context, where world.Locator, needs aimArgs) (aimed, error) {
 	inFrame, found, err := aimAt.Call(ctx, where, needs)
 	if err != nil {
 		return aimed{}, err
 	}
-	target := aimed{Handle: found, Point: inFrame.Point, scrolled: inFrame.Scrolled}
-	for inner := found.Doc; !inner.IsTop(); {
+	target := aimed{Handle: found, Point: inFrame.Point, scrolled: inFrame.Scrolled, tooSmall: inFrame.TooSmall}
+	for inner := found.Doc; !inner.IsTop() && !target.tooSmall; {
 		outer := inner.Parent()
 		if outer == nil {
 			return target, tab.ErrDocumentGone

@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"context"
 	"net/http"
+	"strings"
 	"time"
 
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/browser"
 	"github.com/webhelm/webhelm/host/internal/page/tab"
+	"github.com/webhelm/webhelm/host/internal/page/trace"
 )
 
 // Change is what followed an action.
@@ -28,6 +30,8 @@ type Change struct {
 	FrameID  string `json:"-"`
 	LoaderID string `json:"-"`
 }
+
+func (c *Change) addNote(note string) { c.Note = strings.Trim(c.Note+"; "+note, "; ") }
 
 // follow waits for the navigation, the popups and the download that an action asked for, and reports them.
 func (a *action) follow(ctx context.Context, timeout time.Duration) (Change, error) {
@@ -80,6 +84,7 @@ func (a *action) follow(ctx context.Context, timeout time.Duration) (Change, err
 	if change.Note != "" && seen.Prompt == "" {
 		t.Notices.Add("%s", change.Note)
 	}
+	change.addNote(trace.From(ctx).TakeInexact())
 	return change, nil
 }
 

@@ -31,9 +31,13 @@ const maxSlips = 2
 func (a *action) click(ctx context.Context, where world.Locator, press Press) error {
 	slips := 0
 	return world.Retry(ctx, a.timeout, func() error {
-		target, err := a.aim(ctx, where, aimArgs{Enabled: true, Monitor: true, Dragging: press.Hold > 0})
+		target, err := a.aimRevealing(ctx, where, aimArgs{Enabled: true, Monitor: true, Press: true, Dragging: press.Hold > 0})
 		if err != nil {
 			return err
+		}
+		if target.tooSmall {
+			a.change.Note = "it is too small for the pointer, and was pressed as a screen reader does"
+			return world.IgnoreGone(errorOf(sendByScript(ctx, a, activate, target.Handle, none{})))
 		}
 		if err := a.confirmAim(target); err != nil {
 			return err
@@ -127,7 +131,7 @@ func (a *action) checkInWindow(ctx context.Context, at world.Point) error {
 func Hover(ctx context.Context, t *page.Tab, selector string, timeout time.Duration) (Change, error) {
 	return act(ctx, t, timeout, func(ctx context.Context, a *action) error {
 		return world.Retry(ctx, timeout, func() error {
-			target, err := a.aim(ctx, t.Docs.Selector(selector), aimArgs{Monitor: true})
+			target, err := a.aimRevealing(ctx, t.Docs.Selector(selector), aimArgs{Monitor: true})
 			if err != nil {
 				return err
 			}

@@ -7,6 +7,7 @@ import { copy, expectShortcut, mayReadClipboard, paste } from './input/clipboard
 import { expectFiles, fileInput, watchFiles } from './input/files.js';
 import { describeFocus, dispatchKey, expectFocus, expectRoom } from './input/keyboard.js';
 import {
+  activate,
   aimAt,
   awaitDrop,
   awaitScrollEnd,
@@ -24,7 +25,7 @@ import { snapshot } from './look/snapshot.js';
 import { addClosedRoots, census } from './model/inventory.js';
 import { addListeners } from './model/listeners.js';
 import { elementsToName } from './model/model.js';
-import { addInternals, askedElements } from './name/internals.js';
+import { addInternals, askAboutListeners, askedElements } from './name/internals.js';
 import {
   content,
   growMainPanes,
@@ -53,6 +54,7 @@ import { acceptingLabel, nextStep } from './widget/steps.js';
 /** @type {import('./operations.js').OnDocument} */
 export const onDocument = {
   addInternals,
+  askAboutListeners,
   awaitChange,
   awaitDrop,
   awaitScrollEnd,
@@ -109,6 +111,7 @@ export const onDocument = {
 
 /** @type {import('./operations.js').OnElement} */
 export const onElement = {
+  activate,
   aim: aimAt,
   beginFill,
   chooseNative,

@@ -29,7 +29,7 @@ export { onNodes } from './api.js';
  * @property {boolean} [wantsDurable]
  * @property {boolean} [wantsName]
  */
-/** @typedef {{value?: unknown, obstacle?: Obstacle, handle?: number, repeat?: boolean, durable?: string, name?: string}} Reply */
+/** @typedef {{value?: unknown, obstacle?: Obstacle, handle?: number, repeat?: boolean, durable?: string, name?: string, inexact?: string}} Reply */
 /**
  * How an operation's element was named.
  * @typedef {object} Target
@@ -67,8 +67,12 @@ export async function run(request) {
 
 /** @param {Request} request @param {Reply} reply gets the element's name even if the operation then fails */
 async function runOnElement({ name, args, traits, selector, handle = 0, wantsName, wantsDurable }, reply) {
-  const find = () =>
-    selector === undefined ? connectedElementOf(handle) : locate(selector, traits?.includes('onField'));
+  const find = () => {
+    if (selector === undefined) return connectedElementOf(handle);
+    const found = locate(selector, traits?.includes('onField'));
+    reply.inexact = found.inexact;
+    return found.element;
+  };
   if (wantsName && selector) reply.name = refName(selector);
   let element = repeatably(find);
   if (wantsDurable) reply.durable = repeatably(() => durableSelector(element));

@@ -1,7 +1,12 @@
 // Package trace carries what one helper call learns on the page to the activity log.
 package trace
 
-import "context"
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+)
 
 // Trace is what a call learns for the activity log.
 type Trace struct {
@@ -15,6 +20,9 @@ type Trace struct {
 	Names map[string]string
 	// OnName, if set, is called when Names has changed.
 	OnName func()
+
+	// inexact has, by selector, the quoted texts of which it matched only a part.
+	inexact map[string]string
 }
 
 // Progress only advances. Its zero value stands for a call that is neither an action nor a navigation.
@@ -59,4 +67,25 @@ func (t *Trace) NoteName(selector, name string) {
 	if t.OnName != nil {
 		t.OnName()
 	}
+}
+
+// NoteInexact keeps what a selector last matched by a part, which may be nothing.
+func (t *Trace) NoteInexact(selector, texts string) {
+	if texts == "" {
+		delete(t.inexact, selector)
+		return
+	}
+	if t.inexact == nil {
+		t.inexact = map[string]string{}
+	}
+	t.inexact[selector] = texts
+}
+
+// TakeInexact returns a note on the matches that were not exact, once.
+func (t *Trace) TakeInexact() string {
+	defer clear(t.inexact)
+	if len(t.inexact) == 0 {
+		return ""
+	}
+	return "matched " + strings.Join(slices.Sorted(maps.Values(t.inexact)), ", ")
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/page/trace"
@@ -35,6 +36,16 @@ func (s selectorLocator) run(ctx context.Context, asked request, result any) (Ha
 	return found, err
 }
 
+// ScopeOf locates that in which the last step of a chain searches.
+func ScopeOf(where Locator) (Locator, bool) {
+	s, isSelector := where.(selectorLocator)
+	at := strings.LastIndex(s.selector, ">>")
+	if !isSelector || at <= 0 {
+		return nil, false
+	}
+	return selectorLocator{s.docs, s.selector[:at]}, true
+}
+
 // finder searches a tab's frames for one operation.
 type finder struct {
 	docs     *Documents
@@ -59,6 +70,7 @@ func (f finder) run(ctx context.Context, selector string, asked request, result 
 	if err != nil {
 		return Handle{}, f.explain(ctx, err, chosen.selector)
 	}
+	traced.NoteInexact(selector, answer.Inexact)
 	if asked.WantsDurable {
 		traced.Durable[selector] = f.docs.confirmUnique(ctx, chosen.doc, answer.Durable)
 	}

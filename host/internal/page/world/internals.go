@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/mafredri/cdp/protocol/accessibility"
+	"github.com/mafredri/cdp/protocol/dom"
 
 	"github.com/webhelm/webhelm/host/internal/browser"
 )
@@ -19,9 +20,14 @@ type internalsArgs struct {
 	Found []internals `json:"found"`
 }
 
+type listenersArgs struct {
+	Presses []dom.BackendNodeID `json:"presses"`
+}
+
 var (
-	askedElements = DefineOnNodes[None, Nodes]("askedElements")
-	addInternals  = Define[internalsArgs, None]("addInternals")
+	askAboutListeners = Define[listenersArgs, int]("askAboutListeners")
+	askedElements     = DefineOnNodes[None, Nodes]("askedElements")
+	addInternals      = Define[internalsArgs, None]("addInternals")
 )
 
 type axStates struct {

@@ -132,6 +132,8 @@ type reply struct {
 	Value    any
 	Obstacle *Obstacle
 	Handle   HandleID
+	// Inexact quotes the texts of which the selector had only a part.
+	Inexact string
 	// See inpage/name/tree.js.
 	WantsTree, Repeat bool
 	logDetails

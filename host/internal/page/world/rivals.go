@@ -57,6 +57,9 @@ func (f finder) ambiguity(ctx context.Context, selector string, among []surveyed
 		}
 		lines, total = append(lines, listed.Lines...), total+listed.Count
 	}
+	if total < 2 { // the others have left since they were counted
+		return &Obstacle{Code: fault.AmbiguousSelector, Cause: selector + " matches several elements that come and go", Next: "use a ref from look(), or a narrower selector"}
+	}
 	if total > len(lines) {
 		lines = append(lines, "…")
 	}

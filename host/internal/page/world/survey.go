@@ -78,12 +78,11 @@ func bestOf(surveys []surveyed) []surveyed {
 		hidden := slices.DeleteFunc(slices.Clone(surveys), func(s surveyed) bool { return s.Count == 0 })
 		return hidden[:min(len(hidden), 1)]
 	}
-	rank := slices.MinFunc(visible, func(a, b surveyed) int { return a.Rank - b.Rank }).Rank
-	visible = slices.DeleteFunc(visible, func(s surveyed) bool { return s.Rank > rank })
 	if onTop := slices.DeleteFunc(slices.Clone(visible), func(s surveyed) bool { return s.Veiled }); len(onTop) > 0 {
-		return onTop
+		visible = onTop
 	}
-	return visible
+	rank := slices.MinFunc(visible, func(a, b surveyed) int { return a.Rank - b.Rank }).Rank
+	return slices.DeleteFunc(visible, func(s surveyed) bool { return s.Rank > rank })
 }
 
 func (f finder) surveyOne(ctx context.Context, doc *Document, selector string) (surveyed, error) {

@@ -95,6 +95,11 @@ func (op WalkOperation[A, R]) Call(ctx context.Context, w *Walk, scope Scope, op
 	w.pageNumbers = append(w.pageNumbers, scope.PageNumbers...)
 	args := WalkArgs[A]{Within: scope.Start.ID, Listeners: scope.presses, Drops: scope.drops, Next: *w.next, Skip: w.pageNumbers, Options: options}
 	args.Shape.Flat, args.Shape.Large = scope.flat, scope.Nodes > largeDocument
+	if !scope.flat && len(scope.presses) > 0 {
+		if scope.CustomControls, err = askAboutListeners.Call(ctx, doc, listenersArgs{scope.presses}); err != nil {
+			return found, err
+		}
+	}
 	if scope.CustomControls > 0 {
 		if err := doc.TellInternals(ctx); err != nil {
 			return found, err

@@ -54,3 +54,35 @@ export function styledWith(property, harmless) {
     return undefined; // a selector was valid only with its ::before
   }
 }
+
+/** @typedef {(selector: string, style: CSSStyleDeclaration) => string | false} Choose gives the selector to keep for a rule */
+
+/** @param {CSSRuleList} rules @param {Choose} choose @param {string} around the selector in which they are nested @returns {string[]} */
+function chosenSelectors(rules, choose, around) {
+  return [...rules].flatMap((rule) => {
+    if (rule instanceof CSSKeyframesRule) return [];
+    const { selectorText, style, cssRules } = /** @type {Partial<CSSStyleRule>} */ (rule);
+    const selector = (around ? selectorText?.replaceAll('&', `:is(${around})`) : selectorText) ?? around;
+    const own = (selector && style && choose(selector, style)) || [];
+    return cssRules?.length ? chosenSelectors(cssRules, choose, selector).concat(own) : own;
+  });
+}
+
+/** Returns a function that lists the selectors of some of a root's rules. It reads a sheet again only when that has grown or shrunk.
+ * @param {Choose} choose @returns {(root: Document | ShadowRoot) => string[]} */
+export function selectorsOfRules(choose) {
+  /** @type {WeakMap<CSSStyleSheet, {rules: number, selectors: string}>} */
+  const known = new WeakMap();
+  const selectorsOf = (/** @type {CSSStyleSheet} */ sheet) => {
+    let rules;
+    try {
+      rules = sheet.cssRules;
+    } catch {
+      return ''; // another site's sheet cannot be read
+    }
+    if (known.get(sheet)?.rules !== rules.length)
+      known.set(sheet, { rules: rules.length, selectors: chosenSelectors(rules, choose, '').join(',') });
+    return known.get(sheet)?.selectors ?? '';
+  };
+  return (root) => [...root.styleSheets, ...root.adoptedStyleSheets].map(selectorsOf).filter(Boolean);
+}

@@ -1,13 +1,15 @@
 // Finds the point at which the pointer would reach an element, scrolling if it must.
 
 import { boxesOf, imageOf, sameBox } from '../dom/boxes.js';
-import { focusedElement, isControl, isDisabled, receiversOf } from '../dom/controls.js';
+import { BUTTONS, focusedElement, isControl, isDisabled, receiversOf } from '../dom/controls.js';
 import { DIALOGS, lineageAt } from '../dom/layers.js';
 import { Obstacle } from '../dom/obstacle.js';
+import { isRow } from '../dom/rows.js';
 import { largeOverlay } from '../dom/veil.js';
-import { hasBox, isVisible } from '../dom/visibility.js';
+import { hasBox, isExposed, isFaded, isVisible } from '../dom/visibility.js';
 import { nextFrame } from '../dom/wait.js';
 import { lineage } from '../dom/walk.js';
+import { isInReach } from '../look/reach.js';
 import { describe } from '../name/names.js';
 
 /** @typedef {import('../dom/boxes.js').Point} Point */
@@ -144,6 +146,32 @@ export async function aim(element, find, { enabled, recentre }) {
   throw blocker
     ? covered(element, blocker)
     : new Obstacle('not_visible', `${describe(element)} lies outside the window`, 'open whatever brings it in');
+}
+
+/** How far above a concealed control the element may be that reveals it. */
+const MAX_HOLDER_LEVELS = 8;
+
+/**
+ * Where to hover so that a control may show: on the nearest element around it that the pointer can reach.
+ * @param {Element} element the control, or with `inRow` a part of the row in which it is missing
+ * @param {boolean} inRow
+ */
+export async function aimToReveal(element, inRow) {
+  const isOpen = (/** @type {Element} */ part) =>
+    isVisible(part) && isInReach(part) && getComputedStyle(part).pointerEvents !== 'none';
+  const line = lineage(element).slice(0, MAX_HOLDER_LEVELS);
+  const concealed = inRow || isFaded(element) || !isOpen(element);
+  const holder = concealed && line.find((outer) => isOpen(outer) && (inRow ? isRow(outer) : !isFaded(outer)));
+  if (!holder || holder.matches('html,body,main,:scope:hover') || holder.clientHeight > innerHeight)
+    throw new Obstacle('not_visible', `no hovering reveals ${describe(element)}`, 'open whatever reveals it first');
+  return aim(holder, () => holder, {});
+}
+
+/** Whether it is a button of the page as a whole that is too small for any pointer. @param {Element} element */
+export function isForScreenReaders(element) {
+  if (element.parentElement !== document.body || !element.matches(BUTTONS)) return false;
+  const { width, height } = element.getBoundingClientRect();
+  return Math.max(width, height) <= 1 && width > 0 && isExposed(element);
 }
 
 /** Chrome holds a new document's first paint back until it has content, or for this long. */

@@ -12,7 +12,17 @@ import { describe } from '../name/names.js';
 import { noteTarget } from '../ref/fingerprint.js';
 import { acceptLabel } from '../ref/refs.js';
 import { checkNoFrameTitle, isRef } from '../selector/selectors.js';
-import { aim, checkVisible, covered, outOfFrame, scrollTo, shutPicker } from './aim.js';
+import {
+  aim,
+  aimToReveal,
+  checkEnabled,
+  checkVisible,
+  covered,
+  isForScreenReaders,
+  outOfFrame,
+  scrollTo,
+  shutPicker,
+} from './aim.js';
 import { armedMonitor, PointerMonitor } from './pointer.js';
 
 /** @import { Args } from '../operations.js' */
@@ -22,16 +32,29 @@ const DRAG_PAUSE_MS = 60;
 const MAX_SLIDE_MS = 600;
 
 /** @param {Element} element @param {Args<'aim'>} args @param {import('../run.js').Target} target */
-export async function aimAt(element, { enabled, recentre, monitor, dragging }, { selector, findAgain }) {
+export async function aimAt(element, { enabled, recentre, monitor, dragging, press, reveal }, { selector, findAgain }) {
+  if (reveal) {
+    const { point, scrolled } = await aimToReveal(element, reveal === 'row');
+    return { ...point, scrolled };
+  }
   noteTarget(element);
   notePasswordsAround(lineage(element));
   if (selector) checkNoFrameTitle(element, selector);
+  if (press && isForScreenReaders(element)) {
+    checkEnabled(element);
+    return { x: 0, y: 0, scrolled: false, tooSmall: true };
+  }
   const aimed = await aim(element, findAgain, { enabled, recentre });
   if (monitor) {
     shutPicker(aimed.element);
     new PointerMonitor(aimed.element, { byRef: !!selector && isRef(selector), dragging });
   }
   return { ...aimed.point, scrolled: aimed.scrolled };
+}
+
+/** Presses a button as a screen reader does. @param {Element} element */
+export function activate(element) {
+  if (element instanceof HTMLElement) element.click();
 }
 
 /** @param {string} frame */

@@ -1,17 +1,20 @@
 // Renders the model as a look: walks the page as it is drawn, and sets the model's controls among its text.
 
-import { boxOfText, overlaps } from '../dom/boxes.js';
+import { boxOfText, overlaps, windowArea } from '../dom/boxes.js';
 import { headingLevel, isEditingHost } from '../dom/controls.js';
 import { frameIds } from '../dom/frames.js';
 import { labelsOf } from '../dom/labels.js';
-import { clips, givesWindowItsOverflow } from '../dom/panes.js';
+import { clips } from '../dom/panes.js';
 import { letters, quote, tidy, withName, wordSet } from '../dom/strings.js';
 import { breaksLine, forEachPart } from '../dom/text.js';
 import { hasBox, isClosedDetails, isLegible, isRendered } from '../dom/visibility.js';
-import { shadowOf } from '../dom/walk.js';
+import { lineage, shadowOf } from '../dom/walk.js';
+import { isForScreenReaders } from '../input/aim.js';
+import { decorates, isIconWord } from '../name/icons.js';
 import { approximateName } from '../name/names.js';
+import { hoverNotice } from './hover.js';
 import { dropEchoes, isText, isToken, markOld, toLines } from './lines.js';
-import { pageReach, reachInside, windowReach } from './reach.js';
+import { isInReach, pageReach, reachesIn, reachOf } from './reach.js';
 import { isShort, shapeControl, shapeGroup, shapeRow, textOf } from './shapes.js';
 
 /** @typedef {import('./lines.js').Part} Part */
@@ -34,6 +37,8 @@ const OPAQUE = 'select,textarea,input,iframe,frame,video,audio,canvas,object,emb
 const DRAWN_BY_THE_PAGE = 'input:is([type=checkbox],[type=radio],[type=file],[type=range],[role=combobox])';
 const PHRASES = wordSet('span b strong em code');
 const MIN_CANVAS = 48;
+/** A painted application has next to no controls until its button for screen readers is pressed. */
+const FEW_CONTROLS = 3;
 /** When the page cuts a text short, a look gives all of it up to the first length, and otherwise its start. */
 const MAX_UNCUT = 64;
 const PREVIEW = 32;
@@ -54,6 +59,8 @@ export class Layout {
     this.whole = whole;
     /** @type {Part[]} */
     this.parts = [];
+    /** @type {Element[]} what was left out, and may show on hover */
+    this.concealed = [];
     /** Whether the veil has covered anything in the window. */
     this.covered = false;
     /** How far up and down content was seen in the present scrolling pane. */
@@ -68,7 +75,7 @@ export class Layout {
     const reach = root === document.documentElement ? page : { now: page.now, scrolled: anywhere };
     this.visit(root, { reach, placed: reach, usable: !this.veil, sideBySide: false, cutShort: false });
     dropEchoes(this.parts);
-    return toLines(this.parts);
+    return [...toLines(this.parts), ...hoverNotice(this.concealed)];
   }
 
   /** @param {Element} element @param {Surroundings} around */
@@ -86,10 +93,11 @@ export class Layout {
 
   /** @param {Element} element @param {Surroundings} around */
   layOut(element, around) {
-    if (!isRendered(element)) return;
+    if (!isRendered(element)) return this.conceal(element, around);
     if (element.localName === 'br') return void this.parts.push('break');
     const style = getComputedStyle(element);
-    if (style.opacity === '0' && !element.matches('input,select')) return;
+    if (style.opacity === '0' && !element.matches('input,select,textarea')) return this.conceal(element, around);
+    if (isIconWord(element) && !this.controls.has(element) && decorates(element)) return void this.parts.push('gap');
     const usable = around.usable || !!this.veil?.spares(element, style);
     if (usable && this.behind) return;
     const box = element.getBoundingClientRect();
@@ -102,7 +110,10 @@ export class Layout {
     const control = this.isPanel(element, style) ? undefined : this.controls.get(element);
     if (this.parts.length === start && !control) this.addPicture(element, box, style, own);
     const placed = control && this.placeControl(element, box, style, own, this.parts.length > start);
-    if (this.parts.length === start && placed === undefined && style.display !== 'table-cell') return;
+    if (this.parts.length === start && placed === undefined && style.display !== 'table-cell') {
+      if (control || style.visibility !== 'visible') this.conceal(element, around);
+      return;
+    }
     const shaped = this.shape(
       element,
       style,
@@ -114,6 +125,11 @@ export class Layout {
     if (edge && edge !== 'cell') this.parts.push(edge);
     for (const part of shaped) this.parts.push(part);
     if (edge) this.parts.push(edge);
+  }
+
+  /** @param {Element} element @param {Surroundings} around */
+  conceal(element, around) {
+    if (around.usable) this.concealed.push(element);
   }
 
   /** A dialog's panel listens for clicks only to keep them from its backdrop.
@@ -179,9 +195,14 @@ export class Layout {
       const boxes = faces.map((face) => face.getBoundingClientRect());
       return boxes.map((face) => this.place(face, around)).find((placed) => placed !== undefined);
     }
+    const placed = this.place(box, around);
+    if (element.localName === 'textarea' && around.usable && (placed === undefined || style.opacity === '0')) {
+      const editor = editorAround(element);
+      return editor && overlaps(editor.getBoundingClientRect(), windowArea());
+    }
     if (style.opacity === '0' && (element.matches('[tabindex="-1"]') || style.pointerEvents === 'none'))
       return undefined;
-    const placed = this.place(box, around);
+    if (placed === undefined && this.controls.size <= FEW_CONTROLS && isForScreenReaders(element)) return true;
     return placed === undefined && showsContent ? overlaps(box, around.reach.now) : placed;
   }
 
@@ -265,24 +286,14 @@ export class Layout {
   }
 }
 
-/** @param {Element} element @param {CSSStyleDeclaration} style @param {Surroundings} around */
-function reachOf(element, style, around) {
-  if (style.position === 'absolute') return around.placed;
-  if (style.position !== 'fixed') return around.reach;
-  // Inside a transformed element, what is fixed scrolls along.
-  return element instanceof HTMLElement && element.offsetParent ? around.placed : windowReach();
-}
-
 /** @param {Element} element @param {DOMRect} box @param {CSSStyleDeclaration} style @param {Surroundings} around @returns {Surroundings} */
 function surroundingsIn(element, box, style, around) {
   const { display } = style;
-  const outer = reachOf(element, style, around);
-  const clipping = clips(style) && !givesWindowItsOverflow(element);
-  const anchors = style.position !== 'static' || style.transform !== 'none';
-  const cutShort = clipping && style.textOverflow === 'ellipsis' && element.scrollWidth > element.clientWidth;
+  const { reach, placed } = reachesIn(element, box, style, around);
+  const cutShort = style.textOverflow === 'ellipsis' && clips(style) && element.scrollWidth > element.clientWidth;
   return {
-    reach: clipping ? reachInside(element, box, style, outer, true) : outer,
-    placed: !anchors ? around.placed : clipping ? reachInside(element, box, style, outer, false) : outer,
+    reach,
+    placed,
     usable: around.usable,
     sideBySide:
       display === 'contents' ? around.sideBySide : display.endsWith('flex') && style.flexDirection.startsWith('row'),
@@ -306,4 +317,14 @@ function edgeOf(element, style, content, sideBySide) {
   const inner = content.slice(content.findIndex(isToken), content.findLastIndex(isToken));
   const heading = content.some((part) => isToken(part) && part.level);
   return isShort(content) && !inner.includes('break') && !heading ? 'gap' : 'break';
+}
+
+/** A code editor takes its keys in a textarea that nobody sees, and draws the text beside that. @param {Element} textarea */
+function editorAround(textarea) {
+  const takesText = (/** @type {Element} */ part) =>
+    !part.matches('input,textarea') && getComputedStyle(part).cursor === 'text';
+  const editor = lineage(textarea)
+    .slice(1, 4)
+    .find((outer) => !outer.matches('form,body,html') && [...outer.querySelectorAll('*')].slice(0, 40).some(takesText));
+  return editor && isInReach(editor) ? editor : undefined;
 }

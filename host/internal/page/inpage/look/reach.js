@@ -1,6 +1,8 @@
 // Where on the page a person can see something: now, or after scrolling.
 
-import { intersect, overlaps, windowArea } from '../dom/boxes.js';
+import { boxesOf, intersect, overlaps, windowArea } from '../dom/boxes.js';
+import { clips, givesWindowItsOverflow } from '../dom/panes.js';
+import { lineage } from '../dom/walk.js';
 
 /** @typedef {import('../dom/boxes.js').Area} Area */
 
@@ -10,11 +12,13 @@ import { intersect, overlaps, windowArea } from '../dom/boxes.js';
  * @property {Area} scrolled what scrolling can bring there
  */
 
+/** @typedef {{reach: Reach, placed: Reach}} Reaches of what is in the flow, and of what is positioned absolutely */
+
 /** A pane this tall that hides its overflow is taken to be scrolled by script. */
 const MIN_SCRIPTED_PANE = 200;
 
 /** @returns {Reach} */
-export function windowReach() {
+function windowReach() {
   return { now: windowArea(), scrolled: windowArea() };
 }
 
@@ -50,7 +54,7 @@ function scrollExtent(pane, box, style) {
  * @param {boolean} inFlow false for what is positioned in it, such as a drawer that waits beyond its edge
  * @returns {Reach}
  */
-export function reachInside(pane, box, style, outer, inFlow) {
+function reachInside(pane, box, style, outer, inFlow) {
   const { overflowX, overflowY } = style;
   const clip = {
     left: overflowX === 'visible' ? -Infinity : box.left,
@@ -66,4 +70,33 @@ export function reachInside(pane, box, style, outer, inFlow) {
     if (/auto|scroll/.test(overflowY) || scripted) Object.assign(scrolled, { top: whole.top, bottom: whole.bottom });
   }
   return { now: intersect(outer.now, clip), scrolled };
+}
+
+/** @param {Element} element @param {CSSStyleDeclaration} style @param {Reaches} around */
+export function reachOf(element, style, around) {
+  if (style.position === 'absolute') return around.placed;
+  if (style.position !== 'fixed') return around.reach;
+  // Inside a transformed element, what is fixed scrolls along.
+  return element instanceof HTMLElement && element.offsetParent ? around.placed : windowReach();
+}
+
+/** @param {Element} element @param {Area} box @param {CSSStyleDeclaration} style @param {Reaches} around @returns {Reaches} */
+export function reachesIn(element, box, style, around) {
+  const outer = reachOf(element, style, around);
+  const clipping = clips(style) && !givesWindowItsOverflow(element);
+  const anchors = style.position !== 'static' || style.transform !== 'none';
+  return {
+    reach: clipping ? reachInside(element, box, style, outer, true) : outer,
+    placed: !anchors ? around.placed : clipping ? reachInside(element, box, style, outer, false) : outer,
+  };
+}
+
+/** Whether scrolling can bring it into view. A look leaves out what it cannot. @param {Element} element */
+export function isInReach(element) {
+  const page = pageReach();
+  let around = { reach: page, placed: page };
+  for (const outer of lineage(element).slice(1).reverse())
+    around = reachesIn(outer, outer.getBoundingClientRect(), getComputedStyle(outer), around);
+  const { scrolled } = reachOf(element, getComputedStyle(element), around);
+  return boxesOf(element).some((box) => overlaps(box, scrolled));
 }

@@ -3,6 +3,7 @@
 import { isField } from '../dom/controls.js';
 import { isRepeated, ROWS } from '../dom/rows.js';
 import { letters, quote, tidy } from '../dom/strings.js';
+import { hasIconWord } from '../name/icons.js';
 import { dropEchoes, isBlock, isText, isToken, nest, toLines } from './lines.js';
 
 /** @typedef {import('./lines.js').Part} Part */
@@ -61,8 +62,12 @@ export function shapeControl({ element, ref, role, name, states, inferred }, con
     if (/^(row|listitem)$/.test(role)) control.role = '';
     return { parts: [token, 'gap', ...content], wrapsContent: true };
   }
-  if (!name || (shown.includes(named) && shown !== named && named)) control.name = text;
-  else if (!named.includes(shown)) control.states.unshift(`text=${quote(text)}`);
+  const onlyIcon = !!name && shown !== named && /^[a-z\d_]+$/.test(text) && hasIconWord(element);
+  // A plain element is named by its content, some of which may not be drawn.
+  const saysMore =
+    role === 'generic' && !inferred && !!shown && shown !== named && named === letters(element.textContent);
+  if (!name || (!onlyIcon && (saysMore || (shown.includes(named) && shown !== named && named)))) control.name = text;
+  else if (!onlyIcon && !named.includes(shown)) control.states.unshift(`text=${quote(text)}`);
   const level = content.find(isToken)?.level;
   return { parts: [level ? { ...token, level } : token] };
 }

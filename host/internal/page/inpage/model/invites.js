@@ -1,40 +1,18 @@
 // Signs that a plain element takes clicks or drags, where no listener of its own shows it.
 
 import { queryEach } from '../dom/query.js';
-import { styledWith } from '../dom/sheets.js';
+import { selectorsOfRules, styledWith } from '../dom/sheets.js';
 import { isWordy } from '../dom/strings.js';
+import { isIconWord } from '../name/icons.js';
 
 const ACTION_ATTRIBUTES = `[data-action]:not([data-action*="->"]),[data-action*="click->"],[data-click],[data-command],[data-cmd],
   [data-route],[data-href],[data-toggle]:not([data-toggle=tooltip]),[data-bs-toggle]:not([data-bs-toggle=tooltip]),[ng-click]`;
 const ACTION_ICON =
   /(?:^|[\s_#-])(?:archive|bookmark|checkbox|close|copy|delete|download|edit|ellipsis|favou?rite|flag|kebab|more|pencil|pin|remove|star|trash)(?:$|[\s_-])/i;
 
-/** @type {WeakMap<CSSStyleSheet, {rules: number, selectors: string}>} */
-const pointerSelectors = new WeakMap();
-
-/** @param {CSSRuleList} rules @returns {string[]} */
-function selectorsWithPointer(rules) {
-  return [...rules].flatMap((rule) => {
-    if (!(rule instanceof CSSStyleRule))
-      return rule instanceof CSSGroupingRule ? selectorsWithPointer(rule.cssRules) : [];
-    const general = /\*\s*(,|$)|\|/.test(rule.selectorText);
-    return rule.style.cursor === 'pointer' && !general ? rule.selectorText : [];
-  });
-}
-
-/** @param {CSSStyleSheet} sheet */
-function pointerSelectorsOf(sheet) {
-  let rules;
-  try {
-    rules = sheet.cssRules;
-  } catch {
-    return ''; // another site's sheet cannot be read
-  }
-  if (pointerSelectors.get(sheet)?.rules !== rules.length) {
-    pointerSelectors.set(sheet, { rules: rules.length, selectors: selectorsWithPointer(rules).join(',') });
-  }
-  return pointerSelectors.get(sheet)?.selectors ?? '';
-}
+const pointerSelectors = selectorsOfRules(
+  (selector, style) => style.cursor === 'pointer' && !/\*\s*(,|$)|\|/.test(selector) && selector,
+);
 
 /** Computed styles do not tell a cursor that an element was given from one that it inherits, and style sheets do. */
 export class PointerRules {
@@ -45,7 +23,7 @@ export class PointerRules {
   match(element) {
     const root = /** @type {Document} */ (element.getRootNode());
     if (!this.byRoot.has(root)) {
-      const selectors = [...root.styleSheets, ...root.adoptedStyleSheets].map(pointerSelectorsOf).filter(Boolean);
+      const selectors = pointerSelectors(root);
       this.byRoot.set(root, [...selectors, '[style*="cursor:pointer"],[style*="cursor: pointer"]'].join(','));
     }
     return element.matches(`:is(${this.byRoot.get(root)})`);
@@ -62,8 +40,8 @@ export function actsByItself(part, row, rules) {
   const text = part.textContent.trim();
   if (part.matches('td,label,path,use') || !isWordy(row.textContent) || text === row.textContent.trim()) return false;
   if (part.localName === 'a' || rules.match(part)) return true;
-  if (isWordy(text) || part.childElementCount > 1) return false;
-  const marks = `${part.getAttribute('class')} ${part.getAttribute('data-icon')} ${part.firstElementChild?.getAttribute('href')}`;
+  if ((isWordy(text) && !isIconWord(part)) || part.childElementCount > 1) return false;
+  const marks = `${text} ${part.getAttribute('class')} ${part.getAttribute('data-icon')} ${part.firstElementChild?.getAttribute('href')}`;
   // The icon before an entry's text only decorates it.
   const leads = !part.previousElementSibling && !part.previousSibling?.textContent?.trim() && row.childElementCount < 4;
   return !(leads && isWordy(part.parentElement?.textContent ?? '')) && ACTION_ICON.test(marks);

@@ -9,7 +9,7 @@ import { topmostModal } from '../dom/veil.js';
 import { connectedElementOf } from '../handles.js';
 import { drawnTick } from '../name/classes.js';
 import { explainGlyph, inferName } from '../name/infer.js';
-import { approximateName, computedNameOf, contentName, nameIfSkipped, nameOf } from '../name/names.js';
+import { approximateName, computedNameOf, contentName, nameIfSkipped, nameOf, readableName } from '../name/names.js';
 import { plainNaming } from '../name/plain.js';
 import { normalizeRole } from '../name/roles.js';
 import { statesOf } from '../name/states.js';
@@ -95,7 +95,7 @@ function nameItem(item, plain, known) {
   // A name from the host is not what nameOf() will give when the ref is checked.
   item.ownName = nameOf(element, plain || !known ? item.name : undefined);
   item.role = targetRole(item);
-  const given = item.name || (isField(element) ? '' : contentName(element));
+  const given = isField(element) ? item.name : readableName(element, item.name || contentName(element));
   item.name = given ? explainGlyph(element, given) : inferName(subjectOf(item));
   item.inferred = item.name !== given;
 }

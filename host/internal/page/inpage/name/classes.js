@@ -1,6 +1,6 @@
 // What class names say of a control that has no ARIA: its states, and that it is a switch or a checkbox.
 
-import { stateIn } from '../dom/classnames.js';
+import { iconIn, stateIn } from '../dom/classnames.js';
 import { isWordy } from '../dom/strings.js';
 
 const DRAWN_TICK = /(?:^|[\s_-])(switch|checkbox|toggle)(?:\s|$)/i;
@@ -9,7 +9,12 @@ const DRAWN_TICK = /(?:^|[\s_-])(switch|checkbox|toggle)(?:\s|$)/i;
 function ownStates(element) {
   if (!element || !(element.hasAttribute('class') || element.hasAttribute('data-state'))) return [];
   const marks = [...element.classList, element.getAttribute('data-state') ?? ''];
-  return marks.flatMap((mark) => stateIn(mark) ?? []);
+  // Beside words, "icon-checked" says which picture to draw.
+  const isPicture = (/** @type {string} */ mark) => !!iconIn(mark) && isWordy(element.textContent);
+  return marks.flatMap((mark) => {
+    const state = stateIn(mark);
+    return state && !isPicture(mark) ? state : [];
+  });
 }
 
 /** An element's states, with those of an <li> that has no other child, and of an icon that is its only content.

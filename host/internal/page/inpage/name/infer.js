@@ -40,7 +40,9 @@ function isTickable(element) {
 function hintedName(element) {
   const own = HINTS.map((name) => element.getAttribute(name)).find(Boolean);
   return tidy(
-    own ?? element.querySelector('[title]')?.getAttribute('title') ?? element.querySelector('title')?.textContent,
+    own ??
+      element.querySelector('[title]:not(option,optgroup,[role=option])')?.getAttribute('title') ??
+      element.querySelector('title')?.textContent,
   );
 }
 

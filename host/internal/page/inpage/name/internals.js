@@ -1,8 +1,11 @@
 // The role and state that a custom element keeps in its ElementInternals. No script outside the element can read
 // them, so the host looks them up in the accessibility tree and hands them in.
 
+import { NATIVE_CONTROLS } from '../dom/controls.js';
 import { queryRoots } from '../dom/query.js';
 import { hasBox } from '../dom/visibility.js';
+import { shadowOf } from '../dom/walk.js';
+import { listeningElements } from '../model/listeners.js';
 
 /** @typedef {{role: string, states: Record<string, string | undefined>}} Internals */
 
@@ -19,7 +22,8 @@ let asked = [];
 /** @param {Element} element */
 function mayHaveInternals(element) {
   const custom = element.localName.includes('-') && element.matches(':defined');
-  return custom && element.matches(MAY_BE_CONTROL);
+  const wrapsControl = () => !!(shadowOf(element) ?? element).querySelector(`${NATIVE_CONTROLS},[role]`);
+  return custom && (element.matches(MAY_BE_CONTROL) || (element.childElementCount < 3 && !wrapsControl()));
 }
 
 /** Notes which elements the host is to look up. @param {Element[]} elements @returns {number} how many */
@@ -32,6 +36,12 @@ export function askAbout(elements) {
 export function askAboutAll(roots) {
   const css = `:not(span,a,div,input,button,option):is(${MAY_BE_CONTROL})`;
   return askAbout(queryRoots(roots, css));
+}
+
+/** Adds those that cannot take the focus, and listen for presses. @param {{presses: number[]}} args @returns {number} how many in all */
+export function askAboutListeners({ presses }) {
+  const unsettled = [...listeningElements(presses, [])].filter((element) => internalRole(element) !== 'generic');
+  return askAbout([...new Set([...asked, ...unsettled])]);
 }
 
 export function askedElements() {

@@ -2,6 +2,7 @@
 //
 //   nameOf           The accessible name, as Chrome has it where that can be known. Refs and role= use it.
 //   approximateName  Read from the markup alone, so it is cheap and never starts Chrome's accessibility tree.
+//   readableName     Either of these as a person would say it. Looks, snapshots and errors show it.
 //   controlName      approximateName for the activity log: never the text that was typed into something.
 //   describe         The tag and approximateName, for errors.
 //
@@ -11,9 +12,10 @@ import { BUTTONS, isControl, isEditingHost, isField } from '../dom/controls.js';
 import { labelsOf } from '../dom/labels.js';
 import { isSecret } from '../dom/passwords.js';
 import { referredBy } from '../dom/query.js';
-import { isWordy, tidy, withName } from '../dom/strings.js';
-import { leadingText } from '../dom/text.js';
+import { isWordy, letters, tidy, withName } from '../dom/strings.js';
+import { leadingText, leadingTexts } from '../dom/text.js';
 import { hasBox, isLaidOut } from '../dom/visibility.js';
+import { hasIconWord, isIconWord } from './icons.js';
 import { plainNaming } from './plain.js';
 import { askChrome, hasComputedNames } from './tree.js';
 
@@ -63,6 +65,21 @@ export function nameOf(element, known) {
   return name || (isField(element) ? '' : contentName(element));
 }
 
+/** A name without the words of an icon font, and said once where a picture repeats the text beside it.
+ * An icon that is alone and has no title keeps its word. @param {Element} element @param {string} name */
+export function readableName(element, name) {
+  if (hasIconWord(element) && letters(name) === letters(leadingText(element, 120))) {
+    const rest = isIconWord(element) ? '' : leadingText(element, 120, isIconWord);
+    if (/\p{L}/u.test(rest)) return rest;
+    const title = element.getAttribute('title');
+    return title ? tidy(`${title} ${rest}`) : name;
+  }
+  const half = name.slice((name.length + 1) / 2);
+  if (name[half.length] !== ' ' || name.toLowerCase() !== `${half} ${half}`.toLowerCase()) return name;
+  const isOneText = element.ariaLabel || leadingTexts(element, 120).some((text) => letters(text) === letters(name));
+  return element.firstElementChild && !isOneText && /\p{L}/u.test(half) ? half : name;
+}
+
 /** What a person is told that a control is called. It is never the text in a field or an editor.
  * @param {Element} element */
 export function controlName(element) {
@@ -73,7 +90,7 @@ export function controlName(element) {
 /** How an element is spoken of in an error. @param {Element} element */
 export function describe(element) {
   const mark = element.id ? `#${element.id}` : element.classList.length ? `.${element.classList[0]}` : '';
-  const name = tidy(isSecret(element) ? element.ariaLabel : approximateName(element), 50);
+  const name = tidy(isSecret(element) ? element.ariaLabel : readableName(element, approximateName(element)), 50);
   return withName(`<${element.localName}${mark.replace(/[^\w#.:-]/g, '').slice(0, 40)}>`, name);
 }
 

@@ -14,9 +14,18 @@
 
 export const MAX_VIEW_TEXTS = 12;
 
-/** Counts and clocks change while a view stays about the same thing. Other numbers may name a record. */
-const COUNTS =
-  /\(\d+\)|\d+\s*[-–]\s*\d+ of \d+|^\d+(?: of \d+)?(?= \p{Ll})|\d+(?= (?:selected|unread|items?|results?)\b)|\d+:\d\d(?::\d\d)?|(?<=\b(?:[Tt]otal|[Cc]ount|[Uu]nread|\p{L}+ed):\s?)[^\p{L}]+$/gu;
+const COUNTED =
+  'selected|unread|new|items?|results?|rows?|records?|entries|changes?|messages?|notifications?|tasks?|contacts?|comments?|matches';
+/** What changes while a view stays about the same thing. Any other number may be a record, an amount, a time or a date. */
+const COUNTS = new RegExp(
+  [
+    /(?<=(?:[^su]s|inbox|unread|spam|trash|sent|cart|basket|\ball|open|pending|ed) ?)\(\d{1,3}\)/.source,
+    /\d+\s*[-–]\s*\d+ of \d+/.source,
+    `\\d+(?: of \\d+)?(?= (?:${COUNTED})\\b)|(?<=\\b(?:count|${COUNTED}): ?)\\d+$`,
+    /\d+ (?:second|minute)s? ago|(?<=\b(?:updated|saved|synced|refreshed)(?: at|:)? )\d+:\d\d(?::\d\d)?/.source,
+  ].join('|'),
+  'gi',
+);
 
 /** @param {string} text */
 export function withoutCounts(text) {

@@ -23,14 +23,23 @@ test('a value tells records apart unless it was typed', () => {
   assert.ok(same(among([], ['Kettle']), among([], ['Radio']), ['Radio']));
 });
 
-test('counts and clocks are dropped, and other numbers kept', () => {
+test('counts are dropped, and records, amounts and times kept', () => {
   for (const [one, other] of [
     ['Inbox (3)', 'Inbox (12)'],
     ['1–10 of 57', '11–20 of 56'],
     ['2 selected', '3 selected'],
-    ['at 9:05', 'at 10:41:07'],
-    ['Total: $5', 'Total: $9'],
+    ['Saved at 9:05', 'Saved at 10:41:07'],
+    ['Unread: 5', 'Unread: 9'],
   ])
     assert.equal(withoutCounts(one), withoutCounts(other));
-  assert.equal(withoutCounts('Order 1042'), 'Order 1042');
+  for (const text of [
+    'Order 1042',
+    'Invoice (41)',
+    'Total: $5',
+    'Refunded: 20',
+    '20 euros',
+    'Today at 10:30',
+    '3 mars',
+  ])
+    assert.equal(withoutCounts(text), text);
 });

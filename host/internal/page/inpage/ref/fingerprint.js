@@ -15,14 +15,19 @@ import { MAX_VIEW_TEXTS, withoutCounts } from './compare.js';
 
 /** @typedef {import('./compare.js').Fingerprint} Fingerprint */
 /** @typedef {{texts: string[], headings: string[], values: string[]}} Reading */
-/** @typedef {{depth: number, rows: Element[], popup?: Element, view?: Element, navigation?: Element}} Place */
+/** @typedef {{depth: number, rows: Element[], popup?: Element, view?: Element, navigation?: Element, bar?: Element}} Place */
 
 const PRESSABLE = 'button,[role=button],[role=switch],[role=checkbox]';
 const LINKS = 'a[href*="/"]:not([href^="javascript:" i],[onclick],[role=button],[data-method])';
 const UNREAD = 'script,style,select,textarea,[contenteditable],[hidden],[role=menu],[role=listbox]';
-const TRANSIENT = 'nav,[role=navigation],[role=status],[role=alert],[role=timer],[class*=toast],[class*=snackbar],time';
+const TRANSIENT = 'nav,[role=navigation],[role=status],[role=alert],[role=timer],[class*=toast],[class*=snackbar]';
 const HEADINGS = 'h1,h2,h3,[role=heading]';
 const VIEWS = 'main,aside,[role=main],body,html';
+const BARS = 'header,aside,[role=banner],[role=complementary],[class~=sidebar],[id=sidebar]';
+const SEARCH = '[type=search],[role=search],[role=searchbox],input[placeholder*=search i]';
+/** Wherever such a control stands, it acts on what the view shows. */
+const ACTS_ON_VIEW =
+  /\b(accept|apply|approve|archive|assign|book|buy|cancel|close|confirm|delete|discard|duplicate|edit|merge|move|order|pay|publish|refund|reject|remove|save|send|share|submit|update|void)\b/i;
 const MAX_ROW_TEXT = 600;
 const MAX_VIEW_ELEMENTS = 500;
 
@@ -103,7 +108,9 @@ function readView(part, inPopup) {
   };
   gather(part, read.texts);
   const fields = [...part.querySelectorAll('input')].slice(0, 4);
-  read.values = fields.flatMap((field) => (/^(text|email|tel|url)$/.test(field.type) && field.value) || []);
+  read.values = fields.flatMap(
+    (field) => (/^(text|email|tel|url|number|date|time|datetime-local|month)$/.test(field.type) && field.value) || [],
+  );
   return read;
 }
 
@@ -116,6 +123,19 @@ function withWrappers(part) {
     part = outer;
   }
   return part;
+}
+
+/** Whether a header or a side bar is the application's own: it lies outside the content, and leads to other views.
+ * @param {Element} bar */
+function isOfApplication(bar) {
+  if (bar.parentElement?.closest('main,[role=main],article,section,form')) return false;
+  if (bar.querySelector(`nav,[role=navigation],${SEARCH}`) || bar.querySelectorAll(LINKS).length >= 3) return true;
+  const isEntry = (/** @type {Element} */ part) =>
+    !part.matches(PRESSABLE) &&
+    areAlike(part, part.previousElementSibling) &&
+    areAlike(part, part.nextElementSibling) &&
+    getComputedStyle(part).cursor === 'pointer';
+  return [...bar.querySelectorAll('*')].slice(0, 200).some(isEntry);
 }
 
 /** The attributes by which a control outside any row names its record. @param {Element} element */
@@ -156,6 +176,7 @@ export class Fingerprints {
     let place = /** @type {Place} */ (this.places.get(outer));
     for (const inner of unplaced.reverse()) {
       place = { ...place, depth: place.depth + 1 };
+      if (!place.bar && inner.matches(BARS) && isOfApplication(inner)) place.bar = inner;
       if (inner.matches(VIEWS)) place.view = inner;
       else if (inner.matches('nav,[role=navigation]')) place.navigation = inner;
       else if (isPopup(inner)) place.popup = inner;
@@ -189,7 +210,7 @@ export class Fingerprints {
 
   /** @param {Element} element @returns {Fingerprint} */
   take(element) {
-    const { rows, popup, view = element, navigation } = this.placeOf(element);
+    const { rows, popup, view = element, navigation, bar } = this.placeOf(element);
     const [make, depth, name] = [this.make(element), this.depth(element), this.name(element)];
     const listed = rows.length > 0 && this.isListed(rows[0]);
     // A toolbar can pass for a row.
@@ -205,6 +226,13 @@ export class Fingerprints {
         around: [],
         values: [],
       };
+    }
+    // So does a control of the application's header or side bar, for as long as that says the same.
+    if (bar && !popup && !ACTS_ON_VIEW.test(name)) {
+      const { texts, headings, values } = this.readView(bar);
+      const trail = bar.querySelector('[aria-label*=breadcrumb i],[class*=breadcrumb]')?.textContent;
+      const key = JSON.stringify([make, depth, name, row, outerRows, recordMarks(element), headings, trail]);
+      return { ...own, key, around: [texts], values };
     }
     const { texts, headings, values } = this.readView(popup ?? view);
     const place = [location.href, headings.slice(0, 2), popup && popupsLeft, !rows.length && recordMarks(element)];

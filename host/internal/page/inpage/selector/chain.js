@@ -1,19 +1,21 @@
 // Follows a selector's steps through one document.
 
+import { isField } from '../dom/controls.js';
 import { frameIds } from '../dom/frames.js';
 import { queryDeep } from '../dom/query.js';
+import { areAlike, isRow } from '../dom/rows.js';
 import { isVisible } from '../dom/visibility.js';
 import { contains, innermost, lineage } from '../dom/walk.js';
 import { checkLabel, elementOfRef } from '../ref/refs.js';
 import { byCss, compile, searchEach } from './css.js';
-import { bestRanked, usable } from './rivals.js';
+import { bestRanked, isAtHand, RANK, usable } from './rivals.js';
 import { byRole } from './role.js';
 import { mask, readRef, readsText, unquote } from './syntax.js';
-import { byLabel, byNames, byShownText, byText, RANK } from './text.js';
+import { byLabel, byNames, byText, byTextAround } from './text.js';
 import { Words, wordsIn } from './words.js';
 
 /** @typedef {import('./syntax.js').Step} Step */
-/** @typedef {import('./text.js').Match} Match */
+/** @typedef {import('./rivals.js').Match} Match */
 /** @typedef {{frame: string, selector: string}} Handover the rest of a chain that has reached a frame */
 
 /** @param {Element[]} elements @returns {Match[]} */
@@ -51,13 +53,8 @@ function byRankedCss(css, scope) {
   const wanted = wordsIn(css);
   if (!wanted.length || found.length < 2 || mask(css).includes(',')) return unranked(found);
   const rankIn = (/** @type {Words} */ words, /** @type {Element} */ element) => {
-    for (const outer of lineage(element)) {
-      const ranks = byShownText(words, outer).map(({ rank }) =>
-        rank === RANK.plainWhole ? RANK.whole : Math.min(rank, RANK.part),
-      );
-      if (ranks.length) return Math.min(...ranks);
-    }
-    return RANK.part;
+    const ranks = byTextAround(words, element).map(({ rank }) => (rank === RANK.plainWhole ? RANK.whole : rank));
+    return Math.min(RANK.part, ...ranks);
   };
   if (/:not\(/.test(css)) return unranked(found);
   return found.map((element) => ({ element, rank: Math.max(...wanted.map((words) => rankIn(words, element))) }));
@@ -66,7 +63,9 @@ function byRankedCss(css, scope) {
 /** An action on a field takes a text for that field's label. @param {Words} words @param {Element} scope */
 function byTextOfField(words, scope) {
   const [fields, texts] = [bestRanked(byLabel(words, scope, true)), bestRanked(byText(words, scope))];
-  return fields.length && fields[0].rank <= (texts[0]?.rank ?? Infinity) ? fields : texts;
+  if (!fields.length || !texts.length) return fields.length ? fields : texts;
+  const onlyFieldAtHand = () => isAtHand(fields[0].element) && !texts.some(({ element }) => isAtHand(element));
+  return fields[0].rank <= texts[0].rank || onlyFieldAtHand() ? fields : texts;
 }
 
 /** @param {Step} step @param {Element | undefined} scope @param {boolean} forField @returns {Match[]} */
@@ -112,6 +111,16 @@ function withoutWrappers(matches, step) {
   return matches.filter(({ element }) => inner.has(element));
 }
 
+/** A page may build a row's buttons only under the pointer. Those of that row must not pass for the named row's.
+ * @param {Element} element @param {(Element | undefined)[]} scopes */
+function isOfHoveredNeighbour(element, scopes) {
+  const isNeighbour = (/** @type {Element} */ outer) =>
+    !scopes.includes(outer) &&
+    outer.matches(':scope:hover') &&
+    scopes.some((row) => row?.parentNode === outer.parentNode && areAlike(row, outer) && isRow(row));
+  return scopes.length > 1 && !isField(element) && lineage(element).some(isNeighbour);
+}
+
 /** @param {Step[]} steps @param {boolean} forField @returns {{matches: Match[], handovers: Handover[]}} */
 export function follow(steps, forField) {
   /** @type {Match[]} */
@@ -134,6 +143,7 @@ export function follow(steps, forField) {
     const scopes = index ? matches.map(({ element }) => element) : [undefined];
     const scopedByText = index > 0 && readsText(steps[index - 1].source);
     matches = bestRanked(searchEach(scopes, scopedByText, (scope) => search(step, scope, forField && isLast)));
+    if (scopedByText) matches = matches.filter(({ element }) => !isOfHoveredNeighbour(element, scopes));
     if (isLast || filters(rest[1])) matches = withoutWrappers(matches, step);
   }
   return { matches, handovers };

@@ -3,11 +3,12 @@
 import { isDisabled, NATIVE_CONTROLS } from '../dom/controls.js';
 import { queryDeep } from '../dom/query.js';
 import { drawnTick } from '../name/classes.js';
-import { nameOf } from '../name/names.js';
+import { nameOf, readableName } from '../name/names.js';
 import { roleOf } from '../name/roles.js';
 import { checkedState } from '../name/states.js';
+import { RANK } from './rivals.js';
 import { readRole, unquote } from './syntax.js';
-import { byNames, inferredNames, RANK } from './text.js';
+import { byNames, inferredNames } from './text.js';
 import { Words } from './words.js';
 
 /** @type {Record<string, string | undefined>} the tags that have a role which is no control's */
@@ -56,7 +57,7 @@ export function compileRole(source) {
   return { role, name, tests };
 }
 
-/** @param {string} source what follows `role=` @param {Element} [scope] @returns {import('./text.js').Match[]} */
+/** @param {string} source what follows `role=` @param {Element} [scope] @returns {import('./rivals.js').Match[]} */
 export function byRole(source, scope) {
   const { role, name, tests } = compileRole(source);
   const tags = TAGS[role];
@@ -74,7 +75,9 @@ export function byRole(source, scope) {
     byNames(
       name,
       element,
-      /\p{L}/u.test(names[index]) ? [names[index]] : [names[index], ...inferredNames(element, names[index])],
+      /\p{L}/u.test(names[index])
+        ? [readableName(element, names[index]), names[index]]
+        : [names[index], ...inferredNames(element, names[index])],
     ),
   );
 }

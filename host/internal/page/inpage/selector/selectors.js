@@ -3,16 +3,16 @@
 import { ownerOfFrame } from '../dom/frames.js';
 import { Obstacle } from '../dom/obstacle.js';
 import { rowOf, rowText } from '../dom/rows.js';
-import { quote } from '../dom/strings.js';
+import { quote, tidy } from '../dom/strings.js';
 import { veiledTest } from '../dom/veil.js';
 import { isShown, isVisible } from '../dom/visibility.js';
 import { describe, nameOf } from '../name/names.js';
 import { elementOfRef, isIssued, isStale, issuedName, issueRefs, missingRef, successorOf } from '../ref/refs.js';
 import { follow } from './chain.js';
-import { usable } from './rivals.js';
+import { contenders, RANK, usable } from './rivals.js';
 import { compileRole } from './role.js';
 import { parse, readRef, refsIn } from './syntax.js';
-import { textsIn } from './text.js';
+import { byTextAround, textsIn } from './text.js';
 import { nearest, Words, wordsIn } from './words.js';
 
 /** @param {string} selector */
@@ -69,16 +69,38 @@ export function survey({ selector, forField, frames }) {
 /**
  * The one element that is meant: the only usable match, or else a hidden one.
  * @param {string} selector @param {boolean} [forField] whether a text may be the label of the field that is meant
+ * @returns {{element: Element, inexact: string}} `inexact` quotes the texts of which the selector had only a part
  */
 export function locate(selector, forField = false) {
-  const rivals = usable(matches(selector, forField));
-  if (rivals.length === 1) return rivals[0];
+  const found = search(selector, forField).matches;
+  const rivals = contenders(found.map(({ element }) => element));
+  const match = rivals.length === 1 && found.find(({ element }) => element === rivals[0]);
+  if (match) return { element: match.element, inexact: inexactTexts(selector, match) };
   if (!rivals.length) throw missing(selector);
   const shown = isShown(rivals[0]);
   const listed = rivals.slice(0, 5).map(describe).join(', ') + (rivals.length > 5 ? ', …' : '');
   const cause = `${selector} matches ${rivals.length} ${shown ? 'visible' : 'hidden'} elements: ${listed}`;
   if (shown) throw new Obstacle('ambiguous_selector', cause, 'use a ref from look(), or a narrower selector', true);
-  throw new Obstacle('not_visible', cause, 'open or hover whatever reveals the one that you mean');
+  throw new Obstacle(
+    'not_visible',
+    cause,
+    `name its row, as in tr:has-text("…") >> ${selector}, or open or hover what reveals it`,
+  );
+}
+
+/** @param {string} selector @param {import('./rivals.js').Match} match */
+function inexactTexts(selector, { element, partOf }) {
+  const steps = parse(selector).filter(({ kind }) => kind !== 'nth' && kind !== 'visible');
+  const around = steps.flatMap(({ kind, value }, index) => {
+    if (kind === 'text' && index < steps.length - 1) return [new Words(value)];
+    return /^(css|ref)$/.test(kind) && !value.includes(':not(') ? wordsIn(value) : [];
+  });
+  const texts = around.map((words) => {
+    const found = words.isPattern ? [] : byTextAround(words, element);
+    return found.every((one) => one.partOf && one.rank !== RANK.piece) ? found[0]?.partOf : undefined;
+  });
+  const isPattern = /=\s*\/.+\/[imsu]*\]?$/s.test(steps[steps.length - 1].source);
+  return [...texts, isPattern ? '' : partOf].flatMap((text) => (text ? quote(tidy(text, 60)) : [])).join(', ');
 }
 
 /** A frame's title may match while the frame loads the text that is meant. @param {Element} element @param {string} selector */
@@ -105,7 +127,7 @@ function list(elements, request) {
 
 /** @param {Listing} request */
 export function listRivals(request) {
-  return list(usable(matches(request.selector, request.forField)).filter(isShown), request);
+  return list(contenders(matches(request.selector, request.forField)).filter(isShown), request);
 }
 
 /** Lists the likely successor of a selector's stale ref, if it has one. @param {Listing} request */

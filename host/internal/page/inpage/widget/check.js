@@ -25,6 +25,8 @@ function tickable(element) {
 
 /** @param {Element} element @param {Args<'readChecked'>} args */
 export function readChecked(element, { wanted, told }) {
+  // A custom element's text is found in its slot.
+  if (element instanceof HTMLSlotElement) element = /** @type {ShadowRoot} */ (element.getRootNode()).host ?? element;
   const direct = (element instanceof HTMLLabelElement && element.control) || element;
   if (!told && askAbout([direct, ...queryDeep('*', direct)])) return { custom: true };
   const box = tickable(element);
