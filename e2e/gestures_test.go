@@ -58,6 +58,19 @@ code(upload_file, '#one', 'album'), code(upload_file, '#d', 'album/a.txt')`,
 		script: `open('n.txt', 'w').write('notes'); upload_file('#o', 'n.txt'); click('#s'); saved = wait_for_download(timeout=30); truth(1), open(saved['path']).read(), saved['filename'][-4:]`,
 		want:   `[["notes"],"a;b",".csv"]`},
 
+	{name: "a picked file's handle can be kept, and added to", page: `<button id=o onclick="showOpenFilePicker().then(([h]) => window.kept = structuredClone(h))">Open</button>
+		<button id=a onclick="kept.createWritable({keepExistingData: true}).then(async w => { await w.seek(4); await w.write('two'); await w.close() })">Append</button>`,
+		script: `open('kept.txt', 'w').write('one '); upload_file('#o', 'kept.txt'); wait_for_element('#a'); click('#a'); open(wait_for_download(timeout=30)['path']).read(), open('kept.txt').read()`,
+		want:   `["one two","one "]`},
+	{name: "a file of a type that the input does not accept", page: `<input type=file aria-label=Logo accept="image/*,.SVG">`,
+		script: `for name in 'logo.png', 'logo.svg', 'logo.pdf': open(name, 'w').write('x'); print('may drop "logo.pdf"' in upload_file('input', name).get('note', ''))`, want: "False\nFalse\nTrue"},
+	{name: "a new tab is as Chrome would make it", also: everyMode, more: pages{"/pay": `<p>Pay`}, page: `<script>sessionStorage.login ??= location.hash || 'ada'</script>
+		<a href="#/orders/7" target=_blank>Order</a><form action=/pay target=payment><button>Pay</button></form>`, script: `
+home = current_tab()
+for text in 'Order', 'Pay':
+    switch_tab(home); switch_tab(click('text=' + text)['new_tabs'][0]); wait_for_text(text); print(js('[location.hash, sessionStorage.login, !!opener].join()'))`,
+		want: "#/orders/7,#/orders/7,false\n,ada,true"},
+
 	{name: "Chrome's own prompts", also: everyMode, page: `<button id=p onclick="print()">Print</button><button id=a onclick="setTimeout(() => { location = 'meet-app://join'; note('asked') }, 100)">Join</button>
 		<button id=k onclick="navigator.credentials.get({publicKey: {challenge: new Uint8Array(16)}}).catch(e => note(e.name))">Passkey</button>` + goButton, script: `
 goto_url(page_info()['url'].replace('127.0.0.1', 'localhost'))

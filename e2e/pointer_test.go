@@ -92,6 +92,13 @@ truth(1), get_text().split(), js('document.querySelector("input").value', target
 		script: `click('#h #go'); truth()`, want: `[1]`},
 }
 
+func TestAnActionEndsWithItsFrame(t *testing.T) {
+	playScenes(t, []scene{{name: "and presses nothing in the page around it", want: `["not_found",[true]]`,
+		page: `<label><input type=checkbox onchange="note(checked)"> News</label>
+		<iframe id=f srcdoc="<label><input type=checkbox> Terms</label><div style='position:fixed;inset:0;background:#fff8'></div>"></iframe>`,
+		script: `set_checked('label=News'); js('void setTimeout(() => f.remove(), 2000)'); code(set_checked, 'label=Terms', timeout=20), truth()`}})
+}
+
 func TestFrames(t *testing.T) { playScenes(t, frameScenes, personal...) }
 
 var dragScenes = []scene{

@@ -66,6 +66,13 @@ func (r *Recorder) Doing() Doing {
 	return r.last
 }
 
+// Busy reports whether a call or a script is under way.
+func (r *Recorder) Busy() bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return len(r.tasks) > 0
+}
+
 func (r *Recorder) change(apply func()) {
 	r.mu.Lock()
 	apply()

@@ -106,7 +106,7 @@ func pointing() []*Helper {
 
 		onTab("get_box", "Return an element's {x, y, width, height} in the window. It does not scroll.",
 			func(ctx context.Context, tab *page.Tab, a elementArgs) (world.Box, error) {
-				return read.Box(ctx, tab, a.Selector, a.Timeout.Duration())
+				return settledValue(ctx, tab, func() (world.Box, error) { return read.Box(ctx, tab, a.Selector, a.Timeout.Duration()) })
 			}).readOnly().says("measure/measuring/measured", "{selector}"),
 
 		onTab("scroll", "Turn the wheel at a point of the window.",

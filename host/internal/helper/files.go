@@ -62,7 +62,9 @@ func screenshot(ctx context.Context, session Session, a struct {
 	if err != nil {
 		return "", err
 	}
-	picture, err := read.Screenshot(ctx, tab, read.ScreenshotOptions{Format: format, Selector: a.Selector, Full: a.Full, Refs: a.Refs, MaxSide: a.MaxDim})
+	picture, err := settledValue(ctx, tab, func() ([]byte, error) {
+		return read.Screenshot(ctx, tab, read.ScreenshotOptions{Format: format, Selector: a.Selector, Full: a.Full, Refs: a.Refs, MaxSide: a.MaxDim})
+	})
 	if err != nil {
 		return "", err
 	}
@@ -76,7 +78,7 @@ func savePDF(ctx context.Context, tab *page.Tab, a struct {
 	if err != nil {
 		return "", err
 	}
-	document, err := read.PDF(ctx, tab)
+	document, err := settledValue(ctx, tab, func() ([]byte, error) { return read.PDF(ctx, tab) })
 	if err != nil {
 		return "", err
 	}

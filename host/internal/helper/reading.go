@@ -28,8 +28,10 @@ func snapshot(ctx context.Context, session Session, a snapshotArgs) (string, err
 	if err != nil {
 		return "", err
 	}
-	return look.Snapshot(ctx, tab, look.SnapshotOptions{
-		WithText: !a.InteractiveOnly, Within: a.Within, Find: a.Find, Changes: a.Changes, MaxChars: a.MaxChars, Frame: string(a.TargetID),
+	return settledText(ctx, tab, settleWait, func() (string, error) {
+		return look.Snapshot(ctx, tab, look.SnapshotOptions{
+			WithText: !a.InteractiveOnly, Within: a.Within, Find: a.Find, Changes: a.Changes, MaxChars: a.MaxChars, Frame: string(a.TargetID),
+		})
 	})
 }
 
@@ -51,11 +53,13 @@ func getMarkdown(ctx context.Context, tab *page.Tab, a struct {
 	Section  string `json:"section" default:"null" help:"a heading, with its subsections"`
 	excerptArgs
 }) (string, error) {
-	text, err := read.Markdown(ctx, tab, a.Selector, a.Section, elementWait)
-	if err != nil {
-		return "", err
-	}
-	return a.excerpt().Of(text)
+	return settledText(ctx, tab, settleWait, func() (string, error) {
+		text, err := read.Markdown(ctx, tab, a.Selector, a.Section, elementWait)
+		if err != nil {
+			return "", err
+		}
+		return a.excerpt().Of(text)
+	})
 }
 
 func getTable(ctx context.Context, tab *page.Tab, a struct {
@@ -65,7 +69,11 @@ func getTable(ctx context.Context, tab *page.Tab, a struct {
 	if a.MaxRows < 1 {
 		return nil, fault.New(fault.InvalidArgument, "max_rows is %d", a.MaxRows).Then("give a positive number")
 	}
-	return read.Table(ctx, tab, a.Selector, a.MaxRows, elementWait)
+	rows, line, err := whenSettled(ctx, tab, settleWait, func() ([][]string, error) { return read.Table(ctx, tab, a.Selector, a.MaxRows, elementWait) })
+	if line != "" {
+		rows = append(rows, []string{line})
+	}
+	return rows, err
 }
 
 func networkRequest(ctx context.Context, tab *page.Tab, a struct {
@@ -88,7 +96,7 @@ func reading() []*Helper {
 				Selector string `json:"selector" default:"\"body\"" log:"selector" obvious:"true" help:"a ref such as e3, text=Save, label=Email, or CSS"`
 				actionTimeout
 			}) (string, error) {
-				return read.Text(ctx, tab, a.Selector, a.Timeout.Duration())
+				return settledText(ctx, tab, a.Timeout.Duration(), func() (string, error) { return read.Text(ctx, tab, a.Selector, a.Timeout.Duration()) })
 			}).readOnly().replayed().core().says("read/reading/read", "{selector|the page}"),
 
 		onTab("get_markdown", "Return the visible content as Markdown, with links, tables and code.", getMarkdown).readOnly().replayed().
@@ -98,14 +106,16 @@ func reading() []*Helper {
 			says("read/reading/read", "a table"),
 
 		onTab("page_info", "Return {url, title, w, h, sx, sy, pw, ph}: window, scroll position and page size. While a dialog is open, {dialog}.",
-			func(ctx context.Context, tab *page.Tab, _ struct{}) (any, error) { return read.Info(ctx, tab) }).readOnly().
+			func(ctx context.Context, tab *page.Tab, _ struct{}) (any, error) {
+				return settledValue(ctx, tab, func() (any, error) { return read.Info(ctx, tab) })
+			}).readOnly().
 			says("read/reading/read", "the page's title and size"),
 
 		onTab("get_clipboard", "Return what this session last copied, by a key or a page's Copy button. It is not the person's clipboard.",
 			func(ctx context.Context, tab *page.Tab, a struct {
 				Type string `json:"type" default:"\"text/plain\"" help:"or text/html, or image/png in base64"`
 			}) (string, error) {
-				return read.Clipboard(ctx, tab, a.Type), nil
+				return settledValue(ctx, tab, func() (string, error) { return read.Clipboard(ctx, tab, a.Type), nil })
 			}).readOnly().replayed().says("read/reading/read", "its clipboard"),
 
 		onTab("console_messages", "Return the tab's latest console messages and uncaught errors, as {type, text, earlier_page}.",

@@ -73,6 +73,7 @@ func (c *call) ActivateTab(ctx context.Context, targetID string) error {
 
 func (c *call) CloseTab(ctx context.Context, targetID string) error {
 	targetID = cmp.Or(targetID, c.tabID)
+	c.session.letFinish(ctx, targetID)
 	err := c.session.closeTab(ctx, targetID)
 	if err == nil {
 		c.closedID, c.tabID = targetID, c.session.snapshot().CurrentTab

@@ -21,6 +21,9 @@ const (
 // stopTimeout is how long a stop waits for its tabs to close.
 const stopTimeout = 10 * time.Second
 
+// finishTimeout is how long a tab may take to finish its last step before it is closed.
+const finishTimeout = 10 * time.Second
+
 const askFirst = "do not start over, or work around it, without asking them"
 
 // PersonStopped reports whether err is that of a session which the person stopped.
@@ -28,8 +31,11 @@ func PersonStopped(err error) bool {
 	return fault.CodeOf(err) == fault.UnknownSession && strings.HasPrefix(fault.From(err).Next, askFirst)
 }
 
-// Stop closes a session's tabs and their popups. Stopping twice is no error.
+// Stop closes a session's tabs and their popups, once they have finished what its last steps began. Stopping twice is no error.
 func (m *Manager) Stop(ctx context.Context, id string) (closedTabs int, err error) {
+	if s, err := m.Get(id); err == nil && !s.recorder.Busy() && !s.Paused() {
+		s.letFinish(ctx, s.tabs.IDs()...)
+	}
 	return m.stop(ctx, id, "")
 }
 
@@ -42,6 +48,21 @@ func (m *Manager) stop(ctx context.Context, id, reason string) (closedTabs int, 
 		return 0, nil
 	}
 	return 0, err
+}
+
+// letFinish keeps a tab from being closed over a save that is still on its way.
+func (s *Session) letFinish(ctx context.Context, tabIDs ...string) {
+	var waits sync.WaitGroup
+	for _, id := range tabIDs {
+		if tab := s.tabs.Attached(id); tab != nil {
+			waits.Go(func() {
+				if note := tab.Settle.BeforeLeaving(ctx, finishTimeout); note != "" {
+					slog.Info("a tab is closed", "session", s.id, "note", note)
+				}
+			})
+		}
+	}
+	waits.Wait()
 }
 
 // StopByPerson is Stop at the person's wish, which the session's agent is told of.

@@ -21,6 +21,16 @@ func (t *Tabs) Page(ctx context.Context, targetID string) (*page.Tab, error) {
 	return t.attach(ctx, tab)
 }
 
+// Attached is Page for a tab that is attached already. For any other it returns nil.
+func (t *Tabs) Attached(tabID string) *page.Tab {
+	t.browser.mu.Lock()
+	defer t.browser.mu.Unlock()
+	if tab := t.owned[tabID]; tab != nil {
+		return tab.page
+	}
+	return nil
+}
+
 // attach returns the tab's page on the present connection.
 func (t *Tabs) attach(ctx context.Context, tab *ownedTab) (*page.Tab, error) {
 	b := t.browser

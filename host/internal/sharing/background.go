@@ -46,7 +46,7 @@ func (t *Tabs) openInBackground(ctx context.Context, asker *page.Tab, request *s
 	if sandboxed, err := act.IsSandboxed(preparing, asker, request.FrameID); sandboxed || err != nil {
 		return err
 	}
-	tab, reused, err := t.tabFor(preparing, asker, request)
+	tab, err := t.tabFor(preparing, asker)
 	if err != nil {
 		return err
 	}
@@ -56,14 +56,13 @@ func (t *Tabs) openInBackground(ctx context.Context, asker *page.Tab, request *s
 	})
 	shown := false
 	attached, err := t.loadStandIn(preparing, tab, request)
-	untouched := reused && err != nil // its page is still there, such as one with a beforeunload prompt
 	if err == nil {
 		shown, err = act.SendNewTab(ctx, attached, request, announce)
 	}
 	t.browser.update(func() { tab.standingIn = false })
 	if !shown {
 		t.browser.update(func() {
-			if t.owned[tab.TargetID] != nil && !untouched {
+			if t.owned[tab.TargetID] != nil {
 				t.browser.closer.closeLocked(tab.Tab)
 			}
 		})
@@ -76,30 +75,19 @@ func (t *Tabs) openInBackground(ctx context.Context, asker *page.Tab, request *s
 	return nil
 }
 
-// tabFor returns the tab that an earlier link of the opener's gave the same name, or else a new one.
-// Like any popup, it is admitted whatever the capacity.
-func (t *Tabs) tabFor(ctx context.Context, asker *page.Tab, request *shim.NewTab) (tab *ownedTab, reused bool, err error) {
-	b := t.browser
-	b.mu.Lock()
-	for _, other := range t.owned {
-		if request.Name != "" && other.windowName == request.Name && other.opener == asker && !other.standingIn {
-			tab = other
-		}
+// tabFor opens a blank tab. Like any popup, it is admitted whatever the capacity.
+func (t *Tabs) tabFor(ctx context.Context, asker *page.Tab) (*ownedTab, error) {
+	ledger, place := t.browser.pool.config.Ledger, workspace.Tab{Nonce: rand.Text(), Session: t.sessionID}
+	if !ledger.admit(place) {
+		return nil, fault.New(fault.TabGone, "the session has ended")
 	}
-	b.mu.Unlock()
-	reused = tab != nil
-	if !reused {
-		place := workspace.Tab{Nonce: rand.Text(), Session: t.sessionID}
-		if !b.pool.config.Ledger.admit(place) {
-			return nil, false, fault.New(fault.TabGone, "the session has ended")
-		}
-		if tab, err = t.create(ctx, place); err != nil {
-			b.pool.config.Ledger.release(place.Nonce)
-			return nil, false, err
-		}
+	tab, err := t.create(ctx, place)
+	if err != nil {
+		ledger.release(place.Nonce)
+		return nil, err
 	}
-	b.update(func() { tab.opener, tab.windowName, tab.standingIn = asker, request.Name, true })
-	return tab, reused, nil
+	t.browser.update(func() { tab.opener, tab.standingIn = asker, true })
+	return tab, nil
 }
 
 // loadStandIn gives a tab an empty document at the opener's address. The request is made from there,

@@ -44,7 +44,7 @@ func (t *Tabs) wasEvicted(tabID string, result any, err error) bool {
 }
 
 // OutlastEvictions runs a call, and goes on after an eviction from the tab in *tabID, which the call may change.
-// The call starts over only if it reads, or if traced shows that it had sent nothing.
+// The call starts over only if it reads, or if its trace shows that it had sent nothing.
 func (t *Tabs) OutlastEvictions(ctx context.Context, tabID *string, traced *trace.Trace, reads bool, run func() (any, error)) (any, error) {
 	result, err := run()
 	for attempt := 0; t.wasEvicted(*tabID, result, err); attempt++ {

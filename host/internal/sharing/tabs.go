@@ -58,8 +58,6 @@ type ownedTab struct {
 	unstored bool
 	// lent marks a tab of the person's, which is never closed.
 	lent bool
-	// windowName is the target attribute of the link or form that opened the tab. Later ones with that target reuse the tab.
-	windowName string
 	// standingIn is true from loadStandIn until the tab's real page is requested.
 	standingIn bool
 	opener     *page.Tab

@@ -3,6 +3,7 @@
 package act
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -14,6 +15,7 @@ import (
 	"github.com/webhelm/webhelm/host/internal/browser"
 	"github.com/webhelm/webhelm/host/internal/page"
 	"github.com/webhelm/webhelm/host/internal/page/keys"
+	"github.com/webhelm/webhelm/host/internal/page/settle"
 	"github.com/webhelm/webhelm/host/internal/page/tab"
 	"github.com/webhelm/webhelm/host/internal/page/trace"
 	"github.com/webhelm/webhelm/host/internal/page/world"
@@ -37,18 +39,6 @@ type action struct {
 	restartable bool
 }
 
-func takeTurn(ctx context.Context, t *page.Tab) (release func(), err error) {
-	giveUp, err := t.TakeTurn(ctx)
-	if err != nil {
-		return nil, err
-	}
-	end := t.Settle.NoteAction()
-	return func() {
-		end()
-		giveUp()
-	}, nil
-}
-
 // newAction forgets the effects of the last one.
 func newAction(t *page.Tab, timeout time.Duration) *action {
 	t.Effects.Reset()
@@ -66,15 +56,30 @@ func actOnce(ctx context.Context, t *page.Tab, timeout, total time.Duration, ste
 	if err != nil {
 		return Change{}, err
 	}
-	release, err := takeTurn(ctx, t)
+	release, err := t.TakeTurn(ctx)
 	if err != nil {
 		return Change{}, err
 	}
 	defer release()
+	trace.From(ctx).Reach(trace.Preparing)
+	unfinished, err := t.Settle.BeforeStep(ctx, timeout)
+	if err != nil {
+		return Change{}, err
+	}
+	defer t.Settle.NoteStep()()
 	a := newAction(t, timeout)
 	a.mark = mark
-	err = t.Run(ctx, total, func(ctx context.Context) error { return steps(ctx, a) })
-	trace.From(ctx).Reach(trace.Preparing)
+	change, err := a.run(ctx, total, steps)
+	change.addNote(unfinished)
+	return change, settle.Explain(err, unfinished)
+}
+
+func (a *action) run(ctx context.Context, total time.Duration, steps func(context.Context, *action) error) (Change, error) {
+	t, timeout := a.tab, a.timeout
+	err := t.Run(ctx, total, func(ctx context.Context) error { return steps(ctx, a) })
+	if a.sent && fault.CodeOf(err) == fault.Timeout {
+		err = cmp.Or(t.OutlastScript(ctx), err)
+	}
 	if a.sent {
 		trace.From(ctx).Reach(trace.Acted)
 	}

@@ -2,8 +2,10 @@ package act
 
 import (
 	"context"
+	"fmt"
 	"time"
 
+	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/page"
 	"github.com/webhelm/webhelm/host/internal/page/world"
 )
@@ -33,7 +35,7 @@ var (
 
 // SetChecked clicks a checkbox, radio button or switch unless it is as wanted, and confirms that it then is.
 func SetChecked(ctx context.Context, t *page.Tab, selector string, wanted bool, timeout time.Duration) (Change, error) {
-	return actFor(ctx, t, timeout, timeout+confirmTimeout, func(ctx context.Context, a *action) error {
+	return actFor(ctx, t, timeout, 2*timeout+2*confirmTimeout, func(ctx context.Context, a *action) error {
 		a.restartable = true
 		state, control, err := waitAndCall(ctx, a, readChecked, t.Docs.Selector(selector), checkArgs{Wanted: wanted})
 		custom := state.Custom
@@ -42,8 +44,12 @@ func SetChecked(ctx context.Context, t *page.Tab, selector string, wanted bool, 
 				state, _, err = waitAndCall(ctx, a, readChecked, control, checkArgs{Wanted: wanted, Told: true})
 			}
 		}
-		if err != nil || state.Reached {
+		if err != nil {
 			return err
+		}
+		if state.Reached {
+			t.Settle.Confirm(control.Doc.Handle(state.Box), "")
+			return nil
 		}
 		confirm := func(timeout time.Duration) error {
 			return world.Retry(ctx, timeout, func() error {
@@ -66,6 +72,28 @@ func SetChecked(ctx context.Context, t *page.Tab, selector string, wanted bool, 
 			}
 		}
 		a.change.Note = ""
-		return confirm(confirmTimeout)
+		// The page may move the control only once its server has agreed, or move it back if that does not.
+		if t.Settle.AwaitsAnswer() {
+			busy, err := t.Settle.WithinStep(ctx, timeout)
+			if err != nil {
+				return err
+			}
+			if busy != "" {
+				a.change.Note = fmt.Sprintf("after %s, still going on: %s", timeout, busy)
+			}
+		}
+		err = confirm(confirmTimeout)
+		if err != nil && a.change.Note == "" && t.Settle.AwaitsAnswer() { // a request that a timer sent
+			if _, err = t.Settle.WithinStep(ctx, timeout); err == nil {
+				err = confirm(0)
+			}
+		}
+		if err != nil && a.change.Note != "" {
+			return fault.New(fault.OutcomeUnknown, "%s was clicked and has not changed yet; %s", selector, a.change.Note).Then("look() before you repeat it")
+		}
+		if err == nil {
+			t.Settle.Confirm(control.Doc.Handle(state.Box), "")
+		}
+		return err
 	})
 }

@@ -45,7 +45,11 @@ func Select(ctx context.Context, t *page.Tab, selector string, options []string,
 		if plan.Native == 0 {
 			return stepRunner{action: a, widget: widget, limit: total, helper: "select_option"}.start(ctx)
 		}
-		chosen, err := sendByScript(ctx, a, chooseNative, widget.Doc.Handle(plan.Native), args)
+		native := widget.Doc.Handle(plan.Native)
+		chosen, err := sendByScript(ctx, a, chooseNative, native, args)
+		if err == nil {
+			t.Settle.Confirm(native, "")
+		}
 		a.change.Value, a.change.Note = chosen.Value, chosen.Note
 		return world.IgnoreGone(err)
 	})

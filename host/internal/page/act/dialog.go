@@ -29,7 +29,7 @@ func HandleDialog(ctx context.Context, t *page.Tab, accept bool, text *string, t
 	if err != nil {
 		return Change{}, browser.Explain(err)
 	}
-	defer t.Settle.NoteAction()()
+	defer t.Settle.NoteStep()()
 	a := newAction(t, timeout)
 	if err := t.AnswerDialog(dialog, accept, *cmp.Or(text, &dialog.DefaultPrompt)).Wait(ctx, nil); err != nil {
 		return Change{}, browser.Explain(browser.Cause(ctx, err))

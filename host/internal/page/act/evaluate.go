@@ -22,10 +22,11 @@ const promiseTimeout = 60 * time.Second
 // Evaluate runs an expression, or statements, in the page's own world of a
 // frame or worker; "" is the top document. A zero timeout is the default.
 func Evaluate(ctx context.Context, t *page.Tab, expression, targetID string, timeout time.Duration) (value Value, err error) {
-	defer t.Settle.NoteAction()()
+	defer t.Settle.NoteStep()()
 	t.Settle.NoteScrolling()
-	err = t.Run(ctx, cmp.Or(timeout, promiseTimeout), func(ctx context.Context) error {
+	err = t.RunScript(ctx, cmp.Or(timeout, promiseTimeout), func(ctx context.Context) error {
 		t.Docs.Top().BeforeScript()
+		defer t.Settle.AroundScript()()
 		t.Shims.Arm() // the script counts as a press
 		group := world.NewObjectGroup()
 		params := runtime.NewEvaluateArgs(expression).SetAwaitPromise(true).SetUserGesture(true).SetObjectGroup(group).
@@ -101,7 +102,7 @@ func (e evaluation) await(ctx context.Context, params *runtime.EvaluateArgs) (re
 	}
 	call := e.channel.Send(params)
 	for e.watchful && tab.IsSilent(ctx, call, tab.DefaultTimeout) && ctx.Err() == nil {
-		if err := e.tab.BreakLoops(ctx, tab.DefaultTimeout); err != nil {
+		if err := e.tab.BreakLoops(ctx, tab.MaxBusy); err != nil && fault.CodeOf(err) != fault.Timeout {
 			return result, err
 		}
 	}

@@ -80,9 +80,9 @@ func (f *filler) run(ctx context.Context, where world.Locator) error {
 	if err != nil {
 		return err
 	}
-	runner := stepRunner{action: a, widget: f.field, limit: a.timeout + 2*confirmTimeout, helper: "fill_input"}
+	runner := stepRunner{action: a, widget: f.field, limit: a.timeout + 2*confirmTimeout, helper: "fill_input", text: f.text}
 	if f.checkOrigin != nil {
-		runner.helper, runner.insertSecret = "fill_secret", f.insertSecret
+		runner.helper, runner.text, runner.insertSecret = "fill_secret", "", f.insertSecret
 	}
 	return runner.run(ctx, f.progress)
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/webhelm/webhelm/host/internal/page"
 	"github.com/webhelm/webhelm/host/internal/page/keys"
+	"github.com/webhelm/webhelm/host/internal/page/settle"
 	"github.com/webhelm/webhelm/host/internal/page/tab"
 	"github.com/webhelm/webhelm/host/internal/page/trace"
 	"github.com/webhelm/webhelm/host/internal/page/world"
@@ -103,6 +104,9 @@ func PressKey(ctx context.Context, t *page.Tab, chord string, modifiers int, tim
 // pressEnter lets a form leave before the key comes up, as it does under a finger.
 // A page that looks for unsaved changes at each key's release would otherwise ask "Leave site?".
 func (a *action) pressEnter(ctx context.Context, doc *world.Document, downAndUp []keys.Event) error {
+	if err := a.tab.Settle.CheckPress(ctx, doc, settle.Press{}); err != nil {
+		return world.AsFault(err)
+	}
 	err := a.input(ctx, downAndUp[0])
 	var report pointerReport
 	if err == nil {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/page"
+	"github.com/webhelm/webhelm/host/internal/page/settle"
 	"github.com/webhelm/webhelm/host/internal/page/tab"
 	"github.com/webhelm/webhelm/host/internal/page/world"
 )
@@ -22,6 +23,7 @@ func Click(ctx context.Context, t *page.Tab, selector string, press Press, timeo
 	if err := press.check(); err != nil {
 		return Change{}, err
 	}
+	press.byCaller = true
 	return actFor(ctx, t, timeout, timeout+press.Hold, func(ctx context.Context, a *action) error { return a.click(ctx, t.Docs.Selector(selector), press) })
 }
 
@@ -34,6 +36,12 @@ func (a *action) click(ctx context.Context, where world.Locator, press Press) er
 		target, err := a.aimRevealing(ctx, where, aimArgs{Enabled: true, Monitor: true, Press: true, Dragging: press.Hold > 0})
 		if err != nil {
 			return err
+		}
+		if press.byCaller {
+			if err := a.tab.Settle.CheckPress(ctx, target.Doc, settle.Press{Handle: target.ID}); err != nil {
+				target.disarm()
+				return err
+			}
 		}
 		if target.tooSmall {
 			a.change.Note = "it is too small for the pointer, and was pressed as a screen reader does"
@@ -64,7 +72,7 @@ func (a *action) click(ctx context.Context, where world.Locator, press Press) er
 		if report.Downloads {
 			a.tab.Effects.Update(func(e *tab.Effects) { e.DownloadAsked = true })
 		}
-		if report.Unclicked && press == leftClick {
+		if report.Unclicked && press == (Press{Button: "left", Clicks: 1, byCaller: press.byCaller}) {
 			a.change.Note = "the element was pressed, and changed before the release, so it got no click event; check the effect"
 		}
 		return err
@@ -99,10 +107,13 @@ func ClickAt(ctx context.Context, t *page.Tab, x, y float64, press Press, timeou
 		if err := a.checkInWindow(ctx, world.Point{X: x, Y: y}); err != nil {
 			return err
 		}
+		top := a.tab.Docs.Top()
+		if err := t.Settle.CheckPress(ctx, top, settle.Press{Point: &world.Point{X: x, Y: y}}); err != nil {
+			return world.AsFault(err)
+		}
 		if err := a.checkpoint(ctx); err != nil {
 			return err
 		}
-		top := a.tab.Docs.Top()
 		if err := press.send(ctx, a, world.Point{X: x, Y: y}); err != nil {
 			return err
 		}

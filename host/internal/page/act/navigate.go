@@ -74,12 +74,14 @@ func loadFailed(address, reason string) error {
 
 // navigate works on a crashed or stuck tab too, since it is the way out of both.
 func navigate(ctx context.Context, t *page.Tab, timeout time.Duration, what string, begin func(context.Context, *navigation) error) (Change, error) {
-	release, err := takeTurn(ctx, t)
+	release, err := t.TakeTurn(ctx)
 	if err != nil {
 		return Change{}, err
 	}
 	defer release()
 	trace.From(ctx).Reach(trace.Preparing)
+	unfinished := t.Settle.BeforeLeaving(ctx, timeout)
+	defer t.Settle.NoteStep()()
 	_, err = pause.Wait(ctx)
 	if err == nil {
 		err = t.PrepareToLeave(ctx)
@@ -113,6 +115,7 @@ func navigate(ctx context.Context, t *page.Tab, timeout time.Duration, what stri
 	}
 	change := Change{URL: t.URL(), Dialog: t.Dialogs.Open(), Download: t.Effects.Get().Download, Note: t.Effects.Get().Prompt}
 	n.describeLoad(&change)
+	change.addNote(unfinished)
 	switch blocked := n.blockedError(); {
 	case blocked != nil:
 		return Change{}, blocked
@@ -155,7 +158,7 @@ func (n *navigation) giveUp(ctx context.Context, what string) error {
 		}
 		return fault.New(fault.Timeout, "%.200s did not answer within %s", what, n.timeout).Then("try again with a longer timeout")
 	}
-	if err := n.tab.BreakLoops(ctx, n.timeout); err != nil {
+	if err := n.tab.OutlastScript(ctx); err != nil {
 		return err
 	}
 	return fault.New(fault.Timeout, "%.200s was still loading after %s", what, n.timeout).Then("wait_for_load(), or use what is there")

@@ -25,6 +25,8 @@ type Press struct {
 	Modifiers int
 	// Hold is how long the button stays down the last time.
 	Hold time.Duration
+	// byCaller is false for a press that works a widget, and so sends nothing.
+	byCaller bool
 }
 
 var leftClick = Press{Button: "left", Clicks: 1}

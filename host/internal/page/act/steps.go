@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/webhelm/webhelm/host/fault"
+	"github.com/webhelm/webhelm/host/internal/browser"
 	"github.com/webhelm/webhelm/host/internal/page/keys"
 	"github.com/webhelm/webhelm/host/internal/page/tab"
 	"github.com/webhelm/webhelm/host/internal/page/world"
@@ -48,6 +49,8 @@ var nextStep = world.Define[nextStepArgs, progress]("nextStep")
 type stepRunner struct {
 	action *action
 	widget world.Handle
+	// text is what the widget should show, unless it is a secret.
+	text string
 	// limit bounds one step together with the page's answer to it.
 	limit time.Duration
 	// helper is what the caller must call again if a dialog interrupts the steps.
@@ -77,6 +80,7 @@ func (r stepRunner) run(ctx context.Context, now progress) error {
 		}
 	}
 	a.change.Value, a.change.Note = now.Value, now.Note
+	a.tab.Settle.Confirm(r.widget, cmp.Or(browser.OrZero(now.Value), r.text))
 	if !now.Uncommitted {
 		now.Note = ""
 	}

@@ -41,6 +41,10 @@ type inputTraits struct {
 	Multiple, Folder bool
 }
 
+type arrival struct {
+	Note string `json:",omitzero"`
+}
+
 type namesArgs struct {
 	Names []string `json:"names"`
 }
@@ -48,7 +52,7 @@ type namesArgs struct {
 var (
 	fileInput   = world.DefineOnElement[none, foundInput]("fileInput", world.OnField)
 	watchFiles  = world.DefineOnNodes[none, inputTraits]("watchFiles")
-	expectFiles = world.Define[namesArgs, none]("expectFiles")
+	expectFiles = world.Define[namesArgs, arrival]("expectFiles")
 )
 
 // upload is an action that gives files to a page.
@@ -134,7 +138,9 @@ func (u upload) give(ctx context.Context, doc *world.Document, node dom.BackendN
 		return err
 	}
 	err = world.Retry(ctx, confirmTimeout, func() error {
-		return world.IgnoreGone(errorOf(expectFiles.AfterInput(ctx, doc, namesArgs{u.files.Names})))
+		arrived, err := expectFiles.AfterInput(ctx, doc, namesArgs{u.files.Names})
+		u.change.Note = arrived.Note
+		return world.IgnoreGone(err)
 	})
 	if err == nil {
 		_, err = u.flushIn(ctx, doc)

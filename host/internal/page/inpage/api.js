@@ -41,8 +41,9 @@ import { readTable } from './read/table.js';
 import { recordFingerprints } from './ref/refs.js';
 import { listRivals, listSuccessor, refName, survey } from './selector/selectors.js';
 import { awaitChange } from './settle/change.js';
+import { afterInput, beforeScript, checkPress, confirm, takeBroken } from './settle/confirmed.js';
 import { expectElement, expectLoaded, expectText } from './settle/expect.js';
-import { rest } from './settle/rest.js';
+import { observe } from './settle/observe.js';
 import { expectChecked, readChecked } from './widget/check.js';
 import { insertSecret } from './widget/fill/secret.js';
 import { beginFill, endFill, endTyping, secretField, setValue, skipKeyUp } from './widget/fill.js';
@@ -54,12 +55,16 @@ import { acceptingLabel, nextStep } from './widget/steps.js';
 /** @type {import('./operations.js').OnDocument} */
 export const onDocument = {
   addInternals,
+  afterScript: afterInput,
   askAboutListeners,
   awaitChange,
   awaitDrop,
   awaitScrollEnd,
   awaitStill,
+  beforeScript,
   census,
+  checkPress,
+  confirm,
   copy,
   describeFocus,
   disarm,
@@ -88,6 +93,7 @@ export const onDocument = {
   moveOutcome,
   nextFrame,
   nextStep: acceptingLabel(nextStep),
+  observe,
   origin: () => origin,
   pageContent,
   pageInfo,
@@ -100,11 +106,11 @@ export const onDocument = {
   recordFingerprints,
   refName: ({ selector }) => refName(selector),
   rememberFrame,
-  rest,
   restorePage,
   skipKeyUp,
   snapshot,
   survey,
+  takeBroken,
   throughFrame,
   watchDrop,
 };

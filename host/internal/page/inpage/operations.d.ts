@@ -11,18 +11,21 @@ export interface OnDocument {
   awaitDrop: (args: {}) => Eventually<unknown>;
   awaitScrollEnd: (args: {}) => Eventually<unknown>;
   awaitStill: (args: {}) => Eventually<{pressed: boolean; pressedUnseen: boolean; hovered: boolean; unclicked: boolean; downloads: boolean; missed: string; dragStarted: boolean; takesDrop: boolean; dropped: boolean; mutated: boolean; moved: boolean; onCanvas: boolean; droppedFiles: number} | null | undefined>;
+  beforeScript: (args: {}) => Eventually<unknown>;
   census: (args: {flat: boolean}) => Eventually<{nodes: number; shadowRoots: number; pageNumbers: Array<number>; customControls: number}>;
+  checkPress: (args: {handle?: number; point?: {x: number; y: number}; elsewhere: boolean}) => Eventually<{maySend: boolean; remaining: number}>;
+  confirm: (args: {handle: number; value: string}) => Eventually<unknown>;
   copy: (args: {cuts: boolean}) => Eventually<Record<string, string> | null | undefined>;
   describeFocus: (args: {typing: boolean}) => Eventually<{frame?: string; id: number; name: string; editable: boolean; secret: boolean; mac: boolean; room?: number; full: boolean; line: boolean; opaque: boolean}>;
   disarm: (args: {}) => Eventually<unknown>;
   drawLabels: (args: {picture: string; format: string; width: number; labels: Array<{x: number; y: number; width: number; height: number; text: string}>}) => Eventually<string>;
   dropOffset: (args: {source: number; attempt: number}) => Eventually<{x: number; y: number}>;
   dropPoint: (args: {x: number; y: number}) => Eventually<{x: number; y: number}>;
-  endFill: (args: {text: string; clear: boolean; secret: boolean; handle: number; keyUps: number}) => Eventually<{step?: {click?: number; hover?: number; slide?: number; clicks?: number; dx?: number; dy?: number; press?: Array<string>; type?: string; insert?: string; mac?: boolean; optional?: boolean; final?: boolean; value?: string}; value?: string; note?: string}>;
+  endFill: (args: {text: string; clear: boolean; secret: boolean; handle: number; keyUps: number}) => Eventually<{step?: {click?: number; hover?: number; slide?: number; clicks?: number; dx?: number; dy?: number; press?: Array<string>; type?: string; insert?: string; mac?: boolean; optional?: boolean; final?: boolean; value?: string}; value?: string; note?: string; uncommitted?: boolean}>;
   endTyping: (args: {text: string}) => Eventually<unknown>;
   expectChecked: (args: {box: number; wanted: boolean}) => Eventually<unknown>;
   expectElement: (args: {selector: string; visible: boolean}) => Eventually<unknown>;
-  expectFiles: (args: {names: Array<string>}) => Eventually<unknown>;
+  expectFiles: (args: {names: Array<string>}) => Eventually<{note?: string}>;
   expectFocus: (args: {}) => Eventually<unknown>;
   expectLoaded: (args: {}) => Eventually<unknown>;
   expectRoom: (args: {left: number}) => Eventually<unknown>;
@@ -39,7 +42,8 @@ export interface OnDocument {
   mayReadClipboard: (args: {}) => Eventually<boolean>;
   moveOutcome: (args: {source: number; attempt: number}) => Eventually<{at: number; wanted: number; reordered: boolean; unchanged: boolean; grip?: number}>;
   nextFrame: (args: {}) => Eventually<unknown>;
-  nextStep: (args: {handle: number; missed: boolean}) => Eventually<{step?: {click?: number; hover?: number; slide?: number; clicks?: number; dx?: number; dy?: number; press?: Array<string>; type?: string; insert?: string; mac?: boolean; optional?: boolean; final?: boolean; value?: string}; value?: string; note?: string}>;
+  nextStep: (args: {handle: number; missed: boolean}) => Eventually<{step?: {click?: number; hover?: number; slide?: number; clicks?: number; dx?: number; dy?: number; press?: Array<string>; type?: string; insert?: string; mac?: boolean; optional?: boolean; final?: boolean; value?: string}; value?: string; note?: string; uncommitted?: boolean}>;
+  observe: (args: {step: number; began: number; load: boolean; delay: number; paint: boolean}) => Eventually<{timers: Array<{set: number; delay: number; ran?: number}>; unseenTimers: boolean; signs: Array<string>; transition: string; scrolling: boolean; working: boolean; changed?: number}>;
   origin: (args: {}) => Eventually<string>;
   pageContent: (args: {html: boolean}) => Eventually<{pieces?: Array<{text: string; frame?: string}>; pdf?: boolean}>;
   pageInfo: (args: {}) => Eventually<{url: string; title: string; w: number; h: number; sx: number; sy: number; pw: number; ph: number; density: number}>;
@@ -52,11 +56,11 @@ export interface OnDocument {
   recordFingerprints: (args: {}) => Eventually<unknown>;
   refName: (args: {selector: string; visible: boolean}) => Eventually<string>;
   rememberFrame: (args: {frame: string}) => Eventually<unknown>;
-  rest: (args: {began?: number; ended?: number; typed: boolean; scrolled: boolean; loaded: boolean; timeout: number}) => Eventually<string>;
   restorePage: (args: {}) => Eventually<unknown>;
   skipKeyUp: (args: {}) => Eventually<unknown>;
   snapshot: (args: {within: number; listeners: Array<number>; drops: Array<number>; next: number; skip: Array<number>; shape: {flat: boolean; large: boolean}; named?: Array<[string, string]>; options: {withText: boolean; changes: boolean; baseline: boolean; budget?: number}}) => Eventually<{next?: number; found?: {pieces: Array<{text: string; frame?: string}>; leftOut?: number; earlier?: string}}>;
   survey: (args: {selector: string; forField: boolean; frames: Array<string>}) => Eventually<{count: number; visible: number; rank?: number; veiled: boolean; handovers: Array<{frame: string; selector: string}>; shownFrames: Array<string>; veiledFrames: Array<string>}>;
+  takeBroken: (args: {}) => Eventually<Array<string>>;
   throughFrame: (args: {x: number; y: number; frame: string; monitor: boolean; scrolled: boolean}) => Eventually<{x: number; y: number}>;
   watchDrop: (args: {handle: number}) => Eventually<unknown>;
 }

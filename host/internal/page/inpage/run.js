@@ -13,6 +13,8 @@ import { watchTyping } from './ref/fingerprint.js';
 import { recordFingerprints, takeOverRefs } from './ref/refs.js';
 import { locate, refName } from './selector/selectors.js';
 import { expectChange } from './settle/change.js';
+import { watchConfirmed } from './settle/confirmed.js';
+import { forgetMissedTimers } from './settle/timers.js';
 import { watchPage } from './settle/watch.js';
 
 export { onNodes } from './api.js';
@@ -45,6 +47,7 @@ export async function run(request) {
   if (traits.includes('beforeInput') && !hasComputedNames) await awaitFirstPaint();
   if (hasElement || traits.includes('beforeInput')) {
     recordFingerprints();
+    forgetMissedTimers();
     watchPage(); // the next look tells what the action led to
   }
   const began = performance.now();
@@ -97,3 +100,4 @@ if (window !== top) acceptForeignNodes();
 takeOverRefs();
 watchTyping();
 watchPasswords();
+watchConfirmed();

@@ -7,7 +7,6 @@ import (
 
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/page"
-	"github.com/webhelm/webhelm/host/internal/page/tab"
 	"github.com/webhelm/webhelm/host/internal/page/view"
 	"github.com/webhelm/webhelm/host/internal/page/world"
 )
@@ -35,11 +34,7 @@ type sight struct {
 // Look waits for what the last actions began, and returns what a person would see now.
 // After the first look at a document it gives only what differs.
 func Look(ctx context.Context, t *page.Tab, options Options) (string, error) {
-	var busy string
-	err := t.Run(ctx, options.Timeout+tab.DefaultTimeout, func(ctx context.Context) (err error) {
-		busy, err = t.Settle.AwaitRest(ctx, options.Timeout)
-		return err
-	})
+	busy, err := t.Settle.BeforeLook(ctx, options.Timeout)
 	var seen sight
 	var top *world.Document
 	if err == nil && t.Loads.PendingURL() != "" { // Chrome holds calls back until the document comes
@@ -67,12 +62,14 @@ func Look(ctx context.Context, t *page.Tab, options Options) (string, error) {
 	if busy != "" {
 		report.notice("after %s, still going on: %s", options.Timeout, busy)
 	}
+	for _, broken := range t.Settle.TakeBroken(ctx) {
+		report.notice("%s", broken)
+	}
 	t.History.Lock()
 	defer t.History.Unlock()
 	report.addFailures(t.History.LookedAt)
 	text := report.write(&t.History)
 	t.History.LookedAt = time.Now()
-	t.Settle.NoteLook(busy == "")
 	return text, nil
 }
 

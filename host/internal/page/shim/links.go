@@ -31,10 +31,8 @@ type NewTab struct {
 
 // Asked is NewTab in js/newtab.js.
 type Asked struct {
-	URL  string `json:"url"`
-	From string `json:"from"`
-	// Name is the window's, or "".
-	Name           string          `json:"name"`
+	URL            string          `json:"url"`
+	From           string          `json:"from"`
 	ReferrerPolicy string          `json:"referrerPolicy"`
 	Pressed        bool            `json:"pressed"`
 	Form           json.RawMessage `json:"form,omitempty"`

@@ -46,6 +46,8 @@ func (r *Request) SentBody(ctx context.Context) (text, note string, err error) {
 
 func (r *Request) AnswerBody(ctx context.Context) (text, note string, err error) {
 	switch {
+	case r.IsSocket():
+		return "", "a WebSocket's messages are not kept", nil
 	case r.Pending:
 		return "", "the answer has not ended: ask again later", nil
 	case r.redirected:

@@ -9,7 +9,8 @@ import (
 // maxConnections is how many HTTP/1.1 connections Chrome opens to one host, for all the tabs of a cookie jar.
 const maxConnections = 6
 
-func originOf(address string) string {
+// OriginOf returns "" for an address that is not HTTP.
+func OriginOf(address string) string {
 	parsed, err := url.Parse(address)
 	if err != nil || !IsHTTP(address) {
 		return ""
@@ -19,14 +20,14 @@ func originOf(address string) string {
 
 // ConnectionShortage explains a load that waits for a connection, or returns nil.
 func (t *Tab) ConnectionShortage(address string) *fault.Error {
-	origin := originOf(address)
+	origin := OriginOf(address)
 	if origin == "" || t.config.Neighbours == nil {
 		return nil
 	}
 	busy, others := 0, 0
 	for _, tab := range t.config.Neighbours() {
 		before := busy
-		for _, request := range tab.Network.Matching(func(r *Request) bool { return originOf(r.URL) == origin }) {
+		for _, request := range tab.Network.Matching(func(r *Request) bool { return OriginOf(r.URL) == origin }) {
 			if request.multiplexed {
 				return nil
 			}

@@ -36,10 +36,10 @@ type Request struct {
 	// Pending is true until the whole response has arrived.
 	Pending bool `json:"pending,omitempty"`
 
-	chromeID      network.RequestID
-	loader, frame string
-	channel       *browser.Channel
-	Timing        `json:"-"`
+	chromeID network.RequestID
+	loader   string
+	channel  *browser.Channel
+	Timing   `json:"-"`
 	// multiplexed is true for an answer over HTTP/2 or 3, which holds no connection of its own.
 	multiplexed bool
 	// body is what was sent, if the tab kept it.
@@ -50,12 +50,17 @@ type Request struct {
 // Timing is what a wait needs to know of a request.
 type Timing struct {
 	Began, Changed, Ended time.Time
+	FrameID               string
 	// Signature is equal for requests that differ at most in a time or a random number.
 	Signature uint64
-	// Streams is true for an answer that is not meant to end.
+	// Streams is true for an answer that is sent as events.
 	Streams bool
 	// Sized is true for an answer that gave its length, and so was complete when it began.
 	Sized bool
+	// Parts counts the pieces of the answer that the page has read.
+	Parts int
+	// Messages are a WebSocket's latest, oldest first. The slice is replaced, never changed.
+	Messages []Message
 }
 
 type networkState struct {
@@ -82,13 +87,16 @@ func (n *Network) listen(channel *browser.Channel) {
 			request.Sized = bytes.Contains(bytes.ToLower(event.Response.Headers), []byte(`"content-length"`))
 		})
 	})
-	browser.On(channel, func(event *network.DataReceivedReply) { n.change(event.RequestID, func(*Request) {}) })
+	browser.On(channel, func(event *network.DataReceivedReply) {
+		n.change(event.RequestID, func(request *Request) { request.Parts++ })
+	})
 	browser.On(channel, func(event *network.LoadingFinishedReply) {
 		n.change(event.RequestID, func(request *Request) { request.end("") })
 	})
 	browser.On(channel, func(event *network.LoadingFailedReply) {
 		n.change(event.RequestID, func(request *Request) { request.end(event.ErrorText) })
 	})
+	n.listenToSockets(channel)
 }
 
 func (n *Network) begin(channel *browser.Channel, event *network.RequestWillBeSentReply) {
@@ -106,8 +114,8 @@ func (n *Network) begin(channel *browser.Channel, event *network.RequestWillBeSe
 		state.requests = bounded.Append(state.requests, maxRequests, &Request{
 			ID: state.lastID, body: keptBody(event.Request), hasBody: browser.OrZero(event.Request.HasPostData),
 			Method: event.Request.Method, URL: shorten(event.Request.URL), Type: string(event.Type), Pending: true,
-			chromeID: event.RequestID, loader: string(event.LoaderID), frame: string(browser.OrZero(event.FrameID)), channel: channel,
-			Timing: Timing{Began: time.Now(), Signature: signatureOf(event.Request)},
+			chromeID: event.RequestID, loader: string(event.LoaderID), channel: channel,
+			Timing: Timing{Began: time.Now(), FrameID: string(browser.OrZero(event.FrameID)), Signature: signatureOf(event.Request)},
 		})
 	})
 }
@@ -158,7 +166,7 @@ func (n *Network) forget(sessionID string) {
 
 // handOver ends the request for a frame or a worker that goes on in a process of its own.
 func (n *Network) handOver(targetID string) {
-	n.abandon(func(r *Request) bool { return r.frame == targetID || string(r.chromeID) == targetID })
+	n.abandon(func(r *Request) bool { return r.FrameID == targetID || string(r.chromeID) == targetID })
 }
 
 // Matching returns copies of some requests, oldest first.
@@ -178,17 +186,18 @@ func (r *Request) end(failure string) { r.Pending, r.Error, r.Ended = false, fai
 
 // Matters is true for data and code, and false for what only decorates a page.
 func (r *Request) Matters() bool {
-	return slices.Contains([]string{"Fetch", "XHR", "Document", "Script", "Stylesheet"}, r.Type)
+	return slices.Contains([]string{"Fetch", "XHR", "Document", "Script", "Stylesheet", "EventSource", "WebSocket"}, r.Type)
 }
 
-// Failed leaves out a request that the page gave up itself.
+// Failed leaves out a request that the page gave up itself, and a socket or a stream that broke after it had opened.
 func (r *Request) Failed() bool {
-	return r.Matters() && (r.Status >= http.StatusBadRequest || r.Error != "" && r.Error != "net::ERR_ABORTED")
+	opened := r.Status == http.StatusSwitchingProtocols || r.Type == "EventSource" && r.Status != 0
+	return r.Matters() && (r.Status >= http.StatusBadRequest || r.Error != "" && r.Error != "net::ERR_ABORTED" && !opened)
 }
 
 // Awaited is false for streams, which never end.
 func (r *Request) Awaited() bool {
-	return r.Pending && r.Type != "EventSource" && r.Type != "Media" && r.Type != "Ping"
+	return r.Pending && r.Type != "EventSource" && !r.IsSocket() && r.Type != "Media" && r.Type != "Ping"
 }
 
 func shorten(text string) string {

@@ -52,6 +52,7 @@ type Tab struct {
 	setup   []*browser.Pending
 	changes *signal
 	waking  *waking
+	probes  probes
 }
 
 // New takes the tab's own CDP session. The tab hears nothing until Start.

@@ -3,7 +3,10 @@ package tab
 import (
 	"context"
 	"errors"
+	"maps"
+	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/mafredri/cdp/protocol/runtime"
@@ -17,11 +20,60 @@ const (
 	ProbeTimeout = time.Second
 	// browserProbeTimeout is the same for the browser, which is given up on less readily.
 	browserProbeTimeout = 3 * time.Second
+	// MaxBusy is how long the page's own script may keep it busy before it is terminated.
+	MaxBusy = 5 * time.Second
 )
 
+// probes remembers since when each renderer has been silent, from one call to the next.
+type probes struct {
+	mu         sync.Mutex
+	unanswered map[*browser.Channel]probe
+}
+
+type probe struct {
+	sent time.Time
+	call *browser.Pending
+}
+
+// probeRenderers pings each renderer that has no ping outstanding, and returns each one's oldest.
+func (t *Tab) probeRenderers() map[*browser.Channel]probe {
+	renderers, p := t.Frames.Renderers(), &t.probes
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	outstanding := map[*browser.Channel]probe{}
+	for _, channel := range renderers {
+		oldest, waiting := p.unanswered[channel]
+		if !waiting {
+			oldest = probe{time.Now(), browser.Then(channel, runtime.NewEvaluateArgs("0"), func(*struct{}, error) {
+				p.mu.Lock()
+				defer p.mu.Unlock()
+				delete(p.unanswered, channel)
+			})}
+		}
+		outstanding[channel] = oldest
+	}
+	p.unanswered = outstanding
+	return maps.Clone(outstanding)
+}
+
+// keepProbing notices when a page falls silent during a call that takes long.
+func (t *Tab) keepProbing(ctx context.Context) (stop func() bool) {
+	return time.AfterFunc(ProbeTimeout/2, func() {
+		for ticks := time.Tick(ProbeTimeout / 2); ctx.Err() == nil; {
+			if t.Loads.PendingURL() == "" {
+				t.probeRenderers()
+			}
+			select {
+			case <-ticks:
+			case <-ctx.Done():
+			}
+		}
+	}).Stop
+}
+
 // explainSilence finds out why the tab does not answer.
-func (t *Tab) explainSilence(ctx context.Context, waited time.Duration) error {
-	if err := t.BreakLoops(ctx, waited); err != nil {
+func (t *Tab) explainSilence(ctx context.Context, waited, maxBusy time.Duration) error {
+	if err := t.BreakLoops(ctx, maxBusy); err != nil {
 		return err
 	}
 	if url := t.Loads.PendingURL(); url != "" {
@@ -33,8 +85,8 @@ func (t *Tab) explainSilence(ctx context.Context, waited time.Duration) error {
 	return fault.New(fault.Timeout, "the page did not answer within %s", waited).Then("try again with a longer timeout")
 }
 
-// BreakLoops terminates the script of each renderer that does not answer, and then says so.
-func (t *Tab) BreakLoops(ctx context.Context, waited time.Duration) error {
+// BreakLoops terminates the script of each renderer that has been silent for maxBusy, and then says so.
+func (t *Tab) BreakLoops(ctx context.Context, maxBusy time.Duration) error {
 	stuck := t.silentRenderers(ctx)
 	if ctx.Err() != nil {
 		return browser.Explain(context.Cause(ctx))
@@ -42,15 +94,20 @@ func (t *Tab) BreakLoops(ctx context.Context, waited time.Duration) error {
 	if len(stuck) == 0 || t.Loads.PendingURL() != "" { // Chrome holds calls back while it waits for a document
 		return nil
 	}
+	waited := slices.Max(slices.Collect(maps.Values(stuck))).Round(time.Second)
 	if IsSilent(ctx, t.root.Conn().Browser().Send(browser.BrowserGetVersion), browserProbeTimeout) {
 		return fault.New(fault.BrowserUnreachable, "the browser itself has not answered for %s", waited).
 			Then("see whether it is suspended or overloaded, and look at the page before you repeat an action")
 	}
-	for _, channel := range stuck {
+	if maps.DeleteFunc(stuck, func(_ *browser.Channel, silent time.Duration) bool { return silent < maxBusy }); len(stuck) == 0 {
+		return fault.New(fault.Timeout, "a script of the page has kept it busy for about %s", waited).
+			Then("try again; one that goes on for %s is terminated", maxBusy)
+	}
+	for channel := range stuck {
 		channel.Send(browser.RuntimeTerminateExecution)
 	}
 	if len(t.silentRenderers(ctx)) == 0 {
-		return fault.New(fault.PageUnresponsive, "a script kept the page busy for over %s, as an endless loop does, and was terminated", waited).
+		return fault.New(fault.PageUnresponsive, "a script kept the page busy for %s, as an endless loop does, and was terminated", waited).
 			Then("the tab works again; look at it before you repeat an action, or reload()")
 	}
 	const silent = "the page did not answer for %s, even after its script was terminated; "
@@ -74,18 +131,32 @@ func IsSilent(ctx context.Context, call *browser.Pending, timeout time.Duration)
 	return errors.Is(call.Wait(ctx, nil), context.DeadlineExceeded)
 }
 
-func (t *Tab) silentRenderers(ctx context.Context) (silent []*browser.Channel) {
-	deadline := time.Now().Add(ProbeTimeout)
-	probes := map[*browser.Channel]*browser.Pending{}
-	for _, channel := range t.Frames.Renderers() {
-		probes[channel] = ping(channel)
-	}
-	for channel, probe := range probes {
-		if IsSilent(ctx, probe, time.Until(deadline)) {
-			silent = append(silent, channel)
+// silentRenderers returns for how long each renderer that does not answer has been silent.
+func (t *Tab) silentRenderers(ctx context.Context) map[*browser.Channel]time.Duration {
+	deadline, silent := time.Now().Add(ProbeTimeout), map[*browser.Channel]time.Duration{}
+	for channel, oldest := range t.probeRenderers() {
+		if IsSilent(ctx, oldest.call, time.Until(deadline)) {
+			silent[channel] = time.Since(oldest.sent)
 		}
 	}
 	return silent
+}
+
+// OutlastScript is BreakLoops for a step that has itself set the page's script going. It waits until
+// that script has ended or had its time, so that the step does not leave a stuck page behind.
+func (t *Tab) OutlastScript(ctx context.Context) error {
+	ctx, done := t.Dialogs.WhileUsable(ctx)
+	defer done()
+	if t.Loads.PendingURL() != "" || !t.staysBusy(ctx) {
+		return nil
+	}
+	return t.BreakLoops(ctx, MaxBusy)
+}
+
+// staysBusy waits until the top document answers, or has been silent for MaxBusy.
+func (t *Tab) staysBusy(ctx context.Context) bool {
+	oldest := t.probeRenderers()[t.root]
+	return IsSilent(ctx, oldest.call, time.Until(oldest.sent.Add(MaxBusy)))
 }
 
 // PrepareToLeave clears a crash, and ends a loop that would keep the next document out of its renderer.
@@ -100,7 +171,7 @@ func (t *Tab) PrepareToLeave(ctx context.Context) error {
 	hasPage := !now.Started && now.URL != "" && !strings.HasPrefix(now.URL, BlankPrefix)
 	// Calls that a navigation overtakes are run after its commit, whose events would then be missed.
 	t.awaitFrames(ctx, DefaultTimeout)
-	if hasPage && IsSilent(ctx, ping(t.root), FrameTimeout) && ctx.Err() == nil && t.Dialogs.Open() == nil && t.Loads.PendingURL() == "" {
+	if hasPage && t.staysBusy(ctx) && ctx.Err() == nil && t.Dialogs.Open() == nil && t.Loads.PendingURL() == "" {
 		t.root.Send(browser.RuntimeTerminateExecution)
 		t.silentRenderers(ctx)
 	}

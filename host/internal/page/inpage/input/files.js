@@ -3,6 +3,7 @@
 import { elementAt } from '../dom/layers.js';
 import { Obstacle } from '../dom/obstacle.js';
 import { queryDeep } from '../dom/query.js';
+import { quote } from '../dom/strings.js';
 import { handleOf } from '../handles.js';
 import { describe } from '../name/names.js';
 import { checkEnabled, scrollTo } from './aim.js';
@@ -11,6 +12,18 @@ import { checkEnabled, scrollTo } from './aim.js';
 let arrived;
 /** @type {HTMLInputElement | undefined} */
 let watched;
+/** @type {string[]} the names of those that its `accept` leaves out */
+let unwanted = [];
+
+/** @param {File} file @param {string} accept such as "image/*,.pdf" */
+function isAccepted({ name, type }, accept) {
+  const kinds = accept.toLowerCase().match(/[^\s,]*[./][^\s,]*/g) ?? [];
+  const fits = (/** @type {string} */ kind) =>
+    kind.startsWith('.')
+      ? name.toLowerCase().endsWith(kind)
+      : kind === '*/*' || kind === type || kind === type.replace(/\/.*/, '/*');
+  return !kinds.length || kinds.some(fits);
+}
 
 /** @param {Element | null} element @returns {element is HTMLInputElement} */
 function isFileInput(element) {
@@ -44,17 +57,26 @@ export function fileInput(element) {
 
 /** Starts to watch an input, and says what it takes. @param {unknown} _ @param {HTMLInputElement} input */
 export function watchFiles(_, input) {
-  [watched, arrived] = [input, undefined];
-  input.addEventListener('input', () => (arrived = input.files?.length), { capture: true, once: true });
+  [watched, arrived, unwanted] = [input, undefined, []];
+  const hear = () => {
+    arrived = input.files?.length;
+    unwanted = [...(input.files ?? [])].filter((file) => !isAccepted(file, input.accept)).map(({ name }) => name);
+  };
+  input.addEventListener('input', hear, { capture: true, once: true });
   return { name: describe(input), multiple: input.multiple, folder: input.webkitdirectory };
 }
 
 /** @param {{names: string[]}} sent */
 export function expectFiles({ names }) {
   // Chrome tells the page nothing when the input is given the files that it has already.
-  const held = [...(watched?.files ?? [])].map((file) => file.name.normalize());
-  const same = held.length === names.length && names.every((name) => held.includes(name.normalize()));
-  if (arrived === names.length || (arrived === undefined && same)) return {};
+  const given = [...(watched?.files ?? [])].map((file) => file.name.normalize());
+  const same = given.length === names.length && names.every((name) => given.includes(name.normalize()));
+  if (arrived === names.length || (arrived === undefined && same)) {
+    if (!watched || !unwanted.length) return {};
+    return {
+      note: `${describe(watched)} accepts only ${quote(watched.accept)}, so the page may drop ${unwanted.slice(0, 3).map(quote).join(', ')}; check the effect`,
+    };
+  }
   const cause = `${arrived ?? 0} of ${names.length} file(s) reached the page`;
   throw new Obstacle(
     'input_rejected',

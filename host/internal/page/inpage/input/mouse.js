@@ -12,6 +12,7 @@ import { describe } from '../name/names.js';
 import { noteTarget } from '../ref/fingerprint.js';
 import { acceptLabel } from '../ref/refs.js';
 import { checkNoFrameTitle, isRef } from '../selector/selectors.js';
+import { afterInput } from '../settle/confirmed.js';
 import {
   aim,
   aimToReveal,
@@ -116,6 +117,7 @@ export async function flush({ handle }) {
   const monitor = armedMonitor();
   monitor?.disarm();
   await nextTask();
+  afterInput();
   const element = elementOf(handle);
   if (element && !monitor?.missed) acceptLabel(element);
   return monitor?.report();

@@ -2,8 +2,9 @@
 
 import { isFixed } from '../dom/layers.js';
 import { quote, tidy } from '../dom/strings.js';
+import { leadingText } from '../dom/text.js';
 import { isDisplayed, isFaded, isPainted } from '../dom/visibility.js';
-import { lineage } from '../dom/walk.js';
+import { lineage, shadowOf } from '../dom/walk.js';
 import { describe } from '../name/names.js';
 
 const MAX_MESSAGE = 300;
@@ -16,8 +17,16 @@ const BUSY_WORDS = /^(loading|please wait)\b.{0,30}$|^\p{L}+ing\b.{0,30}(…|\.\
 /** @param {Element} element */
 function shortText(element) {
   const short = element instanceof HTMLElement && (element.textContent?.length ?? 0) < 20 * MAX_MESSAGE;
-  const text = short && isDisplayed(element) ? tidy(element.innerText, Infinity) : '';
+  if (!short || !isDisplayed(element)) return '';
+  const text = tidy(shadowOf(element) ? leadingText(element, 2 * MAX_MESSAGE) : element.innerText, Infinity);
   return text.length <= MAX_MESSAGE ? text : '';
+}
+
+/** A component hides its role and its position in its shadow root. A toast's is put at the end of the page. @param {Element} element */
+function isToastComponent(element) {
+  const root = shadowOf(element);
+  if (!root || root.querySelector(`${NO_MESSAGE},input,select,textarea`)) return false;
+  return element.parentElement === document.body || !!root.querySelector(LIVE);
 }
 
 /** The text of an element that has just changed, if it is a message to the person. @param {Element} element */
@@ -29,7 +38,9 @@ export function messageIn(element) {
   )
     return '';
   const floating = lineage(element).find(isFixed);
-  const live = element.closest(LIVE) ?? (element.childElementCount < 5 && element.querySelector(LIVE));
+  const live =
+    element.closest(LIVE) ??
+    ((element.childElementCount < 5 && element.querySelector(LIVE)) || isToastComponent(element));
   if (!live && !(floating && shortText(floating) && floating.getBoundingClientRect().height < innerHeight / 3))
     return '';
   const { width, height } = element.getBoundingClientRect();

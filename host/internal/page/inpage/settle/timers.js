@@ -1,32 +1,38 @@
-// Tells whether the page has set a timer. Timer ids count up across all of a document's worlds,
-// so the gaps between this world's ids are the page's timers.
-
-/** @typedef {{id: number, count: number}} Timers how many the page had set when an id was given out */
-
-/** @type {Timers} */
-export const NO_TIMERS = { id: 0, count: 0 };
+// The page's timers, as far as shim/js/timers.js has seen them. Timer ids count up across all of
+// a document's worlds, so the ids that neither the shim nor this world has had are timers that the shim missed.
 
 const nativeSetTimeout = setTimeout;
-let ownTimers = 0;
+let ownIds = 0;
+let missed = 0;
 
 /** @param {TimerHandler} handler @param {number} [delay] */
 function countedSetTimeout(handler, delay) {
-  ownTimers++;
+  ownIds++;
   return nativeSetTimeout(handler, delay);
 }
 
 Object.assign(globalThis, { setTimeout: countedSetTimeout });
 
-/** @returns {Timers} */
-export function pageTimers() {
+/** The timers that were set since a time, and whether any has been missed since the last call. @param {number} since */
+export function pageTimers(since) {
+  let noted = '0';
+  /** @param {Event} event */
+  const hear = (event) => (noted = `${/** @type {CustomEvent} */ (event).detail}`);
+  addEventListener('webhelm-timers-noted', hear);
+  dispatchEvent(new CustomEvent('webhelm-timers', { detail: `${since}` }));
+  removeEventListener('webhelm-timers-noted', hear);
+  const [shimIds, ...list] = noted.split(',');
   const id = Number(countedSetTimeout(() => {}));
   clearTimeout(id);
-  return { id, count: id - ownTimers };
+  const missedBefore = missed;
+  missed = id - ownIds - Number(shimIds);
+  const timers = list
+    .map((entry) => entry.split(' ').map(Number))
+    .filter((numbers) => numbers.length === 3 && numbers.every(Number.isFinite));
+  return { timers, missedAny: missed > missedBefore };
 }
 
-/** Whether shims/timers.js has seen every timer between two counts, and each was due or cleared by a time.
- * @param {Timers} before @param {Timers} now @param {number} by */
-export function timersAreOver(before, now, by) {
-  const detail = `${before.id} ${now.count - before.count} ${by}`;
-  return !dispatchEvent(new CustomEvent('webhelm-timers', { detail, cancelable: true }));
+/** Called before input, so that the timers that were missed until now are not blamed on it. */
+export function forgetMissedTimers() {
+  pageTimers(Number.POSITIVE_INFINITY);
 }

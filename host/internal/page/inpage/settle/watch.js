@@ -2,8 +2,8 @@
 
 import { allRoots } from '../dom/query.js';
 import { after } from '../dom/wait.js';
+import { shadowOf } from '../dom/walk.js';
 import { busySignIn, messageIn, refusalOf, spinners } from './messages.js';
-import { pageTimers } from './timers.js';
 
 /** @typedef {{first: number, last: number, count: number}} Run changes of one element, each soon after the last */
 /** @typedef {Run & {earlier: Run[]}} Rhythm */
@@ -34,8 +34,7 @@ class Watch {
   constructor() {
     this.used = performance.now();
     this.looked = false;
-    /** How many timers the page had set when the watch began or was last read. */
-    this.timers = pageTimers();
+    this.scrollKey = false;
     /** @type {WeakMap<Node, Rhythm>} */
     this.rhythms = new WeakMap();
     /** @type {Map<Element, number>} when each changed last, since the last look */
@@ -56,6 +55,7 @@ class Watch {
     this.observe([document]);
     const options = { capture: true, signal: this.listening.signal };
     addEventListener('invalid', (event) => this.hearRefusal(event), options);
+    addEventListener('keydown', (event) => (this.scrollKey ||= /^(Page|Home|End)/.test(event.key)), options);
     addEventListener('scroll', (event) => this.hearScroll(event), options);
     addEventListener('scrollend', (event) => this.scrolling.delete(event.target), options);
   }
@@ -78,7 +78,11 @@ class Watch {
       if (!attributeName) this.said.delete(element);
       const added = [...addedNodes].filter((node) => node instanceof Element);
       this.note(element, now, !added.length);
-      for (const child of added.slice(0, 8)) this.note(child, now, true);
+      for (const child of added.slice(0, 8)) {
+        this.note(child, now, true);
+        const root = shadowOf(child);
+        if (root) this.observe([root]);
+      }
     }
   }
 
@@ -138,6 +142,13 @@ class Watch {
     if (this.scrolling.size < MAX_CHANGED) this.scrolling.add(event.target);
   }
 
+  /** Whether a key that may scroll has been pressed since this was last asked. */
+  takeScrollKey() {
+    const pressed = this.scrollKey;
+    this.scrollKey = false;
+    return pressed;
+  }
+
   /** A scroll that the layout causes has no end event, so one that stands still counts as over. */
   isScrolling() {
     return this.scrolling.size > 0 && performance.now() - this.scrolledAt < MAX_SCROLL_STEP_MS;
@@ -159,7 +170,6 @@ class Watch {
     this.messages.clear();
     this.changed.clear();
     this.scrolling.clear();
-    this.timers = pageTimers();
     this.busyBefore = new Set([...spinners(0), document.body ? busySignIn(document.body) : '']);
     this.observe(allRoots());
     this.looked = true;

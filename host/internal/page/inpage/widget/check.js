@@ -6,6 +6,7 @@ import { elementOf, handleOf } from '../handles.js';
 import { askAbout, internalRole } from '../name/internals.js';
 import { describe } from '../name/names.js';
 import { checkedState } from '../name/states.js';
+import { beforeTick } from '../settle/confirmed.js';
 
 /** @import { Args } from '../operations.js' */
 
@@ -39,6 +40,7 @@ export function readChecked(element, { wanted, told }) {
       true,
     );
   }
+  if (!reached) beforeTick();
   return { reached, mixed: checkedState(box) === 'mixed', box: handleOf(box) };
 }
 
@@ -48,7 +50,7 @@ export function expectChecked({ box, wanted }) {
   if (!element?.isConnected || checkedState(element) === wanted) return {};
   throw new Obstacle(
     'input_rejected',
-    `${describe(element)} was clicked and did not change`,
+    `${describe(element)} was clicked, and the page did not change it or changed it back`,
     'see what the page asks for in look()',
   );
 }

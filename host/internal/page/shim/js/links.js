@@ -2,7 +2,7 @@
 // a page opens. Only the page's own world sees `form.submit()` and `window.open()`.
 // It steps in after the page's own handlers, and leaves to Chrome whatever needs an opener.
 
-import { fromForm, fromLink, fromOpen, openedByScript } from './newtab.js';
+import { fromForm, fromLink, fromOpen } from './newtab.js';
 
 /** @import { NewTab } from './newtab.js' */
 
@@ -66,7 +66,6 @@ export function shimLinks(shims) {
   );
   wrap(window, 'open', (native, self, args) => {
     if (takesOver() && (self ?? window) === window && handOver(fromOpen(args[0], args[1], args[2]))) return null;
-    openedByScript.add(`${args[1]}`);
     return Reflect.apply(native, self, args);
   });
   // The click of a link that is in no document never reaches the window.

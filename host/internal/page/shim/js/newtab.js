@@ -7,7 +7,6 @@
  * @typedef {object} NewTab
  * @property {string} url
  * @property {string} from the address of the document that asks
- * @property {string} name the window's, or ''
  * @property {string} referrerPolicy
  * @property {boolean} [pressed] whether real input followed the link
  * @property {{method: string, enctype: string, charset: string, fields: Field[]}} [form]
@@ -15,9 +14,6 @@
  */
 
 const MAX_FILE_BYTES = 16 << 20;
-
-/** @type {Set<string>} The names of windows that the page may hold, and expects links and forms to load in. */
-export const openedByScript = new Set();
 
 /**
  * @param {HTMLAnchorElement | HTMLAreaElement} link
@@ -93,55 +89,18 @@ function isOn(feature, given) {
  */
 function describe(url, target, rel, referrerPolicy) {
   const relations = rel.toLowerCase().split(/\s+/);
-  const blank = target.toLowerCase() === '_blank';
-  if (!/^https?:/.test(url) || relations.includes('opener') || !(blank || isUnusedName(target))) return undefined;
+  // A tab with a name gets an opener and a copy of sessionStorage, which only Chrome can give it.
+  if (!/^https?:/.test(url) || relations.includes('opener') || target.toLowerCase() !== '_blank') return undefined;
   const ofPage = [...document.querySelectorAll('meta[name=referrer i]')].at(-1)?.getAttribute('content') ?? '';
   return {
     url,
     from: location.href,
-    name: blank ? '' : target,
     referrerPolicy: relations.includes('noreferrer') ? 'no-referrer' : referrerPolicy || ofPage,
   };
 }
 
 function baseTarget() {
   return document.querySelector('base[target]')?.getAttribute('target') ?? '';
-}
-
-/**
- * Whether no frame or window that the page can reach has this name.
- * @param {string} name
- */
-function isUnusedName(name) {
-  if (/^(|_self|_parent|_top)$/i.test(name) || openedByScript.has(name) || !top || top.opener) return false;
-  return window.name !== name && !holdsFrame(top, name);
-}
-
-/**
- * A window does not list the frames in shadow roots, and knows one of another origin by no name.
- * @param {Document | ShadowRoot} root
- * @param {string} name
- * @returns {boolean}
- */
-function holdsElement(root, name) {
-  if (root.querySelector(`:is(iframe,frame,object)[name="${CSS.escape(name)}"]`)) return true;
-  return [...root.querySelectorAll('*')].some(({ shadowRoot }) => shadowRoot && holdsElement(shadowRoot, name));
-}
-
-/**
- * @param {Window} outer
- * @param {string} name
- * @returns {boolean}
- */
-function holdsFrame(outer, name) {
-  const inner = Array.from({ length: outer.length }, (_, index) => outer[index]);
-  try {
-    if (inner.includes(Reflect.get(outer, name)) || outer.name === name) return true;
-    if (holdsElement(outer.document, name)) return true;
-  } catch {
-    // It is of another origin, and has no frame of that name.
-  }
-  return inner.some((frame) => frame && holdsFrame(frame, name));
 }
 
 /**

@@ -1,52 +1,74 @@
-// Stand-ins for the File System Access pickers, which CDP can only cancel. They run in the page's own world.
+// Replaces the File System Access pickers, which CDP can only cancel. A picked file is copied into a storage bucket
+// of the site's, so that the page gets a real handle, which it can keep. What it writes there also ends as a download.
+
+const BUCKET = 'webhelm-files';
+const KEPT_MS = 7 * 24 * 60 * 60 * 1000;
+/** The longest timer that the next step waits for. */
+const COPY_MS = 1000;
+
+/** @returns {any} */
+const buckets = () => /** @type {any} */ (navigator).storageBuckets;
+const nativeCreateWritable = window.FileSystemFileHandle?.prototype.createWritable;
+
+/** @returns {Promise<FileSystemDirectoryHandle>} */
+async function openFolder() {
+  return (await buckets().open(BUCKET, { expires: Date.now() + KEPT_MS })).getDirectory();
+}
+
+/** A timer is pending meanwhile, which has the next step wait for the work. @template T @param {() => Promise<T>} work */
+async function announced(work) {
+  const timer = setTimeout(() => {}, COPY_MS);
+  try {
+    return await work();
+  } finally {
+    clearTimeout(timer);
+  }
+}
 
 /** @param {File} file */
 function handleFor(file) {
-  const granted = async () => 'granted';
-  const members = {
-    kind: 'file',
-    name: file.name,
-    getFile: async () => file,
-    createWritable: async () => writableFor(file.name, (saved) => (file = saved)),
-    queryPermission: granted,
-    requestPermission: granted,
-    isSameEntry: async (/** @type {unknown} */ other) => other === handle,
-  };
-  /** @type {FileSystemFileHandle} */
-  const handle = Object.create(FileSystemFileHandle.prototype, Object.getOwnPropertyDescriptors(members));
-  return handle;
+  return announced(async () => {
+    const own = await (await openFolder()).getDirectoryHandle(crypto.randomUUID(), { create: true });
+    const handle = await own.getFileHandle(file.name, { create: true });
+    await file.stream().pipeTo(await nativeCreateWritable.call(handle));
+    return handle;
+  });
 }
 
-/** What is written ends as a download. @param {string} name @param {(file: File) => void} saved */
-function writableFor(name, saved) {
-  let content = new Blob();
-  let position = 0;
-  /** @param {number} size */
-  const resized = (size) => new Blob([content.slice(0, size), new Uint8Array(Math.max(0, size - content.size))]);
-  /** @param {any} chunk data, or a command that holds it */
-  const apply = (chunk) => {
-    const isCommand = !(chunk instanceof Blob) && typeof chunk?.type === 'string';
-    const command = isCommand ? chunk : { type: 'write', data: chunk };
-    position = command.position ?? position;
-    if (command.type === 'truncate') {
-      content = resized(command.size);
-      position = Math.min(position, command.size);
-    } else if (command.type === 'write') {
-      const data = new Blob([command.data]);
-      content = new Blob([resized(position), data, content.slice(position + data.size)]);
-      position += data.size;
-    }
-  };
-  const close = () => {
-    // Without a type of its own, Chrome would take the file for text and add to its name.
-    const file = new File([content], name, { type: 'application/octet-stream' });
-    Object.assign(document.createElement('a'), { href: URL.createObjectURL(file), download: name }).click();
-    saved(file);
-  };
-  return Object.assign(new WritableStream({ write: apply, close }), {
-    write: async (/** @type {unknown} */ chunk) => apply(chunk),
-    seek: async (/** @type {number} */ to) => apply({ type: 'seek', position: to }),
-    truncate: async (/** @type {number} */ size) => apply({ type: 'truncate', size }),
+/** @param {FileSystemFileHandle} handle */
+async function wasPicked(handle) {
+  try {
+    return (await buckets().keys()).includes(BUCKET) && !!(await (await openFolder()).resolve(handle));
+  } catch {
+    return false; // the site may store nothing
+  }
+}
+
+/** @param {FileSystemFileHandle} handle @param {FileSystemWritableFileStream} stream */
+function endingInDownload(handle, stream) {
+  const close = () =>
+    announced(async () => {
+      await stream.close();
+      // Without a type of its own, Chrome would take the file for text and add to its name.
+      const file = new Blob([await (await handle.getFile()).arrayBuffer()], { type: 'application/octet-stream' });
+      Object.assign(document.createElement('a'), { href: URL.createObjectURL(file), download: handle.name }).click();
+    });
+  const write = stream.write.bind(stream);
+  return Object.assign(new WritableStream({ write, close, abort: stream.abort.bind(stream) }), {
+    write,
+    seek: stream.seek.bind(stream),
+    truncate: stream.truncate.bind(stream),
+  });
+}
+
+/** This goes on when the shims are not armed, or a late save would stay in the bucket. */
+export function downloadWhatIsSaved() {
+  if (!nativeCreateWritable) return;
+  FileSystemFileHandle.prototype.createWritable = new Proxy(nativeCreateWritable, {
+    async apply(native, handle, args) {
+      const stream = await Reflect.apply(native, handle, args);
+      return (await wasPicked(handle)) ? endingInDownload(handle, stream) : stream;
+    },
   });
 }
 
@@ -54,7 +76,7 @@ function writableFor(name, saved) {
 export function showOpenFilePicker(options) {
   const input = Object.assign(document.createElement('input'), { type: 'file', multiple: !!options?.multiple });
   return new Promise((resolve, reject) => {
-    input.onchange = () => resolve([...(input.files ?? [])].map(handleFor));
+    input.onchange = () => resolve(Promise.all([...(input.files ?? [])].map(handleFor)));
     input.oncancel = () => reject(new DOMException('The user aborted a request.', 'AbortError'));
     input.click();
   });

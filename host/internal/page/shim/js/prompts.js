@@ -1,6 +1,6 @@
 // Keeps a page from opening Chrome's own prompts while an agent acts in it, since only a person can answer those.
 
-import { showOpenFilePicker, showSaveFilePicker } from './pickers.js';
+import { downloadWhatIsSaved, showOpenFilePicker, showSaveFilePicker } from './pickers.js';
 
 const BROWSER_SCHEMES = /^(https?|file|blob|data|about|javascript|filesystem|view-source|chrome[\w-]*|edge|brave):/;
 
@@ -8,6 +8,7 @@ const BROWSER_SCHEMES = /^(https?|file|blob|data|about|javascript|filesystem|vie
 export function shimPrompts(shims) {
   /** @param {string} kind @param {string} [url] */
   const report = (kind, url = '') => shims.report('prompts', `${kind} ${url}`);
+  downloadWhatIsSaved();
   shims.divert(window, 'showOpenFilePicker', showOpenFilePicker);
   shims.divert(window, 'showSaveFilePicker', showSaveFilePicker);
   shims.divert(window, 'print', () => report('print'));

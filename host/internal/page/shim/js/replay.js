@@ -1,15 +1,19 @@
-// Follows a link, or sends a form, from the empty document that stands in for its page in a new tab.
+// Follows a link, or sends a form, from the empty document that a new tab has at the asking page's address.
 
 /** @import { Field, NewTab } from './newtab.js' */
 
 /** @param {NewTab} request */
-export function replay({ url, name, referrerPolicy, form }) {
+export function replay({ url, referrerPolicy, form }) {
   // A document that is still being written gives its place in the history to the next.
   document.open();
   document.append(document.createElement('html'));
   const root = document.documentElement;
   root.append(create('meta', { name: 'referrer', content: referrerPolicy }));
-  window.name = name;
+  if (!form && url.startsWith(`${location.href}#`)) {
+    // Going there would only scroll this empty document.
+    history.replaceState(null, '', url);
+    return location.reload();
+  }
   if (!form) return location.replace(url);
   const copy = create('form', { action: url, method: form.method, enctype: form.enctype, acceptCharset: form.charset });
   root.append(copy);
