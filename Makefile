@@ -6,9 +6,9 @@ export PATH := $(CURDIR)/.tools/bin:$(PATH)
 GO_TEST := go test -p 2 -count 1 -vet off -timeout 20m
 UNIT = $(shell go list ./... | grep -v '/e2e')
 JS_TESTS = $(shell find host/internal/page -name '*.test.js')
-TAGS := busy,gitea,grid,soak,record,release,wine
+TAGS := apps,busy,gitea,grid,soak,record,release,wine
 
-.PHONY: build demo test test-quick test-js test-race test-gitea test-grid test-release test-windows record-release soak bench lint cross docs dist extension-zip
+.PHONY: build demo test test-quick test-js test-race test-gitea test-apps test-grid test-release test-windows record-release soak bench lint cross docs dist extension-zip
 
 build:
 	go build -o bin/webhelm ./cmd/webhelm
@@ -39,6 +39,10 @@ test-race:
 test-gitea:
 	@scripts/setup test gitea
 	$(GO_TEST) -tags gitea -run Gitea ./e2e/apps
+
+test-apps:
+	@scripts/setup test apps
+	$(GO_TEST) -timeout 60m -tags apps -run Unwatched -v ./e2e/apps
 
 test-grid:
 	@scripts/setup test grid

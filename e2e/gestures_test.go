@@ -62,6 +62,8 @@ code(upload_file, '#one', 'album'), code(upload_file, '#d', 'album/a.txt')`,
 		<button id=a onclick="kept.createWritable({keepExistingData: true}).then(async w => { await w.seek(4); await w.write('two'); await w.close() })">Append</button>`,
 		script: `open('kept.txt', 'w').write('one '); upload_file('#o', 'kept.txt'); wait_for_element('#a'); click('#a'); open(wait_for_download(timeout=30)['path']).read(), open('kept.txt').read()`,
 		want:   `["one two","one "]`},
+	{name: "a folder goes to the button that opens a hidden input", page: `<button onclick="pick.click()">Import</button><input id=pick type=file webkitdirectory hidden onchange="note(files[0].webkitRelativePath)">`,
+		script: `import os; os.makedirs('site/css', exist_ok=True); open('site/css/a.css', 'w').write('a'); upload_file('button', 'site'); truth(1)`, want: `["site/css/a.css"]`},
 	{name: "a file of a type that the input does not accept", page: `<input type=file aria-label=Logo accept="image/*,.SVG">`,
 		script: `for name in 'logo.png', 'logo.svg', 'logo.pdf': open(name, 'w').write('x'); print('may drop "logo.pdf"' in upload_file('input', name).get('note', ''))`, want: "False\nFalse\nTrue"},
 	{name: "a new tab is as Chrome would make it", also: everyMode, more: pages{"/pay": `<p>Pay`}, page: `<script>sessionStorage.login ??= location.hash || 'ada'</script>
