@@ -58,7 +58,7 @@ rows = []
 for page in range(10):
     if page: click('role=button[name=">"] >> nth=0')
     rows += get_table('table.table_results')[1:]
-print('\n'.join('\t'.join(row[-3:]) for row in rows))`,
+print('\n'.join('\t'.join(row[4:7]) for row in rows))`,
 		check: func(t *testing.T, _ int, printed string) (string, string) {
 			return printed, db.query(t, "SELECT * FROM shop.orders ORDER BY id")
 		},

@@ -6,6 +6,7 @@ type Eventually<T> = T | Promise<T>;
 
 export interface OnDocument {
   addInternals: (args: {found: Array<{role: string; states: Record<string, string>}>}) => Eventually<unknown>;
+  afterScript: (args: {}) => Eventually<unknown>;
   askAboutListeners: (args: {presses: Array<number>}) => Eventually<number>;
   awaitChange: (args: {}) => Eventually<unknown>;
   awaitDrop: (args: {}) => Eventually<unknown>;
@@ -68,8 +69,8 @@ export interface OnDocument {
 export interface OnElement {
   activate: (element: Element, args: {}, target: Target) => Eventually<unknown>;
   aim: (element: Element, args: {enabled: boolean; recentre: boolean; monitor: boolean; dragging: boolean; press: boolean; reveal: string}, target: Target) => Eventually<{x: number; y: number; scrolled: boolean; tooSmall?: boolean}>;
-  beginFill: (element: Element, args: {text: string; clear: boolean; secret: boolean}, target: Target) => Eventually<{step?: {click?: number; hover?: number; slide?: number; clicks?: number; dx?: number; dy?: number; press?: Array<string>; type?: string; insert?: string; mac?: boolean; optional?: boolean; final?: boolean; value?: string}; value?: string; note?: string; method: string; secret?: boolean; mac?: boolean; empty?: boolean}>;
-  chooseNative: (element: Element, args: {options: Array<string>; timeout: number; budget: number}, target: Target) => Eventually<{value?: string}>;
+  beginFill: (element: Element, args: {text: string; clear: boolean; secret: boolean}, target: Target) => Eventually<{step?: {click?: number; hover?: number; slide?: number; clicks?: number; dx?: number; dy?: number; press?: Array<string>; type?: string; insert?: string; mac?: boolean; optional?: boolean; final?: boolean; value?: string}; value?: string; note?: string; uncommitted?: boolean; method: string; secret?: boolean; mac?: boolean; empty?: boolean}>;
+  chooseNative: (element: Element, args: {options: Array<string>; timeout: number; budget: number}, target: Target) => Eventually<{value?: string; note?: string}>;
   content: (element: Element, args: {html: boolean}, target: Target) => Eventually<{pieces?: Array<{text: string; frame?: string}>; pdf?: boolean}>;
   dispatchKey: (element: Element, args: {event: string; key: string; code: string; keyCode: number}, target: Target) => Eventually<{secret: boolean}>;
   fileInput: (element: Element, args: {}, target: Target) => Eventually<{input?: number}>;
