@@ -19,6 +19,8 @@ var amountScenes = []scene{
 	{name: "only the language tells", page: `<div lang=fr><p><input id=a inputmode=decimal><p><input id=b> €<p><input id=v><p><input id=n type=number step=any><p><input id=s type=search></div>`,
 		script: `[('note' in fill_input('#' + id, '1.5'), js(id + '.value')) for id in 'abvns']`,
 		want:   `[[true,"1,5"],[true,"1,5"],[true,"1.5"],[false,"1.5"],[false,"1.5"]]`},
+	{name: "a code is no amount", page: `<input id=a size=1 inputmode=decimal oninput="[a.value, b.value] = value"><input id=b size=1>`,
+		script: `fill_input('#a', '47'), js('[a.value, b.value]')`, want: `[{},["4","7"]]`},
 	{name: "an editor that closes with its focus", page: `<p id=p onclick="i.hidden = false; i.focus()">Price</p><input id=i hidden onblur="hidden = true" onkeydown="event.key == 'Enter' && note(value)">`,
 		script: `click('#p'); fill_input('#i', '12.5'), press_key('Enter'), truth()`, want: `[{},{},["12.5"]]`},
 }
@@ -39,13 +41,13 @@ var localDateScenes = []scene{
 		script: `fill_input('#f', '2031-08-04')`, want: `{"value":"04/08/2031"}`},
 	{name: "a calendar and sections in the Buddhist era", page: calendar + dateSections + `<script>at = new Date(2573, 0); y.textContent = 2569</script>`,
 		script: `fill_input('#g', '2031-08-04'), fill_input('#f', '2031-08-04')`, want: `[{"value":"04 08 2574"},{"value":"04/08/2574"}]`},
-	{name: "the icon in a field's box, and a range", page: calendar + `<div style="border:1px solid"><i id=icon>📅</i><input id=one></div>
+	{name: "the icon in a field's box, and a range", page: calendar + `<div style="border:1px solid"><i id=icon>📅</i><input id=one><div id=gap style="height:9px"></div></div>
 		<div id=box style="position:absolute;top:300px"><input id=from onclick="draw()"><input id=to></div><script>let days = []
 		c.addEventListener('click', e => { if (!/^\d+$/.test(e.target.textContent)) return
 			e.stopPropagation(); days.push(new Date(at.getFullYear(), at.getMonth(), e.target.textContent).toLocaleDateString('en-GB'))
 			if (days.length == 2) { [from.value, to.value] = days; c.innerHTML = '' } }, true)</script>`,
-		script: `fill_input('#icon', 'x'), js('one.value'), code(fill_input, '#box', '2030-01-20'), fill_input('#box', '2030-01-20,2030-02-14')`,
-		want:   `[{},"x","not_editable",{"value":"20/01/2030,14/02/2030"}]`},
+		script: `fill_input('#icon', 'x'), code(fill_input, '#gap', 'y'), js('one.value'), code(fill_input, '#box', '2030-01-20'), fill_input('#box', '2030-01-20,2030-02-14')`,
+		want:   `[{},"not_editable","x","not_editable",{"value":"20/01/2030,14/02/2030"}]`},
 }
 
 func TestLocalDates(t *testing.T) { playScenes(t, localDateScenes) }

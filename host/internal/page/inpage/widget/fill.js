@@ -56,6 +56,7 @@ export { takesText };
 const EDITOR_PROMPT = ':is(p,div,span)[tabindex]:is([role=button],:not([role]))';
 /** The box that is drawn around a one-line field is no higher. */
 const MAX_BOX_HEIGHT = 80;
+const MAX_ICON_SIZE = 48;
 
 /** @type {Filling} */
 let filling = { values: [] };
@@ -67,16 +68,31 @@ function fieldsIn(wrapper) {
     .filter((candidate) => isRendered(candidate) && !candidate.matches('[readonly][aria-hidden=true]'));
 }
 
+/** @param {Element} element */
+function isIcon(element) {
+  const { width, height } = element.getBoundingClientRect();
+  return Math.max(width, height) <= MAX_ICON_SIZE && !isWordy(element.textContent) && !element.localName.includes('-');
+}
+
+/** The fields in the box that is drawn around an icon. An icon in a button or a cell of its own has none.
+ * @param {Element} icon */
+function fieldsAround(icon) {
+  for (const outer of lineage(icon).slice(0, 6)) {
+    if (outer.clientHeight > MAX_BOX_HEIGHT || outer.matches('tr,li,form,body,[role=row]')) break;
+    const fields = fieldsIn(outer);
+    if (fields.length) return hasBorderOrFill(outer) ? fields : [];
+    if (isControl(outer) || outer.matches('td,[role$=cell]')) break;
+  }
+  return [];
+}
+
 /** The element itself, a label's field, the fields in a wrapper, or those in the box that an icon decorates.
  * @param {Element} element */
 function findFields(element) {
   const direct = element instanceof HTMLLabelElement && element.control ? element.control : element;
   if (takesText(direct)) return [direct];
   const inner = fieldsIn(element);
-  const line = lineage(element).slice(0, 6);
-  const depth = line.findIndex((outer) => outer.clientHeight < MAX_BOX_HEIGHT && fieldsIn(outer).length);
-  if (inner.length || depth < 0 || isWordy(element.textContent) || line.slice(0, depth).some(isControl)) return inner;
-  return hasBorderOrFill(line[depth]) && !line[depth].matches('tr,td,li,form,body') ? fieldsIn(line[depth]) : [];
+  return inner.length || !isIcon(element) ? inner : fieldsAround(element);
 }
 
 /** @param {Element} element */

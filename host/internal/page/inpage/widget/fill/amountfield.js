@@ -4,7 +4,7 @@ import { isSecret } from '../../dom/passwords.js';
 import { cut, quote } from '../../dom/strings.js';
 import { isVisible } from '../../dom/visibility.js';
 import { describe } from '../../name/names.js';
-import { amountOf, amountsIn, judgeAmount, markOf, markUsedIn, otherMark, withMark } from './amounts.js';
+import { amountOf, amountsIn, isWorth, judgeAmount, markOf, markUsedIn, otherMark, withMark } from './amounts.js';
 import { mayBlur, readBlurred } from './blur.js';
 import { cluesOf } from './clues.js';
 import { isCombobox } from './combobox.js';
@@ -83,7 +83,9 @@ export async function* confirmAmount(first, plan) {
       field = /** @type {HTMLInputElement} */ (entry.field);
       if (!typed) continue;
       const before = field.value;
-      if (typed.note || !amountsIn(before).length) return typed; // it became a chip, or went into several boxes
+      // It may have become a chip, or be a code that went into several boxes.
+      const isCode = !markUsedIn(spelling) && !isWorth(before, plan.amount);
+      if (typed.note || isCode || !amountsIn(before).length) return typed;
       const seen = mayBlur(field) ? await readBlurred(field, ({ value }) => value !== before, 0) : undefined;
       field = seen?.field ?? field;
       if (seen && !isVisible(field))

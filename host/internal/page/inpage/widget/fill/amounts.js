@@ -29,7 +29,8 @@ export function amountsIn(text, known) {
   const sign = /^\D*[-−]|\d[-−]\s*$|^\(\D*[\d.,\s]+\D*\)$/.test(text) ? -1 : 1;
   const whole = sign * Number(figure.replace(/\D/g, ''));
   const [, head, mark, tail] = /^(.*)([.,])(\d*)$/.exec(figure) ?? [];
-  if (!mark || head.includes(mark)) return [whole];
+  if (!mark) return [whole];
+  if (head.includes(mark)) return tail.length === 3 ? [whole] : [];
   const decimal = whole / 10 ** tail.length;
   if (tail.length !== 3 || !/^[1-9]\d{0,2}$/.test(head)) return [decimal];
   if (!known) return [decimal, whole];

@@ -32,6 +32,7 @@ test("what a field's text may be worth", () => {
     ['12,50-', undefined, [-12.5]],
     ['١٢٫٥', undefined, [12.5]],
     ['12.05.2031', undefined, []],
+    ['555.123.4567', undefined, []],
     ['1:30', undefined, []],
     ['', undefined, []],
   ])
