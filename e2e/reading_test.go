@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"sync/atomic"
 	"testing"
 
 	"github.com/webhelm/webhelm/e2e/rig"
@@ -130,4 +131,29 @@ func TestAPDFInATab(t *testing.T) {
 		}
 		s.Expect(fmt.Sprintf(`import base64; base64.b64encode(open(save_pdf(%q), 'rb').read()).decode()`, printed+".copy"), base64.StdEncoding.EncodeToString(file))
 	})
+}
+
+func TestAPDFIsIssuedOnce(t *testing.T) {
+	t.Parallel()
+	var issued atomic.Int32
+	site := http.NewServeMux()
+	site.HandleFunc("/ticket", func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "application/pdf")
+		fmt.Fprintf(w, `%%PDF-1.4
+1 0 obj<</Type/Catalog/Pages 2 0 R>>endobj
+2 0 obj<</Type/Pages/Kids[3 0 R]/Count 1>>endobj
+3 0 obj<</Type/Page/Parent 2 0 R/MediaBox[0 0 99 99]/Title(Seat %d)>>endobj
+trailer<</Root 1 0 R>>
+%%%%EOF`, issued.Add(1))
+	})
+	s := rig.Shared(t, rig.Headless).Start(rig.Serve(t, site) + "/ticket")
+	s.Expect(fmt.Sprintf(`print('Seat 1' in open(save_pdf(%q)).read())`, filepath.Join(t.TempDir(), "ticket.pdf")), "True")
+	if n := issued.Load(); n != 1 {
+		t.Errorf("the site issued %d tickets", n)
+	}
+}
+
+func TestAVeryTallScreenshot(t *testing.T) {
+	playScenes(t, []scene{{name: "is scaled down", page: `<body style="margin:0"><div style="height:80000px">Top</div>`, want: "[16000,16000]",
+		script: `[int.from_bytes(open(capture_screenshot(full=True), 'rb').read()[20:24], 'big') for _ in range(2)]`}})
 }

@@ -53,6 +53,8 @@ type Helper struct {
 	Params []Param
 	// ReadOnly changes nothing. Destructive may change what a site holds.
 	ReadOnly, Destructive bool
+	// PressesWith names the parameter that makes a ReadOnly helper send input after all, if there is one.
+	PressesWith string
 	// Unconfined reaches past the page, so it is not for clients without a shell.
 	Unconfined bool
 	// Scripted runs the caller's own code, so its effect is unknown.
@@ -139,6 +141,11 @@ func Lookup(name string) (*Helper, error) {
 // Acts reports whether the helper may change what the session's current tab shows.
 func (h *Helper) Acts() bool { return !h.ReadOnly && !h.Captures }
 
+// Repeatable reports whether a call that was broken off may simply be made again.
+func (h *Helper) Repeatable(given Args) bool {
+	return !h.Acts() && (given[h.PressesWith] == nil || string(given[h.PressesWith]) == "null")
+}
+
 // Run calls the helper with arguments from Bind or ParseWords.
 func (h *Helper) Run(ctx context.Context, session Session, given Args) (any, error) {
 	return h.run(ctx, session, given)
@@ -196,6 +203,7 @@ func (h *Helper) follows() *Helper      { h.Follows = true; return h }
 func (h *Helper) core() *Helper         { h.Core = true; return h }
 func (h *Helper) returnsImage() *Helper { h.ReturnsImage = true; return h }
 
+func (h *Helper) pressesWith(param string) *Helper   { h.PressesWith = param; return h }
 func (h *Helper) tabEffect(effect TabEffect) *Helper { h.TabEffect = effect; return h }
 
 // nothing is the result of a helper that has none: null, and None in Python.

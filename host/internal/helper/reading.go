@@ -62,20 +62,6 @@ func getMarkdown(ctx context.Context, tab *page.Tab, a struct {
 	})
 }
 
-func getTable(ctx context.Context, tab *page.Tab, a struct {
-	Selector string `json:"selector" default:"\"table\"" log:"selector" obvious:"true" help:"a table or grid, or an element that holds one"`
-	MaxRows  int    `json:"max_rows" default:"1000" obvious:"true" help:"cut here, and say so in one more row"`
-}) ([][]string, error) {
-	if a.MaxRows < 1 {
-		return nil, fault.New(fault.InvalidArgument, "max_rows is %d", a.MaxRows).Then("give a positive number")
-	}
-	rows, line, err := whenSettled(ctx, tab, settleWait, func() ([][]string, error) { return read.Table(ctx, tab, a.Selector, a.MaxRows, elementWait) })
-	if line != "" {
-		rows = append(rows, []string{line})
-	}
-	return rows, err
-}
-
 func networkRequest(ctx context.Context, tab *page.Tab, a struct {
 	ID int `json:"id" obvious:"true" help:"from network_requests()"`
 	excerptArgs
@@ -102,7 +88,7 @@ func reading() []*Helper {
 		onTab("get_markdown", "Return the visible content as Markdown, with links, tables and code.", getMarkdown).readOnly().replayed().
 			says("read/reading/read", "{selector|the page}"),
 
-		onTab("get_table", "Return a table or grid as rows of strings, the header first. A virtual one is scrolled through.", getTable).readOnly().replayed().
+		onTab("get_table", "Return a table or grid as rows of strings, the header first. One that draws or loads as it scrolls is read whole.", getTable).readOnly().pressesWith("next").replayed().
 			says("read/reading/read", "a table"),
 
 		onTab("page_info", "Return {url, title, w, h, sx, sy, pw, ph}: window, scroll position and page size. While a dialog is open, {dialog}.",

@@ -9,7 +9,6 @@ import (
 	"github.com/JohannesKaufmann/html-to-markdown/v2/converter"
 	"github.com/JohannesKaufmann/html-to-markdown/v2/plugin/base"
 	"github.com/JohannesKaufmann/html-to-markdown/v2/plugin/commonmark"
-	"github.com/JohannesKaufmann/html-to-markdown/v2/plugin/strikethrough"
 	"github.com/JohannesKaufmann/html-to-markdown/v2/plugin/table"
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
@@ -30,24 +29,29 @@ func FromHTML(source, section string) (string, error) {
 			return "", err
 		}
 	}
-	shieldUnderscores(root)
+	shield(root)
 	text, err := converter.NewConverter(converter.WithPlugins(
 		base.NewBasePlugin(),
 		commonmark.NewCommonmarkPlugin(commonmark.WithListEndComment(false), commonmark.WithHorizontalRule("---")),
-		strikethrough.NewStrikethroughPlugin(),
 		table.NewTablePlugin(table.WithHeaderPromotion(true), table.WithCellPaddingBehavior(table.CellPaddingBehaviorMinimal)),
 	)).ConvertNode(root)
-	return strings.ReplaceAll(string(text), underscore, "_"), err
+	return strings.NewReplacer(underscore, "_", struck, "~~", dot, ".").Replace(string(text)), err
 }
 
-// underscore stands in for one during conversion. A page's text holds no control characters.
-const underscore = "\x01"
+// These stand in, during conversion, for what must not be escaped. A page's text holds no control characters.
+const (
+	underscore = "\x01"
+	struck     = "\x02"
+	// dot follows the number of a list's item. The in-page code writes it.
+	dot = "\x03"
+)
 
-// shieldUnderscores keeps the converter from escaping names such as user_id, which Markdown reads as they are.
-func shieldUnderscores(root *html.Node) {
+// shield keeps the converter from escaping the marks around struck text, and names such as user_id.
+func shield(root *html.Node) {
 	name := regexp.MustCompile(`[\pL\pN]+(_+[\pL\pN]+)+`)
 	for node := range root.Descendants() {
-		if node.Type == html.TextNode && strings.Contains(node.Data, "_") {
+		if node.Type == html.TextNode && strings.ContainsAny(node.Data, "_~") {
+			node.Data = strings.ReplaceAll(node.Data, "~~", struck)
 			node.Data = name.ReplaceAllStringFunc(node.Data, func(word string) string { return strings.ReplaceAll(word, "_", underscore) })
 		}
 	}
@@ -79,7 +83,7 @@ func headingsIn(root *html.Node) (headings []heading) {
 
 // plain leaves out case, spacing, and the marks that Markdown or a permalink adds to a heading.
 func plain(text string) string {
-	text = strings.NewReplacer("`", "", `\`, "").Replace(strings.ToLower(text))
+	text = strings.NewReplacer("`", "", `\`, "", dot, ".").Replace(strings.ToLower(text))
 	return strings.Trim(strings.Join(strings.Fields(text), " "), "#¶§ ")
 }
 

@@ -35,7 +35,7 @@ func (s *server) browserTools() (tools []tool) {
 
 func (s *server) browserTool(h *helper.Helper) tool {
 	t := tool{name: h.Name, description: h.Doc, effect: adds, core: h.Core, properties: s.sessionProperties(), required: requiredParams(h)}
-	if h.ReadOnly {
+	if h.ReadOnly && h.PressesWith == "" {
 		t.effect = reads
 	} else if h.Destructive {
 		t.effect = destroys

@@ -11,6 +11,7 @@ import (
 	"unicode"
 
 	"github.com/klippa-app/go-pdfium"
+	"github.com/klippa-app/go-pdfium/enums"
 	"github.com/klippa-app/go-pdfium/requests"
 	"github.com/klippa-app/go-pdfium/webassembly"
 	"github.com/tetratelabs/wazero"
@@ -67,16 +68,49 @@ func pagesOf(library pdfium.Pdfium, file []byte, maxPages int) ([]string, error)
 	if count.PageCount > maxPages {
 		return nil, errTooManyPages
 	}
+	form, err := library.FPDF_GetFormType(&requests.FPDF_GetFormType{Document: opened.Document})
+	if err != nil {
+		return nil, err
+	}
 	pages := make([]string, count.PageCount)
 	for i := range pages {
 		page := requests.Page{ByIndex: &requests.PageByIndex{Document: opened.Document, Index: i}}
-		found, err := library.GetPageText(&requests.GetPageText{Page: page})
+		text, err := textOf(library, page)
 		if err != nil {
 			return nil, err
 		}
-		pages[i] = strings.TrimSpace(strings.Map(printable, found.Text))
+		if form.FormType != enums.FPDF_FORMTYPE_NONE {
+			found, err := library.GetForm(&requests.GetForm{Page: page})
+			if err != nil {
+				return nil, err
+			}
+			text = strings.TrimSpace(text) + formText(found.Fields)
+		}
+		pages[i] = strings.TrimSpace(strings.Map(printable, text))
 	}
 	return pages, nil
+}
+
+func textOf(library pdfium.Pdfium, page requests.Page) (string, error) {
+	found, err := library.GetPageText(&requests.GetPageText{Page: page})
+	if err != nil {
+		return "", err
+	}
+	if !strings.ContainsFunc(found.Text, readsLeftwards) {
+		return found.Text, nil
+	}
+	placed, err := library.GetPageTextStructured(&requests.GetPageTextStructured{Page: page, Mode: requests.GetPageTextStructuredModeChars})
+	if err != nil {
+		return "", err
+	}
+	var glyphs []glyph
+	for _, char := range placed.Chars {
+		if text := strings.Map(printable, char.Text); text != "" {
+			x := (char.PointPosition.Left + char.PointPosition.Right) / 2
+			glyphs = append(glyphs, glyph{text: text, x: x, turned: math.Cos(char.Angle) < 0.7})
+		}
+	}
+	return inReadingOrder(glyphs), nil
 }
 
 func printable(char rune) rune {

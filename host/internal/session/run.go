@@ -114,7 +114,7 @@ func (s *Session) Run(ctx context.Context, request Request) (result any, err err
 	if _, err := pause.Wait(limited); err != nil {
 		return nil, err
 	}
-	result, err = s.tabs.OutlastEvictions(limited, &c.tabID, traced, h.ReadOnly || h.Captures, func() (any, error) {
+	result, err = s.tabs.OutlastEvictions(limited, &c.tabID, traced, h.Repeatable(request.Args), func() (any, error) {
 		return h.Run(trace.With(limited, traced), c, request.Args)
 	})
 	if err != nil && limited.Err() != nil && fault.CodeOf(err) != fault.Paused {

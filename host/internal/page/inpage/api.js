@@ -35,7 +35,9 @@ import {
   passwords,
   pdfFile,
   pictureBox,
+  repaint,
 } from './read/operations.js';
+import { nearestPager, pager, pagerSelector, scrollTableBack, scrollToTableEnd, tableSize } from './read/paging.js';
 import { drawLabels, frameBox, placeRefs, rememberFrame, restorePage } from './read/picture.js';
 import { readTable } from './read/table.js';
 import { recordFingerprints } from './ref/refs.js';
@@ -99,6 +101,8 @@ export const onDocument = {
   pageInfo,
   passwords,
   paste,
+  scrollTableBack,
+  repaint,
   pdfFile,
   placeRefs,
   planMove,
@@ -132,6 +136,11 @@ export const onElement = {
   secretField,
   setValue,
   table: readTable,
+  tableSize,
+  scrollToTableEnd,
+  pager,
+  pagerSelector,
+  nearestPager,
   windowBox,
 };
 

@@ -50,14 +50,16 @@ export interface OnDocument {
   pageInfo: (args: {}) => Eventually<{url: string; title: string; w: number; h: number; sx: number; sy: number; pw: number; ph: number; density: number}>;
   passwords: (args: {}) => Eventually<Array<string>>;
   paste: (args: {contents: Record<string, string>}) => Eventually<unknown>;
-  pdfFile: (args: {maxBytes: number}) => Eventually<{file?: string; failure?: string; tooLarge?: boolean}>;
+  pdfFile: (args: {maxBytes: number; version: string}) => Eventually<{file?: string; failure?: string; tooLarge?: boolean}>;
   placeRefs: (args: {refs: Array<number>}) => Eventually<{labels: Array<{x: number; y: number; width: number; height: number; text: string}>; frames: Array<{x: number; y: number; width: number; height: number; id: string}>}>;
   planMove: (args: {source: number; target: number}) => Eventually<boolean>;
   pointsOutOfFrame: (args: {frame: string; points: Array<{x: number; y: number}>}) => Eventually<Array<{x: number; y: number}>>;
   recordFingerprints: (args: {}) => Eventually<unknown>;
   refName: (args: {selector: string; visible: boolean}) => Eventually<string>;
   rememberFrame: (args: {frame: string}) => Eventually<unknown>;
+  repaint: (args: {}) => Eventually<unknown>;
   restorePage: (args: {}) => Eventually<unknown>;
+  scrollTableBack: (args: {}) => Eventually<unknown>;
   skipKeyUp: (args: {}) => Eventually<unknown>;
   snapshot: (args: {within: number; listeners: Array<number>; drops: Array<number>; next: number; skip: Array<number>; shape: {flat: boolean; large: boolean}; named?: Array<[string, string]>; options: {withText: boolean; changes: boolean; baseline: boolean; budget?: number}}) => Eventually<{next?: number; found?: {pieces: Array<{text: string; frame?: string}>; leftOut?: number; earlier?: string}}>;
   survey: (args: {selector: string; forField: boolean; frames: Array<string>}) => Eventually<{count: number; visible: number; rank?: number; veiled: boolean; handovers: Array<{frame: string; selector: string}>; shownFrames: Array<string>; veiledFrames: Array<string>}>;
@@ -75,13 +77,18 @@ export interface OnElement {
   dispatchKey: (element: Element, args: {event: string; key: string; code: string; keyCode: number}, target: Target) => Eventually<{secret: boolean}>;
   fileInput: (element: Element, args: {}, target: Target) => Eventually<{input?: number}>;
   find: (element: Element, args: {}, target: Target) => Eventually<unknown>;
+  nearestPager: (element: Element, args: {selector: string}, target: Target) => Eventually<number>;
+  pager: (element: Element, args: {}, target: Target) => Eventually<{usable: boolean; label: string; place: string}>;
+  pagerSelector: (element: Element, args: {}, target: Target) => Eventually<string>;
   pictureBox: (element: Element, args: {full: boolean}, target: Target) => Eventually<{x: number; y: number; width: number; height: number; cut: boolean}>;
   planChoice: (element: Element, args: {options: Array<string>; timeout: number; budget: number}, target: Target) => Eventually<{native?: number}>;
   readChecked: (element: Element, args: {wanted: boolean; told: boolean}, target: Target) => Eventually<{custom?: boolean; reached?: boolean; mixed?: boolean; box?: number}>;
   reveal: (element: Element, args: {}, target: Target) => Eventually<unknown>;
+  scrollToTableEnd: (element: Element, args: {}, target: Target) => Eventually<boolean>;
   secretField: (element: Element, args: {}, target: Target) => Eventually<{origin: string}>;
   setValue: (element: Element, args: {text: string}, target: Target) => Eventually<unknown>;
-  table: (element: Element, args: {maxRows: number; budgetMs: number}, target: Target) => Eventually<{rows: Array<Array<string>>; read: number; total: number; timedOut: boolean}>;
+  table: (element: Element, args: {maxRows: number; budgetMs: number}, target: Target) => Eventually<{rows: Array<{cells: Array<string>; heads: boolean; foot: boolean}>; read: number; total: number; unloaded: number; timedOut: boolean; drawing: number}>;
+  tableSize: (element: Element, args: {}, target: Target) => Eventually<{height: number; rows: number; text: string}>;
   windowBox: (element: Element, args: {}, target: Target) => Eventually<{x: number; y: number; width: number; height: number}>;
 }
 

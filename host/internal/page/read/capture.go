@@ -21,6 +21,7 @@ const (
 	elementTimeout = 5 * time.Second
 	// maxPicturePixels is the longest side that Chrome paints; a taller page is scaled to fit.
 	maxPicturePixels = 16000
+	repaintAfter     = 2 * time.Second
 )
 
 // ScreenshotOptions say what a picture shows.
@@ -66,6 +67,7 @@ var (
 	frameBox      = world.Define[frameArgs, world.Box]("frameBox")
 	mainFrames    = world.Define[none, []string]("mainFrames")
 	growPanes     = world.Define[growArgs, grown]("growPanes")
+	repaint       = world.Define[none, none]("repaint")
 	restorePage   = world.Define[none, none]("restorePage")
 )
 
@@ -141,7 +143,9 @@ func (s *shot) take(ctx context.Context, window world.Window, subject *world.Box
 	if s.Full || subject != nil || scale < 1 {
 		request.SetClip(cdppage.Viewport{X: area.X + window.SX, Y: area.Y + window.SY, Width: max(area.Width, 1), Height: max(area.Height, 1), Scale: scale})
 	}
+	stop := s.keepPainting(ctx)
 	taken, err := s.tab.Channel().Typed().Page.CaptureScreenshot(ctx, request)
+	stop()
 	if err != nil {
 		return nil, err
 	}
@@ -150,6 +154,23 @@ func (s *shot) take(ctx context.Context, window world.Window, subject *world.Box
 		picture, err = drawLabels.Call(ctx, s.tab.Docs.Top(), drawArgs{taken.Data, s.Format, area.Width, labels})
 	}
 	return picture, err
+}
+
+// keepPainting asks for new frames while a picture is slow to come. Chrome may drop the frame of a very tall one,
+// and then waits for the next, which a page at rest never paints.
+func (s *shot) keepPainting(ctx context.Context) (stop func()) {
+	ctx, stop = context.WithCancel(ctx)
+	go func() {
+		for {
+			select {
+			case <-time.After(repaintAfter):
+				_, _ = repaint.Call(ctx, s.tab.Docs.Top(), none{}) // the picture's own call reports a failure
+			case <-ctx.Done():
+				return
+			}
+		}
+	}()
+	return stop
 }
 
 // reveal brings the element into view, and returns its box in the top window.

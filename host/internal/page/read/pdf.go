@@ -1,15 +1,9 @@
 package read
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"fmt"
-	"io"
-	"net/http"
-	"net/url"
-	"os"
-	"runtime"
 	"strconv"
 	"strings"
 	"time"
@@ -18,15 +12,11 @@ import (
 
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/page"
-	"github.com/webhelm/webhelm/host/internal/page/world"
 	"github.com/webhelm/webhelm/host/internal/pdftext"
 )
 
 const (
-	maxPDFBytes    = 32 << 20
 	pdfTextTimeout = 2 * time.Minute
-	// pdfHeaderBytes is how far into a file readers look for "%PDF".
-	pdfHeaderBytes = 1024
 	useTheViewer   = "see it with capture_screenshot()"
 )
 
@@ -44,60 +34,6 @@ func PDF(ctx context.Context, t *page.Tab) (file []byte, err error) {
 		return err
 	})
 	return file, err
-}
-
-type pdfArgs struct {
-	MaxBytes int `json:"maxBytes"`
-}
-
-type fetchedPDF struct {
-	File     []byte `json:",omitzero"`
-	Failure  string `json:",omitzero"`
-	TooLarge bool   `json:",omitzero"`
-}
-
-var fetchPDF = world.Define[pdfArgs, fetchedPDF]("pdfFile")
-
-// shownPDF gets the file again, since Chrome gives DevTools only its viewer's page.
-func shownPDF(ctx context.Context, t *page.Tab) ([]byte, error) {
-	load := t.Loads.Get()
-	if method := t.Network.OfLoad(load.Loader).Method; method != "" && method != http.MethodGet {
-		return nil, fault.New(fault.HTTPError, "this PDF answered a %s, and reading it would send the form again", method).Then(useTheViewer)
-	}
-	var got fetchedPDF
-	var err error
-	if strings.HasPrefix(load.URL, "file:") {
-		got.File, err = readFileURL(load.URL)
-	} else {
-		got, err = fetchPDF.Call(ctx, t.Docs.Top(), pdfArgs{maxPDFBytes})
-	}
-	switch {
-	case err != nil:
-		return nil, err
-	case got.TooLarge || len(got.File) > maxPDFBytes:
-		return nil, fault.New(fault.TooLarge, "the PDF is over %d MiB", maxPDFBytes>>20).Then(useTheViewer)
-	case !bytes.Contains(got.File[:min(len(got.File), pdfHeaderBytes)], []byte("%PDF")):
-		return nil, fault.New(fault.HTTPError, "cannot get this PDF a second time: %s", cmp.Or(got.Failure, "the answer is no PDF")).Then(useTheViewer)
-	}
-	return got.File, nil
-}
-
-// readFileURL reads from the disk, because a page may not fetch a file.
-func readFileURL(address string) ([]byte, error) {
-	parsed, err := url.Parse(address)
-	if err != nil {
-		return nil, err
-	}
-	path := parsed.Path
-	if runtime.GOOS == "windows" {
-		path = strings.TrimPrefix(path, "/")
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, fault.New(fault.FileError, "cannot read the PDF: %v", err).Then(useTheViewer)
-	}
-	defer file.Close()
-	return io.ReadAll(io.LimitReader(file, maxPDFBytes+1))
 }
 
 // pdfPages returns the text of each page of the PDF that the tab shows.

@@ -1,9 +1,11 @@
 package tab
 
 import (
+	"cmp"
 	"context"
 	"encoding/base64"
 	"fmt"
+	"net/http"
 	"strings"
 	"unicode/utf8"
 
@@ -64,6 +66,23 @@ func (r *Request) AnswerBody(ctx context.Context) (text, note string, err error)
 		return "", fmt.Sprintf("the answer is %d bytes that are not text", len(text)), nil
 	}
 	return text, "", nil
+}
+
+// versionOf names the version of a stored PDF. It is "" for one that may have been made for this request.
+func versionOf(response network.Response) string {
+	if response.MimeType != "application/pdf" {
+		return ""
+	}
+	sent, _ := response.Headers.Map() // Chrome wrote it
+	headers := http.Header{}
+	for name, value := range sent {
+		headers.Set(name, value)
+	}
+	// Frameworks also give an ETag to what they make, but serve no ranges of it.
+	if headers.Get("Accept-Ranges") != "bytes" {
+		return ""
+	}
+	return cmp.Or(headers.Get("ETag"), headers.Get("Last-Modified"))
 }
 
 func decodedBody(body string, encoded bool) string {

@@ -40,6 +40,8 @@ type Request struct {
 	loader   string
 	channel  *browser.Channel
 	Timing   `json:"-"`
+	// Version is a stored PDF's ETag or date.
+	Version string `json:"-"`
 	// multiplexed is true for an answer over HTTP/2 or 3, which holds no connection of its own.
 	multiplexed bool
 	// body is what was sent, if the tab kept it.
@@ -84,6 +86,7 @@ func (n *Network) listen(channel *browser.Channel) {
 		n.change(event.RequestID, func(request *Request) {
 			request.Status, request.Streams = event.Response.Status, event.Response.MimeType == "text/event-stream"
 			request.multiplexed = slices.Contains([]string{"h2", "h3"}, browser.OrZero(event.Response.Protocol))
+			request.Version = versionOf(event.Response)
 			request.Sized = bytes.Contains(bytes.ToLower(event.Response.Headers), []byte(`"content-length"`))
 		})
 	})

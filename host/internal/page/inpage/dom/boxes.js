@@ -56,9 +56,15 @@ function measure(node, read) {
   return measured;
 }
 
-/** @param {Text} node */
-export function boxOfText(node) {
-  return measure(node, (range) => range.getBoundingClientRect());
+/** @param {Text} node @param {number} [at] only the character at this offset */
+export function boxOfText(node, at) {
+  return measure(node, (range) => {
+    if (at !== undefined) {
+      range.setStart(node, at);
+      range.setEnd(node, at + 1);
+    }
+    return range.getBoundingClientRect();
+  });
 }
 
 /** The boxes that the element covers, or those of its content if it has none. @param {Element} element @returns {DOMRect[]} */

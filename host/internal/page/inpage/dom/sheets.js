@@ -46,7 +46,7 @@ export function styledWith(property, harmless) {
     const value = style?.getPropertyValue(property);
     if (!value || harmless.test(value)) continue;
     if (/&|:scope|\||^[>+~]/.test(selectorText)) return undefined; // it depends on the rule around it
-    selectors.push(selectorText.replace(/::?(before|after)\b/g, ':where(*)'));
+    selectors.push(selectorText.replace(/::?(before|after|marker)\b/g, ':where(*)'));
   }
   try {
     return selectors.length > MAX_SELECTORS ? undefined : queryEach(selectors);

@@ -3,14 +3,21 @@
 
 import { frameIds } from './frames.js';
 import { isSecret } from './passwords.js';
-import { allRoots, queryRoots } from './query.js';
+import { allRoots, queryRoots, shape } from './query.js';
 import { tidy, withoutControlChars } from './strings.js';
+import { generated, markerOf } from './textcontent.js';
+import { isStruck, levelMark, marked } from './textmarks.js';
 import { TextWriter } from './textwriter.js';
-import { isRendered, isVisible, showsOwnText } from './visibility.js';
+import { DRAWN_IN_PART, listsDrawnInPart } from './undrawn.js';
+import { hasBox, isLaidOut, isRendered, isVisible, showsOwnText } from './visibility.js';
 import { forEachChild, STOP, withAncestors } from './walk.js';
 
 /** @typedef {import('./textwriter.js').Piece} Piece */
 /** @typedef {(text: string, node: Text) => unknown} OnText `node` says where the text stands */
+/** @typedef {(text: string, node?: Text, style?: CSSStyleDeclaration) => unknown} OnReadText a style sheet's text has a style, and no node */
+
+/** From this many elements on, the style sheets are asked which of them to look at. */
+const MANY_ELEMENTS = 1000;
 
 /**
  * Visits an element's content in reading order. This is the one place that says what text an element has.
@@ -34,10 +41,42 @@ function beyondInnerText(scope) {
   ];
 }
 
-/** forEachPart, without the text that the element hides.
- * @param {Element} element @param {CSSStyleDeclaration} style @param {(child: Element) => unknown} onElement @param {OnText} onText */
+/** The elements whose text a person reads otherwise than innerText gives it. @param {Element} scope */
+function readOtherwise(scope) {
+  const all = [scope, ...scope.querySelectorAll('*')];
+  if (all.length > MANY_ELEMENTS) Object.assign(shape(), { flat: allRoots().length === 1, large: true });
+  const roots = allRoots(scope);
+  const lists = listsDrawnInPart();
+  const found = [...all, ...queryRoots(roots.slice(1), '*')].filter((element) => {
+    if (!isLaidOut(element)) return hasBox(element); // innerText leaves out what Chrome draws late
+    const written = generated(element, '::before') ?? generated(element, '::after');
+    return written || isStruck(element) || markerOf(element) || lists.has(element);
+  });
+  for (const root of roots) {
+    const texts = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
+    while (texts.nextNode()) {
+      const node = /** @type {Text} */ (texts.currentNode);
+      if (levelMark(node, node.data) && node.parentElement) found.push(node.parentElement);
+    }
+  }
+  return found;
+}
+
+/** forEachPart as a person reads it: with what style sheets write, and with marks on struck, raised and lowered text.
+ * @param {Element} element @param {(child: Element) => unknown} onElement @param {OnReadText} onText */
+export function forEachReadPart(element, onElement, onText) {
+  const before = generated(element, '::before');
+  if (before) onText(before.text, undefined, before.style);
+  forEachPart(element, onElement, (text, node) => onText(marked(text, node, element), node));
+  const after = generated(element, '::after');
+  if (after) onText(after.text, undefined, after.style);
+}
+
+/** forEachReadPart, without the text that the element hides.
+ * @param {Element} element @param {CSSStyleDeclaration} style @param {(child: Element) => unknown} onElement @param {OnReadText} onText */
 export function forEachShownPart(element, style, onElement, onText) {
-  return forEachPart(element, onElement, showsOwnText(element, style) ? onText : () => {});
+  const shown = showsOwnText(element, style);
+  forEachReadPart(element, onElement, (text, node) => (shown || !node) && onText(text, node));
 }
 
 /** Visits each text inside an element, until onText returns STOP.
@@ -53,13 +92,19 @@ export function breaksLine(display) {
   return !/^(inline|contents|ruby|table-cell)/.test(display);
 }
 
-/** All of an element's text, with the lines and tabs of its layout. @param {Element} element @returns {Piece[]} */
-export function visibleText(element) {
+/** visibleText with all that forEachReadPart adds, which takes longer to find. @param {Element} element */
+export function readText(element) {
+  return visibleText(element, readOtherwise(element));
+}
+
+/** All of an element's text, with the lines and tabs of its layout.
+ * @param {Element} element @param {Element[]} [special] more elements for which innerText will not do @returns {Piece[]} */
+export function visibleText(element, special = []) {
   if (!isRendered(element)) return [{ text: '' }];
   if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) {
     return [{ text: isSecret(element) ? '' : withoutControlChars(element.value) }];
   }
-  const assembled = withAncestors(beyondInnerText(element));
+  const assembled = withAncestors([...beyondInnerText(element), ...special]);
   if (!assembled.size && element instanceof HTMLElement) return [{ text: withoutControlChars(element.innerText) }];
   const out = new TextWriter();
   assemble(element, assembled.add(element), out);
@@ -74,7 +119,10 @@ function assemble(element, assembled, out) {
   const keepsSpaces = /^(pre|pre-wrap|break-spaces)$/.test(style.whiteSpace);
   if (element.localName === 'br') return keepsSpaces ? out.exact('\n') : out.endLine();
   const block = breaksLine(style.display);
-  if (block) out.endLine();
+  const endBlock = () => (element.localName === 'p' ? out.endParagraph() : out.endLine());
+  if (block) endBlock();
+  const marker = assembled.has(element) && markerOf(element);
+  if (marker) out.marker += `${marker} `;
   if (frameIds.has(element)) {
     if (isVisible(element)) out.frame(frameIds.get(element));
   } else if (element instanceof HTMLElement && !assembled.has(element)) {
@@ -85,11 +133,23 @@ function assemble(element, assembled, out) {
       element,
       style,
       (child) => assemble(child, assembled, out),
-      (text) => (exact ? out.exact(text) : out.flowing(text)),
+      (text) => (exact ? out.exact(inItsCase(text, style)) : out.flowing(inItsCase(text, style))),
     );
+    if (listsDrawnInPart().has(element)) {
+      out.endLine();
+      out.exact(`(${DRAWN_IN_PART})`);
+    }
   }
+  if (marker) out.marker = '';
   if (style.display === 'table-cell') out.endCell();
-  else if (block) out.endLine();
+  else if (block) endBlock();
+}
+
+/** As innerText does. @param {string} text @param {CSSStyleDeclaration} style */
+function inItsCase(text, { textTransform }) {
+  if (textTransform === 'uppercase') return text.toUpperCase();
+  if (textTransform === 'capitalize') return text.replace(/(?<!\S)\p{Ll}/gu, (letter) => letter.toUpperCase());
+  return textTransform === 'lowercase' ? text.toLowerCase() : text;
 }
 
 /**

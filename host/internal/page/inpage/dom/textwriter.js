@@ -10,13 +10,16 @@ export class TextWriter {
   pieces = [{ text: '' }];
   gap = '';
   atLineStart = true;
+  /** A list item's number, which waits for the item's first text. */
+  marker = '';
 
   /** Text whose spaces all count, such as code. @param {string} text */
   exact(text) {
     if (!text) return;
     const gap = this.atLineStart && !this.gap.includes('\t') ? '' : this.gap;
-    this.pieces[this.pieces.length - 1].text += gap + withoutControlChars(text);
+    this.pieces[this.pieces.length - 1].text += gap + withoutControlChars(this.marker + text);
     this.gap = '';
+    this.marker = '';
     this.atLineStart = text.endsWith('\n');
   }
 
@@ -29,11 +32,15 @@ export class TextWriter {
   }
 
   endLine() {
-    this.gap = '\n';
+    if (this.gap !== '\n\n') this.gap = '\n';
+  }
+
+  endParagraph() {
+    this.gap = '\n\n';
   }
 
   endCell() {
-    this.gap = `${this.gap.replace(/[ \n]$/, '')}\t`;
+    this.gap = `${this.gap.replace(/[ \n]+$/, '')}\t`;
   }
 
   /** @param {string | undefined} id */

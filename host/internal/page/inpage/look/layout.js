@@ -4,16 +4,18 @@ import { boxOfText, overlaps, windowArea } from '../dom/boxes.js';
 import { headingLevel, isEditingHost } from '../dom/controls.js';
 import { frameIds } from '../dom/frames.js';
 import { labelsOf } from '../dom/labels.js';
-import { clips } from '../dom/panes.js';
+import { clips, scrollerOf } from '../dom/panes.js';
 import { letters, quote, tidy, withName, wordSet } from '../dom/strings.js';
-import { breaksLine, forEachPart } from '../dom/text.js';
+import { breaksLine, forEachReadPart } from '../dom/text.js';
+import { markerOf } from '../dom/textcontent.js';
+import { DRAWN_IN_PART, listsDrawnInPart } from '../dom/undrawn.js';
 import { hasBox, isClosedDetails, isLegible, isRendered } from '../dom/visibility.js';
 import { lineage, shadowOf } from '../dom/walk.js';
 import { isForScreenReaders } from '../input/aim.js';
 import { decorates, isIconWord } from '../name/icons.js';
 import { approximateName } from '../name/names.js';
 import { hoverNotice } from './hover.js';
-import { dropEchoes, isText, isToken, markOld, toLines } from './lines.js';
+import { dropEchoes, escapeText, isBlock, isText, isToken, markOld, toLines } from './lines.js';
 import { isInReach, pageReach, reachesIn, reachOf } from './reach.js';
 import { isShort, shapeControl, shapeGroup, shapeRow, textOf } from './shapes.js';
 
@@ -39,6 +41,8 @@ const PHRASES = wordSet('span b strong em code');
 const MIN_CANVAS = 48;
 /** A painted application has next to no controls until its button for screen readers is pressed. */
 const FEW_CONTROLS = 3;
+/** A list that is drawn in part keeps more room than this. */
+const MIN_LIST_HEIGHT = 1500;
 /** When the page cuts a text short, a look gives all of it up to the first length, and otherwise its start. */
 const MAX_UNCUT = 64;
 const PREVIEW = 32;
@@ -121,6 +125,7 @@ export class Layout {
       placed === undefined ? undefined : control,
       !!placed,
     );
+    addMarker(markerOf(element), shaped);
     const edge = edgeOf(element, style, shaped, around.sideBySide);
     if (edge && edge !== 'cell') this.parts.push(edge);
     for (const part of shaped) this.parts.push(part);
@@ -151,10 +156,10 @@ export class Layout {
   visitPhrase(element, box, style, around) {
     const apart = style.margin !== '0px';
     if (apart) this.parts.push('gap');
-    forEachPart(
+    forEachReadPart(
       element,
       () => {},
-      (text, node) => this.addText(text, node, box, style, around),
+      (text, node, own) => this.addText(text, node, box, own ?? style, around),
     );
     if (apart) this.parts.push('gap');
   }
@@ -212,22 +217,30 @@ export class Layout {
     const [outerDrawn, start] = [this.drawn, this.parts.length];
     if (scrolls) this.drawn = { top: Infinity, bottom: -Infinity };
     const closed = isClosedDetails(element);
-    forEachPart(
+    forEachReadPart(
       element,
       (child) => this.visit(child, inside),
-      (text, node) => closed || this.addText(text, node, box, style, inside),
+      (text, node, own) => closed || this.addText(text, node, box, own ?? style, inside),
     );
-    if (!scrolls) return;
+    const note = () => ({
+      lines: [{ depth: 0, text: `! ${DRAWN_IN_PART}`, inWindow: overlaps(box, inside.reach.now) }],
+    });
+    if (!scrolls) {
+      // A list that scrolls with the window. One in a pane is told of below.
+      const sized = box.height > MIN_LIST_HEIGHT && element.hasAttribute('style');
+      if (sized && scrollerOf(element, 'y') === document.scrollingElement && listsDrawnInPart().has(element))
+        this.parts.push(note());
+      return;
+    }
     const { top, bottom } = this.drawn;
     const blank = element.scrollHeight - (bottom - top);
     if (this.parts.length > start && blank > 2 * element.clientHeight && blank > bottom - top) {
-      const text = '! more is drawn here as it scrolls: use scroll(), or get_table() for rows';
-      this.parts.push({ lines: [{ depth: 0, text, inWindow: overlaps(box, inside.reach.now) }] });
+      this.parts.push(note());
     }
     this.drawn = { top: Math.min(outerDrawn.top, box.top), bottom: Math.max(outerDrawn.bottom, box.bottom) };
   }
 
-  /** @param {string} data @param {Text} node @param {DOMRect} box @param {CSSStyleDeclaration} style @param {Surroundings} around */
+  /** @param {string} data @param {Text | undefined} node @param {DOMRect} box @param {CSSStyleDeclaration} style @param {Surroundings} around */
   addText(data, node, box, style, around) {
     const collapses = style.whiteSpaceCollapse === 'collapse';
     if (!data.trim() && (collapses || !data.includes('\n'))) {
@@ -236,7 +249,8 @@ export class Layout {
       return;
     }
     if (!isLegible(style)) return;
-    const drawn = box.height > 0 && box.height < innerHeight && style.textIndent === '0px' ? box : boxOfText(node);
+    const drawn =
+      !node || (box.height > 0 && box.height < innerHeight && style.textIndent === '0px') ? box : boxOfText(node);
     const inWindow = this.place(drawn, around);
     if (inWindow === undefined) return;
     const { level } = around;
@@ -248,10 +262,10 @@ export class Layout {
     }
   }
 
-  /** @param {string} data @param {Text} node @param {Surroundings} around */
+  /** @param {string} data @param {Text | undefined} node @param {Surroundings} around */
   visiblePart(data, node, { cutShort, reach }) {
     const text = data.replace(/\s+/g, ' ');
-    if (this.whole || !cutShort || text.length <= MAX_UNCUT) return text;
+    if (!node || this.whole || !cutShort || text.length <= MAX_UNCUT) return text;
     const box = boxOfText(node);
     const kept = Math.ceil((text.length * (reach.scrolled.right - box.left)) / box.width);
     return kept < text.length ? `${tidy(text, PREVIEW)} ` : text;
@@ -284,6 +298,14 @@ export class Layout {
     const inWindow = this.place(box, around);
     if (inWindow !== undefined) this.parts.push({ text: `(img ${quote(name)})`, inWindow, mark: true });
   }
+}
+
+/** Puts a list item's number on its first line. @param {string} marker @param {Part[]} content */
+function addMarker(marker, content) {
+  const first = marker && content.find((part) => isBlock(part) || isToken(part));
+  if (!first) return;
+  if (isBlock(first)) first.lines[0].text = `${escapeText(marker)} ${first.lines[0].text}`;
+  else content.splice(content.indexOf(first), 0, { text: `${marker} `, inWindow: false });
 }
 
 /** @param {Element} element @param {DOMRect} box @param {CSSStyleDeclaration} style @param {Surroundings} around @returns {Surroundings} */

@@ -66,7 +66,9 @@ export function shapeControl({ element, ref, role, name, states, inferred }, con
   // A plain element is named by its content, some of which may not be drawn.
   const saysMore =
     role === 'generic' && !inferred && !!shown && shown !== named && named === letters(element.textContent);
-  if (!name || (!onlyIcon && (saysMore || (shown.includes(named) && shown !== named && named)))) control.name = text;
+  const hasMarks = shown === named && /~~|\d[.,]?[_^]/.test(text); // Chrome's name has none
+  if (!name || hasMarks || (!onlyIcon && (saysMore || (shown.includes(named) && shown !== named && named))))
+    control.name = text;
   else if (!onlyIcon && !named.includes(shown)) control.states.unshift(`text=${quote(text)}`);
   const level = content.find(isToken)?.level;
   return { parts: [level ? { ...token, level } : token] };

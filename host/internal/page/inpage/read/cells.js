@@ -2,6 +2,7 @@
 
 import { tidy, withoutControlChars } from '../dom/strings.js';
 import { forEachShownPart } from '../dom/text.js';
+import { markerOf } from '../dom/textcontent.js';
 import { isRendered } from '../dom/visibility.js';
 import { outermost } from '../dom/walk.js';
 import { iconName } from '../name/infer.js';
@@ -11,6 +12,7 @@ import { fieldValue } from '../name/states.js';
 /** @typedef {{element: Element, cells: Map<number, Element>}} Row cells are by column, and a spanned one repeats */
 
 export const TABLES = 'table,[role=table],[role=grid],[role=treegrid]';
+export const ROWS = 'tr,[role=row]';
 const CELLS = 'td,th,[role=cell],[role=gridcell],[role=columnheader],[role=rowheader]';
 const MAX_SPAN = 1000;
 
@@ -31,7 +33,7 @@ export function partOf({ element, cells }) {
 /** @param {Element} table @returns {Row[]} in the order of the markup */
 export function drawnRows(table) {
   /** @type {Row[]} */
-  const rows = drawnIn(table, 'tr,[role=row]').map((element) => ({ element, cells: new Map() }));
+  const rows = drawnIn(table, ROWS).map((element) => ({ element, cells: new Map() }));
   for (const [at, row] of rows.entries()) {
     let column = 0;
     for (const cell of drawnIn(row.element, CELLS)) {
@@ -88,7 +90,7 @@ function partsOf(element) {
   const guess = visible && wordless && !inner.some((part) => part.icon) && iconName(element);
   if (guess) return [{ icon: guess, decorative: true }];
   const apart = element.matches('br,button') || !/^(inline|contents)$/.test(style.display);
-  return apart ? [{ text: ' ' }, ...inner, { text: ' ' }] : inner;
+  return apart ? [{ text: ` ${markerOf(element)} ` }, ...inner, { text: ' ' }] : inner;
 }
 
 /** The outermost elements that match, less those that are not drawn. @param {Element} scope @param {string} css */

@@ -1,15 +1,18 @@
 // What is visible, as plain HTML for the host to turn into Markdown.
 
+import { memoized, untilChange } from '../dom/cache.js';
 import { frameIds } from '../dom/frames.js';
 import { withoutControlChars } from '../dom/strings.js';
 import { forEachShownPart, visibleText } from '../dom/text.js';
+import { markerOf } from '../dom/textcontent.js';
+import { DRAWN_IN_PART, listsDrawnInPart } from '../dom/undrawn.js';
 import { isRendered, isVisible } from '../dom/visibility.js';
 import { pictureName } from '../name/names.js';
 import { fieldValue } from '../name/states.js';
 import { cellText, drawnRows, partOf, TABLES } from './cells.js';
 import { hasUndrawnRows } from './table.js';
 
-const INLINE_TAGS = /^(b|strong|i|em|code|kbd|samp|del|s)$/;
+const INLINE_TAGS = /^(b|strong|i|em|code|kbd|samp)$/;
 const BLOCK_TAGS = /^(p|ul|ol|li|blockquote|main|h[1-6])$/;
 /** @type {Record<string, string | undefined>} */
 const ROLE_TAGS = { list: 'ul', listitem: 'li', main: 'main' };
@@ -17,6 +20,17 @@ const ROLE_TAGS = { list: 'ul', listitem: 'li', main: 'main' };
 const LAYOUT_MARKS = 'table,h1,h2,h3,h4,h5,h6,pre,iframe';
 /** Separates a frame's id from the HTML around it. Text never contains it, since control characters are taken out. */
 const FRAME_MARK = '\0';
+/** The host makes this a full stop that Markdown does not escape, so that an item reads "- 3. Bronze". */
+const LITERAL_DOT = '\x03';
+const UNDRAWN_ROWS = '<p>(more rows are not drawn: read them with get_table())</p>';
+
+/** Whether Markdown numbers a list's items as the page does. Those of another list are given their numbers as text. */
+const countsUp = untilChange(() =>
+  memoized((/** @type {Element | null} */ list) => {
+    if (!(list instanceof HTMLOListElement)) return false;
+    return [...list.children].filter(isRendered).every((item, i) => markerOf(item) === `${list.start + i}.`);
+  }),
+);
 
 /** @param {Element} element @returns {import('../dom/text.js').Piece[]} */
 export function visibleHTML(element) {
@@ -40,12 +54,25 @@ function htmlOf(element, oneLine) {
   if (leaf === undefined) html = contentHTML(element, style, oneLine || /^h\d$/.test(tag));
   else if (style.visibility !== 'visible') return '';
   if (element instanceof HTMLAnchorElement) html = linkHTML(element, html);
-  if (INLINE_TAGS.test(tag)) html = `<${tag}>${html}</${tag}>`;
-  if (oneLine) return block || element.matches('button') ? ` ${html} ` : html;
-  if (element instanceof HTMLOListElement) return `<ol start="${element.start}">${html}</ol>`;
+  if (INLINE_TAGS.test(tag)) html = inlineHTML(tag, html);
+  const marker = escaped(markerOf(element));
+  if (oneLine) return block || element.matches('button') ? ` ${marker} ${html} ` : html;
+  if (listsDrawnInPart().has(element) && !html.includes(UNDRAWN_ROWS)) html += `<p>(${DRAWN_IN_PART})</p>`;
+  if (element instanceof HTMLOListElement)
+    return countsUp()(element) ? `<ol start="${element.start}">${html}</ol>` : `<ul>${html}</ul>`;
+  if (marker && !countsUp()(element.parentElement))
+    html = html.replace(/^(\s|<(p|div|h\d)>)*/, (opening) => `${opening}${marker.replace('.', LITERAL_DOT)} `);
   if (BLOCK_TAGS.test(tag)) return `<${tag}>${html}</${tag}>`;
   if (block && html) return `<div>${html}</div>`;
   return style.display.startsWith('inline-') ? ` ${html} ` : html;
+}
+
+/** A struck run that only begins or ends in the element gets its mark outside, so that the two nest.
+ * @param {string} tag @param {string} html */
+function inlineHTML(tag, html) {
+  const unpaired = html.split('~~').length % 2 === 0;
+  const [, opens = '', inner = html, closes = ''] = (unpaired && /^(\s*~~)?(.*?)(~~\s*)?$/s.exec(html)) || [];
+  return `${opens}<${tag}>${inner}</${tag}>${closes}`;
 }
 
 /** @param {Element} element */
@@ -129,7 +156,7 @@ function tableHTML(table) {
   const columns = [...new Set(rows.flatMap((cells) => [...cells.keys()]))].sort((a, b) => a - b);
   const lines = rows.map((cells) => `<tr>${columns.map((column) => `<td>${cellHTML(cells.get(column))}`).join('')}`);
   const caption = table instanceof HTMLTableElement && table.caption ? htmlOf(table.caption, false) : '';
-  const more = hasUndrawnRows(table, drawn) ? '<p>(more rows are not drawn: read them with get_table())</p>' : '';
+  const more = hasUndrawnRows(table, drawn) ? UNDRAWN_ROWS : '';
   return `${caption}<table>${lines.join('')}</table>${more}`;
 }
 

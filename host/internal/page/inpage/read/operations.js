@@ -4,7 +4,7 @@ import { frameIds } from '../dom/frames.js';
 import { Obstacle } from '../dom/obstacle.js';
 import { isSecret } from '../dom/passwords.js';
 import { queryDeep } from '../dom/query.js';
-import { visibleText } from '../dom/text.js';
+import { readText } from '../dom/text.js';
 import { visibleHTML } from './html.js';
 import { base64Of, growPanes, mainPanes, panesHiding, revealBox } from './picture.js';
 
@@ -12,7 +12,7 @@ import { base64Of, growPanes, mainPanes, panesHiding, revealBox } from './pictur
 
 /** @param {Element} element @param {Args<'content'>} args */
 export function content(element, { html }) {
-  return { pieces: html ? visibleHTML(element) : visibleText(element) };
+  return { pieces: html ? visibleHTML(element) : readText(element) };
 }
 
 /** A frameset's `body` is the frameset, and an SVG or XML document has none. @param {Args<'pageContent'>} request */
@@ -23,15 +23,23 @@ export function pageContent(request) {
   return content(root, request);
 }
 
-/** Chrome hands a PDF to its viewer and keeps no copy for DevTools, so it is asked for again, from the cache if it can be. @param {Args<'pdfFile'>} args */
-export async function pdfFile({ maxBytes }) {
+/** Gets the PDF from the cache. Only one with a version, which is a stored file, may be asked of the site again.
+ * @param {Args<'pdfFile'>} args */
+export async function pdfFile({ maxBytes, version }) {
+  const mayAsk = !!version || !location.protocol.startsWith('http');
   try {
-    const response = await fetch(location.href, { cache: 'force-cache', credentials: 'include' });
+    const response = await fetch(
+      location.href,
+      mayAsk ? { cache: 'force-cache' } : { cache: 'only-if-cached', mode: 'same-origin' },
+    );
     if (!response.ok) return { failure: `the site answered ${response.status}` };
+    const { headers } = response;
+    if (version && version !== (headers.get('etag') ?? headers.get('last-modified')))
+      return { failure: 'the site now has another file at its address' };
     const file = await response.blob();
     return file.size > maxBytes ? { tooLarge: true } : { file: await base64Of(file) };
   } catch (error) {
-    return { failure: String(error) };
+    return { failure: mayAsk ? String(error) : 'the site might issue another if it were asked again' };
   }
 }
 
@@ -60,6 +68,11 @@ export function passwords() {
 export async function pictureBox(element, { full }) {
   const { cut } = await growPanes(panesHiding(element, full), {});
   return { ...(await revealBox(element)), cut };
+}
+
+/** Has Chrome paint again, with no change that shows. */
+export function repaint() {
+  document.documentElement?.animate({ opacity: [1, 0.999] }, 200);
 }
 
 export function mainFrames() {

@@ -6,14 +6,22 @@ import { nextFrame } from '../dom/wait.js';
 import { lineage, renderedParent } from '../dom/walk.js';
 import { describe } from '../name/names.js';
 import { cellText, drawnIn, drawnRows, partOf, TABLES } from './cells.js';
+import { placeholdersAmong } from './placeholders.js';
 
 /** @typedef {import('./cells.js').Row} Row */
-/** @typedef {{part: number, order: number, texts: Map<number, string>}} ReadRow */
+/** @typedef {{part: number, order: number, heads: boolean, texts: Map<number, string>}} ReadRow */
 
 /** How long a table gets to draw what was scrolled into view. */
 const DRAW_MS = 2000;
+/** How long it gets to fill in its placeholders. */
+const LOAD_MS = 10000;
+/** Rows may be spaced this many pixels apart. A wider gap is room for rows that are not drawn. */
+const MAX_SPACING = 200;
 /** Rows that lie closer together than this many pixels are taken for the same. */
 const SAME_PLACE = 6;
+
+/** @type {WeakMap<Node, number>} tells rows that were drawn anew from those that stayed */
+const drawings = new WeakMap();
 
 /** @param {Element} element @param {{maxRows: number, budgetMs: number}} request */
 export async function readTable(element, { maxRows, budgetMs }) {
@@ -23,7 +31,7 @@ export async function readTable(element, { maxRows, budgetMs }) {
 }
 
 /** The table that an element is, contains or lies in. @param {Element} element */
-function tableAt(element) {
+export function tableAt(element) {
   if (element.matches(TABLES)) return element;
   const inner = drawnIn(element, TABLES);
   if (inner.length === 1) return inner[0];
@@ -64,7 +72,10 @@ export function hasUndrawnRows(table, rows) {
     if (outer === scroller) break;
   }
   const boxes = rows.filter((row) => !isBlank(row)).map((row) => row.element.getBoundingClientRect());
-  const body = boxes.reduce((sum, box) => sum + box.height, 0);
+  const gaps = boxes.slice(1).map((box, i) => box.top - boxes[i].bottom);
+  // After the header, a gap that is unlike the next is room for the rows that were scrolled past.
+  const spacing = gaps.filter((gap, i) => gap > 0 && gap <= MAX_SPACING && (i || gap <= gaps[1] + 1));
+  const body = [...boxes.map((box) => box.height), ...spacing].reduce((sum, height) => sum + height, 0);
   return room - body > Math.max(100, 4 * boxes.length) && room > scroller.clientHeight;
 }
 
@@ -86,6 +97,9 @@ class TableReading {
     this.landmarks = new Map();
     /** How far the table has moved its rows since the first were read. */
     this.drift = 0;
+    /** @type {Set<unknown>} the keys of rows that were seen only as placeholders */
+    this.unloaded = new Set();
+    this.loadMs = LOAD_MS;
   }
 
   async read() {
@@ -112,6 +126,7 @@ class TableReading {
   async readDown() {
     const { down } = this;
     await this.scroll(down, { top: 0 });
+    await this.awaitRows();
     const seen = new Set(this.collect());
     while (down && seen.size <= this.maxRows && !this.timedOut) {
       const { top, height } = viewOf(down);
@@ -120,6 +135,7 @@ class TableReading {
       // Rows without an index need an overlap to be placed by.
       const step = this.drawn.at(-1)?.element.ariaRowIndex ? reach : Math.min(reach, 0.8 * height);
       const moved = await this.scroll(down, { top: down.scrollTop + Math.max(step, Math.min(20, height)) });
+      await this.awaitRows();
       for (const key of this.collect()) seen.add(key);
       if (!moved) return;
       this.timedOut = performance.now() > this.deadline;
@@ -177,13 +193,37 @@ class TableReading {
     return true;
   }
 
+  /** Waits for a virtual table to fill in the placeholders in view. One that has failed to once gets less time. */
+  async awaitRows() {
+    const { down } = this;
+    if (!down) return;
+    const giveUp = performance.now() + this.loadMs;
+    const inView = (/** @type {Row} */ { element }) => {
+      const [{ top, bottom }, view] = [element.getBoundingClientRect(), viewOf(down)];
+      return bottom > view.top && top < view.top + view.height;
+    };
+    while ([...placeholdersAmong(this.drawn, true)].some(inView)) {
+      if (performance.now() > giveUp) {
+        this.loadMs = DRAW_MS / 4;
+        return;
+      }
+      await nextFrame();
+      this.drawn = drawnRows(this.table);
+    }
+  }
+
   /** Takes in the drawn rows, and returns their keys. */
   collect() {
-    const rows = this.down ? this.drawn.filter((row) => row.element.ariaRowIndex || !isBlank(row)) : this.drawn;
+    const placeholders = placeholdersAmong(this.drawn, !!this.down);
+    const rows = this.drawn.filter(
+      (row) => !placeholders.has(row) && (!this.down || row.element.ariaRowIndex || !isBlank(row)),
+    );
     if (this.down) this.measureDrift(rows, this.down);
+    for (const row of placeholders) this.unloaded.add(this.identify(row, 1).key);
     return rows.map((row, at) => {
       const { key, order } = this.identify(row, at);
-      const read = this.rows.get(key) ?? { part: partOf(row), order, texts: new Map() };
+      const heads = [...row.cells.values()].every((cell) => cell.localName === 'th' || !cellText(cell));
+      const read = this.rows.get(key) ?? { part: partOf(row), order, heads, texts: new Map() };
       this.rows.set(key, read);
       for (const [column, cell] of row.cells) {
         read.texts.set(column, cellText(cell));
@@ -220,7 +260,7 @@ class TableReading {
     if (!down || partOf(row) !== 1 || (heads && !at)) return { key: element, order: heads && !at ? -1 : at };
     const place = placeOf(element, down) - this.drift;
     for (let near = place - SAME_PLACE; near <= place + SAME_PLACE; near++) {
-      if (this.rows.has(near)) return { key: near, order: near };
+      if (this.rows.has(near) || this.unloaded.has(near)) return { key: near, order: near };
     }
     return { key: place, order: place };
   }
@@ -228,8 +268,21 @@ class TableReading {
   result() {
     const columns = [...this.columns].sort((a, b) => a - b);
     const rows = [...this.rows.values()].sort((a, b) => a.part - b.part || a.order - b.order);
+    const cell =
+      this.drawn
+        .findLast((row) => partOf(row) === 1)
+        ?.cells.values()
+        .next().value ?? this.table;
+    const drawn = cell.firstChild ?? cell;
+    if (!drawings.has(drawn)) drawings.set(drawn, Math.random());
     return {
-      rows: rows.slice(0, this.maxRows).map((row) => columns.map((column) => row.texts.get(column) ?? '')),
+      rows: rows.slice(0, this.maxRows).map(({ part, heads, texts }) => ({
+        cells: columns.map((column) => texts.get(column) ?? ''),
+        heads: part === 0 || (part === 1 && heads && [...texts.values()].some(Boolean)),
+        foot: part === 2,
+      })),
+      unloaded: [...this.unloaded].filter((key) => !this.rows.has(key)).length,
+      drawing: drawings.get(drawn) ?? 0,
       read: rows.length,
       total: Number(this.table.ariaRowCount) || (this.down ? 0 : rows.length),
       timedOut: this.timedOut,
