@@ -53,9 +53,9 @@ print(*truth()); re.sub(r'e\d+ ', '', look().split('\n', 1)[1])`, want: "savings
 	{name: "built when hovered", page: hoverRows("", "", `for (const row of t.rows) { row.onmouseenter = () => row.cells[1].innerHTML = '`+archiveTool+`'; row.onmouseleave = () => row.cells[1].innerHTML = '' }`),
 		script: archiveTwo, want: "Radio Lamp"},
 	{name: "a side bar outlives the view", page: `<div id=app></div><script>(window.draw = name => app.innerHTML =
-		'<header><input type=search><button>Help</button><button>Delete</button></header><aside>' + ['Work', 'Home', 'Club'].map(l => '<div style="cursor:pointer">' + l + '</div>').join('') +
+		'<header><input type=search><button>Help</button><button>Löschen</button></header><aside>' + ['Work', 'Home', 'Club'].map(l => '<div style="cursor:pointer">' + l + '</div>').join('') +
 		'</aside><main><h1>' + name + '</h1><header><input type=search><button>Call</button></header></main>')('Ada')</script>`,
-		script: `refs = [ref(name) for name in ['Help', 'Club', 'Delete', 'Call']]; look(); js('draw("Bob")'); 'Club' in look(), [code(click, each) for each in refs]`,
+		script: `refs = [ref(name) for name in ['Help', 'Club', 'Löschen', 'Call']]; look(); js('draw("Bob")'); 'Club' in look(), [code(click, each) for each in refs]`,
 		want:   `[false,["ok","ok","stale_ref","stale_ref"]]`},
 	{name: "a ref does not pass to another date", page: `<main id=m></main><script>(window.draw = day => m.innerHTML = '<h1>Book</h1><p><time>' + day + '</time></p><button>Confirm</button>')('3 May')</script>`,
 		script: `confirm = ref('Confirm'); js('draw("3 May")'); first = code(click, confirm); js('draw("4 May")'); first, code(click, confirm)`, want: `["ok","stale_ref"]`},

@@ -25,9 +25,9 @@ const HEADINGS = 'h1,h2,h3,[role=heading]';
 const VIEWS = 'main,aside,[role=main],body,html';
 const BARS = 'header,aside,[role=banner],[role=complementary],[class~=sidebar],[id=sidebar]';
 const SEARCH = '[type=search],[role=search],[role=searchbox],input[placeholder*=search i]';
-/** Wherever such a control stands, it acts on what the view shows. */
-const ACTS_ON_VIEW =
-  /\b(accept|apply|approve|archive|assign|book|buy|cancel|close|confirm|delete|discard|duplicate|edit|merge|move|order|pay|publish|refund|reject|remove|save|send|share|submit|update|void)\b/i;
+/** A header's button of any other name may act on the record that the view shows. */
+const OF_APPLICATION =
+  /^((main|my|open|toggle) )?(account|apps|compose|feedback|help|home|menu|notifications|profile|search|settings|support)$/i;
 const MAX_ROW_TEXT = 600;
 const MAX_VIEW_ELEMENTS = 500;
 
@@ -138,6 +138,17 @@ function isOfApplication(bar) {
   return [...bar.querySelectorAll('*')].slice(0, 200).some(isEntry);
 }
 
+/** Whether a control of the application's bar is the same in every view. @param {Element} element @param {string} name @param {Element} bar */
+function outlivesView(element, name, bar) {
+  if (element.matches(SEARCH) || OF_APPLICATION.test(name)) return true;
+  const hasTwin = (/** @type {Element} */ part) =>
+    areAlike(part, part.previousElementSibling) || areAlike(part, part.nextElementSibling);
+  const isInList = lineage(element)
+    .slice(0, 2)
+    .some((part) => bar.contains(part.parentElement) && hasTwin(part));
+  return isInList && !element.matches(PRESSABLE) && !bar.matches('header,[role=banner]');
+}
+
 /** The attributes by which a control outside any row names its record. @param {Element} element */
 function recordMarks(element) {
   const names = element
@@ -228,7 +239,7 @@ export class Fingerprints {
       };
     }
     // So does a control of the application's header or side bar, for as long as that says the same.
-    if (bar && !popup && !ACTS_ON_VIEW.test(name)) {
+    if (bar && !popup && outlivesView(element, name, bar)) {
       const { texts, headings, values } = this.readView(bar);
       const trail = bar.querySelector('[aria-label*=breadcrumb i],[class*=breadcrumb]')?.textContent;
       const key = JSON.stringify([make, depth, name, row, outerRows, recordMarks(element), headings, trail]);
