@@ -21,6 +21,8 @@ const passesMiddle = `<div id=l></div><script>l.innerHTML = [...'ABCDE'].map(x =
 	onpointermove = e => { if (item) l.insertBefore(item, [...l.children].find(o => o != item && o.getBoundingClientRect().y + 20 > e.y) ?? null) }</script>`
 
 var gestureScenes = []scene{
+	{name: "a key's modifiers, by name and as a sum", page: `<p>Keys<script>onkeydown = e => note([e.shiftKey, e.altKey].join())</script>`,
+		script: `press_key('F2', modifiers='Shift'); press_key('F2', 9); truth()`, want: `["true,false","true,true"]`},
 	{name: "modifiers", page: `<p id=p style="height:99px" onclick="note([event.shiftKey, event.ctrlKey, down.join()].join())">x</p>
 		<script>const down = []; onkeydown = e => down.push(e.key); onkeyup = e => down.splice(down.indexOf(e.key), 1)</script>`,
 		script: `click('#p', modifiers='Shift'); click('#p', modifiers=2); click_at_xy(30, 40, modifiers='ctrl+shift'); click('#p'); truth(), code(click, '#p', modifiers='Fn')`,

@@ -148,11 +148,15 @@ func typing() []*Helper {
 
 		onTab("press_key", "Press a key where the focus is.",
 			func(ctx context.Context, tab *page.Tab, a struct {
-				Key       string `json:"key" log:"typed" help:"a character, a name such as Enter, or a chord such as Control+a"`
-				Modifiers int    `json:"modifiers" default:"0" help:"the sum of 1 Alt, 2 Ctrl, 4 Meta, 8 Shift"`
+				Key       string     `json:"key" log:"typed" help:"a character, a name such as Enter, or a chord such as Control+a"`
+				Modifiers stringList `json:"modifiers" default:"null" help:"a name such as Shift, or the sum of 1 Alt, 2 Ctrl, 4 Meta, 8 Shift"`
 				actionTimeout
 			}) (act.Change, error) {
-				return act.PressKey(ctx, tab, a.Key, a.Modifiers, a.Timeout.Duration())
+				modifiers, err := keys.ParseModifiers(a.Modifiers)
+				if err != nil {
+					return act.Change{}, err
+				}
+				return act.PressKey(ctx, tab, a.Key, modifiers, a.Timeout.Duration())
 			}).destructive().core().says("press/pressing/pressed", "{key|a key}"),
 
 		onTab("dispatch_key", "Send an element a synthetic keyboard event, for pages that ignore press_key.",

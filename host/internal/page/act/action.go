@@ -100,7 +100,7 @@ func (a *action) run(ctx context.Context, total time.Duration, steps func(contex
 	return a.follow(ctx, timeout)
 }
 
-// input is dispatch once no pause stands in the way. Its events leave no key or button down.
+// input waits out any pause, and then sends events. They must leave no key or button down.
 func (a *action) input(ctx context.Context, events ...keys.Event) error {
 	if err := a.checkpoint(ctx); err != nil {
 		return err

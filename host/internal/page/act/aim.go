@@ -65,7 +65,7 @@ func (a *action) aim(ctx context.Context, where world.Locator, needs aimArgs) (a
 	return target, err
 }
 
-// aimRevealing is aim, which first hovers over what holds the element if only that may show it.
+// aimRevealing is aim for an element that may show only on hover: it then hovers over its container first.
 func (a *action) aimRevealing(ctx context.Context, where world.Locator, needs aimArgs) (aimed, error) {
 	target, err := a.aim(ctx, where, needs)
 	if !world.MayPass(err) {

@@ -24,7 +24,7 @@ type focus struct {
 	// Room is how many more characters a field with a limit takes, and Full that it takes none.
 	Room int `json:",omitzero"`
 	Full bool
-	// Line is true of an input that holds one line.
+	// Line is true of an input of one line.
 	Line bool
 	// Opaque is true when the focus may really be inside a closed shadow root.
 	Opaque bool
@@ -114,7 +114,7 @@ func (a *action) pressEnter(ctx context.Context, doc *world.Document, downAndUp 
 	}
 	if err != nil || report.replaced {
 		if a.sent {
-			a.tab.Channel().Send(downAndUp[1]) // a dialog or a load may hold its answer back
+			a.tab.Channel().Send(downAndUp[1]) // a dialog or a load may delay its answer, so that is not awaited
 		}
 		return err
 	}

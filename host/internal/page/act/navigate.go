@@ -17,7 +17,7 @@ import (
 )
 
 // subresourceTimeout is how long a parsed document may wait for its images and
-// frames. A slow one must not hold up, or fail, a page that is there.
+// frames. A slow one must not delay, or fail, a page that is there.
 const subresourceTimeout = 5 * time.Second
 
 // navigation is an action that loads a document.

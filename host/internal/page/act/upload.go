@@ -26,7 +26,7 @@ var folderBundle string
 type Files struct {
 	// Paths are the browser's own for each file, and Names what the page should call them.
 	Paths, Names []string
-	// Folder, if set, holds the files. Relative are their paths from its parent, as the page gets them.
+	// Folder, if set, contains the files. Relative are their paths from its parent, as the page gets them.
 	Folder   string
 	Relative []string
 }

@@ -1,5 +1,6 @@
 package keys
 
+// ClipboardCommand is what a shortcut does with the clipboard.
 type ClipboardCommand int
 
 const (

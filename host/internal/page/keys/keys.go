@@ -85,6 +85,7 @@ func standardName(name string) string {
 	return name
 }
 
+// LookUp finds a key by its name, its code or its character.
 func LookUp(name string, shifted bool) (Key, bool) {
 	name = standardName(name)
 	for _, named := range namedKeys {
@@ -207,6 +208,7 @@ func (k Key) Events(mac bool) []Event {
 	return []Event{down, event("keyUp")}
 }
 
+// MustPress presses and releases a chord that webhelm itself has spelt.
 func MustPress(chord string, mac bool) []Event {
 	parsed, err := Parse(chord, 0)
 	if err != nil {

@@ -12,8 +12,8 @@ func hasKey(char rune) bool {
 	return char < 0x2000 && unicode.IsPrint(char) && !unicode.IsMark(char)
 }
 
-// ForCharacter is the key that types a character, with Shift where a US keyboard needs it.
-func ForCharacter(char rune) Key {
+// forCharacter is the key that types a character, with Shift where a US keyboard needs it.
+func forCharacter(char rune) Key {
 	if char == ' ' {
 		return Key{Name: " ", Code: "Space", Text: " ", KeyCode: ' '}
 	}
@@ -30,13 +30,14 @@ func ForCharacter(char rune) Key {
 // Insertion enters text as a phone's keyboard does: whole, between two
 // nameless key events, which is what pages that search as one types listen for.
 func Insertion(text string) []Event {
-	return InsertionUnder(Nameless, text)
+	return insertionUnder(Nameless, text)
 }
 
+// Nameless is the key that a phone's keyboard reports.
 var Nameless = Key{Name: "Unidentified", KeyCode: 229}
 
-// InsertionUnder inserts text while a key is down that itself types nothing.
-func InsertionUnder(down Key, text string) []Event {
+// insertionUnder inserts text while a key is down that itself types nothing.
+func insertionUnder(down Key, text string) []Event {
 	down.Text = ""
 	keys := down.Events(false)
 	return []Event{keys[0], input.NewInsertTextArgs(text), keys[1]}
@@ -70,7 +71,7 @@ func Type(strokes ...string) (events []Event) {
 			events = append(events, Insertion(stroke)...)
 			continue
 		}
-		pressed := ForCharacter(chars[0])
+		pressed := forCharacter(chars[0])
 		if pressed.Modifiers == 0 {
 			events = append(events, pressed.Events(false)...)
 			continue
@@ -106,7 +107,7 @@ func Line(text string) (events []Event) {
 	for i, piece := range pieces {
 		switch first := []rune(piece)[0]; {
 		case i == 0 && first <= unicode.MaxASCII && unicode.In(first, unicode.Letter, unicode.Digit):
-			events = InsertionUnder(ForCharacter(first), piece)
+			events = insertionUnder(forCharacter(first), piece)
 		case piece == "," || piece == ";":
 			events = append(events, Type(piece)...)
 		default:

@@ -37,7 +37,7 @@ func Look(ctx context.Context, t *page.Tab, options Options) (string, error) {
 	busy, err := t.Settle.BeforeLook(ctx, options.Timeout)
 	var seen sight
 	var top *world.Document
-	if err == nil && t.Loads.PendingURL() != "" { // Chrome holds calls back until the document comes
+	if err == nil && t.Loads.PendingURL() != "" { // Chrome answers no call until the document comes
 		return fmt.Sprintf("! still %s after %s; look() again", busy, options.Timeout), nil
 	}
 	if err == nil {

@@ -26,7 +26,7 @@ type state struct {
 	serial, running int
 	// over is true once a wait has ended, so that the next step begins a new timeline. GaveUp says how it ended.
 	over, gaveUp bool
-	overAt time.Time
+	overAt       time.Time
 	seen         observation
 	// observing is closed when the observation that follows a step has come.
 	observing chan struct{}

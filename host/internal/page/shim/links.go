@@ -65,7 +65,7 @@ func (l *links) notePolicies(event *network.ResponseReceivedReply) {
 	if event.Type != network.ResourceTypeDocument {
 		return
 	}
-	headers, _ := event.Response.Headers.Map() // without them, Chrome's defaults hold
+	headers, _ := event.Response.Headers.Map() // without them, Chrome's defaults apply
 	var kept []fetch.HeaderEntry
 	for name, values := range headers {
 		if name = http.CanonicalHeaderKey(name); name == "Referrer-Policy" || name == "Content-Security-Policy" {

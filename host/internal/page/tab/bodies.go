@@ -30,6 +30,7 @@ func keptBody(request network.Request) string {
 	return string(body)
 }
 
+// SentBody returns what was sent, or a note on why that is missing.
 func (r *Request) SentBody(ctx context.Context) (text, note string, err error) {
 	text = r.body
 	if text == "" && r.hasBody {
@@ -46,6 +47,7 @@ func (r *Request) SentBody(ctx context.Context) (text, note string, err error) {
 	return strings.ToValidUTF8(text, "\ufffd"), "", nil
 }
 
+// AnswerBody returns the answer, or a note on why that is missing.
 func (r *Request) AnswerBody(ctx context.Context) (text, note string, err error) {
 	switch {
 	case r.IsSocket():

@@ -96,7 +96,7 @@ func (c *Console) expand(channel *browser.Channel, message *ConsoleMessage, argu
 	c.withLock(func(*[]*ConsoleMessage) { message.expanding = sent })
 }
 
-// hasMore reports whether an object holds more than Chrome's preview of it.
+// hasMore reports whether an object contains more than Chrome's preview of it.
 func hasMore(object runtime.RemoteObject) bool {
 	subtype := browser.OrZero(object.Subtype)
 	if object.Type != "object" || object.ObjectID == nil {
@@ -129,6 +129,7 @@ func (c *Console) latest() []ConsoleMessage {
 	return copies
 }
 
+// UncaughtSince returns the errors that nothing caught.
 func (c *Console) UncaughtSince(since time.Time) (texts []string) {
 	c.withLock(func(messages *[]*ConsoleMessage) {
 		for _, message := range *messages {

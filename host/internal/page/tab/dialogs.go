@@ -85,6 +85,7 @@ func (d *Dialogs) closed(dialog *Dialog) {
 	})
 }
 
+// Open returns the dialog that awaits an answer, or nil.
 func (d *Dialogs) Open() *Dialog { return d.Get().open }
 
 // Blocker is why the page cannot be used now, or nil.

@@ -68,6 +68,7 @@ func (e Effects) BlockedError(counts func(Blocked) bool) error {
 	return nil
 }
 
+// InTab and InFrame choose loads for BlockedError.
 func InTab(load Blocked) bool { return !load.InFrame }
 
 func InFrame(load Blocked) bool { return load.InFrame }
@@ -137,6 +138,7 @@ func (l *EffectLog) forgetFrameLoads() { l.Update(func(e *Effects) { e.FramesLoa
 // Reset is called as an action begins.
 func (l *EffectLog) Reset() { l.Update(func(e *Effects) { *e = Effects{} }) }
 
+// TakeChooser returns the file chooser that has opened, once, or nil.
 func (l *EffectLog) TakeChooser() (chooser *FileChooser) {
 	l.withLock(func(e *Effects) { chooser, e.Chooser = e.Chooser, nil })
 	return chooser

@@ -16,6 +16,7 @@ import (
 // AnnounceTimeout is how long a navigation or a popup that the page asked for may take to begin.
 const AnnounceTimeout = 1500 * time.Millisecond
 
+// Stage is how far a document has loaded.
 type Stage int
 
 const (
@@ -24,6 +25,7 @@ const (
 	Loaded // a tab that was found as it is counts as loaded
 )
 
+// Load is the main frame's present document, and the one on its way.
 type Load struct {
 	// Asked is where the page wants to go, and started whether Chrome is fetching it.
 	Asked       string
@@ -156,7 +158,7 @@ func (l *Loads) abandon() {
 func (l *Loads) Mark() (mark Load) {
 	l.withLock(func(load *Load) {
 		if !load.Started {
-			load.Asked = "" // a request that came to nothing must not hold up the next action
+			load.Asked = "" // a request that came to nothing must not delay the next action
 		}
 		mark = *load
 	})
@@ -171,6 +173,7 @@ func (l *Loads) PendingURL() string {
 	return ""
 }
 
+// IsWebURL is true of an address that loads a document, unlike about: or mailto:.
 func IsWebURL(url string) bool {
 	return strings.HasPrefix(url, "http") || strings.HasPrefix(url, "file:") || strings.HasPrefix(url, "blob:")
 }
@@ -180,4 +183,5 @@ func (t *Tab) AwaitParsed(ctx context.Context) {
 	_ = t.AwaitFor(ctx, AnnounceTimeout, func() bool { return t.Loads.Get().Stage >= Parsed })
 }
 
+// ShowsPDF reports whether the document is in Chrome's PDF viewer.
 func (t *Tab) ShowsPDF() bool { return t.Loads.Get().MIMEType == "application/pdf" }

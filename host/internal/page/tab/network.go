@@ -42,7 +42,7 @@ type Request struct {
 	Timing   `json:"-"`
 	// Version is a stored PDF's ETag or date.
 	Version string `json:"-"`
-	// multiplexed is true for an answer over HTTP/2 or 3, which holds no connection of its own.
+	// multiplexed is true for an answer over HTTP/2 or 3, which needs no connection of its own.
 	multiplexed bool
 	// body is what was sent, if the tab kept it.
 	body                string

@@ -94,8 +94,10 @@ func (s *Screencast) start() { s.update(func() { s.awake = true }) }
 
 func (s *Screencast) stop() { s.update(func() { s.awake = false }) }
 
+// Retry starts the pictures again, if Chrome refused them or raw CDP has stopped them.
 func (s *Screencast) Retry() { s.update(func() {}) }
 
+// Watch calls see with each picture, at most side pixels long, until stop is called. See must not block.
 func (s *Screencast) Watch(side int, see func(Picture)) (stop func()) {
 	w := &watcher{side: max(side, tinySide+1), see: see}
 	s.update(func() {

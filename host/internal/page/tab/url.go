@@ -8,6 +8,7 @@ import (
 	"github.com/webhelm/webhelm/host/fault"
 )
 
+// IsHTTP is true of http and https.
 func IsHTTP(url string) bool {
 	return strings.HasPrefix(url, "http://") || strings.HasPrefix(url, "https://")
 }
@@ -15,6 +16,7 @@ func IsHTTP(url string) bool {
 // Relative leaves out the origin of an address on the tab's own site.
 func (t *Tab) Relative(address string) string { return RelativeTo(t.URL(), address) }
 
+// RelativeTo leaves out the origin of an address if that is base's.
 func RelativeTo(base, address string) string {
 	parsed, err := url.Parse(base)
 	if err != nil || parsed.Host == "" {

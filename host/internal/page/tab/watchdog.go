@@ -91,7 +91,7 @@ func (t *Tab) BreakLoops(ctx context.Context, maxBusy time.Duration) error {
 	if ctx.Err() != nil {
 		return browser.Explain(context.Cause(ctx))
 	}
-	if len(stuck) == 0 || t.Loads.PendingURL() != "" { // Chrome holds calls back while it waits for a document
+	if len(stuck) == 0 || t.Loads.PendingURL() != "" { // Chrome answers no call until the document comes
 		return nil
 	}
 	waited := slices.Max(slices.Collect(maps.Values(stuck))).Round(time.Second)

@@ -35,6 +35,7 @@ const (
 	Acted
 )
 
+// Reach advances Progress.
 func (t *Trace) Reach(progress Progress) { t.Progress = max(t.Progress, progress) }
 
 type traceKey struct{}
@@ -52,6 +53,7 @@ func With(ctx context.Context, trace *Trace) context.Context {
 	return context.WithValue(ctx, traceKey{}, trace)
 }
 
+// From returns the trace of the call that runs under ctx, or one that nobody reads.
 func From(ctx context.Context) *Trace {
 	if trace, ok := ctx.Value(traceKey{}).(*Trace); ok {
 		return trace
@@ -59,6 +61,7 @@ func From(ctx context.Context) *Trace {
 	return &Trace{}
 }
 
+// NoteName keeps the first name that a selector is found to have.
 func (t *Trace) NoteName(selector, name string) {
 	if t.Names == nil || name == "" || t.Names[selector] != "" {
 		return

@@ -100,7 +100,7 @@ func (doc *Document) runIn(ctx context.Context, world runtime.ExecutionContextID
 	switch {
 	case err != nil:
 		return runtime.RemoteObject{}, doc.explain(ctx, err)
-	case !doc.IsCurrent(): // Chrome held the call back during a navigation, and ran it in the next document
+	case !doc.IsCurrent(): // Chrome put the call off during a navigation, and ran it in the next document
 		return runtime.RemoteObject{}, tab.ErrDocumentGone
 	}
 	return reply.Result, ScriptFailure(reply.ExceptionDetails)

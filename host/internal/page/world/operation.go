@@ -31,7 +31,7 @@ const (
 )
 
 // Signature describes one entry of inpage/api.js. inpage/operations.d.ts is generated from these,
-// and the type checker then holds the JavaScript to the Go types.
+// and the type checker then checks the JavaScript against the Go types.
 type Signature struct {
 	Name string
 	// Takes is "" for an operation on a document, and otherwise one of the constants below.

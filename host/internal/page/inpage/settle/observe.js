@@ -67,7 +67,7 @@ function startingUp() {
 /** @param {Element} element */
 function isDrawn(element) {
   return (
-    (element.matches('input,button,select,textarea,img,svg,canvas,iframe,video,embed') ||
+    (element.matches('input,button,select,textarea,img,svg,canvas,iframe,frame,object,video,embed') ||
       element.localName.includes('-')) &&
     hasBox(element) &&
     element.getBoundingClientRect().height > 0
