@@ -74,6 +74,7 @@ bench: build
 
 lint:
 	@scripts/setup lint
+	go vet -tags $(TAGS) ./...
 	golangci-lint run --build-tags $(TAGS) ./...
 	npx biome ci --error-on-warnings .
 	npx tsc -p tsconfig.json
