@@ -81,7 +81,10 @@ has('#strip [title=consented][aria-pressed=true]')
 until('!picture.hidden')
 box = get_box('#picture')
 cdp('Input.dispatchMouseEvent', type='mouseWheel', x=box['x'] + 50, y=box['y'] + 50, deltaX=0, deltaY=240)
-press_key("Escape"); press_key("Escape"); press_key("Enter")
+now = time.time()
+for kind in ['rawKeyDown', 'keyUp'] * 2:
+    cdp('Input.dispatchKeyEvent', type=kind, key='Escape', code='Escape', windowsVirtualKeyCode=27, timestamp=now)
+press_key("Enter")
 until("!hint.textContent")`)
 			rig.Eventually(t, "the wheel has scrolled the page", func() bool { return s.Exec(`js("scrollY")`) == "240" })
 

@@ -203,7 +203,7 @@ func linksKeepTheirMeaning(t *testing.T, w *workplace) {
 	s := w.startAgent()
 	s.Expect(`click('#blank'); js('seen')`, `["true,false,0,false"]`)
 	s.Expect(`[click(link).get('new_tabs') for link in ('#cancels', '#inframe', '#boxed')]`, "[null,null,null]")
-	s.Expect(`click('#first')['new_tabs'] == click('#second')['new_tabs']`, "true")
+	s.Expect(`[len(click(link).get('new_tabs', [])) for link in ('#first', '#second')]`, "[1,0]")
 	w.sees(t, groups, "Harness: blank, opening, second")
 	var queries []string
 	for line := range strings.Lines(w.pages.take()) {

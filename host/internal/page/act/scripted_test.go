@@ -86,7 +86,7 @@ func TestSilenceIsBlamedOnItsCause(t *testing.T) {
 				chrome.Hold(method)
 			}
 		}, func(t *testing.T, chrome *browsertest.Browser, attached *page.Tab) {
-			_, err := Evaluate(t.Context(), attached, "1", "", time.Second)
+			_, err := Evaluate(t.Context(), attached, "1", "", tab.MaxBusy)
 			if err == nil || !strings.Contains(err.Error(), want) {
 				t.Errorf("want %q, got %v", want, err)
 			}

@@ -106,6 +106,8 @@ func TestDecide(t *testing.T) {
 		{"a poll with a rhythm", 400, timeline{steps: click, seen: timers(21), requests: list(answered("/n", -900, -850), answered("/n", -600, -550), answered("/n", -300, -250), open("/n", 200))}, "finished"},
 		{"a rhythm that the steps themselves keep", 400, timeline{steps: click, earlier: []time.Time{ms(-1000), ms(-700), ms(-400)},
 			requests: list(answered("/n", -900, -850), answered("/n", -600, -550), answered("/n", -300, -250), open("/n", 200))}, "waiting for GET /n"},
+		{"a poll that the load began, with a script straight after", 1300, timeline{steps: slices.Concat(load, []step{{began: ms(30), ended: ms(40)}}), seen: timers(1200),
+			requests: list(answered("/n", 400, 700), answered("/n", 800, 1100), open("/n", 1200))}, "finished"},
 		{"a job that is asked after", 950, timeline{steps: click, requests: list(answered("/job", 10, 290), answered("/job", 300, 590), answered("/job", 600, 890), open("/job", 900))}, "waiting for GET /job"},
 
 		{"a stream", 2000, timeline{steps: click, requests: arriving(500, stream)}, "the answer to GET /ask is still coming"},

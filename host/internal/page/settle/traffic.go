@@ -120,7 +120,7 @@ func (tl timeline) caused() (caused []tab.Request) {
 // hasRhythm reports whether the page repeats a request by itself: three times at a steady pace, with no step between.
 // What an input began is not judged so, since it may be asking how its job is going.
 func (tl timeline) hasRhythm(starts []time.Time) bool {
-	for i := 2; i < len(starts) && (starts[i].Before(tl.since()) || tl.last().load); i++ {
+	for i := 2; i < len(starts) && (starts[i].Before(tl.since()) || tl.steps[0].load); i++ {
 		first, second := starts[i-1].Sub(starts[i-2]), starts[i].Sub(starts[i-1])
 		byStep := slices.ContainsFunc(tl.earlier, func(began time.Time) bool { return within(began, starts[i-2], starts[i]) })
 		if !byStep && min(first, second) > directTail && max(first, second) < 2*min(first, second) {

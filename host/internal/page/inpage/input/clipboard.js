@@ -1,7 +1,15 @@
 // What the keys for copy, cut and paste do, with the session's clipboard.
 
-import { beforeInput, clipboardEvent, copySelection, eventTarget, fileOf, isImage } from '../../shim/js/copying.js';
-import { focusedElement, isField } from '../dom/controls.js';
+import {
+  beforeInput,
+  clipboardEvent,
+  copySelection,
+  eventTarget,
+  fileOf,
+  holdsPlainText,
+  isImage,
+} from '../../shim/js/copying.js';
+import { focusedElement } from '../dom/controls.js';
 
 /** @typedef {import('../../shim/js/copying.js').Contents} Contents */
 
@@ -29,12 +37,13 @@ function insert(contents) {
   const field = focusedElement(); // a listener may have moved the focus
   if (!field?.matches(':read-write') || !dataTransfer.types.length) return;
   const text = dataTransfer.getData('text/plain');
-  if (!field.dispatchEvent(beforeInput('insertFromPaste', isField(field) ? { data: text } : { dataTransfer }))) return;
+  if (!field.dispatchEvent(beforeInput('insertFromPaste', holdsPlainText(field) ? { data: text } : { dataTransfer })))
+    return;
   const images = Object.keys(contents).filter((type) => type === 'image/png');
   const markup =
     dataTransfer.getData('text/html') ||
     images.map((type) => `<img src="data:${type};base64,${btoa(atob(contents[type]))}">`).join('');
-  const takesMarkup = !isField(field) && field.getAttribute('contenteditable') !== 'plaintext-only';
+  const takesMarkup = !holdsPlainText(field) && field.getAttribute('contenteditable') !== 'plaintext-only';
   if (takesMarkup && markup && insertMarkup(markup)) return;
   // In a single line, a line break would act as Enter.
   const fitted = field instanceof HTMLInputElement ? text.replace(/[\r\n]+$/, '').replace(/\r\n|[\r\n]/g, ' ') : text;

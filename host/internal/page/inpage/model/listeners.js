@@ -11,11 +11,12 @@ export const everListening = new WeakSet();
 /** @type {WeakSet<Element>} those that listened for drops. They are targets even if they only wrap other controls. */
 export const dropZones = new WeakSet();
 
-/** @param {number[]} ids @param {Element[]} elements */
-export function addListeners(ids, ...elements) {
-  for (const [index, id] of ids.entries()) {
-    byId.set(id, elements[index]);
-    everListening.add(elements[index]);
+/** @param {number[]} ids @param {Node[]} nodes a document or a shadow root may listen too */
+export function addListeners(ids, ...nodes) {
+  for (const [index, node] of nodes.entries()) {
+    if (!(node instanceof Element)) continue;
+    byId.set(ids[index], node);
+    everListening.add(node);
   }
 }
 

@@ -14,6 +14,8 @@ const MAX_TRANSITION_MS = 1500;
 const TIMER_RECALL_MS = 1200;
 const MAX_IDLE_WAIT_MS = 100;
 const JUST_CHANGED_MS = 40;
+/** A page with nothing going on that is blank for this long may be meant so, or drawn where we cannot see. */
+const MAX_BLANK_MS = 2500;
 
 /** What is known of the step that the host last asked about. It had ended by the time of the first question. */
 let last = { step: 0, ended: 0, missedTimers: false };
@@ -60,14 +62,16 @@ function startingUp() {
   if (document.readyState === 'loading') return 'the document is still loading';
   const { body } = document;
   if (!body || !document.scripts.length || window !== top) return '';
-  const blank = !leadingText(body, 1) && (spinners(0).length > 0 || ![...body.querySelectorAll('*')].some(isDrawn));
+  if (leadingText(body, 1)) return '';
+  const blank =
+    spinners(0).length > 0 || (performance.now() < MAX_BLANK_MS && ![...body.querySelectorAll('*')].some(isDrawn));
   return blank ? 'the page is still blank' : '';
 }
 
 /** @param {Element} element */
 function isDrawn(element) {
   return (
-    (element.matches('input,button,select,textarea,img,svg,canvas,iframe,frame,object,video,embed') ||
+    (element.matches('input,button,select,textarea,img,svg,canvas,iframe,frame,object,video,embed,[contenteditable]') ||
       element.localName.includes('-')) &&
     hasBox(element) &&
     element.getBoundingClientRect().height > 0

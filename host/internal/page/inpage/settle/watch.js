@@ -84,6 +84,12 @@ class Watch {
         if (root) this.observe([root]);
       }
     }
+    if (records.some(({ removedNodes }) => removedNodes.length)) this.releaseRemoved();
+  }
+
+  /** Their parents stand for them, as they have changed too. */
+  releaseRemoved() {
+    for (const element of this.changed.keys()) if (!element.isConnected) this.changed.delete(element);
   }
 
   /** @param {Element} element @param {number} now */

@@ -14,11 +14,12 @@ export const beforeInput = (inputType, more) =>
   new InputEvent('beforeinput', { inputType, bubbles: true, cancelable: true, composed: true, ...more });
 
 /** @param {unknown} element */
-export const isField = (element) => element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement;
+export const holdsPlainText = (element) =>
+  element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement;
 
 /** The element that hears of a copy or a paste. @param {Element | null} focused */
 export function eventTarget(focused) {
-  if (isField(focused)) return focused;
+  if (holdsPlainText(focused)) return focused;
   const node = selectionAround(focused)?.anchorNode;
   const selected = node instanceof Element ? node : node?.parentElement;
   return (!focused || focused.contains(selected ?? null) ? selected : null) ?? focused ?? document.documentElement;
@@ -45,7 +46,8 @@ export function copySelection(focused, cuts) {
 /** @param {Element | null} focused @returns {Contents | null} */
 function selectedContents(focused) {
   const selection = selectionAround(focused);
-  const inField = isField(focused) && focused.value.slice(focused.selectionStart ?? 0, focused.selectionEnd ?? 0);
+  const inField =
+    holdsPlainText(focused) && focused.value.slice(focused.selectionStart ?? 0, focused.selectionEnd ?? 0);
   // An email or number field does not tell where its selection is.
   const text = inField || `${selection ?? ''}`.replaceAll('\u00a0', ' ');
   if (inField || !selection?.rangeCount || selection.getRangeAt(0).collapsed)
