@@ -76,7 +76,7 @@ func TestBrowserNodes(t *testing.T) {
 	t.Parallel()
 	h := rig.NewHome(t, rig.Headed)
 	s := newSite(t, map[string]string{"/form": form, "/done": `<h1>Done</h1>`, "/busy": `<script>fetch('/hang'); fetch('/hang')</script>`,
-		"/slow": `<script>onload = () => setTimeout(() => fetch('/done').then(r => r.text()).then(() => window.fetched = true), 100)</script>`})
+		"/slow": `<script>onload = () => setTimeout(() => fetch('/done').then(() => window.fetched = true), 100)</script>`})
 	s.mux.HandleFunc("/hang", func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() })
 	eval := func(name, expression string) *Node {
 		return on(name, "page::evaluate", "expression", expression).Out("result")

@@ -14,7 +14,7 @@ import (
 
 const (
 	// tick is how often a wait for the network looks at the clock, since a silence ends with no event.
-	tick = sizedSilence / 2
+	tick = wholeSilence
 	// afterthought is how long after a page seemed to have finished a new request still counts as the step's.
 	afterthought = time.Second
 )

@@ -13,6 +13,8 @@ import (
 
 // In the page's terms, a time is so many milliseconds ago.
 type observeArgs struct {
+	// Sent is the host's clock, in milliseconds.
+	Sent float64 `json:"sent"`
 	// Step numbers the last step, and Began is when the first that may not have finished began.
 	Step  int     `json:"step"`
 	Began float64 `json:"began"`
@@ -48,7 +50,8 @@ func (t *Tracker) observe(ctx context.Context, notBefore time.Time, paint bool) 
 	args := observeArgs{Delay: milliseconds(time.Until(seen.at)), Paint: paint}
 	t.withLock(func(s *state) {
 		tl := timeline{now: time.Now(), steps: s.steps}
-		args.Step, args.Began, args.Load = s.serial, milliseconds(time.Since(tl.since())), tl.last().load
+		args.Sent = float64(tl.now.UnixMicro()) / 1000
+		args.Step, args.Began, args.Load = s.serial, milliseconds(tl.now.Sub(tl.since())), tl.last().load
 	})
 	var mu sync.Mutex
 	ask := func(ctx context.Context, doc *world.Document) (world.None, error) {

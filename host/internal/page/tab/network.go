@@ -1,12 +1,12 @@
 package tab
 
 import (
-	"bytes"
 	"hash/fnv"
 	"io"
 	"net/http"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -44,6 +44,9 @@ type Request struct {
 	Version string `json:"-"`
 	// multiplexed is true for an answer over HTTP/2 or 3, which needs no connection of its own.
 	multiplexed bool
+	// bytesLeft is what a sized answer has yet to bring, counted as it travels.
+	bytesLeft  int
+	compressed bool
 	// body is what was sent, if the tab kept it.
 	body                string
 	hasBody, redirected bool
@@ -59,8 +62,10 @@ type Timing struct {
 	Streams bool
 	// Sized is true for an answer that gave its length, and so was complete when it began.
 	Sized bool
-	// Parts counts the pieces of the answer that the page has read.
+	// Parts counts the pieces of the answer that have come.
 	Parts int
+	// Whole is true once all the bytes of a sized answer have come. Chrome may report no end until the page reads them.
+	Whole bool
 	// Messages are a WebSocket's latest, oldest first. The slice is replaced, never changed.
 	Messages []Message
 }
@@ -87,11 +92,11 @@ func (n *Network) listen(channel *browser.Channel) {
 			request.Status, request.Streams = event.Response.Status, event.Response.MimeType == "text/event-stream"
 			request.multiplexed = slices.Contains([]string{"h2", "h3"}, browser.OrZero(event.Response.Protocol))
 			request.Version = versionOf(event.Response)
-			request.Sized = bytes.Contains(bytes.ToLower(event.Response.Headers), []byte(`"content-length"`))
+			request.expect(event.Response)
 		})
 	})
 	browser.On(channel, func(event *network.DataReceivedReply) {
-		n.change(event.RequestID, func(request *Request) { request.Parts++ })
+		n.change(event.RequestID, func(request *Request) { request.receive(event) })
 	})
 	browser.On(channel, func(event *network.LoadingFinishedReply) {
 		n.change(event.RequestID, func(request *Request) { request.end("") })
@@ -198,9 +203,31 @@ func (r *Request) Failed() bool {
 	return r.Matters() && (r.Status >= http.StatusBadRequest || r.Error != "" && r.Error != "net::ERR_ABORTED" && !opened)
 }
 
+// expect notes how long the answer will be.
+func (r *Request) expect(response network.Response) {
+	given, _ := response.Headers.Map() // then the length is unknown
+	headers := http.Header{}
+	for name, value := range given {
+		headers.Set(name, value)
+	}
+	length, err := strconv.Atoi(headers.Get("Content-Length"))
+	r.Sized, r.bytesLeft, r.compressed = err == nil, length, headers.Get("Content-Encoding") != ""
+	r.Whole = r.Sized && length == 0 || response.Status == http.StatusNoContent
+}
+
+func (r *Request) receive(part *network.DataReceivedReply) {
+	r.Parts++
+	if r.compressed {
+		r.bytesLeft -= part.EncodedDataLength
+	} else {
+		r.bytesLeft -= part.DataLength
+	}
+	r.Whole = r.Sized && r.bytesLeft <= 0
+}
+
 // Awaited is false for streams, which never end.
 func (r *Request) Awaited() bool {
-	return r.Pending && r.Type != "EventSource" && !r.IsSocket() && r.Type != "Media" && r.Type != "Ping"
+	return r.Pending && !r.Whole && r.Type != "EventSource" && !r.IsSocket() && r.Type != "Media" && r.Type != "Ping"
 }
 
 func shorten(text string) string {

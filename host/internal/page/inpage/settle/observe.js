@@ -16,14 +16,26 @@ const MAX_IDLE_WAIT_MS = 100;
 const JUST_CHANGED_MS = 40;
 /** A page with nothing going on that is blank for this long may be meant so, or drawn where we cannot see. */
 const MAX_BLANK_MS = 2500;
+/** A question that seems later than this shows that a clock has been set. */
+const MAX_LAG_MS = 10_000;
 
 /** What is known of the step that the host last asked about. It had ended by the time of the first question. */
 let last = { step: 0, ended: 0, missedTimers: false };
 
+/** This page's clock less the host's, as the quickest question has shown it. */
+let clockOffset = Number.POSITIVE_INFINITY;
+
+/** A question that was held up would make a step's first changes seem older than the step. @param {number} sent */
+function whenSent(sent) {
+  const offset = performance.now() - sent;
+  if (offset < clockOffset || offset > clockOffset + MAX_LAG_MS) clockOffset = offset;
+  return sent + clockOffset;
+}
+
 /** @param {import('../operations.js').Args<'observe'>} args */
-export async function observe({ step, began: ago, load, delay, paint }) {
+export async function observe({ sent, step, began: ago, load, delay, paint }) {
   const watch = watchPage();
-  const began = performance.now() - ago;
+  const began = whenSent(sent) - ago;
   if (last.step !== step) last = { step, ended: performance.now(), missedTimers: false };
   const news = () => [...watch.changed].filter(([element, when]) => when >= began && !watch.isAmbient(element, began));
   await (delay ? after(delay) : nextTask());
