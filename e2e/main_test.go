@@ -11,7 +11,10 @@ import (
 	"github.com/webhelm/webhelm/e2e/rig"
 )
 
-func TestMain(m *testing.M) { rig.Main(m) }
+func TestMain(m *testing.M) {
+	rig.AtOnce += 2 // many scenes wait for a slow page
+	rig.Main(m)
+}
 
 // The modes in which a scene may differ from headless.
 var (

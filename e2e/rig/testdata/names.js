@@ -2,8 +2,8 @@
 
 import { allRoots } from '../../../host/internal/page/inpage/dom/query.js';
 import { tidy } from '../../../host/internal/page/inpage/dom/strings.js';
-import { normalizeRole } from '../../../host/internal/page/inpage/name/roles.js';
 import { plainNaming } from '../../../host/internal/page/inpage/name/plain.js';
+import { normalizeRole } from '../../../host/internal/page/inpage/name/roles.js';
 
 /** Chrome names nothing that is out of its tree. */
 function isWithheld(element) {
