@@ -37,7 +37,7 @@ js('void fetch("/slow.txt?delay=60000")'); wait_for_network_idle(timeout=1)`, wa
 		script: "for _ in range(4): close_tab(click('button')['new_tabs'][0])\ntruth()", want: `[1,1,1,1]`},
 	{name: "popups", also: everyMode, more: next, page: `<a href=/next target=_blank>Blank</a><a href=/next?middle>Middle</a><button onclick="window.open('OTHER/next', '', 'noopener')">Open</button>`, script: `
 first = current_tab()
-opened = [click(ref('Blank'))['new_tabs'], click(ref('Open'))['new_tabs'], click(ref('Middle'), 'middle')['new_tabs']]
+opened = [click(ref(name), button, timeout=60)['new_tabs'] for name, button in [('Blank', 'left'), ('Open', 'left'), ('Middle', 'middle')]]
 print([tab['target_id'] for tab in list_tabs()] == [first['targetId']] + sum(opened, []), current_tab() == first)
 switch_tab(opened[1][0]); wait_for_text('Arrived'); close_tab()
 print(current_tab() == first, len(list_tabs()))

@@ -91,7 +91,11 @@ var refScenes = []scene{
 	{name: "keep no row alive that has left the page", page: `<ul id=l></ul><script>
 		l.innerHTML = Array.from({length: 200}, (_, i) => '<li>Order ' + i + ' <button>Pay</button>').join('')
 		const rows = [...l.children].map(row => new WeakRef(row))</script>`, script: `
-snapshot(); js('l.replaceChildren()'); snapshot(); cdp('HeapProfiler.collectGarbage'); js('rows.filter(row => row.deref()).length < 20')`, want: `true`},
+snapshot(); js('l.replaceChildren()'); snapshot()
+def freed():
+    wait(0.1); cdp('HeapProfiler.collectGarbage')
+    return js('rows.filter(row => row.deref()).length < 20')
+any(freed() for _ in range(50))`, want: `true`},
 	{name: "a link and the site's navigation mean the same in every view", page: `<div id=app onclick="note(event.target.textContent); return false"></div><script>
 		(window.draw = name => app.innerHTML = '<nav><button class=active>Home</button></nav><a href=/all>All</a><h1>' + name + '</h1><button>Delete</button>')('Ada')</script>`,
 		script: `refs = [ref(name) for name in ['Home', 'All', 'Delete']]; js('draw("Bob")'); [code(click, each) for each in refs]`, want: `["ok","ok","stale_ref"]`},

@@ -16,6 +16,8 @@ let windows = [];
 /** @type {Map<number, chrome.windows.Window[]>} The windows just before each new tab. */
 const windowsBefore = new Map();
 let disturbedAt = 0;
+/** @type {{tabId: number, at: number, windows: chrome.windows.Window[]} | undefined} With the windows just before. */
+let lastShown;
 
 export async function load() {
   const tabs = await chrome.tabs.query({ active: true });
@@ -35,6 +37,7 @@ export function onTabCreated({ id = -1 }) {
 
 /** @param {{tabId: number, windowId: number}} activation */
 export function onTabActivated(activation) {
+  lastShown = { tabId: activation.tabId, at: Date.now(), windows };
   const others = activations.filter(({ tabId }) => tabId !== activation.tabId);
   const here = others.filter(({ windowId }) => windowId === activation.windowId).slice(0, REMEMBERED);
   activations = [activation, ...here, ...others.filter(({ windowId }) => windowId !== activation.windowId)];
@@ -47,11 +50,21 @@ export function onTabRemoved(closed) {
 }
 
 /**
+ * Chrome shows a popup again when a link names it as its target, and then at once begins to load it.
+ * @param {number} popupId one that has begun to load
+ */
+export async function giveBackIfJustShown(popupId) {
+  const shown = lastShown;
+  if (shown?.tabId === popupId && Date.now() - shown.at < SETTLE_MS && !windowsBefore.has(popupId))
+    await giveBack(popupId, shown.windows);
+}
+
+/**
  * Shows the tab that a popup has covered, and sets about putting its window back.
  * @param {number} popupId
+ * @param {chrome.windows.Window[]} before
  */
-export async function giveBack(popupId) {
-  const before = windowsBefore.get(popupId) ?? [];
+export async function giveBack(popupId, before = windowsBefore.get(popupId) ?? []) {
   const { active, windowId } = await chrome.tabs.get(popupId);
   const covered = activations.find((shown) => shown.windowId === windowId && shown.tabId !== popupId);
   onTabRemoved(popupId); // so that a second popup does not return the focus to this one
@@ -95,5 +108,6 @@ async function takesKeyboard(windowId) {
 export async function raise(tabId) {
   windows = []; // they are about to change, as the person wants
   const tab = await chrome.tabs.update(tabId, { active: true });
+  lastShown = undefined;
   if (tab) await chrome.windows.update(tab.windowId, { focused: true });
 }

@@ -38,6 +38,13 @@ export function onPopup({ sourceTabId, tabId, url }) {
   });
 }
 
+/** @param {{tabId: number, frameId: number}} details */
+export function onLoadBegun({ tabId, frameId }) {
+  const entry = ledger.ofTab(tabId);
+  if (frameId === 0 && entry?.opener && !entry.released && !personIsDriving(entry))
+    focus.giveBackIfJustShown(tabId).catch(() => {}); // the popup may close at any moment
+}
+
 /**
  * While an agent waits, the person works in its tab, and a login window that they open should stay in front.
  * @param {Entry} entry

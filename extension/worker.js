@@ -165,6 +165,7 @@ chrome.alarms.onAlarm.addListener(() => {
 chrome.tabs.onActivated.addListener(focus.onTabActivated);
 chrome.tabs.onCreated.addListener(focus.onTabCreated);
 chrome.webNavigation.onCreatedNavigationTarget.addListener(popups.onPopup);
+chrome.webNavigation.onBeforeNavigate.addListener(popups.onLoadBegun);
 chrome.contextMenus.onClicked.addListener(lending.onMenu);
 chrome.tabGroups.onUpdated.addListener(findLeftovers);
 chrome.tabs.onMoved.addListener((tabId) => ready.then(() => ownership.onTabMoved(tabId)));

@@ -55,6 +55,7 @@ var examples = []example{
 	{has: "--identity seller", after: listSessions, want: `"identity": ?"seller".*"identity": ?"buyer".*"isolated": ?true`},
 	{has: "get_markdown(section=", before: `ID=$(webhelm session start --url $PYTHON_DOCS/library/stdtypes.html | jq -r .session_id)`, want: `String Methods.*capitalize`},
 	{has: `within="iframe"`, after: `webhelm session call $ID get_text 'label=Card number'`, want: `Card number.*4242`},
+	{has: `next="text=Next"`, page: "/orders", after: `cat orders.csv`, want: `Order.*A-1.*B-2`},
 	{has: "iframe_target(", want: `Pay`},
 	{has: "#empty-basket", after: showText, want: `Empty it\?.*Emptied`},
 	{has: "upload_file(", want: `true`},
@@ -139,12 +140,14 @@ var examplePages = map[string]string{
 		<a href=/invoice.txt>Invoice</a> <a href=/basket>Basket</a> <input id=city aria-label=City> <iframe src=OTHER/pay></iframe>
 		<button id=empty-basket onclick="if (confirm('Empty it?')) this.after('Emptied')">Empty</button>
 		<button onclick="file.click()">Attach receipt</button><input id=file type=file hidden onchange="this.after(files[0].name)">`,
-	"/results": `<h1>One result</h1><a href=/>Steel kettle</a>`,
-	"/basket":  `<h1>Your basket</h1>`,
-	"/pay":     `<title>Pay</title><input aria-label="Card number">`,
-	"/login":   `<form method=post action=/code><label>Password <input type=password></label></form>`,
-	"/code":    `<label>Authentication code <input id=code></label>`,
-	"/profile": `<a href=/>Shop</a> <a href=/basket>Basket</a> <input id=who aria-label=Name> <button onclick="this.after('Saved ' + who.value)">Save</button>`,
+	"/results":  `<h1>One result</h1><a href=/>Steel kettle</a>`,
+	"/orders":   `<table id=orders><tr><th>Order<tr><td>A-1</table><a href=/orders/2>Next</a>`,
+	"/orders/2": `<table id=orders><tr><th>Order<tr><td>B-2</table>`,
+	"/basket":   `<h1>Your basket</h1>`,
+	"/pay":      `<title>Pay</title><input aria-label="Card number">`,
+	"/login":    `<form method=post action=/code><label>Password <input type=password></label></form>`,
+	"/code":     `<label>Authentication code <input id=code></label>`,
+	"/profile":  `<a href=/>Shop</a> <a href=/basket>Basket</a> <input id=who aria-label=Name> <button onclick="this.after('Saved ' + who.value)">Save</button>`,
 }
 
 func serveExampleSite(t *testing.T) string {

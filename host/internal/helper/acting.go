@@ -146,10 +146,10 @@ func typing() []*Helper {
 				return act.TypeText(ctx, tab, a.Text, a.Timeout.Duration())
 			}).destructive().says("type/typing/typed", "into {focus|a field}"),
 
-		onTab("press_key", "Press a key where the focus is.",
+		onTab("press_key", "Press a key at the focus.",
 			func(ctx context.Context, tab *page.Tab, a struct {
-				Key       string     `json:"key" log:"typed" help:"a character, a name such as Enter, or a chord such as Control+a"`
-				Modifiers stringList `json:"modifiers" default:"null" help:"a name such as Shift, or the sum of 1 Alt, 2 Ctrl, 4 Meta, 8 Shift"`
+				Key       string     `json:"key" log:"typed" help:"a character, a name (Enter) or a chord (Control+a)"`
+				Modifiers stringList `json:"modifiers" default:"null" help:"names, or a sum of 1 Alt, 2 Ctrl, 4 Meta, 8 Shift"`
 				actionTimeout
 			}) (act.Change, error) {
 				modifiers, err := keys.ParseModifiers(a.Modifiers)
