@@ -52,7 +52,8 @@ fill_input('label=Name', f'Kettles {n}'); select_option('label=Parent Category',
 
 func phpMyAdminJobs(db mariaDB) []job {
 	return []job{{
-		name: "paging through 230 rows", script: `
+		// Two first visits at once would each get a session, and one's forms would be refused.
+		name: "paging through 230 rows", signIn: `goto_url(SITE + '/index.php')`, script: `
 goto_url(SITE + '/index.php?route=/sql&db=shop&table=orders&pos=0')
 rows = []
 for page in range(10):
@@ -121,7 +122,7 @@ func TestUnwatchedJobs(t *testing.T) {
 				for n := 1; n <= rounds; n++ {
 					result := play(t, site, j.script, n)
 					if got, want := j.check(t, n, strings.TrimSpace(result.Stdout)); got != want || result.Exit != 0 {
-						t.Errorf("round %d: %s\n got: %.600s\nwant: %.600s", n, result.Stderr, got, want)
+						t.Errorf("round %d: %s\n got: %q\nwant: %q", n, result.Stderr, got, want)
 					} else {
 						right++
 					}

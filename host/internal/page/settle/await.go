@@ -14,7 +14,7 @@ import (
 
 const (
 	// tick is how often a wait for the network looks at the clock, since a silence ends with no event.
-	tick = wholeSilence
+	tick = sizedSilence / 2
 	// afterthought is how long after a page seemed to have finished a new request still counts as the step's.
 	afterthought = time.Second
 )

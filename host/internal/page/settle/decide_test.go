@@ -110,7 +110,8 @@ func TestDecide(t *testing.T) {
 			requests: list(answered("/n", 400, 700), answered("/n", 800, 1100), open("/n", 1200))}, "finished"},
 		{"a job that is asked after", 950, timeline{steps: click, requests: list(answered("/job", 10, 290), answered("/job", 300, 590), answered("/job", 600, 890), open("/job", 900))}, "waiting for GET /job"},
 
-		{"an answer that is whole and unread", 600, timeline{steps: click, seen: timers(590), requests: arriving(500, func(r *tab.Request) { r.Sized, r.Parts, r.Whole = true, 1, true })}, "finished"},
+		{"an XMLHttpRequest whose body is late", 4000, timeline{steps: click, requests: arriving(500, func(r *tab.Request) { r.Type = "XHR" })}, "the answer to GET /ask is still coming"},
+		{"an answer that is whole and unread", 900, timeline{steps: click, seen: timers(590), requests: arriving(500, func(r *tab.Request) { r.Sized, r.Parts, r.Whole = true, 1, true })}, "finished"},
 		{"a stream", 2000, timeline{steps: click, requests: arriving(500, stream)}, "the answer to GET /ask is still coming"},
 		{"a stream that has fallen silent", 4000, timeline{steps: click, seen: timers(600), requests: arriving(500, stream)}, "finished"},
 		{"a posted question that is thought over", 9000, timeline{steps: click, requests: arriving(500, func(r *tab.Request) { r.Streams, r.Method = true, "POST" })}, "the answer to POST /ask is still coming"},

@@ -18,8 +18,8 @@ const (
 	// longPoll is how long a request must have been open before a step to count as one that waits for news.
 	longPoll = time.Second
 	// Chrome reports no end for an answer that the page never reads. So one counts as over once it has
-	// been silent for this long: hardly at all once it is whole, longer if it gave no length, and longest between parts.
-	wholeSilence   = 50 * time.Millisecond
+	// been silent for this long: longer if it gave no length, and longest between parts.
+	wholeSilence   = 300 * time.Millisecond
 	sizedSilence   = 200 * time.Millisecond
 	unsizedSilence = time.Second
 	streamSilence  = 3 * time.Second
@@ -75,12 +75,14 @@ func (tl timeline) isArriving(r tab.Request) bool {
 		return false
 	case r.Status == 0:
 		return true
-	case r.Whole:
-		silence = wholeSilence
 	case r.Streams && tl.last().load: // a subscription
 		return false
 	case r.Streams && r.Method == http.MethodPost: // the answer to a question, which may be thought over for long
 		return true
+	case r.Type != "Fetch" && !r.Streams && (r.Whole || r.Parts == 0): // only a fetch can be left unread
+		return true
+	case r.Whole:
+		silence = wholeSilence
 	case r.Streams || r.Parts > 0:
 		silence = streamSilence
 	case r.Sized:
