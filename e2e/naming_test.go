@@ -36,9 +36,10 @@ func TestPlainNamesAreChromes(t *testing.T) {
 	}
 	docs := rig.PythonDocs(t)
 	s := rig.Shared(t, rig.Headless).Start("")
-	leastPlain := map[string]int{serve(t, pages{"/": page}): 500, docs + "/library/stdtypes.html": 900}
+	leastPlain := map[string]int{serve(t, pages{"/": page}): 500, docs + "/library/zipapp.html": 40}
 	if rig.Exhaustive() {
-		leastPlain[docs+"/genindex-P.html"] = 3000
+		// Chrome takes minutes to name all of these.
+		leastPlain[docs+"/library/stdtypes.html"], leastPlain[docs+"/genindex-P.html"] = 900, 3000
 	}
 	for url, least := range leastPlain {
 		s.Exec("goto_url('" + url + "')")
