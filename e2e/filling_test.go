@@ -126,9 +126,9 @@ fill_input('#mute', re.search(r'pass "(.*?)"', said)[1]); js('mute.value')`,
 		want: "['09.08.2031', '08/09/2031', None, '09082031', '09-08-2031']\nTrue 01/02/2030\n09/08/2031"},
 	{name: "sections", page: dateSections, script: `fill_input('#m', '2031-08-19'); print(get_text('#g')); fill_input('#g', '2032-02-29'); fill_input('#d', '07'); get_text('#g')`, want: "19.08.2031\n07.02.2032"},
 	{name: "a calendar that does not understand the text", page: calendar + `<script>f.readOnly = false; f.onfocus = draw</script>`,
-		script: `fill_input('#f', '2031-08-19')`, want: `{"value":"19/08/2031"}`},
+		script: `fill_input('#f', '2031-08-19', timeout=60)`, want: `{"value":"19/08/2031"}`},
 	{name: "calendars", page: calendar, script: `print(fill_input('#f', '2031-08-01'), fill_input('#f', '2029-11-30'), code(fill_input, '#f', '2029-11-13'))
-goto_url(page_info()['url'] + '?selects'); fill_input('#f', '2031-08-19')`,
+goto_url(page_info()['url'] + '?selects'); fill_input('#f', '2031-08-19', timeout=60)`,
 		want: "{'value': '01/08/2031'} {'value': '30/11/2029'} input_rejected\n" + `{"value":"19/08/2031"}`},
 }
 

@@ -12,7 +12,7 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	rig.AtOnce += 2 // many scenes wait for a slow page
+	rig.AtOnce++ // many scenes wait for a slow page
 	rig.Main(m)
 }
 
