@@ -44,7 +44,7 @@ export interface OnDocument {
   moveOutcome: (args: {source: number; attempt: number}) => Eventually<{at: number; wanted: number; reordered: boolean; unchanged: boolean; grip?: number}>;
   nextFrame: (args: {}) => Eventually<unknown>;
   nextStep: (args: {handle: number; missed: boolean}) => Eventually<{step?: {click?: number; hover?: number; slide?: number; clicks?: number; dx?: number; dy?: number; press?: Array<string>; type?: string; insert?: string; mac?: boolean; optional?: boolean; final?: boolean; value?: string}; value?: string; note?: string; uncommitted?: boolean}>;
-  observe: (args: {sent: number; step: number; began: number; load: boolean; delay: number; paint: boolean}) => Eventually<{timers: Array<{set: number; delay: number; ran?: number}>; unseenTimers: boolean; signs: Array<string>; transition: string; scrolling: boolean; working: boolean; changed?: number}>;
+  observe: (args: {sent: number; step: number; began: number; load: boolean; delay: number; paint: boolean}) => Eventually<{timers: Array<{set: number; delay: number; ran?: number; repeats: boolean}>; unseenTimers: boolean; signs: Array<string>; transition: string; scrolling: boolean; working: boolean; changed?: number}>;
   origin: (args: {}) => Eventually<string>;
   pageContent: (args: {html: boolean}) => Eventually<{pieces?: Array<{text: string; frame?: string}>; pdf?: boolean}>;
   pageInfo: (args: {}) => Eventually<{url: string; title: string; w: number; h: number; sx: number; sy: number; pw: number; ph: number; density: number}>;

@@ -79,7 +79,7 @@ func (tl timeline) drawing(cause time.Time) verdict {
 		return observeAt(again, seen.transition)
 	case seen.scrolling && sinceCause < maxMotion:
 		return observeAt(again, "the page is scrolling")
-	case seen.at.Sub(seen.changed) < quiet:
+	case seen.at.Sub(seen.changed) < quiet && !tl.lastTimerMadeLastChange():
 		return observeAt(again, "the page keeps changing")
 	case seen.working && sinceCause < maxMotion:
 		return observeAt(again, "")

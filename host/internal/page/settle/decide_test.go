@@ -65,6 +65,15 @@ func ran(set, delay int) timer {
 
 func timers(at int, list ...timer) observation { return observation{at: ms(at), timers: list} }
 
+func changedAt(at int, by timer) observation {
+	return observation{at: ms(70), changed: ms(at), timers: []timer{by}}
+}
+
+func repeating(t timer) timer {
+	t.repeats = true
+	return t
+}
+
 func list(requests ...tab.Request) []tab.Request { return requests }
 
 func (v verdict) String() string {
@@ -146,6 +155,9 @@ func TestDecide(t *testing.T) {
 		{"a sign that was given up on", 30, timeline{steps: click, givenUp: []string{"spinning"}, seen: observation{at: ms(21), signs: []string{"spinning"}}}, "finished"},
 		{"a transition", 30, timeline{steps: click, seen: observation{at: ms(21), transition: "sliding"}}, "observe at 46 sliding"},
 		{"a redraw", 110, timeline{steps: click, seen: observation{at: ms(100), changed: ms(90)}}, "observe at 125 the page keeps changing"},
+		{"a change that the last timer made", 70, timeline{steps: click, seen: changedAt(60, ran(10, 50))}, "finished"},
+		{"a change after it", 70, timeline{steps: click, seen: changedAt(64, ran(10, 50))}, "observe at 95 the page keeps changing"},
+		{"a change by an interval's first tick", 70, timeline{steps: click, seen: changedAt(60, repeating(ran(10, 50)))}, "observe at 95 the page keeps changing"},
 		{"queued tasks", 110, timeline{steps: click, seen: observation{at: ms(100), working: true}}, "observe at 125"},
 		{"a page that is never idle", 2000, timeline{steps: click, seen: observation{at: ms(2000), working: true}}, "finished"},
 	} {

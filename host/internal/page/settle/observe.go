@@ -28,6 +28,7 @@ type observed struct {
 	Timers []struct {
 		Set, Delay float64
 		Ran        *float64
+		Repeats    bool
 	}
 	UnseenTimers       bool
 	Signs              []string
@@ -86,7 +87,7 @@ func (o *observation) add(answer observed, now time.Time) {
 		return now.Add(-durations.Milliseconds(*ago))
 	}
 	for _, t := range answer.Timers {
-		o.timers = append(o.timers, timer{set: at(&t.Set), delay: durations.Milliseconds(t.Delay), ran: at(t.Ran)})
+		o.timers = append(o.timers, timer{set: at(&t.Set), delay: durations.Milliseconds(t.Delay), ran: at(t.Ran), repeats: t.Repeats})
 	}
 	o.signs, o.transition = append(o.signs, answer.Signs...), cmp.Or(o.transition, answer.Transition)
 	o.unseenTimers, o.scrolling, o.working = o.unseenTimers || answer.UnseenTimers, o.scrolling || answer.Scrolling, o.working || answer.Working

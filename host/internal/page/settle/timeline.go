@@ -55,6 +55,8 @@ type timer struct {
 	delay time.Duration
 	// ran is when its callback ended, and zero until then.
 	ran time.Time
+	// repeats is true for an interval, whose later ticks are not recorded.
+	repeats bool
 }
 
 func (t timer) due() time.Time { return t.set.Add(t.delay) }

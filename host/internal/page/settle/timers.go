@@ -56,3 +56,13 @@ func (tl timeline) timers(cause time.Time) (due, ended time.Time) {
 func (tl timeline) inStep(at time.Time, tail time.Duration) bool {
 	return slices.ContainsFunc(tl.steps, func(s step) bool { return !s.load && within(at, s.began, s.ended.Add(tail)) })
 }
+
+// lastTimerMadeLastChange reports whether the page's last change was a timer's work, and no timer is left to make another.
+// Such a change is as final as one that an input's handler makes.
+func (tl timeline) lastTimerMadeLastChange() bool {
+	seen := tl.seen
+	goesOn := slices.ContainsFunc(seen.timers, func(t timer) bool { return t.repeats || t.ran.IsZero() })
+	return !goesOn && slices.ContainsFunc(seen.timers, func(t timer) bool {
+		return tl.inStep(t.set, 0) && within(seen.changed, t.due().Add(-time.Millisecond), t.ran)
+	})
+}

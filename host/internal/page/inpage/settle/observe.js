@@ -54,7 +54,12 @@ export async function observe({ sent, step, began: ago, load, delay, paint }) {
   const changed = Math.max(...changes.map(([, when]) => when));
   const now = performance.now();
   return {
-    timers: timers.map(([set, delay, ran]) => ({ set: now - set, delay, ran: ran < 0 ? undefined : now - ran })),
+    timers: timers.map(([set, delay, ran, repeats]) => ({
+      set: now - set,
+      delay,
+      ran: ran < 0 ? undefined : now - ran,
+      repeats: repeats > 0,
+    })),
     unseenTimers: last.missedTimers,
     signs: [...new Set(shown)],
     transition,

@@ -28,7 +28,7 @@ export function pageTimers(since) {
   missed = id - ownIds - Number(shimIds);
   const timers = list
     .map((entry) => entry.split(' ').map(Number))
-    .filter((numbers) => numbers.length === 3 && numbers.every(Number.isFinite));
+    .filter((numbers) => numbers.length === 4 && numbers.every(Number.isFinite));
   return { timers, missedAny: missed > missedBefore };
 }
 

@@ -1,6 +1,6 @@
 // Notes the timers and animation frames that a page asks for, so that a wait need last no longer than they take.
 
-/** @typedef {{set: number, delay: number, ran?: number, marker?: number}} Timer */
+/** @typedef {{set: number, delay: number, repeats: boolean, ran?: number, marker?: number}} Timer */
 
 /** No step waits for a longer timer. */
 const MAX_DELAY_MS = 1000;
@@ -19,14 +19,15 @@ export function shimTimers(shims) {
   /**
    * A marker of ours runs right after the page's callback, which is left as it is.
    * @param {string} kind @param {Function} mark @param {Function} unmark @param {(args: any[]) => number} delayOf
+   * @param {boolean} [repeats]
    * @returns {Record<'set' | 'clear', ProxyHandler<any>>}
    */
-  const handlers = (kind, mark, unmark, delayOf) => ({
+  const handlers = (kind, mark, unmark, delayOf, repeats = false) => ({
     set: {
       apply(native, self, args) {
         const id = Reflect.apply(native, self, args);
         /** @type {Timer} */
-        const timer = { set: performance.now(), delay: delayOf(args) };
+        const timer = { set: performance.now(), delay: delayOf(args), repeats };
         if (!shims.isArmed()) unwrap?.();
         else if (timer.delay <= MAX_DELAY_MS) {
           timer.marker = Reflect.apply(mark, window, [() => (timer.ran = performance.now()), timer.delay]);
@@ -48,13 +49,14 @@ export function shimTimers(shims) {
       },
     },
   });
-  const timeouts = handlers('timer', setTimeout, clearTimeout, ([, delay]) =>
-    typeof delay === 'object' && delay ? Number.POSITIVE_INFINITY : Math.max(Number(delay) || 0, 0),
-  );
+  /** @param {any[]} args */
+  const delayOf = ([, delay]) =>
+    typeof delay === 'object' && delay ? Number.POSITIVE_INFINITY : Math.max(Number(delay) || 0, 0);
+  const timeouts = handlers('timer', setTimeout, clearTimeout, delayOf);
   const frames = handlers('frame', requestAnimationFrame, cancelAnimationFrame, () => FRAME_MS);
   const wrapped = {
     setTimeout: timeouts.set,
-    setInterval: timeouts.set,
+    setInterval: handlers('timer', setTimeout, clearTimeout, delayOf, true).set,
     clearTimeout: timeouts.clear,
     clearInterval: timeouts.clear,
     requestAnimationFrame: frames.set,
@@ -65,7 +67,7 @@ export function shimTimers(shims) {
   const answer = (event) => {
     const since = Number(/** @type {CustomEvent} */ (event).detail);
     const recent = [...timers.values()].filter((timer) => timer.set >= since);
-    const list = recent.map(({ set, delay, ran }) => `${set} ${delay} ${ran ?? -1}`);
+    const list = recent.map(({ set, delay, ran, repeats }) => `${set} ${delay} ${ran ?? -1} ${Number(repeats)}`);
     dispatchEvent(new CustomEvent('webhelm-timers-noted', { detail: [ids, ...list].join(',') }));
   };
   return () => {
