@@ -1,5 +1,7 @@
 export CGO_ENABLED := 0
 export PATH := $(CURDIR)/.tools/bin:$(PATH)
+# Its cache holds absolute paths, so one that checkouts share reports on files of another.
+export GOLANGCI_LINT_CACHE := $(CURDIR)/.tools/lint-cache
 
 # A package in e2e/ runs its own tests side by side. With a second one, the cores stay busy while the first waits.
 # `make lint` does the vetting.

@@ -29,23 +29,34 @@ var timers = []struct {
 	{"platforms/internal/wechat", "reloadEvery", 6 * time.Second},
 }
 
+// edit replaces a pattern in the one source file under folder that has it.
+type edit struct{ folder, pattern, replacement string }
+
+// actionTimeout is the default `timeout` of an action. On a loaded machine a widget of several steps can take more than 5 s.
+var actionTimeout = edit{"host/internal/helper", `json:"timeout" default:"5"`, `json:"timeout" default:"20"`}
+
 // timersOverlay writes copies of the files that declare the timers, and returns the file for go build's -overlay.
 func timersOverlay() (string, error) {
 	dir, err := os.MkdirTemp(scratch, "timers")
 	if err != nil {
 		return "", err
 	}
-	edited := map[string][]byte{}
+	edits := []edit{actionTimeout}
 	for _, timer := range timers {
-		declaration := regexp.MustCompile(`(?m)^((?:const |\t)` + timer.constant + ` += ).+$`)
-		path, source, err := findSource(filepath.Join(Root(), timer.folder), declaration)
+		value := fmt.Sprintf("${1}%d * time.Millisecond", timer.value.Milliseconds())
+		edits = append(edits, edit{timer.folder, `(?m)^((?:const |\t)` + timer.constant + ` += ).+$`, value})
+	}
+	edited := map[string][]byte{}
+	for _, e := range edits {
+		pattern := regexp.MustCompile(e.pattern)
+		path, source, err := findSource(filepath.Join(Root(), e.folder), pattern)
 		if err != nil {
-			return "", fmt.Errorf("the timer %s in e2e/rig/timers.go: %w", timer.constant, err)
+			return "", fmt.Errorf("%s in e2e/rig/timers.go: %w", e.pattern, err)
 		}
 		if earlier, ok := edited[path]; ok {
 			source = earlier
 		}
-		edited[path] = declaration.ReplaceAll(source, fmt.Appendf(nil, "${1}%d * time.Millisecond", timer.value.Milliseconds()))
+		edited[path] = pattern.ReplaceAll(source, []byte(e.replacement))
 	}
 	copies := map[string]string{}
 	for path, source := range edited {
