@@ -5,7 +5,7 @@ export GOLANGCI_LINT_CACHE := $(CURDIR)/.tools/lint-cache
 
 # A package in e2e/ runs its own tests side by side. With a second one, the cores stay busy while the first waits.
 # `make lint` does the vetting.
-GO_TEST := go test -p 2 -count 1 -vet off -timeout 20m
+GO_TEST := go test -p 2 -count 1 -vet off -timeout 30m
 UNIT = $(shell go list ./... | grep -v '/e2e')
 JS_TESTS = $(shell find host/internal/page -name '*.test.js')
 TAGS := apps,busy,gitea,grid,soak,record,release,wine

@@ -76,7 +76,7 @@ class Tool(abc.ABC):
 
 class Webhelm(Tool):
     def __init__(self, home: Path, program: Path) -> None:
-        super().__init__(home, program, WEBHELM_HOME=str(home), WEBHELM_HEADLESS="1", BROWSER_WORKSPACE_CDP_PORT="0")
+        super().__init__(home, program, WEBHELM_HOME=str(home), WEBHELM_HEADLESS="1")
 
     def start(self, url: str) -> str:
         return str(json.loads(self.cli("session", "start", "--url", url))["session_id"])

@@ -2,17 +2,13 @@ package e2e
 
 import (
 	"context"
-	"database/sql"
 	"fmt"
 	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync/atomic"
 	"testing"
-
-	_ "modernc.org/sqlite"
 
 	"github.com/webhelm/webhelm/e2e/rig"
 	"github.com/webhelm/webhelm/host/client"
@@ -20,7 +16,7 @@ import (
 )
 
 // accounts is a site that keeps a login in an HttpOnly session cookie and in localStorage.
-type accounts struct{ rootRequests atomic.Int32 }
+type accounts struct{}
 
 func (a *accounts) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
@@ -29,8 +25,6 @@ func (a *accounts) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		user = cookie.Value
 	}
 	switch r.URL.Path {
-	case "/":
-		a.rootRequests.Add(1)
 	case "/in":
 		http.SetCookie(w, &http.Cookie{Name: "user", Value: r.FormValue("as"), HttpOnly: true, SameSite: http.SameSiteStrictMode})
 		fmt.Fprintf(w, `<script>localStorage.token = %q; location.replace('/me')</script>`, r.FormValue("as"))
@@ -60,7 +54,6 @@ func TestIdentitiesAreSeparateUsers(t *testing.T) {
 		expectUser(guest, "guest")
 		expectUser(h.Start(site+"/me"), "")
 		expectUser(h.Start(site+"/me", "--isolated"), "")
-		expectUser(h.Start(site+"/me", "--identity", "bob"), "")
 		fenced := h.Start(site+"/me", "--identity", "ada", "--allow", strings.TrimPrefix(site, "http://"))
 		expectUser(fenced, "ada")
 		fenced.Expect(prelude+`code(click, '#away'), code(goto_url, 'http://localhost:1/')`, `["host_not_allowed","host_not_allowed"]`)
@@ -86,82 +79,60 @@ click('#file'); open(wait_for_download()['path']).read()`, strings.Repeat(user+"
 	})
 }
 
-func TestAnIdentityOutlastsTheDaemonAndChrome(t *testing.T) {
+// vault gives a page keep(value) and kept(), on IndexedDB.
+const vault = `js("""window.store = (mode, use) => new Promise(done => {
+  const open = indexedDB.open('auth'); open.onupgradeneeded = () => open.result.createObjectStore('s')
+  open.onsuccess = () => { const tx = open.result.transaction('s', mode), asked = use(tx.objectStore('s')); tx.oncomplete = () => done(asked.result) } })
+window.keep = value => store('readwrite', s => s.put(value, 1)); window.kept = () => store('readonly', s => s.get(1)); 0""")
+`
+
+func TestAnIdentityIsAWholeProfile(t *testing.T) {
 	t.Parallel()
-	h, server := rig.NewHome(t, rig.Headless), &accounts{}
-	site := rig.Serve(t, server)
-	other := strings.Replace(site, "127.0.0.1", "localhost", 1)
+	h, site := rig.NewHome(t, rig.Headless), rig.Serve(t, &accounts{})
 	start := func(url string) *rig.Session { return h.Start(url, "--identity", "work") }
-	const cookies = `sorted(str({**c, 'expires': int(c['expires']), 'sourceScheme': ''}) for c in cdp('Network.getCookies')['cookies'])`
-
-	s := start(other + "/in?as=eve")
-	expectUser(s, "eve")
-	s.Exec(fmt.Sprintf(`js(r"""localStorage.packed = '\ud800é'; localStorage.empty = ''; localStorage.large = 'x'.repeat(2e6); sessionStorage.brief = 1
-document.cookie = '__Host-a=1; Secure; Path=/; Max-Age=9999'; document.cookie = 'b=2; Secure; SameSite=None; Partitioned'""")
-new_tab('%s/in?as=ada')`, site))
-	expectUser(s, "ada")
-	before := start(other + "/me").Exec(cookies)
-	h.Must("daemon", "stop", "--browser")
-
-	s = start(other + "/me")
-	expectUser(s, "eve")
-	s.Expect(cookies, before)
-	s.Expect(`js(r"[localStorage.packed == '\ud800é', localStorage.empty, localStorage.large.length, sessionStorage.length]")`, `[true,"",2000000,0]`)
-	s = start(site + "/me")
-	expectUser(s, "ada")
-	if n := server.rootRequests.Load(); n > 0 {
-		t.Errorf("putting the storage back sent %d requests", n)
+	s := start(site + "/in?as=marmalade")
+	expectUser(s, "marmalade")
+	if !s.WorkspaceSupported || h.Status().Browser.Running {
+		t.Errorf("an identity has the extension, and does not need the shared Chrome: %+v", s.Started)
 	}
-
-	guest := h.Start(site+"/in?as=guest", "--isolated")
-	expectUser(guest, "guest")
+	s.Exec(vault + `js("addEventListener('pagehide', () => localStorage.draft = 'left'); keep('in-indexeddb')")`)
 	h.KillDaemon()
-	expectUser(guest, "guest")
-	s.Exec(fmt.Sprintf("goto_url('%s/out'); assert wait_for_text('ready'); goto_url('%s/in?as=bob')", other, site))
-	expectUser(s, "bob")
-	expectUser(start(site+"/me"), "bob")
+	expectUser(s, "marmalade")
+	h.Must("session", "stop", s.ID)
+	rig.Eventually(t, "the idle browser has closed", func() bool { return len(chromeProcesses(h, "")) == 0 })
 
-	db, err := sql.Open("sqlite", filepath.Join(h.Dir, "webhelm.db"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer db.Close()
-	stored := func(query string) (count int) {
-		if db.QueryRow("SELECT count(*) FROM "+query).Scan(&count) != nil {
-			return -1 // a busy store is asked again
+	// Logins are not in the database.
+	h.Must("daemon", "stop")
+	databases, _ := filepath.Glob(filepath.Join(h.Dir, "webhelm.db*"))
+	for _, path := range databases {
+		if err := os.Remove(path); err != nil {
+			t.Fatal(err)
 		}
-		return count
 	}
-	rig.Eventually(t, "the running sessions' login is saved", func() bool {
-		return stored(`identities, identity_items WHERE cookies LIKE '%"bob"%' AND value = '"bob"'`) == 1
-	})
-	rig.Kill(t, h.Status().Browser.PID)
-	s.Fails("js('1')", "browser_gone")
-	expectUser(start(other+"/me"), "")
 	s = start(site + "/me")
-	expectUser(s, "bob")
+	expectUser(s, "marmalade")
+	s.Expect(vault+`js('kept()'), js('localStorage.draft')`, `["in-indexeddb","left"]`)
 
 	var list client.IdentityList
 	h.JSON(&list, "identity", "list")
-	if len(list.Identities) != 1 || len(list.Identities[0].Sessions) != 2 || !slices.Contains(list.Identities[0].Sessions, s.ID) {
+	if len(list.Identities) != 1 || !slices.Equal(list.Identities[0].Sessions, []string{s.ID}) {
 		t.Errorf("listed %+v", list)
 	}
-	guest = h.Start("", "--isolated")
 	if result := h.Run("identity", "delete", "work"); result.Code() != "identity_busy" {
 		t.Errorf("deleting it while in use: %+v", result)
 	}
+	profile := h.IdentityProfile("work")
+	if len(holders(profile, "in-indexeddb")) == 0 {
+		t.Error("the search cannot see what the profile holds")
+	}
 	h.Must("identity", "delete", "work", "--force")
-	h.Must("session", "stop", guest.ID)
 	s.Fails("1", "unknown_session")
-	var left struct{ BrowserContextIDs []string }
-	if err := rig.DialDevTools(t, h.Status().Browser.Endpoint).Call("", "Target.getBrowserContexts", nil, &left); err != nil || len(left.BrowserContextIDs) > 0 {
-		t.Errorf("Chrome still has the jars %v: %v", left, err)
+	if left := holders(h.Dir, "in-indexeddb"); len(left) > 0 || h.IdentityProfile("work") != "" {
+		t.Errorf("after the deletion there is %q", left)
 	}
 	if result := h.Run("identity", "delete", "work"); result.Code() != "unknown_identity" {
 		t.Errorf("deleting it again: %+v", result)
 	}
-	rig.Eventually(t, "none of its items is stored", func() bool { return stored("identity_items") == 0 })
-	expectUser(start(site+"/me"), "")
 }
 
 func TestWhoChoosesAnIdentity(t *testing.T) {
@@ -228,7 +199,7 @@ func TestIdentitiesInOtherBrowsers(t *testing.T) {
 	}
 	far, remote, site := rig.Shared(t, rig.Headless), rig.NewHome(t, rig.Headless), rig.Serve(t, &accounts{})
 	far.Start("")
-	remote.Setenv("BU_CDP_WS", far.Status().Browser.Endpoint)
+	remote.Setenv("BU_CDP_WS", far.Endpoint())
 	if result := remote.Run("session", "start", "--identity", "work"); result.Code() != "unsupported" {
 		t.Errorf("an identity in a remote browser: %+v", result)
 	}

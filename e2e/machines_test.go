@@ -68,7 +68,7 @@ func TestDoctorRecognisesAPolicyAgainstDebugging(t *testing.T) {
 	t.Parallel()
 	h := rig.NewHome(t, rig.Headless)
 	useScript(t, h, "echo 'DevTools remote debugging is disallowed by the system admin.' >&2; exec sleep 600")
-	if result := h.Run("doctor"); result.Exit == 0 || !strings.Contains(result.Stdout, "will open no debugging port") || !strings.Contains(result.Stdout, "RemoteDebuggingAllowed") {
+	if result := h.Run("doctor"); result.Exit == 0 || !strings.Contains(result.Stdout, "refuses to be debugged") || !strings.Contains(result.Stdout, "RemoteDebuggingAllowed") {
 		t.Errorf("got %+v", result)
 	}
 }

@@ -18,7 +18,7 @@ type browserTab struct{ ID, Type, URL string }
 // browserTabs asks the managed Chrome itself, most recently shown first.
 func browserTabs(t *testing.T, h *rig.Home) []browserTab {
 	t.Helper()
-	address := strings.Split(h.Status().Browser.Endpoint, "/")[2]
+	address := strings.Split(h.Endpoint(), "/")[2]
 	response, err := http.Get("http://" + address + "/json/list")
 	if err != nil {
 		t.Fatal(err)

@@ -13,7 +13,7 @@ import (
 // outside makes one CDP call on a tab of the managed Chrome, as no session could.
 func outside(t *testing.T, h *rig.Home, targetID, method string, params map[string]any) string {
 	t.Helper()
-	return outsideAt(t, h.Status().Browser.Endpoint, targetID, method, params)
+	return outsideAt(t, h.Endpoint(), targetID, method, params)
 }
 
 func outsideAt(t *testing.T, endpoint, targetID, method string, params map[string]any) string {

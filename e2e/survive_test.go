@@ -46,7 +46,7 @@ func TestWhatHappensWhileTheDaemonIsAway(t *testing.T) {
 	h := rig.NewHome(t, rig.Headless)
 	s := h.Start(serve(t, pages{"/": counter}))
 	doomed := s.Exec("first = current_tab(); doomed = new_tab(); switch_tab(first); doomed")
-	endpoint := h.Status().Browser.Endpoint
+	endpoint := h.Endpoint()
 	h.Must("daemon", "stop")
 	outsideAt(t, endpoint, s.TargetID, "Runtime.evaluate", map[string]any{"expression": "void open('/?popup')", "userGesture": true})
 	outsideAt(t, endpoint, doomed, "Page.close", map[string]any{})

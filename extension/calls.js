@@ -4,6 +4,7 @@ import * as ledger from './ledger.js';
 import * as link from './link.js';
 import * as offers from './offers.js';
 import * as ownership from './ownership.js';
+import { profile } from './profile.js';
 import * as relay from './relay.js';
 
 /** @import { Call } from './protocol.js' */
@@ -11,6 +12,7 @@ import * as relay from './relay.js';
 /** @type {Record<string, (call: Call) => Promise<unknown>>} */
 const operations = {
   ...relay.operations,
+  open: ({ url }) => open(url),
   offers: () => ledger.inTurn(offers.list),
   claim: ({ target, session }) => ledger.inTurn(() => claim(target, session)),
   taken: () => ledger.inTurn(() => ledger.entries().flatMap(({ target, released }) => (released ? [target] : []))),
@@ -39,6 +41,12 @@ export async function serve(call) {
 async function claim(target, session) {
   const entry = await offers.claim(target, session);
   relay.onTabOpened(entry, entry.url ?? '');
+}
+
+/** For a managed Chrome in which another profile is in front, where DevTools would open the tab. @param {string} url */
+async function open(url) {
+  if (!profile.managed) throw new Error('webhelm did not launch this browser');
+  return (await relay.openBlank(url)).target;
 }
 
 /** @param {string} target */

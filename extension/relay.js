@@ -63,6 +63,14 @@ function requireConsent() {
 /** @param {string} url */
 async function create(url) {
   requireConsent();
+  const entry = ledger.add({ ...(await openBlank(url)), relayed: true });
+  await ledger.save();
+  onTabOpened(entry, url);
+  return { targetId: entry.target };
+}
+
+/** Opens a tab in the background, in this profile. @param {string} url */
+export async function openBlank(url) {
   if (!/^about:blank(#|$)/.test(url)) throw new Error('a tab for an agent starts at about:blank');
   const window = await chrome.windows.getLastFocused({ windowTypes: ['normal'] }).catch(() => undefined);
   const tab = window
@@ -70,10 +78,7 @@ async function create(url) {
     : (await chrome.windows.create({ url, focused: false }))?.tabs?.[0];
   const target = tab?.id === undefined ? undefined : await ledger.targetOf(tab.id);
   if (tab?.id === undefined || !target) throw new Error('the new tab closed at once');
-  const entry = ledger.add({ target, tabId: tab.id, relayed: true });
-  await ledger.save();
-  onTabOpened(entry, url);
-  return { targetId: target };
+  return { target, tabId: tab.id };
 }
 
 /** @param {Entry} entry */

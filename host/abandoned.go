@@ -8,6 +8,7 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"time"
 
@@ -61,20 +62,21 @@ func (d *daemon) abandon(ctx context.Context) {
 	defer cancel()
 	d.queue.Close() // or its next delivery would launch the browser again
 	d.sessions.StopAll(ctx)
-	closeUnrecordedChrome(context.WithoutCancel(ctx), filepath.Join(d.home, home.Profile))
+	closeUnrecordedChromes(context.WithoutCancel(ctx), d.home)
 }
 
-// closeUnrecordedChrome finds the managed Chrome by its command line, as its record went with the folder.
+// closeUnrecordedChromes finds the browsers of the folder, managed and identities', by their command lines, as their records went with it.
 // One that has a record belongs to a new daemon in a new folder of the same name.
-func closeUnrecordedChrome(ctx context.Context, profile string) {
+func closeUnrecordedChromes(ctx context.Context, dir string) {
+	onProfile := regexp.MustCompile("--user-data-dir=(" + regexp.QuoteMeta(dir) + "/(?:" + home.Profile + "|" + home.Identities + `/\w+)) `)
 	candidates := process.Matching(func(line string) bool {
-		return strings.Contains(line, "--user-data-dir="+profile+" ") &&
-			strings.Contains(line, "--remote-debugging-port") && !strings.Contains(line, " --type=")
+		return onProfile.MatchString(line) && strings.Contains(line, browser.DebuggingFlag) && !strings.Contains(line, " --type=")
 	})
-	recorded, isRecorded := browser.Adopt(ctx, profile)
 	for _, pid := range candidates {
-		if !isRecorded || pid != recorded.PID {
-			process.Terminate(pid)
+		if match := onProfile.FindStringSubmatch(process.CommandLine(pid)); match != nil {
+			if recorded, isRecorded := browser.Adopt(ctx, match[1]); !isRecorded || pid != recorded.PID {
+				process.Terminate(pid)
+			}
 		}
 	}
 }

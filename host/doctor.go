@@ -1,6 +1,7 @@
 package host
 
 import (
+	"cmp"
 	"context"
 	"os/exec"
 	"path/filepath"
@@ -29,7 +30,7 @@ func (d *daemon) doctor(ctx context.Context, _ struct{}) (client.Diagnosis, erro
 	version, err := pythonVersion(ctx)
 	add("python", version, err)
 	browserKey, product, err := d.sessions.Ready(ctx)
-	add("browser", product, err)
+	add("browser", product, cmp.Or(err, d.sessions.SaveLogins(ctx)))
 	if old := fault.From(browser.CheckVersion(product)); old != nil {
 		diagnosis.Checks = append(diagnosis.Checks, client.Check{Name: "version", Optional: true, Detail: old.Cause, Code: string(old.Code), Fix: old.Next})
 	}

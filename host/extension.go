@@ -10,6 +10,7 @@ import (
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/browser"
 	"github.com/webhelm/webhelm/host/internal/extension"
+	"github.com/webhelm/webhelm/host/internal/provider"
 	"github.com/webhelm/webhelm/host/internal/settings"
 	"github.com/webhelm/webhelm/installer"
 )
@@ -43,7 +44,7 @@ func (d *daemon) describeExtensions(status *client.Status) {
 	}
 	status.Extension = client.ExtensionStatus{
 		ID: installer.ExtensionID, Path: status.Root,
-		Connected: d.extensions.Connected(extension.ManagedKey) || len(status.PersonalBrowsers) > 0,
+		Connected: d.extensions.Connected(provider.ManagedKey) || len(status.PersonalBrowsers) > 0,
 	}
 }
 

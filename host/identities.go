@@ -23,14 +23,13 @@ func (d *daemon) listIdentities(ctx context.Context, _ struct{}) (client.Identit
 	if err := mayManageIdentities(ctx); err != nil {
 		return list, err
 	}
-	views, err := d.sessions.Identities(ctx)
-	for _, view := range views {
+	for _, view := range d.sessions.Identities() {
 		list.Identities = append(list.Identities, client.Identity{
 			Name: view.Name, Sessions: view.Sessions,
 			CreatedAt: view.CreatedAt.UTC().Truncate(time.Millisecond), LastUsedAt: view.LastUsedAt.UTC().Truncate(time.Millisecond),
 		})
 	}
-	return list, err
+	return list, nil
 }
 
 func (d *daemon) deleteIdentity(ctx context.Context, params struct {

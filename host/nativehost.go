@@ -32,7 +32,7 @@ const (
 // daemon, until either goes. The extension then starts a new host, so nothing
 // said to one daemon reaches the next.
 func RunNativeHost(ctx context.Context, origin string, in io.Reader, out io.Writer) error {
-	managedHome := takeManagedHome()
+	managedHome, identity := takeManagedHome()
 	installation, err := installationAt(managedHome)
 	if err != nil {
 		return err
@@ -40,7 +40,7 @@ func RunNativeHost(ctx context.Context, origin string, in io.Reader, out io.Writ
 	if err := installation.Admit(origin); err != nil {
 		return err
 	}
-	peer := extension.Peer{Managed: managedHome != ""}
+	peer := extension.Peer{Managed: managedHome != "", Identity: identity}
 	if runtime.GOOS != "windows" { // where the parent is cmd.exe
 		peer.PID = os.Getppid()
 	}
@@ -68,15 +68,17 @@ func RunNativeHost(ctx context.Context, origin string, in io.Reader, out io.Writ
 	return err
 }
 
-// takeManagedHome returns the state folder whose managed Chrome started this host, or "".
-func takeManagedHome() string {
-	dir := os.Getenv(installer.ManagedHomeVariable)
-	os.Unsetenv(installer.ManagedHomeVariable) // a daemon that this host starts must not pass it on
-	// The person's own browser inherits the variable if the managed one opened it.
-	if runtime.GOOS != "windows" && !browser.UsesProfile(os.Getppid(), filepath.Join(dir, home.Profile)) {
-		return ""
+// takeManagedHome returns the state folder whose managed Chrome started this host, or "", and that Chrome's identity.
+func takeManagedHome() (dir, identity string) {
+	dir, identity = os.Getenv(installer.ManagedHomeVariable), os.Getenv(installer.ManagedIdentityVariable)
+	// A daemon that this host starts must not pass them on.
+	os.Unsetenv(installer.ManagedHomeVariable)
+	os.Unsetenv(installer.ManagedIdentityVariable)
+	// The person's own browser inherits them if a managed one opened it.
+	if runtime.GOOS != "windows" && !browser.UsesProfile(os.Getppid(), home.ProfileOf(dir, identity)) {
+		return "", ""
 	}
-	return dir
+	return dir, identity
 }
 
 // forward drops what the extension says while there is no daemon: it says all that matters again.

@@ -12,6 +12,7 @@ import (
 	"github.com/webhelm/webhelm/host/client"
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/helper"
+	"github.com/webhelm/webhelm/host/internal/provider"
 	"github.com/webhelm/webhelm/host/internal/rpc"
 	"github.com/webhelm/webhelm/host/internal/session"
 	"github.com/webhelm/webhelm/host/internal/settings"
@@ -54,6 +55,9 @@ func (d *daemon) listSessions(context.Context, struct{}) (client.SessionList, er
 	list := client.SessionList{Sessions: []client.Session{}}
 	for _, view := range started(d.sessions.List()) {
 		list.SessionCount++
+		if provider.IsManaged(view.Browser) {
+			view.Browser = provider.ManagedKey // the row names its identity
+		}
 		list.Sessions = append(list.Sessions, client.Session{
 			SessionID: view.ID, Name: view.Name, Workspace: view.Workspace, TargetID: view.CurrentTab, State: view.State, Browser: view.Browser,
 			CreatedAt: view.CreatedAt.UTC().Truncate(time.Millisecond), LastUsedAt: view.LastUsedAt.UTC().Truncate(time.Millisecond),
@@ -76,14 +80,29 @@ func (d *daemon) stopSession(ctx context.Context, params struct {
 		if err != nil {
 			return nil, err
 		}
+		warning := d.unsaved(ctx, id)
 		closed, err := d.sessions.Stop(ctx, id)
-		return client.Stopped{SessionID: id, ClosedTabs: closed}, err
+		return client.Stopped{SessionID: id, ClosedTabs: closed, Warning: warning}, err
+	}
+	warnings := map[string]string{}
+	for _, view := range d.sessions.List() {
+		warnings[view.ID] = d.unsaved(ctx, view.ID)
 	}
 	closed, total, each := d.sessions.StopAll(ctx), 0, []client.Stopped{}
 	for _, id := range slices.Sorted(maps.Keys(closed)) {
-		total, each = total+closed[id], append(each, client.Stopped{SessionID: id, ClosedTabs: closed[id]})
+		total, each = total+closed[id], append(each, client.Stopped{SessionID: id, ClosedTabs: closed[id], Warning: warnings[id]})
 	}
 	return map[string]any{"closed_tabs": total, "sessions": each}, nil
+}
+
+// unsaved says why a session's logins cannot be saved, or returns "".
+func (d *daemon) unsaved(ctx context.Context, id string) string {
+	if s, err := d.sessions.Get(id); err == nil {
+		if err := s.SaveLogins(ctx); err != nil {
+			return err.Error()
+		}
+	}
+	return ""
 }
 
 func (d *daemon) sessionLog(ctx context.Context, params sessionParams) (client.SessionLog, error) {

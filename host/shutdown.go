@@ -14,12 +14,18 @@ type stopParams struct {
 }
 
 func (d *daemon) stopDaemon(ctx context.Context, params stopParams) (struct{}, error) {
+	if params.Browser {
+		// The daemon stays too, to have the logins saved once there is room.
+		if err := d.sessions.SaveLogins(ctx); err != nil {
+			return struct{}{}, err
+		}
+	}
 	// The marker keeps the extension from starting the next daemon. A full disk must not prevent the stop.
 	_ = os.WriteFile(filepath.Join(d.home, home.StopMarker), nil, 0o600)
 	defer d.stop()
 	if params.Browser {
 		d.queue.Close() // or its next delivery would launch the browser again
-		return struct{}{}, d.sessions.CloseBrowser(context.WithoutCancel(ctx))
+		return struct{}{}, d.sessions.CloseBrowsers(context.WithoutCancel(ctx))
 	}
 	return struct{}{}, nil
 }

@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/webhelm/webhelm/host/client"
-	"github.com/webhelm/webhelm/host/internal/extension"
+	"github.com/webhelm/webhelm/host/internal/provider"
 )
 
 func (d *daemon) ensureWorkspace(ctx context.Context, params struct {
@@ -19,7 +19,7 @@ func (d *daemon) ensureWorkspace(ctx context.Context, params struct {
 	ensured, err := d.sessions.EnsureWorkspace(ctx, params.Name, params.Size, params.Allow, params.Identity)
 	return client.Workspace{
 		Name: ensured.Name, PoolSize: ensured.Capacity, MaxCapacity: ensured.Capacity, Initialized: true,
-		WorkspaceSupported: d.extensions.Connected(extension.ManagedKey), Allow: ensured.Allow, Identity: ensured.Identity,
+		WorkspaceSupported: d.extensions.Connected(provider.ManagedKey), Allow: ensured.Allow, Identity: ensured.Identity,
 	}, err
 }
 

@@ -15,6 +15,9 @@ import (
 // one registration serves every profile, so the host inherits it from the browser.
 const ManagedHomeVariable = "WEBHELM_MANAGED_HOME"
 
+// ManagedIdentityVariable holds the identity whose Chrome started a native host, or "". The host inherits it from the browser.
+const ManagedIdentityVariable = "WEBHELM_MANAGED_IDENTITY"
+
 const hostName = "com.webhelm.host"
 
 // hostManifest is the file that tells a browser which program to start, and for whom.

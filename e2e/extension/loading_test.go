@@ -18,7 +18,7 @@ func deskWithChrome(t *testing.T, extraFlag string) *desk {
 	wrapper := filepath.Join(d.Work, "chrome")
 	script := fmt.Sprintf(`#!/bin/sh
 for flag; do shift; case $flag in --load-extension=*) ;; *) set -- "$@" "$flag";; esac; done
-exec %q %s "$@"
+exec %q --remote-debugging-port=0 %s "$@"
 `, rig.Chromium(t), extraFlag)
 	if err := os.WriteFile(wrapper, []byte(script), 0o700); err != nil {
 		t.Fatal(err)
@@ -35,7 +35,7 @@ func TestTheExtensionLoadsWhereTheFlagIsIgnored(t *testing.T) {
 		if !s.WorkspaceSupported || s.Warning != "" {
 			t.Fatalf("got %+v", s.Started)
 		}
-		d.browser = rig.DialDevTools(t, d.Status().Browser.Endpoint)
+		d.browser = rig.DialDevTools(t, d.Endpoint())
 		d.sees(t, groups, "Harness: a")
 		if doctor := d.Must("doctor"); !strings.Contains(doctor, "ok    extension") {
 			t.Errorf("doctor says:\n%s", doctor)

@@ -32,7 +32,7 @@ func newDesk(t *testing.T, mode rig.Mode) *desk {
 		return d
 	}
 	d.stop(d.Start("about:blank"))
-	d.browser = rig.DialDevTools(t, d.Status().Browser.Endpoint)
+	d.browser = rig.DialDevTools(t, d.Endpoint())
 	return d
 }
 

@@ -175,7 +175,7 @@ func TestASessionWhoseBrowserQuitLooksEnded(t *testing.T) {
 	_ = d.browser.Call("", "Browser.close", nil, nil) // it may hang up before it answers
 	rig.Eventually(t, "the session is lost", func() bool { return strings.Contains(d.Must("session", "list"), `"lost"`) })
 	running := d.Start(d.site + "/b")
-	d.browser = rig.DialDevTools(t, d.Status().Browser.Endpoint)
+	d.browser = rig.DialDevTools(t, d.Endpoint())
 	popup := d.browser.OpenPopup(t)
 	popup.Shows("early", "Ended", "Its browser was closed")
 	d.sees(t, `await chrome.action.getBadgeText({})`, "1")

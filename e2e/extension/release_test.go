@@ -47,7 +47,7 @@ func TestInstalledBinariesNeedNoCheckout(t *testing.T) {
 			s := d.Start(rig.Serve(t, http.HandlerFunc(servePage)) + "/a")
 			s.Expect(`import re
 click("[data-ref=%s]" % re.search(r'button "0" \[ref=(e\d+)', snapshot())[1]); get_text("#count")`, "1")
-			d.browser = rig.DialDevTools(t, d.Status().Browser.Endpoint)
+			d.browser = rig.DialDevTools(t, d.Endpoint())
 			d.sees(t, groups, "Harness: a")
 			if doctor := d.Run("doctor"); doctor.Exit != 0 || !d.Status().Extension.Connected {
 				t.Errorf("got %+v", doctor)

@@ -113,12 +113,11 @@ func wantNoSessions(t *testing.T, h *rig.Home) {
 		h.JSON(&list, "session", "list")
 		return list.Count == 0
 	})
-	var status struct{ Browser struct{ Endpoint string } }
-	h.JSON(&status, "status")
-	if status.Browser.Endpoint == "" {
+	endpoint := h.Endpoint()
+	if endpoint == "" {
 		return
 	}
-	host := strings.Split(status.Browser.Endpoint, "/")[2]
+	host := strings.Split(endpoint, "/")[2]
 	rig.Eventually(t, "no tab of a site is left", func() bool {
 		reply, err := http.Get("http://" + host + "/json/list")
 		if err != nil {

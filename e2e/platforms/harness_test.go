@@ -92,7 +92,7 @@ func TestLoginOutlastsTheBrowser(t *testing.T) {
 	h, s := newHome(t, rig.Headed), newShop(t)
 	u := as(t, h)
 	config := object{"name": "shop", "adapter": "generic", "defaultAction": "open", "colour": "red",
-		"browser": object{"startUrl": s.origin + "/login"}, "adapterConfig": object{"url": s.origin + "/agent", "waitForSelector": "#late"}}
+		"browser": object{"startUrl": s.origin + "/login", "debugPort": rig.FreePort(t)}, "adapterConfig": object{"url": s.origin + "/agent", "waitForSelector": "#late"}}
 	u.init(config).ok().has(object{"profile": "shop", "config.browser.headless": true, "warnings": []string{"dropped the unknown key colour"}})
 	u.run("harness", "status", "shop").ok().has(object{"state": object{}})
 	u.run("harness", "bootstrap", "shop", "--close").ok().has(object{"closed": false})

@@ -18,6 +18,17 @@ func TestANewDaemonAdoptsAReleasedOnesSessions(t *testing.T) {
 	})
 }
 
+func TestAReleasedIdentityGoesOnAndMoves(t *testing.T) {
+	h, site := rig.Release(t, "c2af71e").NewHome(t, rig.Headless), serveShop(t)
+	old := h.Start(site, "--identity", "work")
+	old.Exec(`js("document.cookie = 'login=before'; localStorage.token = 'kept'")`)
+	h.Must("daemon", "stop")
+	h.Program = rig.Binary()
+	old.Expect(`js("document.cookie = 'login=after'; localStorage.token")`, "kept")
+	h.Must("session", "stop", old.ID)
+	h.Start(site, "--identity", "work").Expect(`js('[document.cookie, localStorage.token]')`, `["login=after","kept"]`)
+}
+
 func upgrade(t *testing.T, h *rig.Home) {
 	origin := serveShop(t)
 	busy := h.Start(origin)

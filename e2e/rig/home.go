@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -108,7 +109,6 @@ func newHome(t testing.TB, mode Mode, atEnd func(func() error)) *Home {
 	h.Setenv("TMPDIR", base)
 	h.Setenv("GORACE", RaceOptions())
 	h.Setenv("WEBHELM_HOME", h.Dir)
-	h.Setenv("BROWSER_WORKSPACE_CDP_PORT", "0")
 	if !mode.Display {
 		h.Setenv("WEBHELM_HEADLESS", "1")
 	} else if runtime.GOOS == "linux" {
@@ -214,6 +214,40 @@ func (h *Home) Status() (status client.Status) {
 	h.T.Helper()
 	h.JSON(&status, "status")
 	return status
+}
+
+// Endpoint is the address of the port that the tests give the managed Chrome, or "" if that is not running.
+func (h *Home) Endpoint() string {
+	h.T.Helper()
+	if !h.Status().Browser.Running {
+		return ""
+	}
+	return h.endpointOf(filepath.Join(h.Dir, "chrome-profile"))
+}
+
+// IdentityProfile is the folder of an identity, or "".
+func (h *Home) IdentityProfile(name string) string {
+	records, _ := filepath.Glob(filepath.Join(h.Dir, "identities", "*", "webhelm-identity.json"))
+	for _, path := range records {
+		var record struct{ Name string }
+		if content, _ := os.ReadFile(path); json.Unmarshal(content, &record) == nil && record.Name == name {
+			return filepath.Dir(path)
+		}
+	}
+	return ""
+}
+
+// IdentityEndpoint is Endpoint for an identity's Chrome, which must be running.
+func (h *Home) IdentityEndpoint(name string) string { return h.endpointOf(h.IdentityProfile(name)) }
+
+func (h *Home) endpointOf(profile string) (endpoint string) {
+	h.T.Helper()
+	Eventually(h.T, "Chrome has named its port", func() bool {
+		printed, _ := os.ReadFile(filepath.Join(profile, "webhelm-browser.log"))
+		endpoint = regexp.MustCompile(`ws://\S+\n`).FindString(string(printed))
+		return endpoint != ""
+	})
+	return strings.TrimSpace(endpoint)
 }
 
 // Client connects to the home's daemon. Its calls carry the test's own environment, not the home's.

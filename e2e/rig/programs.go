@@ -12,19 +12,22 @@ import (
 // Without a GPU, drawing Chrome's own window takes more time than the tests do. So does the
 // page that it keeps ready for the address bar. Chrome reads only one --disable-features.
 // Renderers keep their priority, since on a loaded machine they would wait for seconds.
-const frugalChromium = `#!/bin/sh
-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup
+const frugalFlags = `features=WebUIOmniboxPopup,WebUIOmniboxAimPopup
 for flag; do
 	shift
 	case $flag in --disable-features=*) features=$features,${flag#*=} ;; *) set -- "$@" "$flag" ;; esac
 done
-exec %q --disable-gpu --animation-duration-scale=0 --disable-renderer-backgrounding --disable-features=$features "$@"
+set -- --disable-gpu --animation-duration-scale=0 --disable-renderer-backgrounding --disable-features=$features "$@"
+`
+
+// A managed Chrome gets a port beside the daemon's pipe, through which a test sees and does what no session could.
+const portForTests = `case "$WEBHELM_MANAGED_HOME $*" in /*--remote-debugging-pipe*) set -- --remote-debugging-port=0 "$@" ;; esac
 `
 
 // The browser as it is installed, or "", and the one that homes use.
 var installedChromium, homesChromium string
 
-// putProgramsOnPath makes python3 and chromium cheaper to start. An Exhaustive run has Chromium as it is.
+// putProgramsOnPath makes python3 and chromium cheaper to start. An Exhaustive run gives Chromium only the port.
 func putProgramsOnPath() error {
 	for _, name := range []string{os.Getenv("WEBHELM_CHROME"), "chromium", "chromium-browser", "google-chrome"} {
 		if path, err := exec.LookPath(name); err == nil {
@@ -39,9 +42,13 @@ func putProgramsOnPath() error {
 	}
 	dir := filepath.Join(scratch, "bin")
 	err := errors.Join(os.Mkdir(dir, 0o700), os.Symlink(python, filepath.Join(dir, "python3")))
-	if installedChromium != "" && !Exhaustive() {
+	if installedChromium != "" {
+		script := "#!/bin/sh\n" + portForTests
+		if !Exhaustive() {
+			script += frugalFlags
+		}
 		homesChromium = filepath.Join(dir, "chromium")
-		err = errors.Join(err, os.WriteFile(homesChromium, fmt.Appendf(nil, frugalChromium, installedChromium), 0o700))
+		err = errors.Join(err, os.WriteFile(homesChromium, fmt.Appendf([]byte(script), "exec %q \"$@\"\n", installedChromium), 0o700))
 	}
 	return errors.Join(err, os.Setenv("PATH", dir+string(os.PathListSeparator)+os.Getenv("PATH")))
 }

@@ -46,6 +46,7 @@ func (v Version) NewHome(t testing.TB, mode Mode) *Home {
 	prepare := mode.Prepare
 	mode.Prepare = func(h *Home) {
 		h.Program = v.Binary
+		h.Setenv("BROWSER_WORKSPACE_CDP_PORT", "0") // those before the pipe would take 9222
 		if prepare != nil {
 			prepare(h)
 		}

@@ -8,12 +8,12 @@ import (
 )
 
 // Stored returns the files that webhelm keeps in the state folder, by path, for a test to search.
-// Chrome's own profile is left out. It fails without the database, in which case a search would prove nothing.
+// Chrome's own profiles are left out. It fails without the database, in which case a search would prove nothing.
 func (h *Home) Stored() map[string]string {
 	h.T.Helper()
 	files := map[string]string{}
 	err := filepath.WalkDir(h.Dir, func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.Name() == "chrome-profile" {
+		if err == nil && (entry.Name() == "chrome-profile" || entry.Name() == "identities") {
 			return fs.SkipDir
 		}
 		if err == nil && entry.Type().IsRegular() {

@@ -24,6 +24,7 @@ var timers = []struct {
 	{"host/internal/sharing", "expectTimeout", 5 * time.Second},
 	{"host/internal/session", "rawTimeout", 2 * time.Minute},
 	// These are waited out in full.
+	{"host/internal/sharing", "idleTimeout", 4 * time.Second},
 	{"platforms/internal/chatgpt", "linger", time.Second},
 	{"platforms/internal/wechat", "managerTimeout", 15 * time.Second},
 	{"platforms/internal/wechat", "reloadEvery", 6 * time.Second},

@@ -88,6 +88,8 @@ func (c *Client) ListSessions(ctx context.Context) (list SessionList, err error)
 type Stopped struct {
 	SessionID  string `json:"session_id"`
 	ClosedTabs int    `json:"closed_tabs"`
+	// Warning says that the session's logins could not be saved.
+	Warning string `json:"warning,omitempty"`
 }
 
 // StopSession closes a session's tabs and popups. Stopping twice is no error.

@@ -42,7 +42,7 @@ const (
 const (
 	// BrowserNotFound means that no Chrome, Chromium, Edge or Brave is installed where webhelm looked.
 	BrowserNotFound Code = "browser_not_found"
-	// BrowserLaunchFailed means that the browser started but never opened its debugging port.
+	// BrowserLaunchFailed means that the browser started but never answered.
 	BrowserLaunchFailed Code = "browser_launch_failed"
 	// ProfileLocked means that another browser process holds the profile.
 	ProfileLocked Code = "profile_locked"

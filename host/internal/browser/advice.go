@@ -13,16 +13,16 @@ import (
 const (
 	// oldestSupported is the first Chrome to say when a navigation starts. The extension's manifest names it too.
 	oldestSupported = 133
-	// Branded Chrome from firstClosed to lastClosed ignores --load-extension, and loads none over a port.
+	// Branded Chrome from firstClosed to lastClosed ignores --load-extension, and loads one only over the pipe.
 	firstClosed, lastClosed = 142, 148
 
-	// debuggingForbidden is what Chrome prints under a policy, before it goes on without a port.
+	// debuggingForbidden is what Chrome prints under a policy, before it goes on without debugging.
 	debuggingForbidden = "remote debugging is disallowed"
 
 	snapAdvice = "a Snap cannot write to hidden folders or start webhelm's host; install the .deb of Chrome, Edge or Brave, or set WEBHELM_CHROME"
 )
 
-// launchAdvice is for a browser that printed output, and opened no debugging port.
+// launchAdvice is for a browser that printed output, and did not start.
 func launchAdvice(system, executable string, output []byte) string {
 	says := func(text string) bool { return bytes.Contains(output, []byte(text)) }
 	switch {
@@ -48,7 +48,7 @@ func ExtensionAdvice(system, executable, product, extensionDir string) string {
 	case isSnap(executable):
 		return snapAdvice
 	case version >= firstClosed && version <= lastClosed:
-		return "Google Chrome " + strconv.Itoa(version) + " lets no program load an extension: update it, or " + byHand
+		return "Google Chrome " + strconv.Itoa(version) + " loads no extension over a debugging port: unset BROWSER_WORKSPACE_CDP_PORT, update it, or " + byHand
 	}
 	return byHand + "; if that is refused or changes nothing, look for a policy on extensions or native messaging (" + policies(system) + ")"
 }

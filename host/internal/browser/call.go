@@ -5,8 +5,12 @@ import (
 	"encoding/json"
 	"fmt"
 
+	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/internal/plainjson"
 )
+
+// maxCallBytes is under the 100 MB at which Chrome ends a connection, and a pipe for good.
+const maxCallBytes = 96 << 20
 
 // Pending is a call that has been sent. Nobody has to wait for it.
 type Pending struct {
@@ -48,6 +52,9 @@ func (ch *Channel) SendRaw(method string, params any, then func(json.RawMessage,
 	encoded, err := plainjson.Marshal(params)
 	if err == nil {
 		err = context.Cause(ch.ctx)
+	}
+	if len(encoded) > maxCallBytes {
+		err = fault.New(fault.InvalidArgument, "%s is given %d MB, and Chrome takes at most %d", method, len(encoded)>>20, maxCallBytes>>20).Then("send it in parts")
 	}
 	if err != nil {
 		call.err = err

@@ -3,6 +3,7 @@
 package browser
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"log/slog"
@@ -26,9 +27,11 @@ type Transport interface {
 type Conn struct {
 	transport Transport
 	explain   func(error) error
-	wake      chan struct{}
-	ctx       context.Context
-	end       context.CancelCauseFunc
+	// root is the CDP session that stands for the browser itself, or "". Callers know it as "".
+	root string
+	wake chan struct{}
+	ctx  context.Context
+	end  context.CancelCauseFunc
 
 	mu       sync.Mutex
 	lastID   int64
@@ -42,6 +45,9 @@ func NewConn(transport Transport, explain func(error) error) *Conn {
 	c := &Conn{
 		transport: transport, explain: explain, wake: make(chan struct{}, 1),
 		pending: map[int64]*Pending{}, channels: map[string]*Channel{},
+	}
+	if nested, ok := transport.(interface{ browserSession() string }); ok {
+		c.root = nested.browserSession()
 	}
 	c.ctx, c.end = context.WithCancelCause(context.Background())
 	c.Channel("")
@@ -69,8 +75,8 @@ func (c *Conn) enqueue(call *Pending, params []byte) {
 	message := make([]byte, 0, len(params)+128)
 	message = strconv.AppendInt(append(message, `{"id":`...), call.id, 10)
 	message = strconv.AppendQuote(append(message, `,"method":`...), call.method)
-	if call.channel.id != "" {
-		message = strconv.AppendQuote(append(message, `,"sessionId":`...), call.channel.id)
+	if session := cmp.Or(call.channel.id, c.root); session != "" {
+		message = strconv.AppendQuote(append(message, `,"sessionId":`...), session)
 	}
 	message = append(append(append(message, `,"params":`...), params...), '}')
 	c.pending[call.id] = call
@@ -129,8 +135,12 @@ func (c *Conn) read() {
 		switch {
 		case err != nil:
 			slog.Warn("the browser sent what is not a CDP message", "error", err)
+		case message.Method != "" && message.SessionID == c.root:
+			c.deliver(Event{"", message.Method, message.Params})
 		case message.Method != "":
-			c.deliver(Event{message.SessionID, message.Method, message.Params})
+			if message.SessionID != "" {
+				c.deliver(Event{message.SessionID, message.Method, message.Params})
+			}
 		default:
 			// By id alone, since "session not found" replies carry no session id.
 			if call := c.forget(message.ID); call != nil {

@@ -9,6 +9,9 @@ import (
 	"github.com/webhelm/webhelm/host/internal/settings"
 )
 
+// DebuggingFlag begins the flag that every browser which webhelm launches has, for a port or for the pipe.
+const DebuggingFlag = "--remote-debugging-"
+
 // Chrome ignores a feature name that it does not know.
 const enabledFeatures = "" +
 	// It gives pages computedRole and computedName. As --enable-blink-features it would raise a warning bar.
@@ -25,20 +28,21 @@ const disabledFeatures = "" +
 	"RenderDocument," +
 	// These call Google in spite of --disable-background-networking.
 	"NetworkTimeServiceQuerying,AutofillServerCommunication," +
+	// Sessions need the first profile, also while only another has a window.
+	"DestroyProfileOnBrowserClose," +
 	"BackForwardCache,DisableLoadExtensionCommandLineSwitch,Translate,MediaRouter,OptimizationHints"
 
 // unseenFeatures keep a renderer for the address bar's list, which nobody opens in a headless browser.
 const unseenFeatures = "WebUIOmniboxPopup,WebUIOmniboxAimPopup"
 
 // arguments takes the system as runtime.GOOS names it.
-func (s Spec) arguments(system string, root bool, port int) []string {
+func (s Spec) arguments(system string, root bool) []string {
 	disabled := disabledFeatures
 	if s.Headless {
 		disabled += "," + unseenFeatures
 	}
 	args := []string{
 		"--user-data-dir=" + s.UserDataDir,
-		"--remote-debugging-port=" + strconv.Itoa(port),
 		"--no-first-run", "--no-default-browser-check", "--hide-crash-restore-bubble",
 		"--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic",
 		"--component-updater=url-source=http://127.0.0.1:9", // some components still ask; Chrome refuses this port itself
@@ -47,9 +51,27 @@ func (s Spec) arguments(system string, root bool, port int) []string {
 		"--renderer-process-limit=10000", // past its limit, Chrome has tabs share renderers
 		"--enable-features=" + enabledFeatures, "--disable-features=" + disabled,
 		"--window-size=1280,900",
+		"--restore-last-session",                  // it keeps the cookies that have no expiry; see forgetTabs
+		"--enable-aggressive-domstorage-flushing", // localStorage is written after 1 s, not 5
+	}
+	if s.Port != nil {
+		args = append(args, DebuggingFlag+"port="+strconv.Itoa(*s.Port))
+	} else {
+		args = append(args, DebuggingFlag+"pipe", "--enable-unsafe-extension-debugging") // some versions load an extension only with the second
+	}
+	// Unless it has a fixed port, Chrome sets navigator.webdriver, and sites then refuse a person's sign-in.
+	hidesWebdriver := !s.Headless && OrZero(s.Port) == 0
+	if hidesWebdriver {
+		args = append(args, "--disable-blink-features=AutomationControlled")
+	}
+	if s.OwnFolder {
+		args = append(args, "--profile-directory=Default")
 	}
 	if root {
-		args = append(args, "--no-sandbox", "--test-type") // the second hides the warning bar about the first
+		args = append(args, "--no-sandbox")
+	}
+	if root || hidesWebdriver {
+		args = append(args, "--test-type") // it hides the warning bar about either flag
 	}
 	switch system {
 	case "linux":
@@ -67,6 +89,12 @@ func (s Spec) arguments(system string, root bool, port int) []string {
 	}
 	if s.ExtensionDir != "" {
 		args = append(args, "--load-extension="+s.ExtensionDir)
+	}
+	if s.CacheInside {
+		args = append(args, "--disk-cache-dir="+s.UserDataDir)
+	}
+	if s.NoWindow && !s.Headless {
+		return append(args, "--no-startup-window")
 	}
 	if s.StartURL == "" || strings.HasPrefix(s.StartURL, "-") {
 		return append(args, "about:blank")

@@ -2,6 +2,8 @@ package browser
 
 import (
 	"encoding/json"
+	"errors"
+	"io/fs"
 	"net"
 	"os"
 	"path/filepath"
@@ -9,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/webhelm/webhelm/host/fault"
+	"github.com/webhelm/webhelm/host/internal/home"
 	"github.com/webhelm/webhelm/internal/plainjson"
 )
 
@@ -61,12 +64,26 @@ func turnOffLeakChecks(userDataDir string) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
-	return replaceFile(path, plainjson.Must(preferences))
+	return home.ReplaceFile(path, plainjson.Must(preferences))
 }
 
-func replaceFile(path string, content []byte) error {
-	if err := os.WriteFile(path+".new", content, 0o600); err != nil {
-		return err
+// forgetTabs keeps --restore-last-session from opening the last run's tabs again, unless the person has chosen that in a profile's settings.
+func forgetTabs(userDataDir string) error {
+	profiles, err := fs.Glob(os.DirFS(userDataDir), "*/Sessions*")
+	for _, sessions := range profiles {
+		const continueWhereLeftOff = 1
+		var preferences struct {
+			Session struct {
+				OnStartup int `json:"restore_on_startup"`
+			}
+		}
+		for _, name := range []string{"Preferences", "Secure Preferences"} {
+			content, _ := os.ReadFile(filepath.Join(userDataDir, filepath.Dir(sessions), name))
+			_ = json.Unmarshal(content, &preferences) // what cannot be read holds no choice
+		}
+		if preferences.Session.OnStartup != continueWhereLeftOff {
+			err = errors.Join(err, os.RemoveAll(filepath.Join(userDataDir, sessions)))
+		}
 	}
-	return os.Rename(path+".new", path)
+	return err
 }

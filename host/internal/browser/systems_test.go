@@ -14,7 +14,7 @@ import (
 
 func TestEachSystemsFlags(t *testing.T) {
 	for system, want := range map[string]string{"linux": "--password-store=basic", "windows": "--do-not-de-elevate", "darwin": "--no-first-run"} {
-		args := Spec{}.arguments(system, false, 1)
+		args := Spec{}.arguments(system, false)
 		if !slices.Contains(args, want) {
 			t.Errorf("%s lacks %s", system, want)
 		}

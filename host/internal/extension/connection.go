@@ -6,13 +6,17 @@ import (
 	"io"
 	"log/slog"
 	"net"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 	"time"
 
 	"github.com/webhelm/webhelm/host/fault"
+	"github.com/webhelm/webhelm/host/internal/home"
 	"github.com/webhelm/webhelm/host/internal/inbox"
+	"github.com/webhelm/webhelm/host/internal/provider"
 	"github.com/webhelm/webhelm/host/internal/roster"
 )
 
@@ -67,14 +71,15 @@ func (h *Hub) greet(ctx context.Context, peer Peer, l *link) (*connection, error
 			return nil, refusal
 		}
 		key := personalPrefix + hello.Name
-		if peer.Managed {
-			key = ManagedKey
+		managed := peer.Managed && h.isFirstProfile(peer.Identity, hello.Name)
+		if managed {
+			key = provider.KeyOf(peer.Identity)
 		} else if !isName(hello.Name) || h.isTwin(ctx, key, hello.Run) {
 			l.send(object{"type": "rename"})
 			continue
 		}
 		c := &connection{key: key, run: hello.Run, pid: peer.PID, link: l, relay: newRelay(l, hello), allowed: hello.Allowed, label: hello.Label}
-		l.send(object{"type": "welcome", "managed": peer.Managed, "version": h.version})
+		l.send(object{"type": "welcome", "managed": managed, "version": h.version})
 		h.update(func() {
 			if replaced := h.connected[key]; replaced != nil {
 				replaced.link.conn.Close()
@@ -84,6 +89,22 @@ func (h *Hub) greet(ctx context.Context, peer Peer, l *link) (*connection, error
 		})
 		return c, nil
 	}
+}
+
+// firstProfileFile holds the name of the extension that connected first since a managed Chrome was launched.
+const firstProfileFile = "webhelm-extension"
+
+// isFirstProfile tells the profile that a managed Chrome started in from those that the person opens there later.
+// Each of them has the extension too, and counts as a personal browser.
+func (h *Hub) isFirstProfile(identity, name string) bool {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	path := filepath.Join(home.ProfileOf(h.installation.Home, identity), firstProfileFile)
+	if first, _ := os.ReadFile(path); len(first) > 0 {
+		return string(first) == name
+	}
+	_ = os.WriteFile(path, []byte(name), 0o600) // on a full disk, the next to connect takes its place
+	return true
 }
 
 func (h *Hub) mismatch(hello incoming) *fault.Error {
@@ -133,7 +154,7 @@ func (h *Hub) listen(ctx context.Context, c *connection) error {
 	}()
 
 	stopSessions := func() { h.sessions.StopBrowser(ctx, c.key) }
-	if c.key != ManagedKey && !c.allowed {
+	if !provider.IsManaged(c.key) && !c.allowed {
 		inOrder.put(stopSessions) // the switch may have been turned off while there was no daemon
 	}
 	for {
@@ -146,7 +167,7 @@ func (h *Hub) listen(ctx context.Context, c *connection) error {
 			h.update(func() { c.watching = message.On })
 		case "allowed":
 			h.update(func() { c.allowed = message.On })
-			if c.key != ManagedKey && !message.On {
+			if !provider.IsManaged(c.key) && !message.On {
 				inOrder.put(stopSessions)
 			}
 		case "label":

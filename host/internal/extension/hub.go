@@ -6,6 +6,8 @@ package extension
 import (
 	"cmp"
 	"context"
+	"os"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -15,13 +17,11 @@ import (
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/browser"
 	"github.com/webhelm/webhelm/host/internal/process"
+	"github.com/webhelm/webhelm/host/internal/provider"
 	"github.com/webhelm/webhelm/host/internal/roster"
 	"github.com/webhelm/webhelm/host/internal/session"
 	"github.com/webhelm/webhelm/installer"
 )
-
-// ManagedKey is the browser key of the Chrome that webhelm launches.
-const ManagedKey = "managed"
 
 const personalPrefix = "personal:"
 
@@ -124,11 +124,12 @@ func (h *Hub) connection(browserKey string) *connection {
 	return h.connected[browserKey]
 }
 
-// Prepare readies a profile for the managed Chrome, and returns the extension to load in it.
+// Prepare readies a profile for a managed Chrome, and returns the extension to load in it.
 func (h *Hub) Prepare(userDataDir, program string) (extensionDir string, err error) {
 	if err := h.installation.Unpack(); err != nil {
 		return "", err
 	}
+	_ = os.Remove(filepath.Join(userDataDir, firstProfileFile))
 	err = h.installation.RegisterManaged(userDataDir)
 	if err == nil && browser.IsBrave(program) {
 		err = h.installation.RegisterManagedBrave()
@@ -153,7 +154,7 @@ func (h *Hub) Ping(ctx context.Context, browserKey, program, product string) err
 	switch {
 	case c == nil && refusal != nil:
 		return refusal
-	case c == nil && browserKey != ManagedKey:
+	case c == nil && !provider.IsManaged(browserKey):
 		return fault.New(fault.Unsupported, "a remote browser has no tab groups or popup").Then("for those, use the managed or a personal browser")
 	case c == nil:
 		return fault.New(fault.BrowserUnreachable, "the extension is not connected").
@@ -235,7 +236,7 @@ func (h *Hub) connectTimeout(name string) time.Duration {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	for key, pid := range h.departed {
-		if key != ManagedKey && (name == "" || key == personalPrefix+name) && !hasQuit(pid) {
+		if !provider.IsManaged(key) && (name == "" || key == personalPrefix+name) && !hasQuit(pid) {
 			return returnWait
 		}
 	}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/nativemsg"
+	"github.com/webhelm/webhelm/host/internal/provider"
 	"github.com/webhelm/webhelm/host/internal/session"
 	"github.com/webhelm/webhelm/installer"
 	"github.com/webhelm/webhelm/internal/plainjson"
@@ -195,7 +196,7 @@ func TestABrowserSeesAndControlsOnlyItsOwnSessions(t *testing.T) {
 	withHub(t, func(t *testing.T, hub *Hub, sessions *fakeSessions) {
 		e := connect(t, hub, "a", true)
 		mine := session.SessionView{ID: "mine", Browser: "personal:a", Tabs: []session.TabView{{TargetID: "T1"}}}
-		other := session.SessionView{ID: "other", Browser: ManagedKey, Tabs: []session.TabView{{TargetID: "T2"}}}
+		other := session.SessionView{ID: "other", Browser: provider.ManagedKey, Tabs: []session.TabView{{TargetID: "T2"}}}
 		sessions.set(mine, other)
 		contains(t, e.drain(), `"used":2`, "T1", "!T2", "!other")
 

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/webhelm/webhelm/host/fault"
+	"github.com/webhelm/webhelm/host/internal/provider"
 	"github.com/webhelm/webhelm/host/internal/sharing"
 )
 
@@ -23,7 +24,8 @@ func (h *Hub) Offers(ctx context.Context, browserKey string) (offers []sharing.O
 	connected := maps.Clone(h.connected)
 	h.mu.Unlock()
 	for key, c := range connected {
-		if browserKey != "" && key != browserKey {
+		// A tab in an identity's browser has that identity's logins, and is only for its sessions.
+		if key != browserKey && (browserKey != "" || key != provider.ManagedKey && provider.IsManaged(key)) {
 			continue
 		}
 		var listed []sharing.Offer
@@ -48,6 +50,12 @@ func (h *Hub) Claim(ctx context.Context, browserKey, sessionID, targetID string)
 // Release has the extension take a tab out of its group, and put a lent one back where it was.
 func (h *Hub) Release(ctx context.Context, browserKey, targetID string) error {
 	return h.connection(browserKey).request(ctx, call{Op: "release", Target: targetID}, &struct{}{})
+}
+
+// OpenTab has a managed Chrome's extension open a blank tab in the background, in its own profile.
+func (h *Hub) OpenTab(ctx context.Context, browserKey, url string) (targetID string, err error) {
+	err = h.connection(browserKey).request(ctx, call{Op: "open", URL: url}, &targetID)
+	return targetID, err
 }
 
 // Taken lists the tabs that the person has taken, and that the last state still listed.

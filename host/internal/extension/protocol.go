@@ -11,8 +11,9 @@ const protocolVersion = 1
 
 // Peer is what the native host knows of the browser that started it.
 type Peer struct {
-	// Managed is true for the Chrome that this installation launched.
-	Managed bool `json:"managed"`
+	// Managed is true for a Chrome that this installation launched. Identity is "" for the one that sessions share.
+	Managed  bool   `json:"managed"`
+	Identity string `json:"identity,omitempty"`
 	// PID is the browser's process, or 0 where the host cannot tell.
 	PID int `json:"pid"`
 }

@@ -7,16 +7,15 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"time"
 
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/browser"
+	"github.com/webhelm/webhelm/host/internal/provider"
+	"github.com/webhelm/webhelm/host/internal/session"
 	"github.com/webhelm/webhelm/host/internal/settings"
 	"github.com/webhelm/webhelm/host/internal/store"
 	"github.com/webhelm/webhelm/workspace"
 )
-
-const launchTimeout = 30 * time.Second
 
 // resolve ties a new browser config to its caller: its rights, its folder and its installed browsers.
 func (b *browserConfig) resolve(caller settings.Caller, trusted bool) error {
@@ -64,40 +63,35 @@ func (h *Harness) userDataDir(config Config) string {
 }
 
 // launch starts the profile's browser, whose record comes first so that a crash cannot orphan it.
-func (h *Harness) launch(ctx context.Context, config Config, spec browser.Spec, bootstrap bool) (process *browser.Process, err error) {
-	caller := settings.From(ctx)
-	spec.UserDataDir, spec.Port, spec.Env = h.userDataDir(config), config.Browser.DebugPort, caller.Env
+func (h *Harness) launch(ctx context.Context, config Config, spec browser.Spec, bootstrap bool) (err error) {
+	caller, dir := settings.From(ctx), h.userDataDir(config)
+	spec.Env, spec.OwnFolder = caller.Env, config.Browser.UserDataDir == ""
+	if config.Browser.DebugPort != 0 {
+		spec.Port = &config.Browser.DebugPort
+	}
 	spec.Executable, err = config.Browser.executable(caller)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	if err := h.db.PutHarnessBrowser(ctx, store.HarnessBrowser{UserDataDir: spec.UserDataDir, Profile: config.Name, Bootstrap: bootstrap}); err != nil {
-		return nil, err
+	if err := h.db.PutHarnessBrowser(ctx, store.HarnessBrowser{UserDataDir: dir, Profile: config.Name, Bootstrap: bootstrap}); err != nil {
+		return err
 	}
-	ctx, cancel := context.WithTimeout(ctx, launchTimeout)
-	defer cancel()
-	process, err = browser.Launch(ctx, spec)
-	if err != nil {
-		h.forget(ctx, spec.UserDataDir)
+	if err = h.runner.Sessions.OpenProfile(ctx, dir, &spec); err != nil {
+		_, _ = h.shut(ctx, dir) // it may have started after all
 	}
-	return process, err
-}
-
-func (h *Harness) forget(ctx context.Context, dir string) {
-	if err := h.db.DeleteHarnessBrowser(context.WithoutCancel(ctx), dir); err != nil {
-		slog.Warn("cannot forget a closed browser", "folder", dir, "error", err)
-	}
+	return err
 }
 
 // shut closes the recorded browser on a folder, and reports whether it was running.
 func (h *Harness) shut(ctx context.Context, dir string) (bool, error) {
-	process, running := browser.Adopt(context.WithoutCancel(ctx), dir)
-	if running {
-		if err := process.Close(ctx); err != nil {
-			return true, err
-		}
+	ctx = context.WithoutCancel(ctx)
+	running, err := h.runner.Sessions.CloseProfile(ctx, dir)
+	if err != nil {
+		return running, err
 	}
-	h.forget(ctx, dir)
+	if err := h.db.DeleteHarnessBrowser(ctx, dir); err != nil {
+		slog.Warn("cannot forget a closed browser", "folder", dir, "error", err)
+	}
 	return running, nil
 }
 
@@ -117,8 +111,9 @@ func (h *Harness) claim(ctx context.Context, dir string) (release func(), err er
 	return release, err
 }
 
-// closeLeftovers finishes even if the daemon is stopped as soon as it has started.
-func (h *Harness) closeLeftovers() {
+// recoverBrowsers closes those that runs left, and adopts those that are open for a person to log in.
+// It finishes even if the daemon is stopped as soon as it has started.
+func (h *Harness) recoverBrowsers() {
 	ctx := context.WithoutCancel(h.life)
 	recorded, err := h.db.HarnessBrowsers(ctx)
 	if err != nil {
@@ -128,16 +123,17 @@ func (h *Harness) closeLeftovers() {
 		if release, err := h.claim(ctx, b.UserDataDir); err != nil {
 			slog.Error("cannot close a leftover browser", "profile", b.Profile, "error", err)
 		} else {
+			_ = h.runner.Sessions.OpenProfile(h.life, b.UserDataDir, nil) // it fails if none runs
 			release()
 		}
 	}
 }
 
-// withBrowser calls use with the endpoint of the profile's browser. One that
+// withBrowser calls use with the options that start a session in the profile's browser. One that
 // is open already stays open, and one that it launches it closes.
-func (h *Harness) withBrowser(ctx context.Context, config Config, use func(endpoint string) error) error {
+func (h *Harness) withBrowser(ctx context.Context, config Config, use func(session.Options) error) error {
 	if config.Browser.Connection == "cdp" {
-		return use(config.Browser.CDPURL)
+		return use(session.Options{Endpoint: config.Browser.CDPURL})
 	}
 	dir := h.userDataDir(config)
 	release, err := h.claim(ctx, dir)
@@ -145,22 +141,19 @@ func (h *Harness) withBrowser(ctx context.Context, config Config, use func(endpo
 		return err
 	}
 	defer release()
-	if open, ok := browser.Adopt(ctx, dir); ok {
-		return use(open.Endpoint)
+	if _, running := browser.Adopt(ctx, dir); running {
+		return use(session.Options{Profile: dir})
 	}
 	headless := config.Browser.Headless || !browser.HasDisplay(settings.From(ctx))
-	process, err := h.launch(ctx, config, browser.Spec{Headless: headless, Minimized: config.Browser.StartMinimized}, false)
-	if err != nil {
+	if err := h.launch(ctx, config, browser.Spec{Headless: headless, Minimized: config.Browser.StartMinimized}, false); err != nil {
 		return err
 	}
 	defer func() {
-		if err := process.Close(ctx); err != nil {
+		if _, err := h.shut(ctx, dir); err != nil { // the next run tries again, and fails with this
 			slog.Error("cannot close a run's browser", "profile", config.Name, "error", err)
-			return
 		}
-		h.forget(ctx, dir)
 	}()
-	return use(process.Endpoint)
+	return use(session.Options{Profile: dir})
 }
 
 // Bootstrapped is the result of Bootstrap.
@@ -208,15 +201,19 @@ func (h *Harness) openBootstrap(ctx context.Context, config Config, result *Boot
 		headless := !browser.HasDisplay(caller)
 		if headless && caller.Get("WEBHELM_HEADLESS") != "1" {
 			return fault.New(fault.Unsupported, "bootstrap opens a window, and there is no display").
-				Then("set DISPLAY, or set WEBHELM_HEADLESS=1 to log in through the debugging port")
+				Then("set DISPLAY, or set WEBHELM_HEADLESS=1 and the profile's browser.debugPort to log in through that port")
 		}
-		if process, err = h.launch(ctx, config, browser.Spec{Headless: headless, StartURL: url, Port: browser.UnusedPort()}, true); err != nil {
+		if err := h.launch(ctx, config, browser.Spec{Headless: headless, StartURL: url}, true); err != nil {
 			return err
+		}
+		var launched bool
+		if process, launched = browser.Adopt(ctx, h.userDataDir(config)); !launched {
+			return provider.Gone()
 		}
 	}
 	result.Port, result.AlreadyRunning = process.Port, &running
 	if process.Headless {
-		result.Warning = "there is no display, so the browser has no window; reach it through its debugging port"
+		result.Warning = "there is no display, so the browser has no window; reach it through the profile's browser.debugPort"
 	}
 	return nil
 }

@@ -42,7 +42,7 @@ func Open(ctx context.Context, db *store.DB, r *runner.Runner) (*Harness, error)
 		return nil, err
 	}
 	h.life, h.end = context.WithCancel(ctx)
-	h.background.Go(h.closeLeftovers)
+	h.background.Go(h.recoverBrowsers)
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	for _, stored := range profiles {

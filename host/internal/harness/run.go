@@ -107,8 +107,9 @@ func (h *Harness) perform(ctx context.Context, p profile, action string, args ma
 		return nil, err
 	}
 	var report runner.Report
-	err = h.withBrowser(ctx, p.config, func(endpoint string) error {
-		visit, err := h.runner.Open(session.WithAgent(ctx, p.Name+" "+action), session.Options{Endpoint: endpoint, Wait: roomTimeout})
+	err = h.withBrowser(ctx, p.config, func(options session.Options) error {
+		options.Wait = roomTimeout
+		visit, err := h.runner.Open(session.WithAgent(ctx, p.Name+" "+action), options)
 		if err != nil {
 			return err
 		}

@@ -26,6 +26,7 @@ const (
 	PIDRecord    = "daemon.pid"
 	Install      = "install"
 	Profile      = "chrome-profile"
+	Identities   = "identities"
 	Downloads    = "downloads"
 	Screenshots  = "screenshots"
 )
@@ -91,6 +92,15 @@ func Unwritable(dir string, err error) error {
 	}
 	return fault.New(fault.HomeUnwritable, "cannot write to %s: %v", dir, err).
 		Then("set WEBHELM_HOME to a folder that you can write")
+}
+
+// ProfileOf returns the user data folder of an identity's Chrome, or with "" of the managed Chrome.
+func ProfileOf(dir, identity string) string {
+	if identity == "" {
+		return filepath.Join(dir, Profile)
+	}
+	// Names may differ only in case, which some disks ignore, or be special to the system.
+	return filepath.Join(dir, Identities, digest(identity))
 }
 
 func digest(dir string) string {

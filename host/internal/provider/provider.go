@@ -1,5 +1,5 @@
-// Package provider puts every kind of browser behind one interface: the managed Chrome, a
-// person's own, a remote one (which a harness profile's is too) and one from a Selenium Grid.
+// Package provider puts every kind of browser behind one interface: one that webhelm launches,
+// a person's own, a remote one and one from a Selenium Grid.
 package provider
 
 import (
@@ -15,6 +15,8 @@ import (
 // Browser keys, and the prefixes of those that name one of several. Keys are stored with sessions.
 const (
 	ManagedKey     = "managed"
+	identityPrefix = "identity:"
+	profilePrefix  = "profile:"
 	personalPrefix = "personal:"
 	remotePrefix   = "remote:"
 	gridPrefix     = "grid:"
@@ -31,10 +33,16 @@ type Provider interface {
 	Release()
 }
 
-// Capabilities say what a browser can do. They never change.
+// Capabilities say what a browser can do. But for Launch, they never change.
 type Capabilities struct {
 	// Launch starts the browser after Connect has found it gone. It is nil if webhelm cannot.
 	Launch func(ctx context.Context) (Connection, error)
+	// Quit closes a browser that webhelm launched, once the connection to it has been closed. It is nil for any other.
+	Quit func(ctx context.Context) (wasRunning bool, err error)
+	// QuitsWhenIdle is set if nobody needs the browser once it has no session and no page.
+	QuitsWhenIdle bool
+	// Folder is the user data folder of a browser that webhelm launched, whose logins it sees saved.
+	Folder string
 	// StaysConnected is set if the daemon follows the browser even while no session uses it.
 	StaysConnected bool
 	// Disposable is set if the browser ends, with all its tabs, when it is released or the daemon dies.
@@ -45,8 +53,6 @@ type Capabilities struct {
 	KeepsDownloads bool
 	// MakesJars is set if a session can have a cookie jar other than the default one.
 	MakesJars bool
-	// KeepsIdentities is set if stored logins may be put into such a jar.
-	KeepsIdentities bool
 	// Transfer is set if files can be copied to and from a browser that shares none.
 	Transfer Transfer
 }
@@ -66,13 +72,15 @@ type Connection struct {
 	Run string
 	// Headless is set if the browser is known to have no window.
 	Headless bool
+	// Profile is the browser context of the profile that sessions use, if that is known. The person may open others.
+	Profile string
 	// LoadExtension, if set, returns once the extension has connected or cannot be expected to.
 	LoadExtension func()
 }
 
 // Extension is what providers need from the connected extensions.
 type Extension interface {
-	// Prepare readies a profile before the managed Chrome is launched on it.
+	// Prepare readies a profile before a managed Chrome is launched on it.
 	Prepare(userDataDir, program string) (extensionDir string, err error)
 	// Await waits until the browser's extension is connected or ctx ends.
 	Await(ctx context.Context, browserKey string) bool
@@ -87,6 +95,8 @@ type Catalog struct {
 	Home      string
 	Extension Extension
 	Borrow    func(ctx context.Context) (Lease, error)
+	// Import puts the logins that an earlier release stored into an identity's profile, before its launch.
+	Import func(ctx context.Context, spec browser.Spec) error
 }
 
 // Choice is what a new session asks of its browser.
@@ -95,6 +105,10 @@ type Choice struct {
 	Browser string
 	// Endpoint is a ws:// or http:// CDP address to use in place of Browser.
 	Endpoint string
+	// Profile is the folder of a harness profile whose running browser to use in place of Browser.
+	Profile string
+	// Identity names the Chrome to use in place of the shared one. No other kind of browser has identities.
+	Identity string
 	// LimitsHosts is set if the browser must enforce a list of allowed hosts.
 	LimitsHosts bool
 }
@@ -102,15 +116,19 @@ type Choice struct {
 // Choose picks the browser for a new session of the caller in ctx.
 func (c *Catalog) Choose(ctx context.Context, choice Choice) (Provider, error) {
 	byDefault := choice.Browser == "" || choice.Browser == ManagedKey
-	if choice.Endpoint == "" && byDefault {
+	if choice.Endpoint == "" && choice.Profile == "" && byDefault {
 		choice.Endpoint = remoteEndpoint(settings.From(ctx))
 	}
 	kind, name, _ := strings.Cut(choice.Browser, ":")
 	switch {
+	case choice.Identity != "" && (!byDefault || choice.Endpoint != "" || choice.Profile != ""):
+		return nil, fault.New(fault.Unsupported, "this browser cannot hold the identity %s", choice.Identity).Then("use the managed browser")
+	case choice.Profile != "":
+		return c.Profile(choice.Profile, nil), nil
 	case choice.Endpoint != "":
 		return &remote{key: remoteKey(choice.Endpoint), endpoint: choice.Endpoint}, nil
 	case byDefault:
-		return managed{c}, nil
+		return c.Managed(choice.Identity), nil
 	case kind == "personal" && choice.LimitsHosts:
 		return nil, fault.New(fault.Unsupported, "allowed hosts cannot be enforced in a personal browser, where a popup loads before it can be stopped").
 			Then("use the managed browser")
@@ -135,7 +153,11 @@ func (c *Catalog) Choose(ctx context.Context, choice Choice) (Provider, error) {
 func (c *Catalog) Restore(key string) Provider {
 	switch {
 	case key == ManagedKey:
-		return managed{c}
+		return c.Managed("")
+	case strings.HasPrefix(key, identityPrefix):
+		return c.Managed(strings.TrimPrefix(key, identityPrefix))
+	case strings.HasPrefix(key, profilePrefix):
+		return c.Profile(strings.TrimPrefix(key, profilePrefix), nil)
 	case strings.HasPrefix(key, remotePrefix):
 		return &remote{key: key}
 	case strings.HasPrefix(key, personalPrefix):

@@ -143,6 +143,10 @@ func (extension) Offers(context.Context, string) ([]sharing.Offer, error) { retu
 func (extension) Claim(context.Context, string, string, string) error     { return nil }
 func (extension) Release(context.Context, string, string) error           { return nil }
 
+func (extension) OpenTab(context.Context, string, string) (string, error) {
+	return "", errors.ErrUnsupported
+}
+
 func (e extension) Taken(context.Context, string) ([]string, error) { return e.taken(), nil }
 
 func (e extension) Personal(_ context.Context, name string) (string, browser.Transport, error) {

@@ -57,19 +57,27 @@ func describeJar(jar store.Jar) string {
 	return "the shared cookie jar"
 }
 
-// registerInJar is register for a new session, which first gets the browser context that its jar needs.
+// registerInJar is register for a new session, which first gets the identity or the browser context that its jar needs.
 func (m *Manager) registerInJar(ctx context.Context, row store.Session, b *sharing.Browser) (*Session, error) {
 	jar := &row.Settings.Jar
 	switch {
-	case *jar == store.Jar{}:
+	case jar.Identity != "":
+		m.deleting.RLock()
+		defer m.deleting.RUnlock()
+		for _, s := range m.usersOf(jar.Identity) {
+			s.renewImport(ctx)
+		}
+		if err := m.services.identities.Use(jar.Identity); err != nil {
+			return nil, err
+		}
 		return m.register(row, b)
-	case !b.Can().MakesJars, jar.Identity != "" && !b.Can().KeepsIdentities:
+	case !jar.Disposable:
+		return m.register(row, b)
+	case !b.Can().MakesJars:
 		return nil, fault.New(fault.Unsupported, "this browser cannot hold %s", describeJar(*jar)).Then("use the managed browser")
 	}
-	m.deleting.RLock()
-	defer m.deleting.RUnlock()
 	var err error
-	row.Settings.BrowserRun, err = b.OpenJar(ctx, jar)
+	jar.BrowserContextID, row.Settings.BrowserRun, err = b.OpenJar(ctx)
 	if refused := browser.AsCDPError(err); refused != nil {
 		return nil, fault.New(fault.Unsupported, "this browser cannot hold %s: %v", describeJar(*jar), refused).Then("see whether a policy forbids incognito windows")
 	}

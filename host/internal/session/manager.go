@@ -48,8 +48,8 @@ func NewManager(ctx context.Context, config Config) (*Manager, error) {
 	if err != nil {
 		return nil, err
 	}
-	identities, err := identity.Load(ctx, config.DB)
-	if err != nil {
+	identities := &identity.Folders{Home: config.Home}
+	if err := identities.Migrate(ctx, config.DB); err != nil {
 		return nil, err
 	}
 	shared := &services{
@@ -62,10 +62,10 @@ func NewManager(ctx context.Context, config Config) (*Manager, error) {
 	m := &Manager{
 		services: shared, sessions: map[string]*Session{},
 		browsers: sharing.NewPool(sharing.Config{
-			Home: config.Home, DB: config.DB, Ledger: shared.ledger, Identities: identities, Extension: config.Extension,
+			Home: config.Home, DB: config.DB, Ledger: shared.ledger, Extension: config.Extension,
 			Life: shared.tasks.ctx, Go: shared.tasks.start, OnChange: shared.announce,
 		}),
-		catalog: &provider.Catalog{Life: shared.tasks.ctx, Home: config.Home, Extension: config.Extension, Borrow: config.Borrow},
+		catalog: &provider.Catalog{Life: shared.tasks.ctx, Home: config.Home, Extension: config.Extension, Borrow: config.Borrow, Import: identity.Import},
 	}
 	return m, m.load(ctx)
 }
@@ -73,7 +73,9 @@ func NewManager(ctx context.Context, config Config) (*Manager, error) {
 // Close ends interpreters and connections. Tabs and browsers stay, for the next daemon.
 func (m *Manager) Close() {
 	m.stopWhere(context.Background(), "the daemon stopped", func(s *Session) bool { return s.fixed.Transient })
-	m.browsers.SaveIdentities(context.Background())
+	for _, b := range m.browsers.All() {
+		_ = b.SaveLogins(context.Background()) // the browser runs on, and a full disk is in the log
+	}
 	m.services.tasks.stop()
 	m.browsers.Disconnect(daemonStopping())
 	for _, s := range m.all() {

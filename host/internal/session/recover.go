@@ -76,12 +76,16 @@ func (m *Manager) restoreSession(row store.Session) {
 // starts, and waits only for a browser that the daemon stays connected to.
 func (m *Manager) Recover(ctx context.Context) {
 	m.services.tasks.start(func(context.Context) { m.services.activity.Prune() })
-	var awaited []*sharing.Browser
+	var awaited, others []*sharing.Browser
 	for _, b := range m.browsers.All() {
 		if b.Can().StaysConnected {
 			awaited = append(awaited, b)
-			continue
+		} else {
+			others = append(others, b)
 		}
+	}
+	// A browser that no session uses still has logins to save, or is to be closed once idle.
+	for _, b := range append(others, m.useRunningManaged(ctx)...) {
 		m.services.tasks.start(func(ctx context.Context) {
 			defer m.browsers.Release(b)
 			_, _ = b.Connect(ctx) // a session's next call tries again, and reports why not

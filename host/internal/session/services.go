@@ -18,7 +18,7 @@ import (
 )
 
 // Extension is what sessions need from the connected extensions. A browser's
-// key is "managed" or "personal:NAME".
+// key is "managed", "identity:NAME" or "personal:NAME".
 type Extension interface {
 	provider.Extension
 	sharing.Extension
@@ -33,7 +33,7 @@ type services struct {
 	activity   *activity.Log
 	secrets    *secret.Vault
 	typed      redact.Store
-	identities *identity.Keeper
+	identities *identity.Folders
 	inbox      *inbox.Inbox
 	python     python.Pool
 	tasks      *tasks

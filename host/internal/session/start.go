@@ -44,6 +44,8 @@ type Options struct {
 	Allow []string
 	// Endpoint is a ws:// or http:// CDP address to use in place of Browser.
 	Endpoint string
+	// Profile is the folder of a harness profile, whose running browser to use in place of Browser.
+	Profile string
 	// Transient marks a session that nobody could stop after a daemon crash, so that the next daemon does.
 	Transient bool
 	// Identity names the cookie jar to use. Isolated asks for an empty one that ends with the session.
@@ -77,7 +79,9 @@ func (m *Manager) Start(ctx context.Context, options Options) (*Session, error) 
 		}
 		options.Browser, url = offer.Browser, offer.URL
 	}
-	source, err := m.catalog.Choose(ctx, provider.Choice{Browser: options.Browser, Endpoint: options.Endpoint, LimitsHosts: len(row.Settings.Allow) > 0})
+	source, err := m.catalog.Choose(ctx, provider.Choice{
+		Browser: options.Browser, Endpoint: options.Endpoint, Profile: options.Profile, Identity: row.Settings.Jar.Identity, LimitsHosts: len(row.Settings.Allow) > 0,
+	})
 	if err != nil {
 		return nil, err
 	}

@@ -106,6 +106,7 @@ func (s *Session) stop(ctx context.Context, reason string) (closed int) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), stopTimeout)
 	defer cancel()
 	s.tabs.GiveUpTaken(ctx) // the extension forgets them once the session is no longer listed
+	s.renewImport(ctx)
 	first := false
 	storeErr := s.save(func() {
 		first = s.row.State != store.SessionStopped

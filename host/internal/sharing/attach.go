@@ -79,10 +79,6 @@ func (t *Tabs) openPage(ctx context.Context, conn *browser.Conn, tab *ownedTab) 
 	if err := t.browser.fence.raise(ctx, conn, tab); err != nil {
 		return nil, err
 	}
-	readStorage, err := t.watchStorage(ctx, conn, tab)
-	if err != nil {
-		return nil, err
-	}
 	t.browser.mu.Lock()
 	earlier, evicted := tab.page, !tab.foreignFrame.IsZero()
 	t.browser.mu.Unlock()
@@ -95,7 +91,6 @@ func (t *Tabs) openPage(ctx context.Context, conn *browser.Conn, tab *ownedTab) 
 	config.OnAttach = func(channel *browser.Channel) {
 		t.browser.popups.listen(tab, channel)
 		tab.watchForeignFrames(channel)
-		readStorage(channel)
 		tellOwner(channel)
 	}
 	return page.Attach(ctx, conn, tab.TargetID, config)

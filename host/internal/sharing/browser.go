@@ -31,6 +31,7 @@ type Browser struct {
 	downloads  *download.Tracker
 	connecting *semaphore.Weighted
 	changed    notify.Signal
+	saver      loginSaver
 
 	mu       sync.Mutex
 	provider provider.Provider
@@ -137,7 +138,7 @@ func (b *Browser) Connect(ctx context.Context) (*browser.Conn, error) {
 
 // connectOrLaunch is Connect for a new session, which alone may start the browser.
 func (b *Browser) connectOrLaunch(ctx context.Context) (*browser.Conn, error) {
-	return b.ensureConnected(ctx, b.can.Launch)
+	return b.ensureConnected(ctx, b.currentProvider().Capabilities().Launch)
 }
 
 func (b *Browser) ensureConnected(ctx context.Context, launch func(context.Context) (provider.Connection, error)) (*browser.Conn, error) {

@@ -1,7 +1,6 @@
 package sharing
 
 import (
-	cdpbrowser "github.com/mafredri/cdp/protocol/browser"
 	"github.com/mafredri/cdp/protocol/target"
 
 	"github.com/webhelm/webhelm/host/internal/browser"
@@ -11,19 +10,19 @@ import (
 // a window for a click in its front tab, so that must not be an agent's.
 const coverURL = "about:blank#agents-work-behind-this-tab"
 
-// openCover opens the cover if the jar has no window yet. Call it before opening a tab in the jar.
+// openCover opens the cover if the jar has no window yet. Call it before opening a tab in the jar; "" is the profile's.
 func (b *Browser) openCover(conn *browser.Conn, contextID string) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if b.connection.Headless {
+	if b.connection.Headless || contextID == "" && b.can.Folder == "" {
 		return
 	}
 	for _, known := range b.targets {
-		if known.browserContextID == contextID {
+		if known.browserContextID == contextID || contextID == "" && b.inProfileLocked(known) {
 			return
 		}
 	}
-	conn.Browser().Send(target.NewCreateTargetArgs(coverURL).SetBackground(true).SetBrowserContextID(cdpbrowser.ContextID(contextID)))
+	conn.Browser().Send(backgroundTab(coverURL, contextID))
 }
 
 // closeCover closes the cover once the jar's last session has ended, so that no empty window stays.

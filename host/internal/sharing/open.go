@@ -9,6 +9,7 @@ import (
 	cdpbrowser "github.com/mafredri/cdp/protocol/browser"
 	"github.com/mafredri/cdp/protocol/target"
 
+	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/browser"
 	tabstate "github.com/webhelm/webhelm/host/internal/page/tab"
 	"github.com/webhelm/webhelm/host/internal/store"
@@ -52,18 +53,8 @@ func (t *Tabs) create(ctx context.Context, place workspace.Tab) (tab *ownedTab, 
 	if err := b.pool.config.DB.PutTab(ctx, store.Tab{Tab: place}); err != nil {
 		return nil, err
 	}
-	args := target.NewCreateTargetArgs(tabstate.BlankPrefix + place.Nonce).SetBackground(true)
-	jar := t.jar.BrowserContextID
-	if jar != "" {
-		args.SetBrowserContextID(cdpbrowser.ContextID(jar))
-		conn.Browser().Send(b.downloads.Behavior(jar))
-		b.openCover(conn, jar)
-	}
-	created, err := ask(ctx, conn, func(ctx context.Context, c *cdp.Client) (*target.CreateTargetReply, error) {
-		return c.Target.CreateTarget(ctx, args)
-	})
+	place.TargetID, err = b.createTarget(ctx, conn, tabstate.BlankPrefix+place.Nonce, t.jar.BrowserContextID)
 	if err == nil {
-		place.TargetID = string(created.TargetID)
 		err = b.pool.config.DB.PutTab(ctx, store.Tab{Tab: place})
 	}
 	b.update(func() {
@@ -81,6 +72,45 @@ func (t *Tabs) create(ctx context.Context, place workspace.Tab) (tab *ownedTab, 
 		}
 	})
 	return tab, err
+}
+
+// createTarget opens a background tab in a jar, or with "" in the profile that sessions use.
+func (b *Browser) createTarget(ctx context.Context, conn *browser.Conn, url, jar string) (targetID string, err error) {
+	if jar != "" {
+		conn.Browser().Send(b.downloads.Behavior(jar))
+	}
+	b.openCover(conn, jar)
+	created, err := ask(ctx, conn, func(ctx context.Context, c *cdp.Client) (*target.CreateTargetReply, error) {
+		return c.Target.CreateTarget(ctx, backgroundTab(url, jar))
+	})
+	if err != nil {
+		return "", err
+	}
+	b.mu.Lock()
+	known := b.targets[string(created.TargetID)]
+	astray := jar == "" && known != nil && !b.inProfileLocked(known)
+	b.mu.Unlock()
+	if !astray {
+		return string(created.TargetID), nil
+	}
+	// Chrome uses the profile that was last in front, and CDP can name no other. Each profile's extension can.
+	conn.Browser().Send(target.NewCloseTargetArgs(created.TargetID))
+	b.AwaitExtension(ctx)
+	if targetID, err = b.pool.config.Extension.OpenTab(ctx, b.key, url); err != nil {
+		return "", fault.New(fault.BrowserUnreachable, "another of Chrome's profiles is in front, and the extension opened no tab in the first: %v", err).
+			Then("bring a window of the first profile to the front, or run `webhelm daemon stop --browser`")
+	}
+	ctx, cancel := context.WithTimeout(ctx, browserTimeout)
+	defer cancel()
+	return targetID, b.await(ctx, func() bool { return b.targets[targetID] != nil })
+}
+
+func backgroundTab(url, jar string) *target.CreateTargetArgs {
+	args := target.NewCreateTargetArgs(url).SetBackground(true)
+	if jar != "" {
+		args.SetBrowserContextID(cdpbrowser.ContextID(jar))
+	}
+	return args
 }
 
 // connectForNewTab ties a starting session to this run of the browser, which it may launch.

@@ -58,7 +58,6 @@ func (t *Tabs) Stop() (closeTabs func(context.Context) (closed int)) {
 			closed = b.closer.finish(ctx, t.sessionID, t.jar, countOpened(places, t.sessionID))
 		}
 		b.closeCover(t.jar.BrowserContextID)
-		b.saveIdentity(ctx, t.jar.Identity)
 		if closed == len(places) {
 			_ = b.pool.config.DB.DeleteTabs(context.WithoutCancel(ctx), t.sessionID) // the next daemon drops rows whose tabs are gone
 		}

@@ -8,18 +8,16 @@ import (
 	"sync"
 
 	"github.com/webhelm/webhelm/host/fault"
-	"github.com/webhelm/webhelm/host/internal/identity"
 	"github.com/webhelm/webhelm/host/internal/provider"
 	"github.com/webhelm/webhelm/host/internal/store"
 )
 
 // Config is what all browsers use.
 type Config struct {
-	Home       string
-	DB         *store.DB
-	Ledger     *Ledger
-	Identities *identity.Keeper
-	Extension  Extension
+	Home      string
+	DB        *store.DB
+	Ledger    *Ledger
+	Extension Extension
 	// Life ends when the daemon stops. Its cause is the error of any later attempt to connect.
 	Life context.Context
 	// Go runs work in the background, unless Life has ended.
@@ -37,6 +35,8 @@ type Extension interface {
 	Offers(ctx context.Context, browserKey string) ([]Offer, error)
 	Claim(ctx context.Context, browserKey, sessionID, targetID string) error
 	Release(ctx context.Context, browserKey, targetID string) error
+	// OpenTab opens a blank tab in the background, in the profile that the browser started in.
+	OpenTab(ctx context.Context, browserKey, url string) (targetID string, err error)
 	// Taken lists the tabs that the person has taken from sessions, and that no daemon has given up yet.
 	Taken(ctx context.Context, browserKey string) ([]string, error)
 }
@@ -85,6 +85,16 @@ func (p *Pool) Release(b *Browser) {
 		b.downloads.Abandon()
 		b.currentProvider().Release()
 	}
+}
+
+// ifUnused runs end unless the browser is in use, and lets no use begin meanwhile.
+func (p *Pool) ifUnused(b *Browser, end func()) bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.users[b] == 0 {
+		end()
+	}
+	return p.users[b] == 0
 }
 
 // Find returns a browser that is in use. It does not count as a use.

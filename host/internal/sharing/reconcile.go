@@ -51,8 +51,11 @@ func (b *Browser) reconcileLocked(connection provider.Connection, infos []target
 	b.fence.resetLocked(conn)
 	b.downloads.Resume(conn.Context())
 	b.pool.config.Go(func(ctx context.Context) { b.reconnectAfter(ctx, conn) })
-	if b.can.KeepsIdentities {
-		b.pool.config.Go(func(context.Context) { b.saveIdentitiesRegularly(conn) })
+	if b.can.Folder != "" {
+		b.pool.config.Go(func(context.Context) { b.saveLoginsRegularly(conn) })
+	}
+	if b.can.QuitsWhenIdle {
+		b.pool.config.Go(func(context.Context) { b.quitWhenIdle(conn) })
 	}
 	if connection.LoadExtension != nil {
 		loaded := make(chan struct{})

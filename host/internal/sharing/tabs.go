@@ -11,7 +11,6 @@ import (
 
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/browser"
-	"github.com/webhelm/webhelm/host/internal/identity"
 	"github.com/webhelm/webhelm/host/internal/page"
 	"github.com/webhelm/webhelm/host/internal/rawcdp"
 	"github.com/webhelm/webhelm/host/internal/store"
@@ -64,8 +63,6 @@ type ownedTab struct {
 	// page is the latest attachment, and may have ended.
 	page  *page.Tab
 	fence *browser.Channel
-	// storage follows an identity's tab. The attaching lock guards it, not the browser's.
-	storage *identity.Watcher
 	// foreignFrame is when an extension last began to load a frame in it.
 	foreignFrame time.Time
 }

@@ -64,12 +64,13 @@ type SessionSettings struct {
 	Jar        Jar    `json:"jar,omitzero"`
 }
 
-// Jar is the cookie jar that a session's tabs open in. The zero value is the browser's default one.
+// Jar is the cookie jar that a session's tabs open in. The zero value is the shared one.
 type Jar struct {
+	// BrowserContextID is "" for the profile of the session's browser.
 	BrowserContextID string `json:"browser_context_id"`
 	// Disposable is set if the jar ends with the session.
 	Disposable bool `json:"disposable,omitempty"`
-	// Identity names a jar that is kept.
+	// Identity names a jar that is kept, in a browser of its own.
 	Identity string `json:"identity,omitempty"`
 }
 

@@ -176,7 +176,7 @@ func (db *DB) Explain(err error) error {
 
 func (db *DB) corrupt(detail string) error {
 	return fault.New(fault.StoreCorrupt, "%s is damaged: %s", db.path, detail).
-		Then("restore it from a backup, or move it aside to start afresh; logins are kept elsewhere and stay")
+		Then("restore it from a backup, or move it aside to start afresh; logins are in the browsers' profiles, and stay")
 }
 
 // collect runs a query and scans each of its rows.
