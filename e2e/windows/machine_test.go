@@ -4,16 +4,16 @@
 package windows_test
 
 import (
-	"context"
 	"encoding/json"
 	"fmt"
+	"net"
 	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
-	"time"
 
 	"github.com/webhelm/webhelm/e2e/rig"
 	"github.com/webhelm/webhelm/installer"
@@ -154,8 +154,8 @@ func (m machine) bridge(profile string) error {
 
 // runChromium serves the stand-in for chrome.exe. The browser ends if that is killed.
 func (m machine) runChromium(w http.ResponseWriter, r *http.Request) {
-	managed := r.PostFormValue("managed")
-	args := append([]string{"--password-store=basic"}, r.PostForm["arg"]...)
+	managed := r.FormValue("managed")
+	args := append([]string{"--password-store=basic"}, r.Form["arg"]...)
 	for i, arg := range args {
 		if flag, path, _ := strings.Cut(arg, "="); strings.HasPrefix(path, `C:\`) {
 			args[i] = flag + "=" + m.path(path)
@@ -169,18 +169,18 @@ func (m machine) runChromium(w http.ResponseWriter, r *http.Request) {
 	}
 	cmd := m.Chromium(args...)
 	cmd.Env = append(cmd.Env, installer.ManagedHomeVariable+"="+managed)
-	cmd.Stderr, cmd.WaitDelay = flushing{w}, time.Second
-	if err := cmd.Start(); err != nil {
-		http.Error(w, err.Error(), http.StatusInternalServerError)
+	conn, _, err := http.NewResponseController(w).Hijack()
+	if err != nil {
 		return
 	}
-	defer context.AfterFunc(r.Context(), func() { _ = cmd.Process.Kill() })()
-	_ = cmd.Wait() // what it printed has been passed on
-}
-
-type flushing struct{ http.ResponseWriter }
-
-func (f flushing) Write(data []byte) (int, error) {
-	defer f.ResponseWriter.(http.Flusher).Flush()
-	return f.ResponseWriter.Write(data)
+	defer conn.Close()
+	socket, err := conn.(*net.TCPConn).File()
+	if err != nil {
+		return
+	}
+	defer socket.Close()
+	fmt.Fprint(conn, "HTTP/1.1 101 Switching Protocols\r\nConnection: Upgrade\r\nUpgrade: pipe\r\n\r\n")
+	_ = syscall.SetNonblock(int(socket.Fd()), false)
+	cmd.ExtraFiles = []*os.File{socket, socket}
+	_ = cmd.Run() // the daemon reports a browser that does not start
 }

@@ -1,8 +1,9 @@
-// Command chrome stands in for chrome.exe. It has the test start a Linux Chromium
-// with its arguments, passes on what that prints, and lives as long as it does.
+// Command chrome stands in for chrome.exe. It has the test start a Linux Chromium with its arguments,
+// joins the handles that it inherited to that browser's pipe, and lives as long as the browser does.
 package main
 
 import (
+	"fmt"
 	"io"
 	"log"
 	"net/http"
@@ -14,11 +15,22 @@ import (
 var launcher string
 
 func main() {
-	reply, err := http.PostForm(launcher, url.Values{"arg": os.Args[1:], "managed": {os.Getenv("WEBHELM_MANAGED_HOME")}})
-	if err == nil {
-		_, err = io.Copy(os.Stderr, reply.Body)
+	form := url.Values{"managed": {os.Getenv("WEBHELM_MANAGED_HOME")}}
+	var in, out uintptr
+	for _, arg := range os.Args[1:] {
+		if _, err := fmt.Sscanf(arg, "--remote-debugging-io-pipes=%d,%d", &in, &out); err != nil {
+			form.Add("arg", arg)
+		}
 	}
+	request, err := http.NewRequest(http.MethodGet, launcher+"?"+form.Encode(), nil)
 	if err != nil {
 		log.Fatal(err)
 	}
+	request.Header = http.Header{"Connection": {"Upgrade"}, "Upgrade": {"pipe"}}
+	reply, err := http.DefaultClient.Do(request)
+	if err != nil || reply.StatusCode != http.StatusSwitchingProtocols {
+		log.Fatal(reply, err)
+	}
+	go io.Copy(reply.Body.(io.Writer), os.NewFile(in, "in"))
+	io.Copy(os.NewFile(out, "out"), reply.Body)
 }
