@@ -106,6 +106,8 @@ func TestALoginOutlastsEveryCrash(t *testing.T) {
 	}
 	expectUser(s, "marmalade")
 
+	saveNow := func() { h.Must("session", "stop", h.Start("").ID) }
+	saveNow()
 	for _, pid := range chromeProcesses(h, "network.mojom.NetworkService") {
 		rig.Kill(t, pid)
 	}
@@ -113,6 +115,7 @@ func TestALoginOutlastsEveryCrash(t *testing.T) {
 		return s.Try(`js("fetch('/me.txt').then(reply => reply.text())")`).Stdout == "marmalade\n"
 	})
 
+	saveNow()
 	rig.Kill(t, h.Status().Browser.PID)
 	s.Fails("js('1')", "browser_gone")
 	s = h.Start(site + "/me")

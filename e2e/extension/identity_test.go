@@ -23,7 +23,9 @@ func TestAnIdentityOnTheDesktop(t *testing.T) {
 	w.stop(isolated)
 
 	own := &desk{Home: w.Home, browser: rig.DialDevTools(t, w.IdentityEndpoint("work")), site: w.site}
-	own.sees(t, groups, "Harness: agent, echo")
+	own.sees(t, groups, "Harness: opening")
+	named.Exec(`activate_tab(current_tab())`)
+	w.Window("opening").Activate(t)
 	asking := named.Command(`request_human('Sign in')`)
 	answered := make(chan rig.Result, 1)
 	go func() { answered <- rig.Finish(asking) }()

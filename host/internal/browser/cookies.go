@@ -28,8 +28,6 @@ type setCookies struct {
 	Cookies []Cookie `json:"cookies"`
 }
 
-func (setCookies) Method() string { return "Network.setCookies" }
-
 // ReadCookies returns all cookies of the jar that a tab is in.
 func ReadCookies(ctx context.Context, tab *Channel) (cookies []Cookie, err error) {
 	var reply struct {
@@ -48,15 +46,19 @@ func ReadCookies(ctx context.Context, tab *Channel) (cookies []Cookie, err error
 	return cookies, err
 }
 
-// WriteCookies sets cookies in the jar that a tab is in.
-func WriteCookies(ctx context.Context, tab *Channel, cookies []Cookie) error {
+// WriteCookies sets cookies in the jar that a tab is in or, on the browser's own channel, in the profile that is in front.
+func WriteCookies(ctx context.Context, channel *Channel, cookies []Cookie) error {
+	method := "Network.setCookies"
+	if channel.id == "" {
+		method = "Storage.setCookies"
+	}
 	// One call each, since Chrome refuses a whole list for one cookie that it dislikes.
 	var calls []*Pending
 	for _, one := range cookies {
 		if one.Secure {
 			one.SourceScheme = "" // localhost may set a Secure cookie over HTTP, but Chrome refuses to be told so
 		}
-		calls = append(calls, tab.Send(setCookies{[]Cookie{one}}))
+		calls = append(calls, channel.SendRaw(method, setCookies{[]Cookie{one}}, nil))
 	}
 	for i, sent := range calls {
 		err := sent.Wait(ctx, nil)

@@ -135,6 +135,11 @@ func (p *Process) awaitConnection(ctx context.Context, gone error) (*Conn, error
 	defer cancel(nil)
 	go func() { cancel(p.awaitStart(ctx, func([]byte) bool { return false })) }()
 	conn, err := p.connect(ctx, gone)
+	if err == nil {
+		if err = restoreRescued(ctx, conn.Browser(), p.userDataDir); err != nil {
+			conn.Close(err)
+		}
+	}
 	if err != nil {
 		<-ctx.Done() // a broken pipe is only the first sign
 		return nil, context.Cause(ctx)

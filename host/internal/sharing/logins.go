@@ -21,9 +21,8 @@ const (
 type loginSaver struct {
 	mu sync.Mutex
 	// tab is a CDP session on any tab of the profile, since only a tab takes the command.
-	tab *browser.Channel
-	// missed is set if the disk has been full since the last save. Chrome does not try a failed write again.
-	missed bool
+	tab     *browser.Channel
+	cookies *browser.CookieSaver
 }
 
 func (b *Browser) saveLoginsRegularly(conn *browser.Conn) {
@@ -52,12 +51,14 @@ func (b *Browser) SaveLogins(ctx context.Context) error {
 	s := &b.saver
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if err := home.CheckRoom(b.can.Folder); err != nil {
-		s.missed = true
-		return err
-	}
 	if !live {
-		return nil
+		return home.CheckRoom(b.can.Folder)
+	}
+	if s.cookies == nil || s.cookies.Run() != connection.Run {
+		s.cookies = browser.NewCookieSaver(b.can.Folder, connection.Run)
+	}
+	if err := s.cookies.CheckRoom(); err != nil {
+		return err
 	}
 	ctx, cancel := context.WithTimeout(ctx, saveTimeout)
 	defer cancel()
@@ -71,25 +72,11 @@ func (b *Browser) SaveLogins(ctx context.Context) error {
 			return nil // it has just closed
 		}
 	}
-	if err := s.save(ctx); err != nil {
+	if err := s.cookies.Save(ctx, s.tab); err != nil {
 		slog.Debug("a tab did not save the cookies", "browser", b.key, "error", err)
 		s.tab.Detach()
 	}
 	return nil
-}
-
-func (s *loginSaver) save(ctx context.Context) error {
-	if s.missed {
-		cookies, err := browser.ReadCookies(ctx, s.tab)
-		if err == nil {
-			err = browser.WriteCookies(ctx, s.tab, cookies)
-		}
-		if err != nil {
-			return err
-		}
-		s.missed = false
-	}
-	return browser.FlushCookies(ctx, s.tab)
 }
 
 // oldestTabOfProfile prefers a tab that no session uses, which is unlikely to be stuck.
