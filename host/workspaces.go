@@ -19,7 +19,7 @@ func (d *daemon) ensureWorkspace(ctx context.Context, params struct {
 	ensured, err := d.sessions.EnsureWorkspace(ctx, params.Name, params.Size, params.Allow, params.Identity)
 	return client.Workspace{
 		Name: ensured.Name, PoolSize: ensured.Capacity, MaxCapacity: ensured.Capacity, Initialized: true,
-		WorkspaceSupported: d.extensions.Connected(provider.ManagedKey), Allow: ensured.Allow, Identity: ensured.Identity,
+		WorkspaceSupported: d.extensions.Connected(provider.KeyOf(ensured.Identity)), Allow: ensured.Allow, Identity: ensured.Identity,
 	}, err
 }
 

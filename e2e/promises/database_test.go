@@ -196,6 +196,11 @@ func TestAReleasedDatabaseOpensWhole(t *testing.T) {
 				s := h.For(t).Start(site.origin+"/account", "--identity", name)
 				s.Expect(`get_text(), js('localStorage.draft')`, fmt.Sprintf(`["Signed in as %s","%[1]s's ☕"]`, name))
 			}
+			for path, content := range h.For(t).Stored() {
+				if strings.Contains(content, "'s ☕") {
+					t.Errorf("%s still holds an identity's storage", path)
+				}
+			}
 		})
 	})
 }

@@ -22,11 +22,17 @@ func TestAReleasedIdentityGoesOnAndMoves(t *testing.T) {
 	h, site := rig.Release(t, "c2af71e").NewHome(t, rig.Headless), serveShop(t)
 	old := h.Start(site, "--identity", "work")
 	old.Exec(`js("document.cookie = 'login=before'; localStorage.token = 'kept'")`)
+	old.Exec(`js(r"""localStorage.packed = '\ud800é'; localStorage.empty = ''; localStorage.large = 'x'.repeat(2e6)
+document.cookie = '__Host-a=1; Secure; Path=/; Max-Age=9999'; document.cookie = 'b=2; Secure; SameSite=None; Partitioned'""")`)
 	h.Must("daemon", "stop")
 	h.Program = rig.Binary()
 	old.Expect(`js("document.cookie = 'login=after'; localStorage.token")`, "kept")
+	const cookies = `sorted(str({**c, 'expires': int(c['expires']), 'sourceScheme': ''}) for c in cdp('Network.getCookies')['cookies'])`
+	before := old.Exec(cookies)
 	h.Must("session", "stop", old.ID)
-	h.Start(site, "--identity", "work").Expect(`js('[document.cookie, localStorage.token]')`, `["login=after","kept"]`)
+	moved := h.Start(site, "--identity", "work")
+	moved.Expect(cookies, before)
+	moved.Expect(`js(r"[localStorage.token, localStorage.packed == '\ud800é', localStorage.empty, localStorage.large.length]")`, `["kept",true,"",2000000]`)
 }
 
 func upgrade(t *testing.T, h *rig.Home) {
