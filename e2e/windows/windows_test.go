@@ -33,6 +33,7 @@ func TestWindows(t *testing.T) {
 		{"python", python},
 		{"secrets", secrets},
 		{"admin", admin},
+		{"foreign pipe", foreignPipe},
 		{"personal", personal},
 		{"mcp", mcp},
 	} {
@@ -169,6 +170,27 @@ console.log(process.platform, made.poolSize, kept.poolSize, (await deleteWorkspa
 	if want := "win32 3 3 true not_allowed"; got != want {
 		m.T.Errorf("got %s\nwant %s", got, want)
 	}
+}
+
+// foreignPipe has a pipe with the daemon's name belong to someone else. Wine has one
+// user, but lets a program name any owner.
+func foreignPipe(m machine, _ string) {
+	script, _ := filepath.Abs("testdata/foreign_pipe.py")
+	status := m.Status()
+	var seen struct {
+		Errors   []string
+		Received int
+	}
+	output := m.python(onZ(script), binary, status.Daemon.Socket, status.AdminHelper)
+	if json.Unmarshal([]byte(output), &seen) != nil || len(seen.Errors) != 3 || seen.Received != 0 {
+		m.T.Fatal(output)
+	}
+	for _, failure := range seen.Errors {
+		if !strings.Contains(failure, "not_allowed") || !strings.Contains(failure, "belongs to another user, S-1-5-21-1-2-3-1001") {
+			m.T.Errorf("got %q", failure)
+		}
+	}
+	m.Status()
 }
 
 // personal sends all of a session's CDP through the launcher, in messages of every size.

@@ -93,6 +93,9 @@ func Unwritable(dir string, err error) error {
 		Then("set WEBHELM_HOME to a folder that you can write")
 }
 
+// IsForeign reports whether Dial refused an address that another user holds. No daemon can start there.
+func IsForeign(err error) bool { return fault.CodeOf(err) == fault.NotAllowed }
+
 func digest(dir string) string {
 	sum := sha256.Sum256([]byte(dir))
 	return hex.EncodeToString(sum[:10])
