@@ -65,6 +65,10 @@ func TestPlainJSONRPC(t *testing.T) {
 		`{"jsonrpc":"2.0","id":2,"method":"deleteWorkspace","params":{"name":"Harness"}}`:      `"data":{"code":"not_allowed"`,
 		`[{"jsonrpc":"2.0","id":3,"method":"nothing"}]`:                                        `"code":-32601`,
 		`{oops`: `"code":-32700`,
+
+		`{"jsonrpc":"2.0","id":4,"method":"session.start","params":{"read_only":true}}`:         `knows no field \"read_only\"`,
+		`{"jsonrpc":"2.0","id":5,"method":"session.list","params":{"session_id":"s1"}}`:         `"session_count":0`,
+		`{"jsonrpc":"2.0","id":6,"method":"daemon.retire","params":{"client_version":"0.1.0"}}`: `only for a newer client`,
 	} {
 		if _, err := conn.Write([]byte(request + "\r\n")); err != nil {
 			t.Fatal(err)

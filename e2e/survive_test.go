@@ -206,26 +206,3 @@ func TestLeftoversThatAreNotOurs(t *testing.T) {
 		t.Error("a process that is not webhelm's was ended")
 	}
 }
-
-func TestANewerBinaryMeetsAnOlderDaemon(t *testing.T) {
-	t.Parallel()
-	newer, err := rig.Build("webhelm-newer", "-ldflags", "-X github.com/webhelm/webhelm/internal/version.Number=99.0.0")
-	if err != nil {
-		t.Fatal(err)
-	}
-	h := rig.NewHome(t, rig.Headless)
-	scripted, plain := h.Start(""), h.Start("")
-	scripted.Exec("kept = 1")
-	h.Program = newer
-	refused := h.Run("status")
-	if expectOneLine(t, refused, "version_mismatch"); !strings.Contains(refused.Stderr, "webhelm daemon stop") {
-		t.Errorf("the command to run is not named: %s", refused.Stderr)
-	}
-	h.Must("session", "stop", scripted.ID)
-	if result := plain.Call("js", "1"); result.Stdout != "1\n" || h.Status().Version != "99.0.0" {
-		t.Errorf("the daemon was not replaced: %+v", result)
-	}
-	if h.Program = rig.Binary(); h.Status().Version != "99.0.0" {
-		t.Error("an older binary replaced a newer daemon")
-	}
-}

@@ -28,6 +28,7 @@ import (
 	"github.com/webhelm/webhelm/host/internal/runner"
 	"github.com/webhelm/webhelm/host/internal/session"
 	"github.com/webhelm/webhelm/host/internal/store"
+	"github.com/webhelm/webhelm/internal/version"
 )
 
 // predecessorTimeout is how long a daemon that is shutting down may keep the lock.
@@ -101,7 +102,7 @@ func RunDaemon(ctx context.Context, report io.Writer) error {
 	}
 	_, _ = io.WriteString(report, "{}\n") // the starter may have left, and others may still come
 	if listener != nil {
-		slog.Info("daemon started", "version", Version(), "pid", os.Getpid())
+		slog.Info("daemon started", "version", version.Build(), "pid", os.Getpid())
 		d.watchHome(ctx, listener)
 		d.server.Serve(ctx, listener)
 		slog.Info("daemon stopping")

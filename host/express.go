@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"io"
 
 	"github.com/webhelm/webhelm/host/client"
@@ -52,6 +53,8 @@ func readCommand(conn io.Reader) (c command, err error) {
 		case express.Input:
 			c.input = data
 			return c, nil
+		default: // it could be a limit
+			return c, errors.ErrUnsupported
 		}
 	}
 }
@@ -69,7 +72,7 @@ func (w frameWriter) Write(data []byte) (int, error) {
 // serveExpress runs `session exec` or `session call` and answers with what the command line would print.
 func (d *daemon) serveExpress(ctx context.Context, _ json.RawMessage, conn io.ReadWriteCloser) {
 	c, err := readCommand(conn)
-	if err != nil || c.version != version.Number || !express.IsPlain(c.args) {
+	if err != nil || c.version != version.Build() || !express.IsPlain(c.args) {
 		_, _ = conn.Write(express.AppendFrame(nil, express.Declined, "")) // a client that left needs no answer
 		return
 	}

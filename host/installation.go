@@ -7,13 +7,14 @@ import (
 	"github.com/webhelm/webhelm"
 	"github.com/webhelm/webhelm/host/internal/home"
 	"github.com/webhelm/webhelm/installer"
+	"github.com/webhelm/webhelm/internal/version"
 )
 
 // Installation describes this program, and the state folder that WEBHELM_HOME selects.
 func Installation() (installer.Installation, error) { return installationAt("") }
 
 func installationAt(dir string) (in installer.Installation, err error) {
-	in.Files = webhelm.Files()
+	in.Files, in.Build = webhelm.Files(), version.Build()
 	in.Home, err = home.Resolve(dir)
 	if err != nil {
 		return in, err

@@ -7,6 +7,7 @@ import (
 
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/home"
+	"github.com/webhelm/webhelm/internal/version"
 )
 
 type stopParams struct {
@@ -31,7 +32,7 @@ func (d *daemon) retire(context.Context, struct{}) (struct{}, error) {
 		atStake = "another call is running"
 	}
 	if atStake != "" {
-		return struct{}{}, fault.New(fault.VersionMismatch, "an older daemon (%s) is running, and was not replaced because %s", Version(), atStake).
+		return struct{}{}, fault.New(fault.VersionMismatch, "an older daemon (%s) is running, and was not replaced because %s", version.Build(), atStake).
 			Then("run `webhelm daemon stop`, which keeps every tab, and then this command again")
 	}
 	d.stop()

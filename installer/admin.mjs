@@ -8,10 +8,14 @@ import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 /** @typedef {{name: string, poolSize: number, maxCapacity: number, initialized: boolean, workspace_supported: boolean, allow?: string[], identity?: string}} Workspace */
+/** @typedef {{result?: any, error?: any}} Reply */
 
 const home = dirname(dirname(fileURLToPath(import.meta.url)));
 
 const SILENCE_MS = 30_000;
+
+// Filled in when this file is unpacked. An older daemon refuses it, and so cannot ignore an option.
+const BUILD = '@BUILD@';
 
 /** @type {string | undefined} */
 let knownSocket;
@@ -50,19 +54,29 @@ function failure(code, text) {
 /** Both methods are idempotent, so a call that lost its daemon is safe to repeat.
  * @param {string} method @param {object} params */
 async function call(method, params) {
-  const line = `${JSON.stringify({ jsonrpc: '2.0', id: 1, method, params })}\n`;
-  let reply = knownSocket && (await exchange(knownSocket, line));
-  if (!reply) {
+  const request = { jsonrpc: '2.0', id: 1, method, params: { ...params, client_version: BUILD } };
+  const line = `${JSON.stringify(request)}\n`;
+  // Node cannot see who owns a Windows pipe. `webhelm status` checks that, so there it runs before each call.
+  let reply = knownSocket && process.platform !== 'win32' ? await exchange(knownSocket, line) : undefined;
+  if (!reply || isFromOlderDaemon(reply)) {
     knownSocket = await startDaemon();
     reply = await exchange(knownSocket, line);
   }
   if (!reply) throw failure('daemon_unavailable', 'the daemon does not answer; run `webhelm doctor`');
-  const { result, error } = JSON.parse(reply);
+  const { result, error } = reply;
+  if (isFromOlderDaemon(reply)) {
+    throw failure('version_mismatch', `${error.data.cause}; run \`webhelm status\` with the newer webhelm`);
+  }
   if (error) throw Object.assign(new Error(error.message), { code: error.data?.code ?? 'internal' });
   return result;
 }
 
-/** @param {string} path @param {string} line @returns {Promise<string | undefined>} */
+/** @param {Reply} reply */
+function isFromOlderDaemon(reply) {
+  return reply.error?.data?.code === 'version_mismatch';
+}
+
+/** @param {string} path @param {string} line @returns {Promise<Reply | undefined>} */
 function exchange(path, line) {
   return new Promise((resolve) => {
     let received = '';
@@ -70,7 +84,7 @@ function exchange(path, line) {
     socket.on('data', (chunk) => {
       received += chunk;
       if (!received.endsWith('\n')) return;
-      resolve(received);
+      resolve(JSON.parse(received));
       socket.destroy();
     });
     // Connecting afresh through `webhelm status` names a daemon that is suspended.
@@ -79,7 +93,8 @@ function exchange(path, line) {
   });
 }
 
-/** @returns {Promise<string>} the daemon's socket */
+/** Starts the daemon, or replaces one that is older than its own program.
+ * @returns {Promise<string>} the daemon's socket */
 async function startDaemon() {
   const binary = await readFile(join(home, 'daemon.binary'), 'utf8').catch(() => 'webhelm');
   const options = { env: { ...process.env, WEBHELM_HOME: home }, windowsHide: true };

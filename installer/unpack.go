@@ -3,6 +3,7 @@
 package installer
 
 import (
+	"bytes"
 	_ "embed"
 	"encoding/json"
 	"fmt"
@@ -31,6 +32,8 @@ type Installation struct {
 	Home string
 	// Binary is the program that browsers start as the native host.
 	Binary string
+	// Build is Binary's. admin.mjs sends it, so that an older daemon refuses its calls.
+	Build string
 	// Files holds manifest.json, extension/ and skills/.
 	Files fs.FS
 }
@@ -55,7 +58,8 @@ func (in Installation) Unpack() error {
 	if err := writeIfChanged(filepath.Join(in.Root(), manifestName), manifest, 0o644); err != nil {
 		return err
 	}
-	if err := writeIfChanged(filepath.Join(in.Root(), "admin.mjs"), adminHelper, 0o644); err != nil {
+	admin := bytes.Replace(adminHelper, []byte("@BUILD@"), []byte(in.Build), 1)
+	if err := writeIfChanged(filepath.Join(in.Root(), "admin.mjs"), admin, 0o644); err != nil {
 		return err
 	}
 	return in.writeLaunchers()

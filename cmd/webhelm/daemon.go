@@ -12,6 +12,7 @@ import (
 	"github.com/webhelm/webhelm/host/client"
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/internal/printing"
+	"github.com/webhelm/webhelm/internal/version"
 )
 
 func statusCommand() *cli.Command {
@@ -51,6 +52,11 @@ func daemonCommand() *cli.Command {
 				defer stop()
 				return host.RunDaemon(ctx, os.Stdout)
 			},
+		}, {
+			// A client asks this before it has a daemon make way for this program.
+			Name:   "build",
+			Hidden: true,
+			Action: func(*cli.Context) error { return printJSON(version.Build()) },
 		}},
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"html"
+	"net"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -52,11 +53,19 @@ func check(t *testing.T, err error) {
 	}
 }
 
-// call makes an RPC.
-func call(t *testing.T, h *rig.Home, method string, params object) (result any) {
+// call makes an RPC on the bare socket, since today's Go client refuses a release's daemon.
+func call(t *testing.T, h *rig.Home, method string, params object) any {
 	t.Helper()
-	check(t, h.Client().Call(t.Context(), method, params, &result))
-	return result
+	conn, err := net.Dial("unix", h.Status().Daemon.Socket)
+	check(t, err)
+	defer conn.Close()
+	check(t, json.NewEncoder(conn).Encode(object{"jsonrpc": "2.0", "id": 1, "method": method, "params": params}))
+	var reply struct{ Result, Error any }
+	check(t, json.NewDecoder(conn).Decode(&reply))
+	if reply.Error != nil {
+		t.Fatalf("%s: %v", method, reply.Error)
+	}
+	return reply.Result
 }
 
 // withInput runs the CLI with JSON on its standard input, and decodes its output.

@@ -91,7 +91,7 @@ func takeDatabase(t *testing.T, release rig.Version) string {
 	h.Setenv("WEBHELM_CHATGPT_URL", site.origin)
 	h.Setenv("OPENAI_BASE_URL", site.origin+"/v1")
 	h.Setenv("OPENAI_API_KEY", "sk-test-3f9a71c2e8d04b56")
-	h.Resize(12)
+	call(t, h, "ensureWorkspace", object{"name": "Harness", "size": 12})
 	call(t, h, "ensureWorkspace", object{"name": "Café ☕", "size": 3, "allow": []string{"127.0.0.1", "*.shop.test"}})
 	ended := h.Start(site.origin)
 	ended.Exec(placeOrder)

@@ -18,6 +18,10 @@ func TestANewDaemonAdoptsAReleasedOnesSessions(t *testing.T) {
 	})
 }
 
+func TestTodaysClientsMeetAReleasedDaemon(t *testing.T) {
+	forEachRelease(t, func(t *testing.T, commit string) { meetOlderDaemon(t, rig.Release(t, commit)) })
+}
+
 func upgrade(t *testing.T, h *rig.Home) {
 	origin := serveShop(t)
 	busy := h.Start(origin)

@@ -12,6 +12,7 @@ import (
 	"github.com/webhelm/webhelm/host/internal/home"
 	"github.com/webhelm/webhelm/host/internal/rpc"
 	"github.com/webhelm/webhelm/host/internal/settings"
+	"github.com/webhelm/webhelm/internal/version"
 )
 
 // Options say which daemon to reach, and within which limits.
@@ -21,7 +22,8 @@ type Options struct {
 	// Binary is the webhelm program to start a daemon with. The default is the
 	// one that last served Home, then the one on PATH.
 	Binary string
-	// Version is Binary's version. When set, an older daemon is replaced.
+	// Version is Binary's version. When set, a daemon that is older than it or than this
+	// package is replaced. Otherwise one older than this package fails with version_mismatch.
 	Version string
 	// Allow limits the hosts of every session started through this client.
 	Allow []string
@@ -71,6 +73,12 @@ func (c *Client) SetRoots(roots []string) {
 	c.options.Roots = roots
 }
 
+func (c *Client) currentOptions() Options {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.options
+}
+
 // Close ends the connection, which cancels the calls under way.
 func (c *Client) Close() error {
 	c.mu.Lock()
@@ -107,7 +115,15 @@ func (c *Client) request(method string, params any) rpc.Request {
 	caller := settings.Current()
 	caller.Allow, caller.Roots = c.options.Allow, c.options.Roots
 	caller.Identity, caller.Isolated = c.options.Identity, c.options.Isolated
-	return rpc.Request{Method: method, Params: params, Caller: caller, ClientVersion: c.options.Version}
+	return rpc.Request{Method: method, Params: params, Caller: caller, ClientVersion: c.options.neededBuild()}
+}
+
+// neededBuild is the oldest daemon that may serve this client. An older one might ignore a limit.
+func (o Options) neededBuild() string {
+	if rpc.IsNewer(o.Version, version.Build()) {
+		return o.Version
+	}
+	return version.Build()
 }
 
 // Call runs any RPC method and decodes its result into result, which may be nil.
@@ -125,8 +141,8 @@ func (c *Client) Stream(ctx context.Context, method string, params, result any, 
 	request := c.request(method, params)
 	request.OnEmit = onEvent
 	raw, err := c.callOn(ctx, conn, request)
-	if fault.CodeOf(err) == fault.VersionMismatch && request.ClientVersion != "" {
-		raw, err = c.callNewerDaemon(ctx, conn, request)
+	if rpc.WasTurnedAway(err) {
+		raw, err = c.callNewerDaemon(ctx, conn, request, err)
 	}
 	if err != nil || result == nil {
 		return err
@@ -137,22 +153,34 @@ func (c *Client) Stream(ctx context.Context, method string, params, result any, 
 	return nil
 }
 
-// callNewerDaemon asks an older daemon, which refused request unread, to make way.
-func (c *Client) callNewerDaemon(ctx context.Context, old *rpc.Client, request rpc.Request) (json.RawMessage, error) {
-	_, err := c.callOn(ctx, old, c.request("daemon.retire", nil))
-	if err != nil && fault.CodeOf(err) != fault.DaemonUnavailable {
-		return nil, err
+// callNewerDaemon replaces an older daemon, which refused request unread, and sends request again.
+func (c *Client) callNewerDaemon(ctx context.Context, old *rpc.Client, request rpc.Request, refusal error) (json.RawMessage, error) {
+	options := c.currentOptions()
+	if options.Version == "" || options.NoStart || rpc.IsNewer(request.ClientVersion, binaryBuild(ctx, options)) {
+		return nil, fault.From(refusal).Then("run `webhelm status` with a webhelm that is as new as this client")
 	}
-	select {
-	case <-old.Gone():
-	case <-ctx.Done():
-		return nil, fault.From(ctx.Err())
+	if err := start(ctx, options, func(ctx context.Context) error { return c.retire(ctx, old, request.ClientVersion) }); err != nil {
+		return nil, err
 	}
 	conn, err := c.connection(ctx)
 	if err != nil {
 		return nil, err
 	}
 	return c.callOn(ctx, conn, request)
+}
+
+// retire sends no caller, since the older daemon may refuse a field of it.
+func (c *Client) retire(ctx context.Context, old *rpc.Client, build string) error {
+	_, err := c.callOn(ctx, old, rpc.Request{Method: "daemon.retire", ClientVersion: build})
+	if err != nil && fault.CodeOf(err) != fault.DaemonUnavailable {
+		return err
+	}
+	select {
+	case <-old.Gone():
+		return nil
+	case <-ctx.Done():
+		return fault.From(ctx.Err())
+	}
 }
 
 // callOn makes one call, which fails if the daemon stops answering altogether.
@@ -163,10 +191,7 @@ func (c *Client) callOn(ctx context.Context, conn *rpc.Client, request rpc.Reque
 
 // Hijack calls a method that turns a connection of its own into a raw stream.
 func (c *Client) Hijack(ctx context.Context, method string, params any) (io.ReadWriteCloser, error) {
-	request := c.request(method, params)
-	c.mu.Lock()
-	options := c.options
-	c.mu.Unlock()
+	request, options := c.request(method, params), c.currentOptions()
 	conn, err := dialOrStart(ctx, options)
 	if err != nil {
 		return nil, err

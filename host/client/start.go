@@ -20,28 +20,13 @@ import (
 const startTimeout = 60 * time.Second
 
 func dialOrStart(ctx context.Context, options Options) (net.Conn, error) {
-	if conn, err := home.Dial(options.Home); err == nil {
-		return conn, nil
+	if conn, err := home.Dial(options.Home); err == nil || home.IsForeign(err) {
+		return conn, err
 	}
 	if _, err := os.Stat(filepath.Join(options.Home, home.StopMarker)); options.NoStart || options.Passive && err == nil {
 		return nil, fault.New(fault.DaemonUnavailable, "the daemon is stopped").Then("run `webhelm status` to start it")
 	}
-	ctx, cancel := context.WithTimeout(ctx, startTimeout)
-	defer cancel()
-
-	// Of many first callers one starts the daemon, and the others then find it.
-	lock := flock.New(filepath.Join(options.Home, home.StartLock))
-	if _, err := lock.TryLockContext(ctx, 5*time.Millisecond); err != nil {
-		if ctx.Err() != nil {
-			return nil, didNotStart(options.Home, ctx.Err())
-		}
-		return nil, home.Unwritable(options.Home, err)
-	}
-	defer lock.Close()
-	if conn, err := home.Dial(options.Home); err == nil {
-		return conn, nil
-	}
-	if err := spawn(ctx, options); err != nil {
+	if err := start(ctx, options, nil); err != nil {
 		return nil, err
 	}
 	conn, err := home.Dial(options.Home)
@@ -49,6 +34,41 @@ func dialOrStart(ctx context.Context, options Options) (net.Conn, error) {
 		return nil, didNotStart(options.Home, err)
 	}
 	return conn, nil
+}
+
+// start makes sure that a daemon listens. Of many callers one starts it, and the others then find it.
+// makeWay, if given, first ends the running one. It runs under the same lock, or else
+// an older build's native host could start its own daemon in between.
+func start(ctx context.Context, options Options, makeWay func(context.Context) error) error {
+	ctx, cancel := context.WithTimeout(ctx, startTimeout)
+	defer cancel()
+	lock := flock.New(filepath.Join(options.Home, home.StartLock))
+	if _, err := lock.TryLockContext(ctx, 5*time.Millisecond); err != nil {
+		if ctx.Err() != nil {
+			return didNotStart(options.Home, ctx.Err())
+		}
+		return home.Unwritable(options.Home, err)
+	}
+	defer lock.Close()
+	if makeWay != nil {
+		if err := makeWay(ctx); err != nil {
+			return err
+		}
+	}
+	if conn, err := home.Dial(options.Home); err == nil {
+		conn.Close()
+		return nil
+	}
+	return spawn(ctx, options)
+}
+
+// binaryBuild asks the program that would be started for its build. It is "" for one too old to say.
+func binaryBuild(ctx context.Context, options Options) (build string) {
+	if binary, err := findBinary(options); err == nil {
+		answer, _ := exec.CommandContext(ctx, binary, "daemon", "build").Output()
+		_ = json.Unmarshal(answer, &build)
+	}
+	return build
 }
 
 // spawn starts a daemon and reads its first line: {} once it listens, or why it cannot.

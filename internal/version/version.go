@@ -1,5 +1,22 @@
-// Package version names this build.
+// Package version names this build. It may import nothing, since the fast start uses it.
 package version
 
-// Number is a variable so that a build can set it with -ldflags -X.
-var Number = "0.1.0"
+// These are variables so that a build can set them with -ldflags -X.
+var (
+	// Number is the version that people see.
+	Number = "0.1.0"
+	// Revision orders builds that share a Number. Raise it after each release, and
+	// whenever a running daemon must not go on serving the new build's clients.
+	Revision = "3"
+)
+
+// Build is what a client and a daemon compare, such as 0.1.0.3. It is dotted
+// numbers alone, because that is all that released daemons compare.
+func Build() string {
+	for at := range len(Number) {
+		if Number[at] == '-' {
+			return Number[:at] + "." + Revision
+		}
+	}
+	return Number + "." + Revision
+}

@@ -1,11 +1,13 @@
 package rpc
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
 	"io"
 	"reflect"
+	"strings"
 
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/internal/plainjson"
@@ -18,17 +20,37 @@ type Handler struct {
 }
 
 // Method adapts a typed function. Its context ends when the client cancels
-// the call or goes away, and carries the caller's settings.
+// the call or goes away, and carries the caller's settings. A method whose
+// params are struct{} ignores any; every other refuses a field that it does not know.
 func Method[P, R any](serve func(context.Context, P) (R, error)) Handler {
 	return Handler{call: func(ctx context.Context, raw json.RawMessage) (any, error) {
 		var params P
-		if len(raw) > 0 {
-			if err := json.Unmarshal(raw, &params); err != nil {
-				return nil, DecodeError(err)
+		if _, takesNone := any(params).(struct{}); !takesNone && len(raw) > 0 {
+			if err := decodeKnown("params", raw, &params); err != nil {
+				return nil, err
 			}
 		}
 		return serve(ctx, params)
 	}}
+}
+
+// decodeKnown refuses an unknown field at any depth, since it could be a limit.
+func decodeKnown(name string, raw json.RawMessage, into any) error {
+	decoder := json.NewDecoder(bytes.NewReader(raw))
+	decoder.DisallowUnknownFields()
+	err := decoder.Decode(into)
+	if err == nil {
+		return nil
+	}
+	if field, unknown := strings.CutPrefix(err.Error(), "json: unknown field "); unknown {
+		return fault.New(fault.InvalidArgument, "this daemon knows no field %.80s in %s, and so did nothing", field, name).
+			Then("check it against docs/rpc.md; if a newer webhelm has it, run `webhelm daemon stop` and use that one")
+	}
+	var mismatch *json.UnmarshalTypeError
+	if errors.As(err, &mismatch) && name != "params" {
+		mismatch.Field = strings.TrimSuffix(name+"."+mismatch.Field, ".")
+	}
+	return DecodeError(err)
 }
 
 // Hijack answers {} and then hands the connection to serve, which owns it

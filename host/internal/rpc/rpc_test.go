@@ -59,6 +59,49 @@ func dial(t *testing.T, server *Server) *net.UnixConn {
 	return conn.(*net.UnixConn)
 }
 
+func TestAnUnknownFieldIsRefused(t *testing.T) {
+	server := &Server{
+		Methods: map[string]Handler{
+			"start": Method(func(ctx context.Context, p struct{ Options struct{ Isolated bool } }) ([]any, error) {
+				return []any{p.Options.Isolated, settings.From(ctx).Allow}, nil
+			}),
+			"list": Method(func(context.Context, struct{}) (string, error) { return "listed", nil }),
+		},
+		Admit: func(_, clientVersion string) error {
+			if IsNewer(clientVersion, "0.1.0.3") {
+				return TurnAway("0.1.0.3", clientVersion)
+			}
+			return nil
+		},
+	}
+	conn := dial(t, server)
+	replies := bufio.NewReader(conn)
+	for _, tc := range [][3]string{
+		{"start", `{"options":{"isolated":true},"caller":{"allow":["a"]},"client_version":"0.1.0"}`, `"result":[true,["a"]]`},
+		{"start", `{"offline":true}`, `no field \"offline\" in params`},
+		{"start", `{"options":{"offline":true}}`, `no field \"offline\" in params`},
+		{"start", `{"caller":{"offline":true}}`, `no field \"offline\" in caller`},
+		{"start", `{"caller":{"offline":true},"offline":true,"client_version":"0.1.0.10"}`, `"code":"version_mismatch"`},
+		{"start", `{"caller":{"allow":"a"}}`, `caller.allow must be a list`},
+		{"start", `[]`, `params must be an object`},
+		{"start", `null`, `"result":[false,null]`},
+		{"list", `{"session_id":"s1"}`, `"result":"listed"`},
+		{"list", `{"caller":{"offline":true}}`, `no field \"offline\" in caller`},
+	} {
+		_, _ = io.WriteString(conn, `{"jsonrpc":"2.0","id":1,"method":"`+tc[0]+`","params":`+tc[1]+"}\n")
+		if reply, _ := replies.ReadString('\n'); !strings.Contains(reply, tc[2]) {
+			t.Errorf("%s %s gave %s", tc[0], tc[1], reply)
+		}
+	}
+}
+
+// A client repeats a call that was turned away, so one that ran must not look like that.
+func TestAMismatchInsideACallIsNoRefusal(t *testing.T) {
+	if !WasTurnedAway(TurnAway("1", "2")) || WasTurnedAway(fault.New(fault.VersionMismatch, "the extension is version 1")) || WasTurnedAway(nil) {
+		t.Error("the errors are not told apart")
+	}
+}
+
 func TestCalls(t *testing.T) {
 	ended := make(chan struct{})
 	client := NewClient(dial(t, testServer(nil, ended)))

@@ -290,26 +290,15 @@ func (s *Server) run(ctx context.Context, request *message) (result json.RawMess
 			err = errors.New("the call panicked")
 		}
 	}()
-	var from envelope
-	if bytes.HasPrefix(request.Params, []byte("{")) {
-		if err := json.Unmarshal(request.Params, &from); err != nil {
-			return nil, DecodeError(err)
-		}
-	}
-	if from.Caller == nil { // the socket is private, so its client has the daemon's rights
-		from.Caller = new(settings.Current())
-	}
-	ctx = settings.With(ctx, *from.Caller)
-	if s.Admit != nil {
-		if err := s.Admit(request.Method, from.ClientVersion); err != nil {
-			return nil, err
-		}
+	caller, params, err := s.admit(request)
+	if err != nil {
+		return nil, err
 	}
 	handler := s.Methods[request.Method]
 	if handler.call == nil {
 		return nil, fault.New(fault.UnknownMethod, "there is no RPC method %.80q", request.Method).Then("see docs/rpc.md")
 	}
-	value, err := handler.call(ctx, request.Params)
+	value, err := handler.call(settings.With(ctx, *caller), params)
 	if err != nil {
 		return nil, err
 	}
@@ -318,6 +307,40 @@ func (s *Server) run(ctx context.Context, request *message) (result json.RawMess
 		return nil, tooLarge()
 	}
 	return result, err
+}
+
+// admit parts the envelope from the method's own params. The version is judged
+// first, so that a newer client is told so and not that its fields are unknown.
+func (s *Server) admit(request *message) (caller *settings.Caller, params json.RawMessage, err error) {
+	var fields map[string]json.RawMessage
+	_ = json.Unmarshal(request.Params, &fields) // the method refuses params that are no object
+	take := func(name string, into any) error {
+		raw, given := fields[name]
+		if !given {
+			return nil
+		}
+		delete(fields, name)
+		return decodeKnown(name, raw, into)
+	}
+	clientVersion := ""
+	err = take("client_version", &clientVersion)
+	if err == nil && s.Admit != nil {
+		err = s.Admit(request.Method, clientVersion)
+	}
+	if err == nil {
+		err = take("caller", &caller)
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	if caller == nil { // the socket is private, so its client has the daemon's rights
+		caller = new(settings.Current())
+	}
+	if fields == nil {
+		return caller, request.Params, nil
+	}
+	params, err = plainjson.Marshal(fields)
+	return caller, params, err
 }
 
 func (p *peer) write(reply any) { p.writeWith(p.outbox.Send, reply) }

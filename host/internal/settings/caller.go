@@ -12,7 +12,8 @@ import (
 	"strings"
 )
 
-// Caller is what a request knows of the process that made it.
+// Caller is what a request knows of the process that made it. A daemon
+// refuses a field that it does not know, so each is left out when it is empty.
 type Caller struct {
 	Cwd string `json:"cwd,omitempty"`
 	// Env holds KEY=value entries, as os.Environ does.

@@ -134,7 +134,7 @@ func (c *call) send(args []string) bool {
 		return false
 	}
 	request := append(make([]byte, 0, 8192), `{"jsonrpc":"2.0","id":1,"method":"`+express.Method+"\"}\n"...)
-	request = express.AppendFrame(express.AppendFrame(request, express.Version, version.Number), express.Directory, dir)
+	request = express.AppendFrame(express.AppendFrame(request, express.Version, version.Build()), express.Directory, dir)
 	for _, entry := range syscall.Environ() {
 		request = express.AppendFrame(request, express.Variable, entry)
 	}
