@@ -35,6 +35,10 @@ document.cookie = '__Host-a=1; Secure; Path=/; Max-Age=9999'; document.cookie = 
 	moved.Expect(`js(r"[localStorage.token, localStorage.packed == '\ud800é', localStorage.empty, localStorage.large.length]")`, `["kept",true,"",2000000]`)
 }
 
+func TestTodaysClientsMeetAReleasedDaemon(t *testing.T) {
+	forEachRelease(t, func(t *testing.T, commit string) { meetOlderDaemon(t, rig.Release(t, commit)) })
+}
+
 func upgrade(t *testing.T, h *rig.Home) {
 	origin := serveShop(t)
 	busy := h.Start(origin)

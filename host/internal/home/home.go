@@ -103,6 +103,9 @@ func ProfileOf(dir, identity string) string {
 	return filepath.Join(dir, Identities, digest(identity))
 }
 
+// IsForeign reports whether Dial refused an address that another user holds. No daemon can start there.
+func IsForeign(err error) bool { return fault.CodeOf(err) == fault.NotAllowed }
+
 func digest(dir string) string {
 	sum := sha256.Sum256([]byte(dir))
 	return hex.EncodeToString(sum[:10])
