@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -109,7 +110,8 @@ js('k.value', iframe_target('/keen')), truth()`, "['code', 'inner', 'shop'] not_
 func TestSecretsAreSetAndReplayed(t *testing.T) {
 	t.Parallel()
 	h := rig.NewHome(t, rig.Headless)
-	site := serve(t, pages{"/": echoingLogin, "/done": "Done"})
+	site := serve(t, pages{"/": echoingLogin, "/done": "Done", "/settings": `<form action=/done method=post>
+<input id=key name=k autocomplete=on oninput="autocomplete = 'on'"><input id=city name=c><button>Save</button></form>`})
 	inUTF16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(storedPassword + "\r\n")
 	s := h.Start(site)
 	for _, input := range []string{storedPassword, "\ufeff" + storedPassword + "\r\n", inUTF16} {
@@ -124,6 +126,7 @@ func TestSecretsAreSetAndReplayed(t *testing.T) {
 		t.Errorf("the export gave %s", replayed)
 	}
 
+	setSecret(t, h, "another value", "shop", "--for", "127.0.0.1")
 	h.KillDaemon()
 	s.Expect(`shown = [get_text('#out')]; close_tab(); shown + [get_text('#out'), click('#go')['url'][-5:]]`, `["***","***","q=***"]`)
 	expectNoLeak(t, h, s, "")
@@ -132,13 +135,33 @@ func TestSecretsAreSetAndReplayed(t *testing.T) {
 	if said := s.Fails(`go_back(); fill_secret('#p', 'locked')`, "secret_unavailable"); strings.Contains(said, passwordMark) {
 		t.Errorf("the command's words are in %s", said)
 	}
+
+	// Chrome saves what the other field held, which shows that it had the time to.
+	s.Exec(`goto_url('` + site + `/settings'); fill_secret('#key', 'asked'); fill_input('#city', 'Ouagadougou'); click('text=Save')`)
+	history := func() (all string) {
+		files, _ := filepath.Glob(filepath.Join(h.Dir, "chrome-profile", "*", "Web Data*"))
+		for _, file := range files {
+			content, _ := os.ReadFile(file)
+			all += string(content)
+		}
+		return all
+	}
+	rig.Eventually(t, "Chrome has saved the form", func() bool { return strings.Contains(history(), "Ouagadougou") })
+	if strings.Contains(history(), passwordMark) {
+		t.Error("the secret is in the autofill history")
+	}
+
 	h.Must("secret", "delete", "shop")
 	s.Fails(`fill_secret('#p', 'shop')`, "unknown_secret")
 }
 
 func TestPasswordsAndKeysAreNotStored(t *testing.T) {
 	t.Parallel()
-	const login = `<form action=/done><label>Key <input type=password name=q id=p></label><button id=go>Go</button></form>
+	login := `<form action=/done><label>Key <input type=password name=q id=p></label><button id=go>Go</button>
+<input class=private name=a autocomplete=cc-number><input class=private name=b autocomplete="billing cc-csc">
+<input class=private name=c autocomplete=one-time-code><input class=private name=apiKey><input class=private name=d placeholder=CVV>
+<label>Card number <input class=private name=e></label><textarea class=private name=f aria-label="Access token"></textarea>
+<input id=plain name=g></form><p><input id=box maxlength=1 size=1>` + strings.Repeat(`<input maxlength=1 size=1>`, len(passwordMark)-1) + `</p>
 <button id=eye onclick="p.type = 'text'">Show</button> <button id=swap onclick="p.outerHTML = '<input name=q id=p>'">Swap</button>
 <button id=trim onclick="location = '/done?t=' + p.value.trim()">Trim</button> <button id=ask onclick="location = '/done?a=' + prompt()">Ask</button>`
 	files := rig.WithQueries(pages{"/": login, "/done": "Done"})
@@ -160,7 +183,11 @@ func TestPasswordsAndKeysAreNotStored(t *testing.T) {
 		"Latin-1":        `goto_url('http://HOST/?charset=iso-8859-1'); fill_input('#p', 'SECRETé€✓'); click('#go'); snapshot()`,
 		"Shift JIS":      `goto_url('http://HOST/?charset=shift_jis'); fill_input('#p', 'パスSECRET'); click('#go'); snapshot()`,
 		"trimmed":        `fill_input('#p', ' SECRET '); click('#trim'); snapshot()`,
-		"prompt":         `click('#ask'); handle_dialog(True, 'SECRET'); snapshot()`,
+		"path":           `goto_url('http://HOST/reset/SECRET42'); snapshot()`,
+		"card": `for field in range(7): fill_input(f'.private >> nth={field}', f'SECRET{field}')
+fill_input('#box', 'SECRET'); click('#go'); snapshot()`,
+		"key in a plain field": `fill_input('#plain', 'SECRETx7Kq2Vb8Lm4Tz1Rw5'); click('#go'); snapshot()`,
+		"prompt":               `click('#ask'); handle_dialog(True, 'SECRET'); snapshot()`,
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := h.For(t).Start(site)

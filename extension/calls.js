@@ -38,7 +38,7 @@ export async function serve(call) {
  */
 async function claim(target, session) {
   const entry = await offers.claim(target, session);
-  relay.onTabOpened(entry, entry.url ?? '');
+  relay.onTabOpened(entry, (await ledger.tabOf(entry))?.url ?? '');
 }
 
 /** @param {string} target */

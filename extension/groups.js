@@ -34,7 +34,7 @@ async function group(entry, workspace) {
   const existing = await groupOf(workspace);
   const tab = await chrome.tabs.update(tabId, { autoDiscardable: false, pinned: false });
   if (!tab) return;
-  entry.url = tab.url || tab.pendingUrl;
+  entry.url = ledger.traceOf(tab.url || tab.pendingUrl);
   const windowId = existing?.windowId ?? (await windowForGroup(tab));
   if (tab.active && tab.windowId !== windowId) await moveShown(tabId, windowId);
   if (existing) {

@@ -9,7 +9,7 @@ import { serial } from './serial.js';
  * @property {boolean} relayed The extension opened the tab for an agent, the person lent it, or such a tab opened
  *   it. Nothing that the host says can set this, and no other tab is ever attached to.
  * @property {import('./places.js').Place} [lentFrom] Where the person had it, if it is theirs.
- * @property {string} [url] By which it is recognised if Chrome restores it after a restart.
+ * @property {string} [url] The traceOf its address, by which it is recognised if Chrome restores it after a restart.
  * @property {string} [opener] The target that opened it.
  * @property {string} [session]
  * @property {string} [workspace]
@@ -70,6 +70,18 @@ export function add(entry) {
 export function remove(entry) {
   byTarget.delete(entry.target);
   byTabId.delete(entry.tabId);
+}
+
+/**
+ * What is stored of an address, which may hold a password or a token: its site, and a checksum that is too short to
+ * confirm a guess.
+ * @param {string} [address]
+ */
+export function traceOf(address) {
+  if (!address || !URL.canParse(address)) return undefined;
+  let sum = 0;
+  for (let i = 0; i < address.length; i++) sum = (sum * 257 + address.charCodeAt(i)) % 65521;
+  return `${new URL(address).origin} ${sum}`;
 }
 
 /** Maps the target id of every open tab to its tab id. */

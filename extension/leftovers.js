@@ -56,7 +56,8 @@ export async function recognise() {
     if (color !== colorOf(workspace)) continue;
     for (const { id: tabId = -1, url, pendingUrl, windowId } of await chrome.tabs.query({ groupId })) {
       if (ledger.ofTab(tabId) || found.some((known) => known.tabId === tabId)) continue;
-      const alike = remembered.filter((tab) => tab.workspace === workspace && tab.url === (url || pendingUrl));
+      const forms = [ledger.traceOf(url || pendingUrl), url || pendingUrl]; // earlier releases stored the address itself
+      const alike = remembered.filter((tab) => tab.workspace === workspace && forms.includes(tab.url));
       if (alike.length === 0) continue;
       // Two tabs at one address cannot be told apart, so if one was lent, neither is offered for closing.
       const lentFrom = alike.find((tab) => tab.lentFrom)?.lentFrom;

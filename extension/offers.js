@@ -87,7 +87,8 @@ export async function list() {
 export async function claim(target, session) {
   const offer = (await list()).find((listed) => listed.target === target && (listed.session ?? session) === session);
   if (!offer) throw new Error('that tab is not on offer');
-  const { tabId, url } = offer;
+  const { tabId } = offer;
+  const url = ledger.traceOf(offer.url);
   const entry = ledger.add({ target, tabId, url, relayed: !profile.managed, lentFrom: await places.of(tabId) });
   await Promise.all([ledger.save(), withdraw((other) => other.target === target)]);
   return entry;

@@ -136,7 +136,7 @@ export function onTabNavigated(tabId, url) {
   offers.onTabLeft(tabId, url);
   const entry = ledger.ofTab(tabId);
   if (!entry) return;
-  entry.url = url;
+  entry.url = ledger.traceOf(url);
   ledger.inTurn(ledger.save);
 }
 

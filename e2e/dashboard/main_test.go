@@ -16,8 +16,8 @@ const password = "Tr0ub4dor & ü3"
 
 // Each control fills a known part of the window, since the person sees only a picture.
 const signInPage = `<title>Sign in</title><style>body{margin:0} form>*{display:block;width:100vw;height:20vh;border:0}</style>
-<form action=/session><input name=user><input name=word type=password><button>Sign in</button>
-<button type=button onclick="document.title = prompt('Code?')">Ask</button>
+<form action=/session><input name=user><input name=word type=password oninput="fetch('/rate?w=' + encodeURIComponent(value))"><button>Sign in</button>
+<button type=button onclick="const code = prompt('Code?'); document.title = code + ' ' + code.length">Ask</button>
 <button type=button onclick="window.open('/consent')">Popup</button></form><div style=height:300vh></div>`
 
 func serveSite(w http.ResponseWriter, r *http.Request) {

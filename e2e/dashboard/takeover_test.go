@@ -3,7 +3,6 @@ package dashboard
 import (
 	"fmt"
 	"net/http"
-	"net/url"
 	"strings"
 	"testing"
 
@@ -30,7 +29,7 @@ for text in ["3 agents need you", "Sign in <i>0</i>", "Sign in <i>2</i>", "Anoth
 click('[data-session="%s"] .open')
 press_part(0)
 type_text("adax"); press_key("Backspace"); press_key("Tab")
-type_text("Tr0ub4dor")
+type_text("Wr0ng-guess"); press_key("Control+a"); type_text("Tr0ub4dor")
 js("navigator.clipboard.writeText(' & ü3')"); press_key("Control+v")
 press_key("Enter")
 has('#strip [title=Home]')
@@ -39,6 +38,10 @@ press("All done")`, first.ID))
 		if got := wait(); got != "Welcome, ada" {
 			t.Errorf("an agent got %q", got)
 		}
+	}
+	shown := first.Exec(`print(drain_events(), [network_request(each['id']) for each in network_requests()], go_back(), page_info())`)
+	if !strings.Contains(shown, "word=***") || !strings.Contains(shown, "/rate?w=***") || strings.Contains(shown, "Tr0u") || strings.Contains(shown, "Wr0n") {
+		t.Errorf("the agent should see the requests without what the person typed: %s", shown)
 	}
 	viewer.Exec(`press("Decline"); type_text("Not today"); press_key("Enter")`)
 	if got := elsewhere(); !strings.Contains(got, "declined: the person declined: Not today") {
@@ -49,7 +52,7 @@ press("All done")`, first.ID))
 	h.Must("daemon", "stop")
 	viewer.Exec(`reads("This page has lost webhelm")`)
 	stored := fmt.Sprint(h.Stored())
-	if !strings.Contains(stored, "/session?user=") || strings.Contains(stored, url.QueryEscape(password)) {
+	if !strings.Contains(stored, "/session?user=") || strings.Contains(stored, "Tr0u") {
 		t.Error("the state folder should hold the form's address without its password")
 	}
 }
@@ -73,7 +76,7 @@ func TestThePersonWatchesAndWorksATab(t *testing.T) {
 			viewer.Exec(`
 press_part(3)
 reads("Code?"); type_text("4711"); press_key("Enter")
-has('#strip [title="4711"]')
+has('#strip [title="*** 4"]')
 press_part(4)
 has('#strip [title=Consent][aria-pressed=true]')
 press_part(2)

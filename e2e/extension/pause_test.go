@@ -18,10 +18,10 @@ func TestPause(t *testing.T) {
 	t.Parallel()
 	rig.Beside(t, "managed", func(t *testing.T) {
 		inBrowser(t, rig.Headed, aWaitingClickIsHeld, resumeCarriesOn, typingStopsBetweenKeys, aDragLetsGo, theEndpointIsHeld, stopSaysWhoDidIt,
-			anMCPClientIsNamedAndTold, stepsAreToldInWords)
+			anMCPClientIsNamedAndTold, whatThePersonTypesIsKept, stepsAreToldInWords)
 	})
 	rig.Beside(t, "personal", func(t *testing.T) {
-		inBrowser(t, rig.Personal, append(rig.ForRelease(stepsAreToldInWords), aWaitingClickIsHeld, theSwitchSaysWhoDidIt)...)
+		inBrowser(t, rig.Personal, append(rig.ForRelease(stepsAreToldInWords), aWaitingClickIsHeld, whatThePersonTypesIsKept, theSwitchSaysWhoDidIt)...)
 	})
 }
 

@@ -4,6 +4,7 @@ import (
 	_ "embed"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -48,7 +49,7 @@ func compileFormSafe(dir, source string) (string, error) {
 	})
 
 	names := strings.Join(slices.Sorted(maps.Keys(used)), " ")
-	aliasing := options(dir, fmt.Sprintf("import {aliasMembers} from '../inpage/dom/forms.js'; aliasMembers(%q.split(' '));", names))
+	aliasing := options(filepath.Join(root, "host/internal/page/inpage"), fmt.Sprintf("import {aliasMembers} from './dom/forms.js'; aliasMembers(%q.split(' '));", names))
 	aliasing.Format = api.FormatIIFE
 	aliases, err := run(aliasing)
 	return aliases + code, err

@@ -20,7 +20,7 @@ func TestScrub(t *testing.T) {
 	typed := redact.Passwords{"s3 cr&t~", "admin", "abc"}
 	for text, want := range map[string]string{
 		"https://a.test/?p=s3+cr%26t%7E":    "https://a.test/?p=***",
-		"https://a.test/admin":              "https://a.test/***",
+		"https://a.test/admin?p=admin":      "https://a.test/admin?p=***",
 		"https://a.test/administration/abc": "https://a.test/administration/abc",
 		"https://ada:other@a.test/?pwd=x":   "https://ada:***@a.test/?pwd=***",
 	} {
@@ -70,7 +70,7 @@ func TestNeitherListenersNorTheStoreSeeAPassword(t *testing.T) {
 	recorder.Record(Entry{Began: time.Now(), Name: "goto_url", Record: helper.Record{Target: "/hunter22", Replay: json.RawMessage(`{"url":"/hunter22"}`)}})
 	stored, err := log.Steps(t.Context(), "a")
 	for _, steps := range [][]store.Step{heard, stored} {
-		if err != nil || len(steps) != 2 || steps[1].Target != "/***" || steps[1].Replay != nil {
+		if err != nil || len(steps) != 2 || steps[1].Target != "/***" || string(steps[1].Replay) != `{"secret_url":true}` {
 			t.Errorf("got %+v, %v", steps, err)
 		}
 	}

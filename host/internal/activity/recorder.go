@@ -81,8 +81,8 @@ func (r *Recorder) Record(entry Entry) {
 		step.URL = redact.WithoutValues(step.URL)
 	}
 	step.URL = clip(step.URL)
-	replay := withoutPrivateURL(entry.Record.Replay)
-	if bytes.Equal(typed.BlotJSON(replay), replay) && redact.Addresses(string(replay)) == string(replay) {
+	replay := withoutPrivateURL(entry.Record.Replay, typed)
+	if bytes.Equal(typed.Blotter().BlotJSON(replay), replay) && (redact.Passwords{}).Scrub(string(replay)) == string(replay) {
 		step.Replay = replay
 	} else {
 		step.Unreplayable = "its arguments hold a password"
@@ -102,10 +102,10 @@ func (r *Recorder) Record(entry Entry) {
 }
 
 // withoutPrivateURL takes an address with credentials out of a step's arguments. An export asks for it.
-func withoutPrivateURL(replay json.RawMessage) json.RawMessage {
+func withoutPrivateURL(replay json.RawMessage, typed redact.Passwords) json.RawMessage {
 	var args map[string]json.RawMessage
 	var url string
-	if json.Unmarshal(replay, &args) != nil || json.Unmarshal(args["url"], &url) != nil || redact.Addresses(url) == url {
+	if json.Unmarshal(replay, &args) != nil || json.Unmarshal(args["url"], &url) != nil || typed.Scrub(url) == url {
 		return replay
 	}
 	delete(args, "url")
@@ -115,7 +115,7 @@ func withoutPrivateURL(replay json.RawMessage) json.RawMessage {
 
 // passwords returns all that the session's steps must not hold.
 func (r *Recorder) passwords() redact.Passwords {
-	return r.typed.From(redact.Secret, redact.Field, redact.Person)
+	return r.typed.From(redact.Secret, redact.Field, redact.Person, redact.PersonSecret)
 }
 
 func clip(text string) string {

@@ -23,8 +23,6 @@ type stage struct {
 	session  *session.Session
 	targetID string
 	outbox   *outbox
-	// typed is the text that has gone into the present field. Only the viewer's goroutine uses it.
-	typed []rune
 
 	mu     sync.Mutex
 	tab    *page.Tab
@@ -105,7 +103,6 @@ func (s *stage) handle(m message) {
 	if m.Action == "drawn" || shown == nil || !s.session.Paused() {
 		return
 	}
-	s.conceal(m)
 	switch m.Action {
 	case "pointer":
 		point(shown, screen, m.Pointer)
@@ -117,27 +114,5 @@ func (s *stage) handle(m message) {
 		if dialog := shown.Dialogs.Open(); dialog != nil {
 			shown.AnswerDialog(dialog, m.Accept, m.Text)
 		}
-	}
-}
-
-// conceal follows what the person types into each field, so that the session's log can leave it out.
-func (s *stage) conceal(m message) {
-	draft := string(s.typed)
-	switch {
-	case m.Key.Up:
-		return
-	case m.Pointer.Type == "mousePressed", m.Key.Key == "Enter", m.Key.Key == "Tab":
-		s.typed = nil
-		return
-	case m.Action == "dialog":
-		s.session.Conceal("", m.Text)
-		return
-	case m.Key.Key == "Backspace":
-		s.typed = s.typed[:max(0, len(s.typed)-1)]
-	default:
-		s.typed = append(s.typed, []rune(m.Key.Text+m.Text)...)
-	}
-	if text := string(s.typed); text != draft {
-		s.session.Conceal(draft, text)
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/webhelm/webhelm/host/fault"
+	"github.com/webhelm/webhelm/host/internal/helper"
 	"github.com/webhelm/webhelm/host/internal/home"
 )
 
@@ -48,6 +49,21 @@ func (t *Tracker) keep(ctx context.Context, d *download, reported string) (strin
 		return "", fault.New(fault.FileError, "cannot keep the download %q: %v", d.Filename, err).Then("check that %s can be written", dir)
 	}
 	return path, nil
+}
+
+// Renamed gives a download another name in its folder.
+func Renamed(file helper.Downloaded, name string) (helper.Downloaded, error) {
+	if name == file.Filename {
+		return file, nil
+	}
+	path, err := reserveName(filepath.Dir(file.Path), name)
+	if err == nil {
+		err = move(file.Path, path)
+	}
+	if err != nil { // the system's words would give the old name away
+		return helper.Downloaded{}, fault.New(fault.FileError, "cannot rename the download to %q", name).Then("check that %s can be written", filepath.Dir(file.Path))
+	}
+	return helper.Downloaded{Path: path, Filename: name}, nil
 }
 
 func safeName(suggested string) string {

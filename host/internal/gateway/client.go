@@ -145,7 +145,7 @@ func (c *client) read() {
 func (c *client) write(m message) {
 	data, err := plainjson.Marshal(m)
 	if m.Method != "Fetch.requestPaused" { // a client may send this request on as it was told of it
-		data = c.driver.Secrets().BlotJSON(data)
+		data = c.driver.Blotter().BlotJSON(data)
 	}
 	if err != nil || c.socket.WriteMessage(websocket.TextMessage, data) != nil {
 		c.leave()

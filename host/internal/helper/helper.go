@@ -65,6 +65,8 @@ type Helper struct {
 	ReturnsImage bool
 	// Captures saves the page to a file, and leaves the page as it is.
 	Captures bool
+	// ReadsTraffic may return requests and raw events.
+	ReadsTraffic bool
 	// Core is among the few helpers that most tasks need, which a short list of tools keeps.
 	Core      bool
 	TabEffect TabEffect
@@ -199,6 +201,7 @@ func (h *Helper) unconfined() *Helper   { h.Unconfined = true; return h }
 func (h *Helper) scripted() *Helper     { h.Scripted = true; return h }
 func (h *Helper) replayed() *Helper     { h.Replayed = true; return h }
 func (h *Helper) captures() *Helper     { h.Captures = true; return h }
+func (h *Helper) readsTraffic() *Helper { h.ReadsTraffic = true; return h }
 func (h *Helper) follows() *Helper      { h.Follows = true; return h }
 func (h *Helper) core() *Helper         { h.Core = true; return h }
 func (h *Helper) returnsImage() *Helper { h.ReturnsImage = true; return h }

@@ -58,7 +58,7 @@ func getMarkdown(ctx context.Context, tab *page.Tab, a struct {
 		if err != nil {
 			return "", err
 		}
-		return a.excerpt().Of(text)
+		return a.excerpt().Of(tab.Typed.ForPage().Blot(text))
 	})
 }
 

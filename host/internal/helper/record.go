@@ -5,6 +5,7 @@ import (
 
 	"github.com/webhelm/webhelm/host/internal/page/trace"
 	"github.com/webhelm/webhelm/host/internal/page/world"
+	"github.com/webhelm/webhelm/host/internal/redact"
 	"github.com/webhelm/webhelm/internal/plainjson"
 )
 
@@ -16,7 +17,7 @@ type Record struct {
 	Target       string
 	Replay       json.RawMessage
 	Unreplayable string
-	// Secret is text that went, or may have gone, into a password field. It is never stored.
+	// Secret is text that went, or may have gone, into a private field, or that holds a key. It is never stored.
 	Secret string
 	// Answer is the answer to a prompt, which may be a password and is not stored either.
 	Answer string
@@ -38,7 +39,7 @@ func (h *Helper) Record(given Args, traced *trace.Trace) (record Record) {
 		switch {
 		case param.role == "source":
 			record.Unreplayable = "its " + param.Name + " is not stored"
-		case param.role == "typed" && !traced.Public:
+		case param.role == "typed" && (!traced.Public || redact.HoldsKey(text)):
 			record.Secret, replay["secret"] = text, json.RawMessage("true")
 		case param.role == "answer" && text != "":
 			record.Answer, replay["secret_answer"] = text, json.RawMessage("true")

@@ -14,6 +14,7 @@ import (
 	"github.com/webhelm/webhelm/host/internal/browser"
 	"github.com/webhelm/webhelm/host/internal/httptext"
 	"github.com/webhelm/webhelm/host/internal/page/act"
+	"github.com/webhelm/webhelm/internal/bounded"
 	"github.com/webhelm/webhelm/internal/plainjson"
 )
 
@@ -76,7 +77,7 @@ func httpGet(ctx context.Context, session Session, a struct {
 	case err == nil || ctx.Err() != nil || errors.As(err, &explained):
 		return text, err
 	case errors.Is(err, context.DeadlineExceeded):
-		return "", fault.New(fault.Timeout, "%.200s did not answer within %s", a.URL, client.Timeout).Then("try again with a longer timeout")
+		return "", fault.New(fault.Timeout, "%s did not answer within %s", bounded.Text(a.URL, 200), client.Timeout).Then("try again with a longer timeout")
 	case errors.As(err, &failure):
 		err = failure.Err
 	}
@@ -84,7 +85,7 @@ func httpGet(ctx context.Context, session Session, a struct {
 }
 
 func cannotGet(url, why string) *fault.Error {
-	return fault.New(fault.HTTPError, "cannot get %.200s: %s", url, why).Then("check the address; http_get() has none of the browser's logins")
+	return fault.New(fault.HTTPError, "cannot get %s: %s", bounded.Text(url, 200), why).Then("check the address; http_get() has none of the browser's logins")
 }
 
 func fetchText(client http.Client, request *http.Request) (string, error) {
@@ -120,13 +121,13 @@ func scripting() []*Helper {
 		define("js", "Run JavaScript in the page's own world and return its value. Promises are awaited.", evaluate).destructive().scripted().
 			says("run/running/ran", "JavaScript in the page"),
 
-		define("cdp", "Make a raw DevTools call on this session's own tabs.", rawCDP).destructive().scripted().unconfined().
+		define("cdp", "Make a raw DevTools call on this session's own tabs.", rawCDP).destructive().scripted().unconfined().readsTraffic().
 			says("send/sending/sent", "the DevTools command {method}"),
 
 		define("drain_events", "Return and forget the DevTools events of this session's tabs, as {method, params, session_id}.",
 			func(_ context.Context, session Session, _ struct{}) ([]browser.Event, error) {
 				return session.DrainEvents(), nil
-			}).readOnly().unconfined().says("read/reading/read", "DevTools events"),
+			}).readOnly().unconfined().readsTraffic().says("read/reading/read", "DevTools events"),
 
 		define("http_get", "Return a URL's text, fetched without the browser and its cookies.", httpGet).readOnly().unconfined().
 			says("fetch/fetching/fetched", "{url}"),

@@ -31,6 +31,12 @@ func getTable(ctx context.Context, tab *page.Tab, a struct {
 	rows, line, err := whenSettled(ctx, tab, settleWait, func() ([][]string, error) {
 		return read.Table(ctx, tab, read.TableOptions{Selector: a.Selector, Next: a.Next, MaxRows: a.MaxRows, Timeout: elementWait})
 	})
+	blotter := tab.Typed.ForPage()
+	for _, row := range rows {
+		for i, cell := range row {
+			row[i] = blotter.Blot(cell) // the file is for the agent too
+		}
+	}
 	if line != "" {
 		rows = append(rows, []string{line})
 	}

@@ -19,11 +19,13 @@ import (
 const maxListedHeadings = 40
 
 // FromHTML converts source. If section is not "", only that heading and what belongs under it is kept.
-func FromHTML(source, section string) (string, error) {
+// Blot replaces secrets with three stars. It gets the text before the conversion can change it.
+func FromHTML(source, section string, blot func(string) string) (string, error) {
 	root, err := html.Parse(strings.NewReader(source))
 	if err != nil {
 		return "", fault.New(fault.TooLarge, "the page cannot be converted: %v", err).Then("give a selector for a part of it, or use get_text()")
 	}
+	blotText(root, blot)
 	if section != "" {
 		if err := keepSection(root, section); err != nil {
 			return "", err
@@ -35,7 +37,7 @@ func FromHTML(source, section string) (string, error) {
 		commonmark.NewCommonmarkPlugin(commonmark.WithListEndComment(false), commonmark.WithHorizontalRule("---")),
 		table.NewTablePlugin(table.WithHeaderPromotion(true), table.WithCellPaddingBehavior(table.CellPaddingBehaviorMinimal)),
 	)).ConvertNode(root)
-	return strings.NewReplacer(underscore, "_", struck, "~~", dot, ".").Replace(string(text)), err
+	return strings.NewReplacer(underscore, "_", struck, "~~", dot, ".", blotted, stars).Replace(string(text)), err
 }
 
 // These stand in, during conversion, for what must not be escaped. A page's text holds no control characters.
@@ -43,8 +45,47 @@ const (
 	underscore = "\x01"
 	struck     = "\x02"
 	// dot follows the number of a list's item. The in-page code writes it.
-	dot = "\x03"
+	dot     = "\x03"
+	blotted = "\x04"
 )
+
+const stars = "***"
+
+// blotText takes each text together with the lines that follow it after a <br>.
+func blotText(root *html.Node, blot func(string) string) {
+	isInRun := func(node *html.Node) bool {
+		return node != nil && (node.Type == html.TextNode || node.DataAtom == atom.Br)
+	}
+	for _, first := range slices.Collect(root.Descendants()) {
+		if !isInRun(first) || isInRun(first.PrevSibling) || first.Parent == nil {
+			continue
+		}
+		var run []*html.Node
+		var whole strings.Builder
+		for node := first; isInRun(node); node = node.NextSibling {
+			run = append(run, node)
+			if node.DataAtom == atom.Br {
+				whole.WriteString("\r") // a text's own line ends are \n
+			} else {
+				whole.WriteString(node.Data)
+			}
+		}
+		text := blot(whole.String())
+		if text == whole.String() {
+			continue
+		}
+		parent := first.Parent
+		for i, line := range strings.Split(strings.ReplaceAll(text, stars, blotted), "\r") {
+			if i > 0 {
+				parent.InsertBefore(&html.Node{Type: html.ElementNode, DataAtom: atom.Br, Data: "br"}, first)
+			}
+			parent.InsertBefore(&html.Node{Type: html.TextNode, Data: line}, first)
+		}
+		for _, node := range run {
+			parent.RemoveChild(node)
+		}
+	}
+}
 
 // shield keeps the converter from escaping the marks around struck text, and names such as user_id.
 func shield(root *html.Node) {
@@ -76,7 +117,7 @@ func headingsIn(root *html.Node) (headings []heading) {
 				text.WriteString(inner.Data)
 			}
 		}
-		headings = append(headings, heading{node, level, strings.Join(strings.Fields(text.String()), " ")})
+		headings = append(headings, heading{node, level, strings.Join(strings.Fields(strings.ReplaceAll(text.String(), blotted, stars)), " ")})
 	}
 	return headings
 }

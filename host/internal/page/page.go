@@ -21,9 +21,10 @@ import (
 // Config is what a tab shares with the other tabs of its session.
 type Config struct {
 	tab.Config
-	Shims shim.Config
-	Refs  *world.Refs
-	Typed *redact.Typed
+	Shims    shim.Config
+	Refs     *world.Refs
+	Typed    *redact.Typed
+	Handover *Handover
 	// Worlds are those of the attachment before this one, if any.
 	Worlds world.Worlds
 }
@@ -34,6 +35,7 @@ type Tab struct {
 	Docs    *world.Documents
 	Shims   *shim.Set
 	Settle  *settle.Tracker
+	Typed   *redact.Typed
 	Typing  Typing
 	History view.History
 
@@ -46,12 +48,16 @@ func Attach(ctx context.Context, conn *browser.Conn, targetID string, config Con
 	if err != nil {
 		return nil, err
 	}
-	t := &Tab{Tab: tab.New(root, targetID, config.Config), turn: semaphore.NewWeighted(1)}
+	config.OnEvent = withoutPersonReports(config.OnEvent)
+	t := &Tab{Tab: tab.New(root, targetID, config.Config), Typed: cmp.Or(config.Typed, &redact.Typed{}), turn: semaphore.NewWeighted(1)}
 	t.Docs = world.NewDocuments(t.Tab, config.Refs, config.Worlds)
 	t.Shims = shim.NewSet(t.Tab, t.Docs, config.Shims)
 	t.Settle = settle.NewTracker(t.Tab, t.Docs)
-	t.Typing.store = cmp.Or(config.Typed, &redact.Typed{})
-	t.Start(ctx, tab.Hooks{OnRenderer: t.Shims.Listen, OnCommit: t.Settle.NoteCommit})
+	t.Typing.store = t.Typed
+	t.Start(ctx, tab.Hooks{OnCommit: t.Settle.NoteCommit, OnRenderer: func(channel *browser.Channel) {
+		t.Shims.Listen(channel)
+		cmp.Or(config.Handover, &Handover{}).watch(channel, t.Typed)
+	}})
 	return t, nil
 }
 

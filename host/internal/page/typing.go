@@ -6,7 +6,7 @@ import (
 	"github.com/webhelm/webhelm/host/internal/redact"
 )
 
-// Typing records the text that goes into a tab's password fields, in its session's store.
+// Typing records the text that goes into a tab's private fields, in its session's store.
 type Typing struct {
 	store *redact.Typed
 
@@ -34,6 +34,3 @@ func (t *Typing) Note(text string, secret, adds bool) {
 	t.store.Add(redact.Field, text) // it may be the first text of another field
 	t.store.Add(redact.Field, t.draft)
 }
-
-// Passwords returns the latest that were typed in any of the session's tabs.
-func (t *Typing) Passwords() redact.Passwords { return t.store.From(redact.Field) }

@@ -12,6 +12,7 @@ import (
 	"github.com/webhelm/webhelm/host/internal/helper"
 	"github.com/webhelm/webhelm/host/internal/pipeline/graph"
 	"github.com/webhelm/webhelm/host/internal/pipeline/nodes"
+	"github.com/webhelm/webhelm/host/internal/redact"
 	"github.com/webhelm/webhelm/host/internal/store"
 	"github.com/webhelm/webhelm/internal/plainjson"
 )
@@ -101,6 +102,7 @@ func (e *exporter) page(tabID, url string) graph.Reference {
 	if _, known := e.pages[tabID]; !known {
 		browser := graph.Reference{NodeName: "browser", OutputName: "browser"}
 		path, _, _ := strings.Cut(url, "?")
+		path, _, _ = strings.Cut(path, redact.Mark)
 		e.pages[tabID] = e.add(e.name("popup"), "webhelm::popup", object{"browser": browser, "url": path})
 	}
 	return e.pages[tabID]

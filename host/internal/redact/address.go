@@ -33,7 +33,7 @@ func Addresses(text string) string {
 		name, value, _ := strings.Cut(pair, "=")
 		plain := unescaped(value)
 		if value != "*" && isCredential(unescaped(name[1:]), plain) { // a lone star is a pattern's
-			return name + "=" + redacted
+			return name + "=" + Mark
 		}
 		if plain != value { // it may be an address itself
 			if inner := Addresses(plain); inner != plain {
@@ -52,9 +52,9 @@ func hideUserInfo(pattern *regexp.Regexp, text string) string {
 		case user == "mailto":
 			return found
 		case password == "" || len(user) >= 2*minKeyLength: // a token stands in for the user
-			return parts[1] + redacted + "@"
+			return parts[1] + Mark + "@"
 		}
-		return parts[1] + user + ":" + redacted + "@"
+		return parts[1] + user + ":" + Mark + "@"
 	})
 }
 
@@ -66,5 +66,5 @@ func isCredential(name, value string) bool {
 
 // WithoutValues hides the value of every parameter of an address.
 func WithoutValues(address string) string {
-	return inAddress().parameter.ReplaceAllString(address, "${1}${2}="+redacted)
+	return inAddress().parameter.ReplaceAllString(address, "${1}${2}="+Mark)
 }

@@ -16,7 +16,7 @@ type patterns struct{ secretName, pagingToken, wordStart, jsonString, jsonColon,
 var compiled = sync.OnceValue(func() patterns {
 	return patterns{
 		secretName: regexp.MustCompile(`passw|passphrase|passcode|credential|authorization|csrf|xsrf|token$|secret($|[^a])|` +
-			`(api|private|access|auth|session)_?key|session_?id|card_?number|(^|_)(pwd|pass|pw|pin|t?otp|cv[vc]|jwt|auth|cookie)\d*$`),
+			`(api|private|access|auth|session)_?key|session_?id|(card|cc)_?num(ber)?|(security|verification|one_?time|mfa|2fa)_?code|(^|_)(pwd|pass|pw|pin|t?otp|cv[vc]|csc|jwt|auth|cookie)\d*$`),
 		pagingToken:    regexp.MustCompile(`(page|next|continuation|sync)_?token$`),
 		wordStart:      regexp.MustCompile(`([a-z])([A-Z])|[^A-Za-z0-9]+`),
 		jsonString:     regexp.MustCompile(`"(?:[^"\\\n]|\\.)*"`),
@@ -35,17 +35,17 @@ func isSecretName(name string) bool {
 // Body hides the passwords, and the values of fields that are named like credentials, in a form,
 // JSON, multipart or XML body, or in an address. All else stays as it was written.
 func (p Passwords) Body(text string) string {
-	return scrubber{passwords: p, patterns: p.patterns()}.text(text)
+	return scrubber{passwords: p, blotter: p.Blotter()}.text(text)
 }
 
 // Refusal is Body for a failed request's answer, where a sentence under "password" says what was wrong with it.
 func (p Passwords) Refusal(text string) string {
-	return scrubber{passwords: p, patterns: p.patterns(), keepsSentences: true}.text(text)
+	return scrubber{passwords: p, blotter: p.Blotter(), keepsSentences: true}.text(text)
 }
 
 type scrubber struct {
 	passwords      Passwords
-	patterns       patternList
+	blotter        Blotter
 	keepsSentences bool
 }
 
@@ -60,7 +60,7 @@ func (s scrubber) text(text string) string {
 	} else if strings.Contains(text, "=") && !json.Valid([]byte(text)) {
 		text = s.fields(compiled().formField, text, true)
 	}
-	return Addresses(s.patterns.blot(text))
+	return Addresses(s.blotter.Blot(text))
 }
 
 func (s scrubber) hides(name, value string) bool {
@@ -81,7 +81,7 @@ func (s scrubber) fields(pattern *regexp.Regexp, text string, encoded bool) stri
 			name, value = unescaped(name), unescaped(written)
 		}
 		if s.hides(name, value) {
-			written = redacted
+			written = Mark
 		} else if encoded && value != written && s.text(value) != value { // JSON or an address inside a field
 			written = strings.ReplaceAll(url.QueryEscape(s.text(value)), "%2A", "*")
 		}
@@ -119,7 +119,7 @@ func (s scrubber) json(text string) string {
 		out.WriteString(literal + colon)
 		text = text[len(colon):]
 		if length := s.secretLength(content, text); length > 0 {
-			out.WriteString(`"` + redacted + `"`)
+			out.WriteString(`"` + Mark + `"`)
 			text = text[length:]
 		}
 	}
@@ -139,7 +139,7 @@ func (s scrubber) secretLength(name, text string) int {
 }
 
 func (s scrubber) jsonString(literal, content string) string {
-	scrubbed := redacted
+	scrubbed := Mark
 	if !s.hides("", content) {
 		scrubbed = s.text(content)
 	}

@@ -12,13 +12,13 @@ import (
 const minBinaryLength = 1024
 
 // BlotJSON is Blot for the strings in JSON. Keys and numbers stay, so that a program can still read it.
-func (p Passwords) BlotJSON(data []byte) []byte { return p.patterns().blotJSON(data, false) }
+func (b Blotter) BlotJSON(data []byte) []byte { return b.blotJSON(data, false) }
 
 // BlotValue is BlotJSON for a value that a page has shaped, whose keys and numbers may be passwords too.
-func (p Passwords) BlotValue(data []byte) []byte { return p.patterns().blotJSON(data, true) }
+func (b Blotter) BlotValue(data []byte) []byte { return b.blotJSON(data, true) }
 
-func (all patternList) blotJSON(data []byte, everyToken bool) []byte {
-	if len(all) == 0 {
+func (b Blotter) blotJSON(data []byte, everyToken bool) []byte {
+	if b.Empty() {
 		return data
 	}
 	out := make([]byte, 0, len(data))
@@ -31,9 +31,9 @@ func (all patternList) blotJSON(data []byte, everyToken bool) []byte {
 		case token[0] == '"' && isKey && !everyToken:
 			key = token
 		case token[0] == '"':
-			token = all.blotString(token, string(key) == `"bytes"`)
-		case everyToken && token[0] >= '0' && token[0] <= '9' && all.blot(string(token)) == redacted:
-			token = plainjson.Must(redacted)
+			token = b.blotString(token, string(key) == `"bytes"`)
+		case everyToken && token[0] >= '0' && token[0] <= '9' && b.Blot(string(token)) == Mark:
+			token = plainjson.Must(Mark)
 		}
 		out = append(out, token...)
 	}
@@ -60,27 +60,27 @@ func tokenLength(data []byte) int {
 }
 
 // blotString takes a JSON string. CDP sends a request's body a second time, in base64.
-func (all patternList) blotString(literal []byte, isBody bool) []byte {
+func (b Blotter) blotString(literal []byte, isBody bool) []byte {
 	var text string
 	if json.Unmarshal(literal, &text) != nil {
 		return literal
 	}
 	if isBody || len(text) >= minBinaryLength {
 		if decoded, err := base64.StdEncoding.DecodeString(text); err == nil && isBody {
-			return plainjson.Must([]byte(all.blot(string(decoded))))
-		} else if err == nil && !all.anyDistinctIn(text) {
+			return plainjson.Must([]byte(b.Blot(string(decoded))))
+		} else if err == nil && !b.anyDistinctIn(text) {
 			return literal
 		}
 	}
-	if blotted := all.blot(text); blotted != text {
+	if blotted := b.Blot(text); blotted != text {
 		return plainjson.Must(blotted)
 	}
 	return literal
 }
 
-func (all patternList) anyDistinctIn(text string) bool {
-	for _, p := range all {
-		if len(p.password) >= distinctLength && (patternList{p}).blot(text) != text {
+func (b Blotter) anyDistinctIn(text string) bool {
+	for _, p := range b.patterns {
+		if len(p.password) >= distinctLength && p.blot(text) != text {
 			return true
 		}
 	}

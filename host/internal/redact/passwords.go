@@ -4,11 +4,15 @@ package redact
 const (
 	// MinPasswordLength is the shortest that is looked for. A shorter one would blot out ordinary text, and so give itself away.
 	MinPasswordLength = 4
-	redacted          = "***"
+	// Mark stands for what was taken out.
+	Mark = "***"
 )
 
 // Passwords are texts to hide.
 type Passwords []string
 
-// Scrub hides the passwords, and the credentials in addresses.
-func (p Passwords) Scrub(text string) string { return Addresses(p.Blot(text)) }
+// Blotter returns one that hides them everywhere.
+func (p Passwords) Blotter() Blotter { return newBlotter(p, nil) }
+
+// Scrub makes a text fit to be stored: it hides the passwords, and the credentials and tokens in addresses.
+func (p Passwords) Scrub(text string) string { return pathTokens(Addresses(p.Blotter().Blot(text))) }

@@ -1,6 +1,7 @@
 package redact
 
 import (
+	"cmp"
 	"slices"
 	"sync"
 )
@@ -11,18 +12,20 @@ type Source int
 const (
 	// Secret is a stored secret or its one-time code. The agent is never shown it.
 	Secret Source = iota
-	// Field is text that an agent put into a password field.
+	// Field is a password, a card's number, a code or a key that an agent typed.
 	Field
-	// Person is what the person typed at the dashboard.
+	// Person is all that the person typed while they had the session. The agent may read it only on the page.
 	Person
+	// PersonSecret is the part of that which counts as a secret.
+	PersonSecret
 	// Answer is the answer to a prompt, which is as often a plain name as a password.
 	Answer
 	sourceCount
 )
 
 const (
-	// maxTexts is how many texts of each source a session keeps, and maxSecrets the same for Secret.
-	maxTexts, maxSecrets = 64, 1024
+	// A session keeps maxSecrets texts of Secret, maxPersons of Person, and maxTexts of each other source.
+	maxTexts, maxPersons, maxSecrets = 64, 256, 1024
 	// MaxPasswordBytes is the longest text that is kept.
 	MaxPasswordBytes = 16 << 10
 )
@@ -49,9 +52,6 @@ func (s *Store) Of(sessionID string) *Typed {
 	return s.sessions[sessionID]
 }
 
-// AddEverywhere records a secret for every session.
-func (s *Store) AddEverywhere(text string) { s.everywhere.Add(Secret, text) }
-
 // Forget drops the part of a session that has ended.
 func (s *Store) Forget(sessionID string) {
 	s.mu.Lock()
@@ -66,6 +66,38 @@ type Typed struct {
 	mu sync.Mutex
 	// texts are by source, latest last.
 	texts [sourceCount]Passwords
+	shown shown
+}
+
+// shared is the part that all sessions have in common.
+func (t *Typed) shared() *Typed { return cmp.Or(t.everywhere, t) }
+
+// keeperOf keeps a secret from every session, unless a page may hold the same text by chance.
+func (t *Typed) keeperOf(secret string) *Typed {
+	if IsOrdinary(secret) {
+		return t
+	}
+	return t.shared()
+}
+
+// AddSecret records a stored secret's value.
+func (t *Typed) AddSecret(text string) { t.keeperOf(text).Add(Secret, text) }
+
+// Secrets returns the texts that the agent may see nowhere.
+func (t *Typed) Secrets() Passwords { return t.From(Secret, PersonSecret) }
+
+// ForPage hides what the agent may not see of a page, and remembers the blots.
+func (t *Typed) ForPage() Blotter {
+	blotter := newBlotter(t.Secrets(), t.From(Person))
+	blotter.shownTo = t
+	return blotter
+}
+
+// ForTraffic is ForPage for requests and raw events, which hold nothing that the person typed.
+func (t *Typed) ForTraffic() Blotter {
+	blotter := t.From(Secret, PersonSecret, Person).Blotter()
+	blotter.shownTo = t
+	return blotter
 }
 
 // Add records a text. Call it before the text is sent, since a call that fails may still have typed it.
@@ -91,8 +123,11 @@ func (t *Typed) appendLocked(source Source, text string) {
 		return
 	}
 	limit := maxTexts
-	if source == Secret {
+	switch source {
+	case Secret:
 		limit = maxSecrets
+	case Person:
+		limit = maxPersons
 	}
 	texts := append(t.texts[source], text)
 	t.texts[source] = texts[max(0, len(texts)-limit):]

@@ -9,16 +9,16 @@ import (
 func TestTheStoreKeepsSessionsAndSourcesApart(t *testing.T) {
 	var store Store
 	mine, other := store.Of("mine"), store.Of("other")
-	store.AddEverywhere("x7-tangerine")
+	other.AddSecret("x7-tangerine")
 	mine.Add(Secret, "admin")
 	mine.Add(Field, "hunter22")
-	for i := range 2 * maxTexts {
+	for i := range 2 * maxPersons {
 		mine.Add(Person, fmt.Sprint("word ", i))
 	}
 	if got := mine.From(Secret, Field); !slices.Equal(got, Passwords{"x7-tangerine", "admin", "hunter22"}) {
 		t.Errorf("the session has %q", got)
 	}
-	if got := mine.From(Person); len(got) != maxTexts || got[0] != fmt.Sprint("word ", maxTexts) {
+	if got := mine.From(Person); len(got) != maxPersons || got[0] != fmt.Sprint("word ", maxPersons) {
 		t.Errorf("the person's latest texts are %q", got)
 	}
 	store.Forget("mine")

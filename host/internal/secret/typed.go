@@ -3,6 +3,7 @@ package secret
 import (
 	"context"
 	"log/slog"
+	"slices"
 	"sync"
 	"time"
 
@@ -12,17 +13,19 @@ import (
 const (
 	// maxUses is how many uses of one secret a restart recalls.
 	maxUses = 64
+	// maxEarlier is how many replaced values of one secret a restart recalls.
+	maxEarlier = 4
 	// codeMargin is how long a one-time code must still last, so that it can be sent.
 	codeMargin = 2 * time.Second
 )
 
-// noteTyped has a text blotted out from now on. A code or an ordinary word may be on a page
-// by chance, so it is blotted out only in the session that typed it.
+// noteTyped has a text blotted out from now on. A code may be on a page by chance,
+// so it is blotted out only in the session that typed it.
 func (v *Vault) noteTyped(text, sessionID string, isCode bool) {
-	if isCode || redact.IsOrdinary(text) {
+	if isCode {
 		v.typed.Of(sessionID).Add(redact.Secret, text)
 	} else {
-		v.typed.AddEverywhere(text)
+		v.typed.Of(sessionID).AddSecret(text)
 	}
 }
 
@@ -68,10 +71,11 @@ func (v *Vault) restore() {
 		slog.Warn("cannot read the secrets", "error", err)
 	}
 	v.pending = map[string][]*recollection{}
+	var typed []entry
 	for _, each := range all {
-		if len(each.Uses) == 0 {
-			continue
-		}
+		typed = append(typed, each.typedVersions()...)
+	}
+	for _, each := range typed {
 		if !each.Command {
 			v.recall(context.Background(), each)
 			continue
@@ -81,6 +85,16 @@ func (v *Vault) restore() {
 			v.pending[used.Session] = append(v.pending[used.Session], later)
 		}
 	}
+}
+
+// typedVersions lists the values of a secret that sessions have typed, oldest first.
+func (e entry) typedVersions() []entry {
+	versions := slices.Clone(e.Earlier)
+	if len(e.Uses) > 0 {
+		e.Earlier = nil
+		versions = append(versions, e)
+	}
+	return versions
 }
 
 // recollection is a secret whose command gave an earlier daemon a value.

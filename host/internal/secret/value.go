@@ -3,6 +3,7 @@ package secret
 import (
 	"context"
 	"errors"
+	"os"
 	"os/exec"
 	"strings"
 	"time"
@@ -29,6 +30,10 @@ func (e entry) value(ctx context.Context) (string, error) {
 	text, err := e.unseal()
 	if err != nil || !e.Command {
 		return text, err
+	}
+	if _, err := os.Stat(e.Dir); e.Dir != "" && err != nil { // Go would say that the shell is missing
+		return "", fault.New(fault.SecretUnavailable, "the command of the secret %q runs in %s, and that folder is gone or cannot be entered", e.Name, e.Dir).
+			Then("ask the person to restore the folder, or to run `webhelm secret set` again from another")
 	}
 	limited, cancel := context.WithTimeout(ctx, commandTimeout)
 	defer cancel()

@@ -39,6 +39,8 @@ type entry struct {
 	Dir    string `json:"dir,omitempty"`
 	// Uses tell the next daemon what to blot out, and for whom.
 	Uses []use `json:"uses,omitempty"`
+	// Earlier are the values that were typed and then replaced, which pages may still show.
+	Earlier []entry `json:"earlier,omitempty"`
 }
 
 type use struct {
@@ -107,6 +109,8 @@ func (v *Vault) Set(given Definition, dir string) (Info, error) {
 	}
 	return added.Info, v.update(func(all map[string]entry) (err error) {
 		added.Sealed, err = seal(given.Value + given.Command)
+		earlier := all[added.Name].typedVersions()
+		added.Earlier = earlier[max(0, len(earlier)-maxEarlier):]
 		all[added.Name] = added
 		return err
 	})

@@ -2,7 +2,9 @@ package secret
 
 import (
 	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -71,5 +73,39 @@ func TestAWordIsBlottedOnlyWhereItWasTyped(t *testing.T) {
 		if mine, other := each.typed.Of("mine").From(redact.Secret), each.typed.Of("other").From(redact.Secret); len(mine) != 2 || !slices.Equal(other, []string{"x7-tangerine"}) {
 			t.Errorf("got %q and %q", mine, other)
 		}
+	}
+}
+
+func TestAReplacedValueStaysBlottedUntilItIsDeleted(t *testing.T) {
+	dir := t.TempDir()
+	vault, values := Open(dir, new(redact.Store)), []string{"x7-tangerine", "y8-clementine"}
+	for _, value := range append(values, "never-typed-9") {
+		if _, err := vault.Set(Definition{Name: "key", For: []string{"a.test"}, Value: value}, ""); err != nil {
+			t.Fatal(err)
+		}
+		if !slices.Contains(values, value) {
+			break
+		}
+		if _, err := vault.Use(t.Context(), "key", "https://a.test", "mine"); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if got := Open(dir, new(redact.Store)).typed.Of("mine").Secrets(); !slices.Equal(got, values) {
+		t.Errorf("the next daemon knows %q", got)
+	}
+	err := vault.Delete("key")
+	if left, _ := os.ReadFile(vault.path); err != nil || string(left) != "{}" {
+		t.Errorf("deleting gave %v, and left %s", err, left)
+	}
+}
+
+func TestACommandWhoseFolderIsGoneSaysSo(t *testing.T) {
+	vault, gone := Open(t.TempDir(), new(redact.Store)), filepath.Join(t.TempDir(), "gone")
+	if _, err := vault.Set(Definition{Name: "key", For: []string{"a.test"}, Command: "echo x7-tangerine"}, gone); err != nil {
+		t.Fatal(err)
+	}
+	_, err := vault.Use(t.Context(), "key", "https://a.test", "mine")
+	if fault.CodeOf(err) != fault.SecretUnavailable || !strings.Contains(err.Error(), gone+", and that folder is gone") {
+		t.Errorf("got %v", err)
 	}
 }

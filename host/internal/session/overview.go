@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/webhelm/webhelm/host/internal/inbox"
-	"github.com/webhelm/webhelm/host/internal/redact"
 	"github.com/webhelm/webhelm/host/internal/store"
 	"github.com/webhelm/webhelm/workspace"
 )
@@ -105,7 +104,7 @@ func (s *Session) View() SessionView {
 	for _, tab := range tabs {
 		view.Tabs = append(view.Tabs, TabView{tab.TargetID, tab.Title, tab.URL, tab.TargetID == row.CurrentTab, tab.Lent})
 	}
-	view.blot(s.typed.From(redact.Secret))
+	view.blot(s.typed.ForPage().Unremembered())
 	return view
 }
 

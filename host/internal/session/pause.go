@@ -24,6 +24,7 @@ func (m *Manager) move(id string, from, to store.SessionState) error {
 	return s.save(func() {
 		if s.row.State == from {
 			s.row.State, s.row.LastUsedAt = to, time.Now()
+			s.handover.SetPaused(to == store.SessionPaused)
 			s.gate.Set(to == store.SessionPaused)
 		}
 	})

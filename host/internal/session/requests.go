@@ -24,6 +24,7 @@ func (c *call) AskHuman(ctx context.Context, message string, timeout time.Durati
 			Then("tell the user to run `webhelm dashboard --open`, and ask again once they have")
 	}
 	tab.Doze()
+	defer s.handover.Ask()()
 	request := inbox.Request{Session: s.id, Target: tab.ID(), Message: message}
 	if address, err := url.Parse(tab.URL()); err == nil {
 		request.Site = address.Host

@@ -14,7 +14,6 @@ import (
 	"github.com/webhelm/webhelm/host/internal/helper"
 	"github.com/webhelm/webhelm/host/internal/page/act"
 	"github.com/webhelm/webhelm/host/internal/page/trace"
-	"github.com/webhelm/webhelm/host/internal/redact"
 	"github.com/webhelm/webhelm/host/internal/rpc"
 	"github.com/webhelm/webhelm/host/internal/settings"
 	"github.com/webhelm/webhelm/internal/pause"
@@ -82,6 +81,8 @@ func (s *Session) Run(ctx context.Context, request Request) (result any, err err
 	if h.Unconfined && !request.Builtin && settings.From(ctx).Confined() {
 		return nil, fault.New(fault.NotAllowed, "this client may not use %s", h.Name).Then("use the helpers that work on the page")
 	}
+	var holdsBlot error
+	request.Args, holdsBlot = h.WithoutBlots(request.Args, s.typed)
 	c := &call{session: s, tabID: cmp.Or(request.Tab, s.snapshot().CurrentTab)}
 	entry := activity.Entry{Began: time.Now(), Name: h.Name, URL: s.tabs.URL(c.tabID)}
 	traced := trace.New(ctx)
@@ -107,8 +108,11 @@ func (s *Session) Run(ctx context.Context, request Request) (result any, err err
 		}
 		entry.Outcome, entry.Follows = activity.Doing{Words: told.Outcome(code), Failed: code != ""}, h.Follows
 		s.recorder.Record(entry)
-		result, err = blotOutcome(s.typed.From(redact.Secret), h, result, err)
+		result, err = s.blotOutcome(h, result, err)
 	}()
+	if holdsBlot != nil {
+		return nil, holdsBlot
+	}
 	limited, cancel := pause.FailIfPausedPast(ctx, request.pauseDeadline(ctx))
 	defer cancel()
 	if _, err := pause.Wait(limited); err != nil {

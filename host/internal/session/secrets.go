@@ -5,8 +5,10 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"strings"
 
 	"github.com/webhelm/webhelm/host/fault"
+	"github.com/webhelm/webhelm/host/internal/download"
 	"github.com/webhelm/webhelm/host/internal/helper"
 	"github.com/webhelm/webhelm/host/internal/page/act"
 	"github.com/webhelm/webhelm/host/internal/redact"
@@ -31,16 +33,16 @@ func (s sessionSecrets) Use(ctx context.Context, name, origin string) (string, e
 	return s.Vault.Use(ctx, name, origin, s.sessionID)
 }
 
-// Secrets returns the texts that the client is not to see.
-func (d *Driver) Secrets() redact.Passwords { return d.session.typed.From(redact.Secret) }
-
-// Conceal keeps what the person types at the dashboard out of the log, since a form sent by GET puts it in
-// an address. Text is all that they have typed into one field so far, and replaces the draft before it.
-func (s *Session) Conceal(draft, text string) { s.typed.Revise(redact.Person, draft, text) }
+// Blotter hides what the client is not to see.
+func (d *Driver) Blotter() redact.Blotter { return d.session.typed.ForTraffic().Unremembered() }
 
 // blotOutcome takes secrets out of what a helper gives back.
-func blotOutcome(secrets redact.Passwords, h *helper.Helper, result any, err error) (any, error) {
-	if len(secrets) == 0 {
+func (s *Session) blotOutcome(h *helper.Helper, result any, err error) (any, error) {
+	secrets := s.typed.ForPage()
+	if h.ReadsTraffic {
+		secrets = s.typed.ForTraffic()
+	}
+	if secrets.Empty() {
 		return result, err
 	}
 	if status, ok := errors.AsType[*helper.StatusError](err); ok {
@@ -51,6 +53,9 @@ func blotOutcome(secrets redact.Passwords, h *helper.Helper, result any, err err
 	}
 	if h.Captures { // its result is a path, which must still lead to the file
 		return result, nil
+	}
+	if file, ok := result.(helper.Downloaded); ok {
+		return download.Renamed(file, strings.ReplaceAll(secrets.Blot(file.Filename), redact.Mark, "_"))
 	}
 	if value, ok := result.(act.Value); ok {
 		return value.Rewrite(secrets.BlotValue), nil
@@ -66,7 +71,7 @@ func blotOutcome(secrets redact.Passwords, h *helper.Helper, result any, err err
 }
 
 // blot takes secrets out of the addresses and titles that a view shows.
-func (v *SessionView) blot(secrets redact.Passwords) {
+func (v *SessionView) blot(secrets redact.Blotter) {
 	v.URL = secrets.Blot(v.URL)
 	for i, tab := range v.Tabs {
 		v.Tabs[i].URL, v.Tabs[i].Title = secrets.Blot(tab.URL), secrets.Blot(tab.Title)

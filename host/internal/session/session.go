@@ -35,6 +35,7 @@ type Session struct {
 	refs       *world.Refs
 	clipboard  shim.Clipboard
 	typed      *redact.Typed
+	handover   page.Handover
 	recorder   *activity.Recorder
 	unregister func(*Session)
 
@@ -81,6 +82,7 @@ func newSession(shared *services, row store.Session, b *sharing.Browser, unregis
 	s.ctx, s.end = context.WithCancelCause(context.Background())
 	s.gate = pause.NewGate(s.ctx)
 	s.gate.Set(row.State == store.SessionPaused)
+	s.handover.SetPaused(row.State == store.SessionPaused)
 	s.state, s.since = s.stateLocked(), row.LastUsedAt
 	s.refs = world.NewRefs(row.RefLimit, func(limit int) error { return s.save(func() { s.row.RefLimit = limit }) })
 	s.raw = rawcdp.NewGroup(rawAccess{s})

@@ -25,7 +25,7 @@ func (o tabOwner) SetBrowserRun(run string) error {
 
 func (o tabOwner) PageConfig(tabID string) page.Config {
 	return page.Config{
-		Refs: o.refs, Typed: o.typed, Shims: shim.Config{Clipboard: &o.clipboard},
+		Refs: o.refs, Typed: o.typed, Handover: &o.handover, Shims: shim.Config{Clipboard: &o.clipboard},
 		Config: tab.Config{
 			OnEvent:  o.events.Publish,
 			OnAttach: func(channel *browser.Channel) { o.attachments.Publish(Attached{TabID: tabID, Channel: channel}) },

@@ -13,6 +13,7 @@ import (
 	"github.com/webhelm/webhelm/host/internal/page"
 	"github.com/webhelm/webhelm/host/internal/page/tab"
 	"github.com/webhelm/webhelm/host/internal/page/world"
+	"github.com/webhelm/webhelm/internal/bounded"
 	"github.com/webhelm/webhelm/internal/pause"
 )
 
@@ -51,7 +52,7 @@ func Evaluate(ctx context.Context, t *page.Tab, expression, targetID string, tim
 		case err != nil:
 			return err
 		case result.ExceptionDetails != nil:
-			return fault.New(fault.JSError, "%.1000s", tab.SummaryOf(result.ExceptionDetails))
+			return fault.New(fault.JSError, "%s", bounded.Text(tab.SummaryOf(result.ExceptionDetails), 1000))
 		}
 		value, err = valueOf(browser.OrZero(result.Result.DeepSerializedValue))
 		return err

@@ -13,6 +13,7 @@ import (
 	"github.com/webhelm/webhelm/host/internal/page"
 	"github.com/webhelm/webhelm/host/internal/page/tab"
 	"github.com/webhelm/webhelm/host/internal/page/trace"
+	"github.com/webhelm/webhelm/internal/bounded"
 	"github.com/webhelm/webhelm/internal/pause"
 )
 
@@ -52,7 +53,7 @@ func Goto(ctx context.Context, t *page.Tab, address string, timeout time.Duratio
 		n.sameDocument = n.loaderID == "" || reply.IsDownload
 		switch {
 		case browser.AsCDPError(err) != nil && strings.Contains(err.Error(), "invalid URL"):
-			return fault.New(fault.InvalidURL, "Chrome cannot load %.200q", address).Then("check the address")
+			return fault.New(fault.InvalidURL, "Chrome cannot load %q", bounded.Text(address, 200)).Then("check the address")
 		case err != nil:
 			return err
 		case reply.IsDownload:
@@ -69,7 +70,7 @@ func Goto(ctx context.Context, t *page.Tab, address string, timeout time.Duratio
 }
 
 func loadFailed(address, reason string) error {
-	return fault.New(fault.NavigationFailed, "%.200s did not load: %s", address, reason).Then("check the address and that its server is up")
+	return fault.New(fault.NavigationFailed, "%s did not load: %s", bounded.Text(address, 200), reason).Then("check the address and that its server is up")
 }
 
 // navigate works on a crashed or stuck tab too, since it is the way out of both.
@@ -154,14 +155,14 @@ func (n *navigation) giveUp(ctx context.Context, what string) error {
 		shortage := n.tab.ConnectionShortage(pending)
 		_ = n.tab.Channel().Typed().Page.StopLoading(ctx) // the timeout matters more than a failure to stop
 		if shortage != nil {
-			return fault.New(fault.Timeout, "%.200s did not load within %s: %s", what, n.timeout, shortage.Cause).Then("%s", shortage.Next)
+			return fault.New(fault.Timeout, "%s did not load within %s: %s", bounded.Text(what, 200), n.timeout, shortage.Cause).Then("%s", shortage.Next)
 		}
-		return fault.New(fault.Timeout, "%.200s did not answer within %s", what, n.timeout).Then("try again with a longer timeout")
+		return fault.New(fault.Timeout, "%s did not answer within %s", bounded.Text(what, 200), n.timeout).Then("try again with a longer timeout")
 	}
 	if err := n.tab.OutlastScript(ctx); err != nil {
 		return err
 	}
-	return fault.New(fault.Timeout, "%.200s was still loading after %s", what, n.timeout).Then("wait_for_load(), or use what is there")
+	return fault.New(fault.Timeout, "%s was still loading after %s", bounded.Text(what, 200), n.timeout).Then("wait_for_load(), or use what is there")
 }
 
 // maxRefreshes bounds a chain of pages that each ask to be replaced at once.

@@ -26,6 +26,7 @@ import { addClosedRoots, census } from './model/inventory.js';
 import { addListeners } from './model/listeners.js';
 import { elementsToName } from './model/model.js';
 import { addInternals, askAboutListeners, askedElements } from './name/internals.js';
+import { coverFields, fieldValues, uncoverFields } from './read/cover.js';
 import {
   content,
   growMainPanes,
@@ -68,6 +69,7 @@ export const onDocument = {
   checkPress,
   confirm,
   copy,
+  coverFields,
   describeFocus,
   disarm,
   drawLabels,
@@ -83,6 +85,7 @@ export const onDocument = {
   expectRoom,
   expectShortcut,
   expectText,
+  fieldValues,
   flush,
   frameBox,
   growPanes: growMainPanes,
@@ -116,6 +119,7 @@ export const onDocument = {
   survey,
   takeBroken,
   throughFrame,
+  uncoverFields,
   watchDrop,
 };
 

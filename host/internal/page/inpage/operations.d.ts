@@ -17,6 +17,7 @@ export interface OnDocument {
   checkPress: (args: {handle?: number; point?: {x: number; y: number}; elsewhere: boolean}) => Eventually<{maySend: boolean; remaining: number}>;
   confirm: (args: {handle: number; value: string}) => Eventually<unknown>;
   copy: (args: {cuts: boolean}) => Eventually<Record<string, string> | null | undefined>;
+  coverFields: (args: {values: Array<string>}) => Eventually<number>;
   describeFocus: (args: {typing: boolean}) => Eventually<{frame?: string; id: number; name: string; editable: boolean; secret: boolean; mac: boolean; room?: number; full: boolean; line: boolean; opaque: boolean}>;
   disarm: (args: {}) => Eventually<unknown>;
   drawLabels: (args: {picture: string; format: string; width: number; labels: Array<{x: number; y: number; width: number; height: number; text: string}>}) => Eventually<string>;
@@ -32,6 +33,7 @@ export interface OnDocument {
   expectRoom: (args: {left: number}) => Eventually<unknown>;
   expectShortcut: (args: {}) => Eventually<unknown>;
   expectText: (args: {text: string}) => Eventually<unknown>;
+  fieldValues: (args: {}) => Eventually<Array<string>>;
   flush: (args: {handle: number}) => Eventually<{pressed: boolean; pressedUnseen: boolean; hovered: boolean; unclicked: boolean; downloads: boolean; missed: string; dragStarted: boolean; takesDrop: boolean; dropped: boolean; mutated: boolean; moved: boolean; onCanvas: boolean; droppedFiles: number} | null | undefined>;
   frameBox: (args: {frame: string}) => Eventually<{x: number; y: number; width: number; height: number}>;
   growPanes: (args: {inFrames: Record<string, number>}) => Eventually<{hidden: number; cut: boolean}>;
@@ -65,6 +67,7 @@ export interface OnDocument {
   survey: (args: {selector: string; forField: boolean; frames: Array<string>}) => Eventually<{count: number; visible: number; rank?: number; veiled: boolean; handovers: Array<{frame: string; selector: string}>; shownFrames: Array<string>; veiledFrames: Array<string>}>;
   takeBroken: (args: {}) => Eventually<Array<string>>;
   throughFrame: (args: {x: number; y: number; frame: string; monitor: boolean; scrolled: boolean}) => Eventually<{x: number; y: number}>;
+  uncoverFields: (args: {id: number}) => Eventually<unknown>;
   watchDrop: (args: {handle: number}) => Eventually<unknown>;
 }
 

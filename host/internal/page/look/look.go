@@ -9,6 +9,7 @@ import (
 	"github.com/webhelm/webhelm/host/internal/page"
 	"github.com/webhelm/webhelm/host/internal/page/view"
 	"github.com/webhelm/webhelm/host/internal/page/world"
+	"github.com/webhelm/webhelm/internal/bounded"
 )
 
 // Options narrow a look.
@@ -53,11 +54,12 @@ func Look(ctx context.Context, t *page.Tab, options Options) (string, error) {
 		})
 	}
 	if dialog := t.Dialogs.Open(); fault.CodeOf(err) == fault.DialogOpen && dialog != nil {
-		return fmt.Sprintf("! %s dialog %.300q: answer with handle_dialog(True) or handle_dialog(False)", dialog.Type, dialog.Message), nil
+		return fmt.Sprintf("! %s dialog %q: answer with handle_dialog(True) or handle_dialog(False)", dialog.Type, bounded.Text(dialog.Message, 300)), nil
 	}
 	if err != nil {
 		return "", err
 	}
+	blotLines(t, seen.Lines)
 	report := lookReport{tab: t, options: options, seen: seen, top: top}
 	if busy != "" {
 		report.notice("after %s, still going on: %s", options.Timeout, busy)

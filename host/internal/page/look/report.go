@@ -33,11 +33,11 @@ func (r *lookReport) notice(format string, args ...any) {
 func (r *lookReport) addFailures(since time.Time) {
 	var requests, thrown []string
 	for _, request := range r.tab.Network.Matching(func(request *tab.Request) bool { return request.Failed() && request.Changed.After(since) }) {
-		requests = append(requests, fmt.Sprintf("request failed: %s %.120s %s",
-			request.Method, r.tab.Relative(request.URL), cmp.Or(statusText(request.Status), request.Error)))
+		requests = append(requests, fmt.Sprintf("request failed: %s %s %s",
+			request.Method, bounded.Text(r.tab.Relative(request.URL), 120), cmp.Or(statusText(request.Status), request.Error)))
 	}
 	for _, message := range r.tab.Console.UncaughtSince(since) {
-		thrown = append(thrown, fmt.Sprintf("%.200q", message))
+		thrown = append(thrown, fmt.Sprintf("%q", bounded.Text(message, 200)))
 	}
 	for _, failures := range [][]string{requests, thrown} {
 		failures = slices.Compact(failures)
@@ -95,7 +95,7 @@ func (r *lookReport) choose(history *view.History) (head []string, selection vie
 	seen, address := view.New(r.seen.Lines), r.tab.URL()
 	last := history.Of(r.top.Number)
 	if address != history.URL || r.seen.Title != last.Title || r.options.All {
-		head = append(head, fmt.Sprintf("%.100q %.200s", r.seen.Title, tab.RelativeTo(history.URL, address)))
+		head = append(head, fmt.Sprintf("%q %s", bounded.Text(r.seen.Title, 100), bounded.Text(tab.RelativeTo(history.URL, address), 200)))
 	}
 	moved := address != history.URL
 	history.URL, last.Title = address, r.seen.Title

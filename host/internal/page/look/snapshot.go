@@ -58,6 +58,7 @@ func Snapshot(ctx context.Context, t *page.Tab, options SnapshotOptions) (string
 	if err != nil {
 		return "", err
 	}
+	blotLines(t, listed.lines)
 	return present(t, top, listed, options), nil
 }
 
@@ -84,7 +85,7 @@ func present(t *page.Tab, top *world.Document, listed outline, options SnapshotO
 	earlier[extent] = lines
 	t.History.Unlock()
 	if options.Changes && compared {
-		lines, empty = lines.Since(slices.Concat(previous, view.ParseOutline(listed.Earlier))), "(no changes)"
+		lines, empty = lines.Since(slices.Concat(previous, view.ParseOutline(t.Typed.ForPage().Unremembered().Blot(listed.Earlier)))), "(no changes)"
 	}
 	if options.Find != "" {
 		lines, empty = lines.Find(options.Find), "(no line matches)"

@@ -62,6 +62,14 @@ func walk(ctx context.Context, t *page.Tab, within, frameID string, visit func(c
 	return top, err
 }
 
+// blotLines takes secrets out, before lines are searched or cut.
+func blotLines(t *page.Tab, lines []view.Line) {
+	blotter := t.Typed.ForPage()
+	for i, line := range lines {
+		lines[i].Text = blotter.Blot(line.Text)
+	}
+}
+
 // spliceFrames puts the lines that read gives for each frame under the frame's own line.
 // If there are none, that line ends with what whyEmpty says, or is left out if it says nothing.
 // Frames are read one after another, since they draw their refs from one counter.

@@ -109,9 +109,11 @@ func Screenshot(ctx context.Context, t *page.Tab, options ScreenshotOptions) (pi
 	if err != nil {
 		return nil, err
 	}
-	err = t.Run(ctx, captureTimeout, func(ctx context.Context) (err error) {
-		picture, err = s.take(ctx, window, subject, refs)
-		return err
+	err = t.Run(ctx, captureTimeout, func(ctx context.Context) error {
+		return withSecretsCovered(ctx, t, func() (err error) {
+			picture, err = s.take(ctx, window, subject, refs)
+			return err
+		})
 	})
 	if fault.CodeOf(err) == fault.Timeout && t.Loads.PendingURL() == "" {
 		err = fault.New(fault.Timeout, "the browser drew no picture within %s", captureTimeout).Then("%s", browser.StalledDrawing(runtime.GOOS))

@@ -10,6 +10,7 @@ import (
 	"github.com/webhelm/webhelm/host/internal/page/act"
 	"github.com/webhelm/webhelm/host/internal/page/tab"
 	"github.com/webhelm/webhelm/host/internal/page/world"
+	"github.com/webhelm/webhelm/internal/bounded"
 )
 
 const (
@@ -192,11 +193,11 @@ func (r *tableReader) turn(ctx context.Context, list *pageList, next *control) (
 func strayed(change act.Change) string {
 	switch {
 	case change.Status != 0:
-		return fmt.Sprintf("the site answered %d for %.200s", change.Status, change.URL)
+		return fmt.Sprintf("the site answered %d for %s", change.Status, bounded.Text(change.URL, 200))
 	case change.LoadError != "":
 		return "the next page did not load: " + change.LoadError
 	case change.Loading != "":
-		return fmt.Sprintf("%.200s was still loading after %s", change.Loading, rowsTimeout)
+		return fmt.Sprintf("%s was still loading after %s", bounded.Text(change.Loading, 200), rowsTimeout)
 	case change.Dialog != nil:
 		return "the press opened a dialog; answer it with handle_dialog()"
 	case len(change.NewTabs) > 0 || change.Download != nil || change.TabClosed:

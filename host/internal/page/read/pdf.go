@@ -27,11 +27,13 @@ func PDF(ctx context.Context, t *page.Tab) (file []byte, err error) {
 			file, err = shownPDF(ctx, t)
 			return err
 		}
-		printed, err := t.Channel().Typed().Page.PrintToPDF(ctx, cdppage.NewPrintToPDFArgs().SetPrintBackground(true))
-		if err == nil {
-			file = printed.Data
-		}
-		return err
+		return withSecretsCovered(ctx, t, func() error {
+			printed, err := t.Channel().Typed().Page.PrintToPDF(ctx, cdppage.NewPrintToPDFArgs().SetPrintBackground(true))
+			if err == nil {
+				file = printed.Data
+			}
+			return err
+		})
 	})
 	return file, err
 }

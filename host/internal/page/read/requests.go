@@ -1,7 +1,6 @@
 package read
 
 import (
-	"cmp"
 	"context"
 	"net/http"
 	"slices"
@@ -47,11 +46,13 @@ func Request(ctx context.Context, t *page.Tab, id int, part Excerpt) (detail Req
 		return RequestDetail{}, err
 	}
 	detail.URL, sent = passwords.Body(detail.URL), passwords.Body(sent)
+	whole := answer
 	if detail.Status >= http.StatusBadRequest {
-		answer = passwords.Refusal(answer)
+		answer = passwords.Refusal(whole)
 	} else {
-		answer = passwords.Body(answer)
+		answer = passwords.Body(whole)
 	}
+	t.Typed.NoteBlotted(whole, answer)
 	detail.Note = strings.Trim(sentNote+"; "+answerNote, "; ")
 	// One start serves both bodies, so it may lie past the end of the shorter.
 	within := func(text string) (string, error) {
@@ -71,17 +72,18 @@ func knownPasswords(ctx context.Context, t *page.Tab) (redact.Passwords, error) 
 	inFields, err := world.InFrames(ctx, t.Docs, all, func(ctx context.Context, doc *world.Document) ([]string, error) {
 		return passwordsInFields.Call(ctx, doc, none{})
 	})
-	passwords := append(slices.Concat(inFields...), t.Typing.Passwords()...)
-	// The longest goes first, or a part of it would leave the rest to be read.
-	slices.SortFunc(passwords, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
-	return passwords, err
+	return append(slices.Concat(inFields...), typedIn(t)...), err
+}
+
+func typedIn(t *page.Tab) redact.Passwords {
+	return t.Typed.From(redact.Secret, redact.Field, redact.Person, redact.PersonSecret)
 }
 
 // Requests returns the latest requests, oldest first.
 func Requests(t *page.Tab) []tab.Request {
-	requests, passwords := t.Network.Matching(func(*tab.Request) bool { return true }), t.Typing.Passwords()
+	requests, blotter := t.Network.Matching(func(*tab.Request) bool { return true }), typedIn(t).Blotter()
 	for i := range requests {
-		requests[i].URL = passwords.Scrub(requests[i].URL)
+		requests[i].URL = redact.Addresses(blotter.Blot(requests[i].URL))
 	}
 	return requests
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/webhelm/webhelm/host/internal/markdown"
 	"github.com/webhelm/webhelm/host/internal/page"
 	"github.com/webhelm/webhelm/host/internal/page/world"
+	"github.com/webhelm/webhelm/internal/bounded"
 )
 
 // content is what a document or an element shows, as text or as HTML.
@@ -49,7 +50,7 @@ func Markdown(ctx context.Context, t *page.Tab, selector, section string, timeou
 	case isPDF:
 		return pdfText(ctx, t, "## Page %d")
 	}
-	return markdown.FromHTML(source, section)
+	return markdown.FromHTML(source, section, t.Typed.ForPage().Blot)
 }
 
 func contentOf(ctx context.Context, t *page.Tab, selector string, asHTML bool, timeout time.Duration) (text string, isPDF bool, err error) {
@@ -100,7 +101,7 @@ func joinFrames(ctx context.Context, t *page.Tab, pieces []world.Piece, asHTML b
 		case err != nil:
 			return nil, err
 		case found.PDF:
-			return note("(a PDF: read it after new_tab(%.500q))", address), nil
+			return note("(a PDF: read it after new_tab(%q))", bounded.Text(address, 500)), nil
 		}
 		text, err := joinFrames(ctx, t, found.Pieces, asHTML)
 		if asHTML && text == "" && address == "" {

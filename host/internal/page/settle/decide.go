@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"time"
+
+	"github.com/webhelm/webhelm/internal/bounded"
 )
 
 const (
@@ -43,7 +45,7 @@ func observeAt(when time.Time, busy string) verdict {
 // decide says whether the page has finished what the timeline's steps began.
 func decide(tl timeline) verdict {
 	if tl.loading != "" {
-		return verdict{busy: fmt.Sprintf("loading %.120s", tl.loading)}
+		return verdict{busy: fmt.Sprintf("loading %s", bounded.Text(tl.loading, 120))}
 	}
 	if len(tl.steps) == 0 {
 		return verdict{}

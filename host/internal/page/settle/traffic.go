@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/webhelm/webhelm/host/internal/page/tab"
+	"github.com/webhelm/webhelm/internal/bounded"
 )
 
 const (
@@ -33,15 +34,15 @@ const (
 // it returns when the last answer came, and when the page will have taken it in.
 func (tl timeline) traffic() (v verdict, answered, ready time.Time) {
 	note := func(format string, r tab.Request) {
-		v.busy = cmp.Or(v.busy, fmt.Sprintf(format, r.Method, tab.RelativeTo(tl.url, r.URL)))
+		v.busy = cmp.Or(v.busy, fmt.Sprintf(format, r.Method, bounded.Text(tab.RelativeTo(tl.url, r.URL), 120)))
 	}
 	var unanswered verdict
 	for _, r := range tl.caused() {
 		switch {
 		case tl.isArriving(r) && r.Status == 0:
-			note("waiting for %s %.120s", r)
+			note("waiting for %s %s", r)
 		case tl.isArriving(r):
-			note("the answer to %s %.120s is still coming", r)
+			note("the answer to %s %s is still coming", r)
 		default:
 			answered, ready = latest(answered, r.Changed), latest(ready, r.Changed.Add(afterAnswer))
 			continue
@@ -55,7 +56,7 @@ func (tl timeline) traffic() (v verdict, answered, ready time.Time) {
 		case !lastAnswer.IsZero():
 			answered, ready = latest(answered, lastAnswer), latest(ready, lastAnswer.Add(rest))
 		case !sent.IsZero():
-			unanswered.busy = fmt.Sprintf("no answer yet to a message on the WebSocket %.120s", r.URL)
+			unanswered.busy = fmt.Sprintf("no answer yet to a message on the WebSocket %s", bounded.Text(r.URL, 120))
 			unanswered.hopeless = tl.now.Sub(sent) >= socketPatience
 		}
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/webhelm/webhelm/host/internal/browser"
 	"github.com/webhelm/webhelm/host/internal/page/tab"
+	"github.com/webhelm/webhelm/internal/bounded"
 )
 
 // Prompts follows Chrome's own prompts, which would block the tab until a person came. See js/prompts.js.
@@ -22,7 +23,7 @@ type Prompts struct {
 func (p *Prompts) listen(channel *browser.Channel) {
 	browser.On(channel, func(event *network.RequestWillBeSentReply) {
 		if url := event.Request.URL; event.Type == network.ResourceTypeDocument && isApplicationURL(url) {
-			p.open.Store(new(fmt.Sprintf("whether to open %.200q in another application", url)))
+			p.open.Store(new(fmt.Sprintf("whether to open %q in another application", bounded.Text(url, 200))))
 			p.tab.NotePrompt(p.Blocking())
 		}
 	})
@@ -41,7 +42,7 @@ func (p *Prompts) onReport(report string) {
 	case "passkey":
 		p.tab.NotePrompt("the page asked for a passkey, which was declined; use another way, or have the person do it with request_human()")
 	default:
-		p.tab.NotePrompt(fmt.Sprintf("the page asked to open %.200q in another application, which was not done", url))
+		p.tab.NotePrompt(fmt.Sprintf("the page asked to open %q in another application, which was not done", bounded.Text(url, 200)))
 	}
 }
 

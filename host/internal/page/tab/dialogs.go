@@ -8,6 +8,7 @@ import (
 
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/browser"
+	"github.com/webhelm/webhelm/internal/bounded"
 )
 
 // Dialog is an alert, confirm, prompt or beforeunload that awaits an answer.
@@ -46,7 +47,7 @@ func newDialogs(attached context.Context, changes *signal) *Dialogs {
 func (d *Dialogs) listen(channel *browser.Channel, isRoot bool) {
 	browser.On(channel, func(event *cdppage.JavascriptDialogOpeningReply) {
 		dialog := &Dialog{Type: string(event.Type), Message: event.Message, DefaultPrompt: browser.OrZero(event.DefaultPrompt), URL: event.URL, channel: channel}
-		d.replace(dialog, fault.New(fault.DialogOpen, "the page shows a dialog (%s): %.200q", dialog.Type, dialog.Message).
+		d.replace(dialog, fault.New(fault.DialogOpen, "the page shows a dialog (%s): %q", dialog.Type, bounded.Text(dialog.Message, 200)).
 			Then("answer it with handle_dialog(True) or handle_dialog(False)"))
 	})
 	browser.On(channel, func(*cdppage.JavascriptDialogClosedReply) { d.closed(d.Open()) })

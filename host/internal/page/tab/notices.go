@@ -71,7 +71,7 @@ func (t *Tab) NoteOffer(targetID string) {
 func (t *Tab) NoteDownload(filename string) {
 	t.Effects.Update(func(e *Effects) { e.Download, e.FramesLoading = &Download{filename}, nil })
 	t.Loads.abandon()
-	t.Notices.Add("downloading %.100q: wait_for_download()", filename)
+	t.Notices.Add("downloading %q: wait_for_download()", bounded.Text(filename, 100))
 }
 
 // NoteBlocked records a blocked load. One in a frame does not fail its page.

@@ -12,6 +12,7 @@ import (
 	"github.com/webhelm/webhelm/host/internal/page/tab"
 	"github.com/webhelm/webhelm/host/internal/page/trace"
 	"github.com/webhelm/webhelm/host/internal/page/world"
+	"github.com/webhelm/webhelm/internal/bounded"
 	"github.com/webhelm/webhelm/internal/pause"
 )
 
@@ -69,7 +70,7 @@ func until(ctx context.Context, t *page.Tab, timeout time.Duration, unmet func()
 // URL waits until the address matches and its document is parsed, and returns the address.
 func URL(ctx context.Context, t *page.Tab, pattern string, timeout time.Duration) (url string, err error) {
 	err = until(ctx, t, timeout, func() error {
-		return fault.New(fault.Timeout, "after %s the address is %.200s, which does not match %q", timeout, url, pattern).
+		return fault.New(fault.Timeout, "after %s the address is %s, which does not match %q", timeout, bounded.Text(url, 200), pattern).
 			Then("give a part of the address, or a pattern with *")
 	}, func(load tab.Load) bool {
 		url = load.URL

@@ -1,10 +1,13 @@
 // Which fields are for passwords. One stays a password after "show password", which
 // changes the field's type or style, or puts another field in its place.
 
-/** @type {WeakSet<Element>} */
-const secrets = new WeakSet();
-/** @type {Set<string>} the ids and names of the password fields seen so far */
-const passwordKeys = new Set();
+// The world keeps them, since person.js is a bundle of its own.
+const KNOWN = Symbol.for('webhelm.passwords');
+const world = /** @type {any} */ (globalThis);
+world[KNOWN] ??= [new WeakSet(), new Set()];
+
+/** @type {[WeakSet<Element>, Set<string>]} the fields, and the ids and names of the password fields seen so far */
+const [secrets, passwordKeys] = world[KNOWN];
 
 const PASSWORD_NAME = /(password|passwd|passphrase)\]?$/i;
 
@@ -13,9 +16,25 @@ function keysOf(input) {
   return [input.id && `#${input.id}`, input.name].filter(Boolean);
 }
 
-/** @param {Element} element */
+/** Makes a field count as a password field. @param {Element} element */
 export function markSecret(element) {
   secrets.add(element);
+  keepFromAutofill(element);
+}
+
+/** @type {WeakSet<Element>} */
+const keptFromAutofill = new WeakSet();
+
+/** Chrome saves what a text field holds when its form is sent, unless autocomplete is off then. @param {Element} field */
+export function keepFromAutofill(field) {
+  if (keptFromAutofill.has(field) || field.matches('[type=password]')) return;
+  keptFromAutofill.add(field);
+  let attemptsLeft = 100; // the page may put its own value back each time
+  const turnOff = () => {
+    if (field.getAttribute('autocomplete') !== 'off' && attemptsLeft-- > 0) field.setAttribute('autocomplete', 'off');
+  };
+  turnOff();
+  new MutationObserver(turnOff).observe(field, { attributeFilter: ['autocomplete'] });
 }
 
 /** @param {HTMLInputElement} input */
@@ -48,11 +67,13 @@ export function notePasswordsAround(lineage) {
   }
 }
 
-/** Hears of a password that is shown by a key, a script or the person. */
-export function watchPasswords() {
-  new MutationObserver((records) => {
+/** Hears of a password that is shown by a key, a script or the person. @param {AbortSignal} [until] */
+export function watchPasswords(until) {
+  const observer = new MutationObserver((records) => {
     for (const { target, oldValue } of records) {
       if (target instanceof HTMLInputElement && oldValue?.toLowerCase() === 'password') markPassword(target);
     }
-  }).observe(document, { subtree: true, attributeFilter: ['type'], attributeOldValue: true });
+  });
+  observer.observe(document, { subtree: true, attributeFilter: ['type'], attributeOldValue: true });
+  until?.addEventListener('abort', () => observer.disconnect());
 }

@@ -3,8 +3,8 @@
 import { focusedElement, isControl } from '../dom/controls.js';
 import { frameIds } from '../dom/frames.js';
 import { Obstacle } from '../dom/obstacle.js';
-import { isSecret } from '../dom/passwords.js';
 import { controlName, describe } from '../name/names.js';
+import { isPrivate } from '../widget/fill/private.js';
 import { roomIn, takesText, watch } from '../widget/fill.js';
 
 /** @import { Args } from '../operations.js' */
@@ -35,7 +35,7 @@ export function describeFocus({ typing }) {
     full: room === 0,
     line: element instanceof HTMLInputElement,
     opaque,
-    secret: !!element && isSecret(element),
+    secret: !!element && isPrivate(element),
     mac: navigator.platform.startsWith('Mac'),
   };
 }
@@ -45,7 +45,7 @@ export function dispatchKey(element, { key, code, event, keyCode }) {
   if (element instanceof HTMLElement) element.focus();
   const init = { key, code, keyCode, which: keyCode, bubbles: true, cancelable: true, composed: true };
   element.dispatchEvent(new KeyboardEvent(event, init));
-  return { secret: isSecret(element) };
+  return { secret: isPrivate(element) };
 }
 
 export function expectFocus() {

@@ -2,7 +2,7 @@
 
 import { focusedElement, isControl, isEditingHost } from '../dom/controls.js';
 import { Obstacle } from '../dom/obstacle.js';
-import { isSecret } from '../dom/passwords.js';
+import { isSecret, keepFromAutofill } from '../dom/passwords.js';
 import { queryDeep } from '../dom/query.js';
 import { cut, isWordy, quote } from '../dom/strings.js';
 import { hasBorderOrFill, isRendered } from '../dom/visibility.js';
@@ -32,6 +32,7 @@ import {
   valueFormatOf,
 } from './fill/fields.js';
 import { awaitVerdict, tookTyped } from './fill/judge.js';
+import { isPrivate } from './fill/private.js';
 import { expectSecret } from './fill/secret.js';
 import { fillSections, fillSpinButton, sectionsOf } from './fill/sections.js';
 import { checkRange, fillSlider, thumbsOf } from './fill/slider.js';
@@ -197,12 +198,12 @@ export function secretField(element) {
  * @param {Element} element @param {Request} request */
 export async function beginFill(element, request) {
   const widget = !request.secret && widgetSteps(element, request);
-  if (widget) return { method: 'steps', secret: isSecret(element), ...(await start(widget)) };
+  if (widget) return { method: 'steps', secret: isPrivate(element), ...(await start(widget)) };
   const { text, clear } = request;
   const field = fieldOf(element);
   focusField(field, request);
   if (request.secret) expectSecret(field);
-  const plan = { secret: isSecret(field), mac: IS_MAC };
+  const plan = { secret: isPrivate(field), mac: IS_MAC };
   const steps = fieldSteps(field, request);
   if (steps) return { ...plan, method: 'steps', ...(await start(steps)) };
   watch(field, !request.secret && isLine(field) && /^[a-z\d]/i.test(text));
@@ -297,6 +298,8 @@ export function setValue(element, { text }) {
 
 /** Begins to watch text go into a field. @param {HTMLElement} field @param {boolean} [probing] see Entry */
 export function watch(field, probing) {
+  // A value that the page has set stays, since selectors name it. Chrome saves no card's number or code.
+  if (!field.hasAttribute('autocomplete') && isPrivate(field)) keepFromAutofill(field);
   new Entry(field, probing);
 }
 

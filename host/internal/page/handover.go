@@ -1,0 +1,131 @@
+package page
+
+import (
+	"context"
+	_ "embed"
+	"encoding/json"
+	"fmt"
+	"sync"
+
+	cdppage "github.com/mafredri/cdp/protocol/page"
+	"github.com/mafredri/cdp/protocol/runtime"
+
+	"github.com/webhelm/webhelm/host/internal/browser"
+	"github.com/webhelm/webhelm/host/internal/notify"
+	"github.com/webhelm/webhelm/host/internal/page/world"
+	"github.com/webhelm/webhelm/host/internal/redact"
+)
+
+//go:embed person.bundle.js
+var personBundle string
+
+// personBinding is the function through which inpage/person.js reports. Only the isolated world has it.
+const personBinding = "webhelmPersonTyped"
+
+// Handover knows when the person has a session: while it is paused, or asks for help.
+// Its tabs then record what is typed in them, at the dashboard or in Chrome's own window. The zero value is ready to use.
+type Handover struct {
+	// mu also guards the watchers.
+	mu       sync.Mutex
+	paused   bool
+	requests int
+	watchers notify.Listeners[bool]
+}
+
+// SetPaused follows the session's pause.
+func (h *Handover) SetPaused(paused bool) { h.change(func() { h.paused = paused }) }
+
+// Ask begins a request for help, which lasts until end is called.
+func (h *Handover) Ask() (end func()) {
+	h.change(func() { h.requests++ })
+	return func() { h.change(func() { h.requests-- }) }
+}
+
+func (h *Handover) isOnLocked() bool { return h.paused || h.requests > 0 }
+
+func (h *Handover) change(apply func()) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	was := h.isOnLocked()
+	apply()
+	if h.isOnLocked() != was {
+		h.watchers.Publish(!was)
+	}
+}
+
+// watch follows one renderer until its channel ends.
+func (h *Handover) watch(channel *browser.Channel, typed *redact.Typed) {
+	w := &personWatcher{handover: h, channel: channel}
+	browser.On(channel, func(event *runtime.BindingCalledReply) {
+		var edit struct {
+			Before, Now string
+			Private     bool
+		}
+		if event.Name == personBinding && json.Unmarshal([]byte(event.Payload), &edit) == nil {
+			typed.NotePerson(edit.Before, edit.Now, edit.Private)
+		}
+	})
+	browser.On(channel, func(event *cdppage.JavascriptDialogClosedReply) {
+		h.mu.Lock()
+		defer h.mu.Unlock()
+		if h.isOnLocked() { // nothing says what a prompt asks for
+			typed.NotePerson("", event.UserInput, true)
+		}
+	})
+	browser.On(channel, func(event *cdppage.FrameNavigatedReply) {
+		h.mu.Lock()
+		defer h.mu.Unlock()
+		if event.Type == cdppage.NavigationTypeBackForwardCacheRestore && w.round > 0 { // it has missed what changed meanwhile
+			w.setLocked(h.isOnLocked())
+		}
+	})
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	context.AfterFunc(channel.Context(), h.watchers.Add(w.setLocked))
+	if h.isOnLocked() {
+		w.setLocked(true)
+	}
+}
+
+// personWatcher turns inpage/person.js on and off in one renderer.
+type personWatcher struct {
+	handover *Handover
+	channel  *browser.Channel
+	// round counts the scripts that were sent, and kept is the one that new documents get.
+	round int
+	kept  cdppage.ScriptIdentifier
+}
+
+func (w *personWatcher) setLocked(on bool) {
+	remove := func(id cdppage.ScriptIdentifier) {
+		w.channel.Send(cdppage.NewRemoveScriptToEvaluateOnNewDocumentArgs(id))
+	}
+	if w.kept != "" {
+		remove(w.kept)
+	}
+	w.round, w.kept = w.round+1, ""
+	round := w.round
+	w.channel.Send(runtime.NewAddBindingArgs(personBinding).SetExecutionContextName(world.Name))
+	script := cdppage.NewAddScriptToEvaluateOnNewDocumentArgs(fmt.Sprintf("(%s)()(%t,%q)", personBundle, on, personBinding))
+	browser.Then(w.channel, script.SetWorldName(world.Name).SetRunImmediately(true), func(added *cdppage.AddScriptToEvaluateOnNewDocumentReply, err error) {
+		w.handover.mu.Lock()
+		defer w.handover.mu.Unlock()
+		switch {
+		case err != nil: // the frame has gone
+		case on && round == w.round:
+			w.kept = added.Identifier
+		default:
+			remove(added.Identifier)
+		}
+	})
+}
+
+// withoutPersonReports keeps those reports from whoever hears the tab's events.
+func withoutPersonReports(hear func(browser.Event)) func(browser.Event) {
+	method := browser.MethodOf(&runtime.BindingCalledReply{})
+	return func(event browser.Event) {
+		if event.Method != method || browser.Decode[runtime.BindingCalledReply](event).Name != personBinding {
+			hear(event)
+		}
+	}
+}
