@@ -20,7 +20,7 @@ const hidden = host.attachShadow({mode: 'closed'}).appendChild(document.createEl
 function send(form) { form.c.value = [...boxes].map(box => box.value).join(''); form.d.value = hidden.value; form.submit() }
 </script>`, strings.Repeat(`<input class=box maxlength=1 size=1>`, 6), strings.Replace(r.Host, "127.0.0.1", "localhost", 1))
 	case "/card":
-		fmt.Fprint(w, `<input id=card oninput="fetch('/check', {method: 'POST', body: 'n=' + value}).then(() => parent.postMessage('', '*'))">`)
+		fmt.Fprint(w, `<input id=card autocomplete=cc-number oninput="value && fetch('/check', {method: 'POST', body: 'n=' + value}).then(() => parent.postMessage('', '*'))">`)
 	default:
 		fmt.Fprintf(w, `<p>%s</p><input id=next>`, strings.Join([]string{r.FormValue("a"), r.FormValue("b"), r.FormValue("c"), r.FormValue("d")}, " "))
 	}
@@ -50,6 +50,8 @@ func whatThePersonTypesIsKept(t *testing.T, d *desk) {
 	enter("hidden", "cl0sed-")
 	enter("hidden", "r00t")
 	card := &shop{t: t, browser: d.browser, channel: attachTo(t, d.browser, d.browser.Target("/card"))}
+	// No person is as quick as this test, which must wait until webhelm has reached the new frame.
+	card.await(`card.dispatchEvent(new Event('input')) && card.autocomplete === 'off'`)
 	s.eval(`onmessage = () => send(document.forms[0])`)
 	card.eval(`card.focus(); document.execCommand('insertText', false, '4111111111111111')`)
 	s.await(`location.pathname === '/done' && document.readyState === 'complete'`)

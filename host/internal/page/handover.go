@@ -79,12 +79,16 @@ func (h *Handover) watch(channel *browser.Channel, typed *redact.Typed) {
 			w.setLocked(h.isOnLocked())
 		}
 	})
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	context.AfterFunc(channel.Context(), h.watchers.Add(w.setLocked))
-	if h.isOnLocked() {
-		w.setLocked(true)
-	}
+	// Chrome gives a new world its bindings only once it reports contexts.
+	begin := sync.OnceFunc(func() {
+		h.mu.Lock()
+		defer h.mu.Unlock()
+		context.AfterFunc(channel.Context(), h.watchers.Add(w.setLocked))
+		if h.isOnLocked() {
+			w.setLocked(true)
+		}
+	})
+	browser.On(channel, func(*runtime.ExecutionContextCreatedReply) { begin() })
 }
 
 // personWatcher turns inpage/person.js on and off in one renderer.
