@@ -26,7 +26,7 @@ func (h *Helper) WithoutBlots(given Args, typed *redact.Typed) (Args, error) {
 				Then("click the link instead")
 		case typed.HoldsBlot(text):
 			return given, fault.New(fault.NotAllowed, "the *** in the text stands for a secret that was blotted out, so nothing was typed").
-				Then("leave that part as it is: add to the field with fill_input(clear_first=False), or type at the caret with type_text()")
+				Then("leave that part as it is: add to the field with fill_input(clear_first=False), or type at the caret with type_text(). Type stars of your own in two calls")
 		}
 	}
 	return given, nil

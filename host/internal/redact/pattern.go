@@ -143,7 +143,11 @@ func addressBefore(text string) string {
 // isInPath reports whether a word lies in a host or a path, like "admin" in /admin/users.
 // That is the site's own word. To blot it would break the link, and tell what the password is.
 func isInPath(lead, after string) bool {
-	if strings.ContainsAny(lead, "?=") || strings.HasPrefix(after, "@") {
+	if at := strings.LastIndexAny(lead, "?="); at >= 0 { // a parameter may hold a path, as in ?next=/admin
+		value := unescaped(lead[at+1:])
+		return strings.Contains(value, "/") && !strings.ContainsAny(value, "?=&") && isInPath(value, unescaped(after[:min(len(after), 3)]))
+	}
+	if strings.HasPrefix(after, "@") {
 		return false
 	}
 	isAbsolute := strings.Contains(lead, "://") || strings.Contains(lead, `:\`)

@@ -17,7 +17,8 @@ export function isPrivate(element) {
   if (/cc-number|cc-csc|one-time-code/i.test(element.getAttribute('autocomplete') ?? '')) return true;
   const labels = [...labelsOf(element), ...referredBy(element, 'aria-labelledby')].map((label) => label?.textContent);
   const names = [element.name, element.id, element.ariaLabel, element.placeholder, ...labels];
-  return names.some((name) => name && namesCredential(name)) || codeBoxesAround(element).length > 0;
+  const isSource = (/** @type {string} */ name) => !isLine(element) && /^\W*code\W*$/i.test(name);
+  return names.some((name) => name && namesCredential(name) && !isSource(name)) || codeBoxesAround(element).length > 0;
 }
 
 /** The row of boxes for a code or a card's number that a field is in, if any. @param {Element} field */

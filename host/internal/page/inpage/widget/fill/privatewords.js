@@ -5,6 +5,7 @@ const CREDENTIAL = new RegExp(
     '(card|cc) ?(number|num|no)|(credit|debit) ?card',
     'cv[vcn]|csc|[th]?otp|2 fa|mfa|two factor|pin',
     '(security|verification|confirmation|auth|authentication|authenticator|one time|sms|digit|access|recovery|backup|login) ?code',
+    '^(enter )?(the |your )?code$|code (we |was )?(sent|from)',
     'pass ?(word|wd|code|phrase)|pwd|secret|token',
     '(api|access|private|secret|licen[cs]e|signing) ?key',
   ].join('|')})\\b`,

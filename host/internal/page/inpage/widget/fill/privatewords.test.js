@@ -3,7 +3,17 @@ import { test } from 'node:test';
 import { namesCredential } from './privatewords.js';
 
 test('a credential is known by its label or its attribute', () => {
-  const names = ['Card number', 'cardNumber', 'pay[cvv2]', 'Security code *', '6-digit code', '2FA', 'api_key', 'PIN'];
+  const names = [
+    'Card number',
+    'cardNumber',
+    'pay[cvv2]',
+    'Security code *',
+    '6-digit code',
+    'Enter code',
+    '2FA',
+    'api_key',
+    'PIN',
+  ];
   assert.deepEqual(names.filter(namesCredential), names);
 });
 
