@@ -48,7 +48,7 @@ func (p *pattern) blot(text string) string {
 	done := 0
 	for at := 0; at < len(text); at++ {
 		end := 0
-		if text[at] == ellipsis[0] && strings.HasSuffix(text[:min(at+len(ellipsis), len(text))], ellipsis) {
+		if text[at] == ellipsis[0] && strings.HasPrefix(text[at:], ellipsis) {
 			if end = p.endOfTail(text, at+len(ellipsis)); end > 0 {
 				at += len(ellipsis)
 			}
