@@ -40,7 +40,7 @@ export async function serve(call) {
  */
 async function claim(target, session) {
   const entry = await offers.claim(target, session);
-  relay.onTabOpened(entry, entry.url ?? '');
+  relay.onTabOpened(entry, (await ledger.tabOf(entry))?.url ?? '');
 }
 
 /** For a managed Chrome in which another profile is in front, where DevTools would open the tab. @param {string} url */
