@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"net/http"
 	"os"
@@ -90,6 +91,18 @@ func TestAnIdentityIsAWholeProfile(t *testing.T) {
 	t.Parallel()
 	h, site := rig.NewHome(t, rig.Headless), rig.Serve(t, &accounts{})
 	start := func(url string) *rig.Session { return h.Start(url, "--identity", "work") }
+	h.Setenv("BROWSER_WORKSPACE_CDP_PORT", "0")
+	lost := start("")
+	if len(chromeProcesses(h, "--remote-debugging-pipe")) == 0 {
+		t.Error("an identity's Chrome is not on the pipe")
+	}
+	var record struct{ PID int }
+	if content, err := os.ReadFile(filepath.Join(h.IdentityProfile("work"), "webhelm-browser.json")); err != nil || json.Unmarshal(content, &record) != nil {
+		t.Fatalf("no record of its Chrome: %v", err)
+	}
+	rig.Kill(t, record.PID)
+	lost.Fails("js('1')", "browser_gone") // this session does not keep the next Chrome from closing
+
 	s := start(site + "/in?as=marmalade")
 	expectUser(s, "marmalade")
 	if !s.WorkspaceSupported || h.Status().Browser.Running {

@@ -137,7 +137,8 @@ func (l launched) managedSpec(ctx context.Context) (spec browser.Spec, err error
 	case "", "0", "false", "no":
 		spec.Headless = !browser.HasDisplay(caller)
 	}
-	if given := strings.TrimSpace(caller.Get(portVariable)); given != "" {
+	// An identity gets none. It could take the port at which a program expects the shared Chrome.
+	if given := strings.TrimSpace(caller.Get(portVariable)); given != "" && l.identity == "" {
 		port, err := strconv.Atoi(given)
 		if err != nil || port < 0 || port > 65535 {
 			return spec, fault.New(fault.InvalidArgument, "%s is %.40q", portVariable, given).Then("unset it, or set it to a port, or to 0 for any free one")

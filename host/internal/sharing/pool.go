@@ -87,14 +87,15 @@ func (p *Pool) Release(b *Browser) {
 	}
 }
 
-// ifUnused runs end unless the browser is in use, and lets no use begin meanwhile.
+// ifUnused runs end unless the browser is in use, and lets no use begin meanwhile. Sessions that lost an earlier run of it do not count.
 func (p *Pool) ifUnused(b *Browser, end func()) bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.users[b] == 0 {
+	unused := p.users[b] == b.lostSessions()
+	if unused {
 		end()
 	}
-	return p.users[b] == 0
+	return unused
 }
 
 // Find returns a browser that is in use. It does not count as a use.

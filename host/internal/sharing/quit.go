@@ -8,6 +8,7 @@ import (
 
 	"github.com/webhelm/webhelm/host/internal/browser"
 	"github.com/webhelm/webhelm/host/internal/provider"
+	"github.com/webhelm/webhelm/host/internal/store"
 )
 
 const (
@@ -81,4 +82,15 @@ func (b *Browser) hasPage() bool {
 		}
 	}
 	return false
+}
+
+func (b *Browser) lostSessions() (count int) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	for _, set := range b.sessions {
+		if set.owner.Row().State == store.SessionLost {
+			count++
+		}
+	}
+	return count
 }
