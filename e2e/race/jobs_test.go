@@ -46,7 +46,11 @@ func burst(ctx context.Context, h *rig.Home, s *rig.Session) error {
 	failures := make([]error, len(methods))
 	var calls sync.WaitGroup
 	for i, method := range methods {
-		calls.Go(func() { failures[i] = daemon.Call(ctx, method, object{"session_id": s.ID, "helper": "list_tabs"}, nil) })
+		params := object{"session_id": s.ID}
+		if method == "session.call" {
+			params["helper"] = "list_tabs"
+		}
+		calls.Go(func() { failures[i] = daemon.Call(ctx, method, params, nil) })
 	}
 	calls.Wait()
 	return errors.Join(failures...)
