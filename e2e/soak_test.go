@@ -160,8 +160,8 @@ func TestSoak(t *testing.T) {
 			t.Errorf("%s: %d confirmed and %d unknown clicks, and the page has %v", s.ID, s.confirmed, s.unknown, marks)
 		}
 	}
-	if tabs := browserTabs(t, h); len(tabs) != soakSessions+1 {
-		t.Errorf("%d tabs for %d sessions and the person", len(tabs), soakSessions)
+	if tabs, sharing := browserTabs(t, h), soakSessions-2*soakIdentities; len(tabs) != sharing+1 {
+		t.Errorf("the shared Chrome has %d tabs for %d sessions and the person", len(tabs), sharing)
 	}
 	h.Must("session", "stop", "--all")
 	rig.Eventually(t, "no tab, interpreter or goroutine is left over", func() bool {
