@@ -16,6 +16,7 @@ const rounds = 20
 // job is a script with no look and no wait, in which n is the round.
 type job struct {
 	name, signIn, script string
+	flags                []string
 	// check gets the round and what the script printed.
 	check func(t *testing.T, n int, printed string) (got, want string)
 }
@@ -52,8 +53,7 @@ fill_input('label=Name', f'Kettles {n}'); select_option('label=Parent Category',
 
 func phpMyAdminJobs(db mariaDB) []job {
 	return []job{{
-		// Two first visits at once would each get a session, and one's forms would be refused.
-		name: "paging through 230 rows", signIn: `goto_url(SITE + '/index.php')`, script: `
+		name: "paging through 230 rows", script: `
 goto_url(SITE + '/index.php?route=/sql&db=shop&table=orders&pos=0')
 rows = []
 for page in range(10):
@@ -64,7 +64,8 @@ print('\n'.join('\t'.join(row[4:7]) for row in rows))`,
 			return printed, db.query(t, "SELECT * FROM shop.orders ORDER BY id")
 		},
 	}, {
-		name: "editing a row", script: `
+		// phpMyAdmin keeps one position in a table for each login, so this job would turn the other's page back.
+		name: "editing a row", flags: []string{"--identity", "editor"}, script: `
 goto_url(SITE + '/index.php?route=/sql&db=shop&table=stock')
 click(f'tr:has-text("Part {n}") >> text=Edit')
 fill_input('tr:has-text("price") >> role=textbox', f'{n}.25')
@@ -102,14 +103,14 @@ func TestUnwatchedJobs(t *testing.T) {
 	redmine, database := startRedmine(t)
 	sites := map[string][]job{startWordPress(t, db): wordPressJobs(db), startPHPMyAdmin(t, db): phpMyAdminJobs(db), redmine: redmineJobs(database)}
 	h := rig.Shared(t, rig.Headless)
-	play := func(t *testing.T, site, script string, n int) rig.Result {
-		s := h.For(t).Start("")
+	play := func(t *testing.T, site, script string, n int, flags []string) rig.Result {
+		s := h.For(t).Start("", flags...)
 		defer h.Run("session", "stop", s.ID)
 		return s.Try(fmt.Sprintf("SITE, PASSWORD, n = %q, %q, %d\n%s", site, appPassword, n, script))
 	}
 	for site, jobs := range sites {
 		for _, j := range jobs {
-			if result := play(t, site, j.signIn, 0); result.Exit != 0 {
+			if result := play(t, site, j.signIn, 0, j.flags); result.Exit != 0 {
 				t.Fatalf("signing in for %s: %s", j.name, result.Stderr)
 			}
 		}
@@ -120,7 +121,7 @@ func TestUnwatchedJobs(t *testing.T) {
 				t.Parallel()
 				right := 0
 				for n := 1; n <= rounds; n++ {
-					result := play(t, site, j.script, n)
+					result := play(t, site, j.script, n, j.flags)
 					if got, want := j.check(t, n, strings.TrimSpace(result.Stdout)); got != want || result.Exit != 0 {
 						t.Errorf("round %d: %s\n got: %q\nwant: %q", n, result.Stderr, got, want)
 					} else {
