@@ -69,21 +69,26 @@ func turnOffLeakChecks(userDataDir string) error {
 
 // forgetTabs keeps --restore-last-session from opening the last run's tabs again, unless the person has chosen that in a profile's settings.
 func forgetTabs(userDataDir string) error {
-	profiles, err := fs.Glob(os.DirFS(userDataDir), "*/Sessions*")
-	for _, sessions := range profiles {
-		const continueWhereLeftOff = 1
-		var preferences struct {
-			Session struct {
-				OnStartup int `json:"restore_on_startup"`
-			}
-		}
-		for _, name := range []string{"Preferences", "Secure Preferences"} {
-			content, _ := os.ReadFile(filepath.Join(userDataDir, filepath.Dir(sessions), name))
-			_ = json.Unmarshal(content, &preferences) // what cannot be read holds no choice
-		}
-		if preferences.Session.OnStartup != continueWhereLeftOff {
-			err = errors.Join(err, os.RemoveAll(filepath.Join(userDataDir, sessions)))
+	records, err := fs.Glob(os.DirFS(userDataDir), "*/Sessions*/*")
+	for _, record := range records {
+		profile, _, _ := strings.Cut(record, "/")
+		if !reopensTabs(filepath.Join(userDataDir, profile)) {
+			err = errors.Join(err, os.Remove(filepath.Join(userDataDir, record)))
 		}
 	}
 	return err
+}
+
+func reopensTabs(profile string) bool {
+	const continueWhereLeftOff = 1
+	var preferences struct {
+		Session struct {
+			OnStartup int `json:"restore_on_startup"`
+		}
+	}
+	for _, name := range []string{"Preferences", "Secure Preferences"} {
+		content, _ := os.ReadFile(filepath.Join(profile, name))
+		_ = json.Unmarshal(content, &preferences) // what cannot be read holds no choice
+	}
+	return preferences.Session.OnStartup == continueWhereLeftOff
 }

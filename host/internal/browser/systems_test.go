@@ -2,11 +2,13 @@ package browser
 
 import (
 	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/settings"
@@ -110,6 +112,32 @@ func TestLeakChecksAreTurnedOffUnlessChosen(t *testing.T) {
 		}
 		if got, _ := os.ReadFile(path); string(got) != after {
 			t.Errorf("%s became %s", before, got)
+		}
+	}
+}
+
+func TestTabsAreForgottenUnlessThePersonWantsThemBack(t *testing.T) {
+	dir := t.TempDir()
+	files := fstest.MapFS{
+		"Default/Sessions/Session_1": {}, "Default/Sessions_Encrypted/Tabs_1": {}, "Default/Session Storage/LOG": {},
+		"Chosen/Sessions/Session_1": {}, "Chosen/Preferences": {Data: []byte(`{"session":{"restore_on_startup":1}}`)},
+	}
+	if err := errors.Join(os.CopyFS(dir, files), forgetTabs(dir)); err != nil {
+		t.Fatal(err)
+	}
+	if left, _ := fs.Glob(os.DirFS(dir), "*/*/*"); !slices.Equal(left, []string{"Chosen/Sessions/Session_1", "Default/Session Storage/LOG"}) {
+		t.Errorf("there is %q", left)
+	}
+}
+
+func TestOnlyAWindowWithoutAFixedPortHidesWebdriver(t *testing.T) {
+	for _, c := range []struct {
+		spec  Spec
+		hides bool
+	}{{Spec{}, true}, {Spec{Port: new(0)}, true}, {Spec{Port: new(9222)}, false}, {Spec{Headless: true}, false}} {
+		args := c.spec.arguments("linux", false)
+		if slices.Contains(args, "--disable-blink-features=AutomationControlled") != c.hides || slices.Contains(args, "--test-type") != c.hides {
+			t.Errorf("%+v gave %q", c.spec, args)
 		}
 	}
 }
