@@ -4,6 +4,7 @@ package promises
 
 import (
 	"fmt"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -24,6 +25,10 @@ func TestAReleasedIdentityGoesOnAndMoves(t *testing.T) {
 	old.Exec(`js("document.cookie = 'login=before'; localStorage.token = 'kept'")`)
 	old.Exec(`js(r"""localStorage.packed = '\ud800é'; localStorage.empty = ''; localStorage.large = 'x'.repeat(2e6)
 document.cookie = '__Host-a=1; Secure; Path=/; Max-Age=9999'; document.cookie = 'b=2; Secure; SameSite=None; Partitioned'""")`)
+	rig.Eventually(t, "the release has stored the items", func() bool {
+		stored := h.Stored()
+		return len(stored[filepath.Join(h.Dir, "webhelm.db")])+len(stored[filepath.Join(h.Dir, "webhelm.db-wal")]) > 2e6
+	})
 	h.Must("daemon", "stop")
 	h.Program = rig.Binary()
 	old.Expect(`js("document.cookie = 'login=after'; localStorage.token")`, "kept")

@@ -31,6 +31,8 @@ const importFile = "webhelm-import.json"
 // stepTimeout bounds the import of the cookies, and of each site's items.
 const stepTimeout = 30 * time.Second
 
+const maxImportRuns = 4
+
 type logins struct {
 	Cookies json.RawMessage `json:"cookies"`
 	Items   []store.Item    `json:"items"`
@@ -85,34 +87,40 @@ func readImport(dir string) (stored logins, pending bool, err error) {
 	return stored, err == nil, err
 }
 
-// Import fills a profile that has logins waiting. It uses a headless run of the browser, whose exit saves them.
+// Import fills a profile that has logins waiting, in headless runs of the browser. Nothing makes
+// Chrome write localStorage at once, so they count as moved only when a new run finds them all.
 func Import(ctx context.Context, spec browser.Spec) error {
 	stored, pending, err := readImport(spec.UserDataDir)
 	if !pending {
 		return err
 	}
 	spec.Headless, spec.ExtensionDir = true, ""
-	ended := fault.New(fault.BrowserGone, "the browser exited while an identity's logins were moved into it").Then("try again; they are still stored")
-	importing, conn, err := browser.Launch(ctx, spec, ended)
-	if err != nil {
-		return err
+	failed := fault.New(fault.BrowserLaunchFailed, "the browser did not take an identity's stored logins").Then("try again; they are still stored")
+	for range maxImportRuns {
+		importing, conn, err := browser.Launch(ctx, spec, failed)
+		if err != nil {
+			return err
+		}
+		wroteItems, err := fill(ctx, conn, stored)
+		conn.Close(failed)
+		if err := cmp.Or(err, importing.Close(ctx), home.CheckRoom(spec.UserDataDir)); err != nil {
+			return err
+		}
+		if !wroteItems {
+			return os.Remove(filepath.Join(spec.UserDataDir, importFile))
+		}
 	}
-	err = fill(ctx, conn, stored)
-	conn.Close(ended)
-	if err := cmp.Or(err, importing.Close(ctx), home.CheckRoom(spec.UserDataDir)); err != nil {
-		return err
-	}
-	return os.Remove(filepath.Join(spec.UserDataDir, importFile))
+	return failed
 }
 
-func fill(ctx context.Context, conn *browser.Conn, stored logins) error {
+func fill(ctx context.Context, conn *browser.Conn, stored logins) (wroteItems bool, err error) {
 	var cookies []browser.Cookie
 	if err := json.Unmarshal(stored.Cookies, &cookies); err != nil {
-		return err
+		return false, err
 	}
 	var created target.CreateTargetReply
 	if err := conn.Browser().Send(target.NewCreateTargetArgs("about:blank")).Wait(ctx, &created); err != nil {
-		return err
+		return false, err
 	}
 	inTab := func(step func(context.Context, *browser.Channel) error) error {
 		ctx, cancel := context.WithTimeout(ctx, stepTimeout)
@@ -129,14 +137,18 @@ func fill(ctx context.Context, conn *browser.Conn, stored logins) error {
 		byOrigin[item.Origin] = append(byOrigin[item.Origin], item)
 	}
 	for origin, items := range byOrigin {
-		err := inTab(func(ctx context.Context, tab *browser.Channel) error { return writeItems(ctx, tab, origin, items) })
+		err := inTab(func(ctx context.Context, tab *browser.Channel) error {
+			wrote, err := writeItems(ctx, tab, origin, items)
+			wroteItems = wroteItems || wrote && err == nil
+			return err
+		})
 		if browser.AsCDPError(err) != nil {
 			slog.Warn("Chrome refused a site's stored localStorage", "origin", origin, "error", err)
 		} else if err != nil {
-			return err
+			return false, err
 		}
 	}
-	return inTab(func(ctx context.Context, tab *browser.Channel) error {
+	return wroteItems, inTab(func(ctx context.Context, tab *browser.Channel) error {
 		if err := browser.WriteCookies(ctx, tab, cookies); err != nil {
 			return err
 		}
@@ -156,13 +168,17 @@ type setItem struct {
 
 func (setItem) Method() string { return "DOMStorage.setDOMStorageItem" }
 
-// writeItems loads an empty stand-in for the origin, since Chrome writes localStorage only through a page of it.
-func writeItems(ctx context.Context, tab *browser.Channel, origin string, items []store.Item) error {
+// writeItems sets an origin's items, unless it has them. Chrome reaches them only through a page of that origin, so it loads an empty stand-in.
+func writeItems(ctx context.Context, tab *browser.Channel, origin string, items []store.Item) (wrote bool, err error) {
 	if err := intercept.StandIn(tab, nil).Wait(ctx, nil); err != nil {
-		return err
+		return false, err
 	}
 	if err := tab.Send(cdppage.NewNavigateArgs(origin+"/")).Wait(ctx, nil); err != nil {
-		return err
+		return false, err
+	}
+	var count struct{ Result struct{ Value int } }
+	if err := tab.Send(cdpruntime.NewEvaluateArgs("localStorage.length")).Wait(ctx, &count); err != nil || count.Result.Value >= len(items) {
+		return false, err
 	}
 	var calls []*browser.Pending
 	for _, item := range items {
@@ -171,5 +187,5 @@ func writeItems(ctx context.Context, tab *browser.Channel, origin string, items 
 		calls = append(calls, tab.Send(set))
 	}
 	// The page passes its writes on by itself. A request that the browser answers gives it the time.
-	return browser.WaitAll(ctx, append(calls, tab.Send(cdpruntime.NewEvaluateArgs("navigator.storage?.estimate()").SetAwaitPromise(true)))...)
+	return true, browser.WaitAll(ctx, append(calls, tab.Send(cdpruntime.NewEvaluateArgs("navigator.storage?.estimate()").SetAwaitPromise(true)))...)
 }
