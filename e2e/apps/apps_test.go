@@ -2,7 +2,6 @@
 package apps
 
 import (
-	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -76,13 +75,4 @@ fill_input(source, '\nf(1);', clear_first=False, timeout=30); type_text(' // don
 fill_input(source, '', timeout=30); [js('model()')]`, "True\nf(1); // done\n[\"\"]")
 		})
 	}
-}
-
-func freePort(t *testing.T) int {
-	probe, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer probe.Close()
-	return probe.Addr().(*net.TCPAddr).Port
 }

@@ -148,4 +148,4 @@ func startRedmine(t *testing.T) (origin, database string) {
 	return "http://" + address, database
 }
 
-func freeAddress(t *testing.T) string { return fmt.Sprint("127.0.0.1:", freePort(t)) }
+func freeAddress(t *testing.T) string { return fmt.Sprint("127.0.0.1:", rig.FreePort(t)) }

@@ -45,7 +45,7 @@ func startGitea(t *testing.T) string {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { os.RemoveAll(dir) })
-	port := freePort(t)
+	port := rig.FreePort(t)
 
 	account, _ := user.Current()
 	attributes, config := &syscall.SysProcAttr{}, filepath.Join(dir, "app.ini")

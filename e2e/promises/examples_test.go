@@ -4,15 +4,14 @@ import (
 	"archive/zip"
 	"bytes"
 	"cmp"
+	"fmt"
 	"io/fs"
-	"net"
 	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 
@@ -150,15 +149,8 @@ func newDesk(t *testing.T, mode rig.Mode) desk {
 	return desk{h, origin, func(code string) string {
 		code = regexp.MustCompile(`https://docs\.python\.org/3[.\d]*`).ReplaceAllString(code, pythonDocs)
 		code = regexp.MustCompile(`https://(\w+\.example|example\.com)`).ReplaceAllString(code, origin)
-		return strings.NewReplacer("github.com", "127.0.0.1", "7070", freePort(t), "…", "sk-test").Replace(code)
+		return strings.NewReplacer("github.com", "127.0.0.1", "7070", fmt.Sprint(rig.FreePort(t)), "…", "sk-test").Replace(code)
 	}}
-}
-
-func freePort(t *testing.T) string {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	check(t, err)
-	defer listener.Close()
-	return strconv.Itoa(listener.Addr().(*net.TCPAddr).Port)
 }
 
 var anAddress = regexp.MustCompile(`https?://[\w.]+`)

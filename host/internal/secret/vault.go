@@ -196,21 +196,8 @@ func (v *Vault) update(change func(map[string]entry) error) error {
 		return err
 	}
 	data, _ := json.MarshalIndent(all, "", "  ") // plain data always encodes
-	if err := replaceFile(v.path, data); err != nil {
+	if err := home.ReplaceFile(v.path, data); err != nil {
 		return home.Unwritable(filepath.Dir(v.path), err)
 	}
 	return nil
-}
-
-// replaceFile leaves either the old file or the new one, whenever it is interrupted.
-func replaceFile(path string, data []byte) error {
-	file, err := os.OpenFile(path+".new", os.O_CREATE|os.O_WRONLY|os.O_TRUNC, 0o600)
-	if err != nil {
-		return err
-	}
-	_, err = file.Write(data)
-	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
-		return err
-	}
-	return os.Rename(file.Name(), path)
 }
