@@ -26,6 +26,7 @@ type Workspace struct {
 	Name     string
 	Capacity int
 	Allow    Hosts
+	Writes   Writes
 	// Identity, if set, is that of all its sessions.
 	Identity string
 }

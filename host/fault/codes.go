@@ -70,13 +70,17 @@ const (
 	UnknownSession Code = "unknown_session"
 	// Paused means that the person paused the session and did not resume it within the call's own timeout, or else ten minutes.
 	Paused Code = "paused"
-	// Declined means that the person declined a `request_human`. The message has their reason.
+	// Declined means that the person declined a `request_human` or a write. The message has their reason.
 	Declined Code = "declined"
+	// WriteDenied means that a step would have changed something where writes are denied. The write was not sent.
+	WriteDenied Code = "write_denied"
+	// WriteHeld means that a write waits for the person's yes. It has not been sent, and still may be.
+	WriteHeld Code = "write_held"
 	// NotOwner means that the tab or CDP session belongs to another session or to the person.
 	NotOwner Code = "not_owner"
 	// UseNewTab means that `Target.createTarget` was called in place of `new_tab()`.
 	UseNewTab Code = "use_new_tab"
-	// HostNotAllowed means that a document lies outside the session's allowed hosts.
+	// HostNotAllowed means that a document lies outside the session's allowed hosts, or on a site that the person keeps agents out of.
 	HostNotAllowed Code = "host_not_allowed"
 	// TabGone means that the tab was closed, or taken by the person.
 	TabGone Code = "tab_gone"

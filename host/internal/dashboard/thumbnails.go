@@ -6,7 +6,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/webhelm/webhelm/host/internal/page/tab"
 	"github.com/webhelm/webhelm/host/internal/session"
 )
 
@@ -46,17 +45,5 @@ func (t *thumbnails) take(ctx context.Context, sessionID string) []byte {
 	if err != nil {
 		return nil
 	}
-	first := make(chan []byte, 1)
-	defer shown.Screencast.Watch(thumbnailSide, func(picture tab.Picture) {
-		select {
-		case first <- picture.JPEG:
-		default:
-		}
-	})()
-	select {
-	case picture := <-first:
-		return picture
-	case <-ctx.Done():
-		return nil
-	}
+	return shown.Screencast.Take(ctx, thumbnailSide)
 }

@@ -21,6 +21,7 @@ import (
 	"github.com/webhelm/webhelm/host/internal/roster"
 	"github.com/webhelm/webhelm/host/internal/session"
 	"github.com/webhelm/webhelm/installer"
+	"github.com/webhelm/webhelm/workspace"
 )
 
 const personalPrefix = "personal:"
@@ -280,3 +281,6 @@ func (h *Hub) choose(name string) (c *connection, settled bool, err error) {
 	return nil, false, fault.New(fault.BrowserUnreachable, "the personal browser %s is not connected (connected: %s)",
 		name, cmp.Or(strings.Join(all, ", "), "none")).Then("open that browser, or see `webhelm status`")
 }
+
+// Writes implements sharing.Extension.
+func (h *Hub) Writes(string) workspace.Writes { return "" }

@@ -1,34 +1,19 @@
-// Package inbox holds agents' requests for the person's help, until the person answers in the popup or the dashboard.
+// Package inbox holds what waits for the person: agents' requests for help, and writes to approve.
+// They answer in the popup or the dashboard, or a product does for them.
 package inbox
 
 import (
 	"context"
 	"crypto/rand"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
 	"github.com/webhelm/webhelm/host/fault"
 )
 
-const maxReasonChars = 500
-
-// Request is one agent's wait for the person.
-type Request struct {
-	ID, Session, Target, Message string
-	// Site is the host that the tab showed when the agent asked, or "".
-	Site  string
-	Since time.Time
-
-	answered chan Answer
-}
-
-// Answer is the person's. The zero value is Done.
-type Answer struct {
-	Declined bool
-	Reason   string
-}
+// MaxRefusals is how many refused writes are listed. The oldest go first.
+const MaxRefusals = 30
 
 // Inbox is safe for concurrent use.
 type Inbox struct {
@@ -40,59 +25,108 @@ type Inbox struct {
 	readers  int
 }
 
+// Post lists a request until it is answered or withdrawn. If hear fails, the request stays.
+// A refusal replaces an earlier one with the same Subject.
+func (i *Inbox) Post(request Request, hear func(context.Context, Answer) error) (id string) {
+	request.ID, request.Since, request.hear = rand.Text(), time.Now(), hear
+	defer i.OnChange()
+	i.mu.Lock()
+	defer i.mu.Unlock()
+	if request.isRefusal() {
+		refusals := 0
+		for at, other := range slices.Backward(i.requests) {
+			if !other.isRefusal() {
+				continue
+			}
+			if other.Approval.Subject == request.Approval.Subject && other.Session == request.Session {
+				return other.ID // so that the list stands still under a page that keeps trying
+			}
+			if refusals++; refusals >= MaxRefusals {
+				i.requests = slices.Delete(i.requests, at, at+1)
+			}
+		}
+	}
+	i.requests = append(i.requests, request)
+	return request.ID
+}
+
 // Ask returns when the person has answered, with an error if they declined, or when ctx ends.
 func (i *Inbox) Ask(ctx context.Context, request Request) error {
-	request.ID, request.Since, request.answered = rand.Text(), time.Now(), make(chan Answer, 1)
-	i.mu.Lock()
-	i.requests = append(i.requests, request)
-	i.mu.Unlock()
-	i.OnChange()
-	defer i.take(request.ID)
+	ctx, answered := context.WithCancelCause(ctx)
+	defer answered(nil)
+	done := make(chan struct{})
+	finish := sync.OnceFunc(func() { close(done) })
+	defer i.Withdraw(i.Post(request, func(_ context.Context, answer Answer) error {
+		if answer.Choice == Decline {
+			answered(answer.Declined("the person declined"))
+		} else {
+			finish()
+		}
+		return nil
+	}))
 	select {
-	case answer := <-request.answered:
-		return answer.failure()
+	case <-done:
+		return nil
 	case <-ctx.Done():
 		return context.Cause(ctx)
 	}
 }
 
-func (a Answer) failure() error {
-	if !a.Declined {
-		return nil
+// Answer ends a request with one of its Choices.
+func (i *Inbox) Answer(ctx context.Context, id string, answer Answer) error {
+	request, waiting := i.Find(id)
+	if !waiting {
+		return fault.New(fault.NotFound, "no request %.40q is waiting: it was answered, replaced or withdrawn", id).Then("list the requests again")
 	}
-	const next = "do not ask again; go on without it, or tell the user"
-	if reason := strings.TrimSpace(a.Reason); reason != "" {
-		return fault.New(fault.Declined, "the person declined: %.*s", maxReasonChars, reason).Then(next)
+	if !slices.Contains(request.Choices(), answer.Choice) {
+		return fault.New(fault.InvalidArgument, "%.40q does not answer this request", answer.Choice).Then("choose one of %v", request.Choices())
 	}
-	return fault.New(fault.Declined, "the person declined, and gave no reason").Then(next)
+	if err := request.hear(ctx, answer); err != nil {
+		return err
+	}
+	i.Withdraw(id)
+	return nil
 }
 
-// Answer ends a request. One that has ended already is left alone.
-func (i *Inbox) Answer(id string, answer Answer) {
-	if request, waiting := i.take(id); waiting {
-		request.answered <- answer
-	}
-}
-
-func (i *Inbox) take(id string) (request Request, waiting bool) {
+// Withdraw takes a request out. One that has gone already is left alone.
+func (i *Inbox) Withdraw(id string) {
 	i.mu.Lock()
-	if at := slices.IndexFunc(i.requests, func(r Request) bool { return r.ID == id }); at >= 0 {
-		request, waiting = i.requests[at], true
-		i.requests = slices.Delete(i.requests, at, at+1)
-	}
+	before := len(i.requests)
+	i.requests = slices.DeleteFunc(i.requests, func(r Request) bool { return r.ID == id })
+	changed := len(i.requests) != before
 	i.mu.Unlock()
-	if waiting {
+	if changed {
 		i.OnChange()
 	}
-	return request, waiting
 }
 
-// Of lists a session's requests, oldest first.
-func (i *Inbox) Of(sessionID string) []Request {
+func (i *Inbox) matching(wanted func(Request) bool) (found []Request) {
 	i.mu.Lock()
 	defer i.mu.Unlock()
-	return slices.DeleteFunc(slices.Clone(i.requests), func(r Request) bool { return r.Session != sessionID })
+	for _, request := range i.requests {
+		if wanted(request) {
+			found = append(found, request)
+		}
+	}
+	return found
 }
+
+// Find returns a request or a refusal that is listed.
+func (i *Inbox) Find(id string) (Request, bool) {
+	found := i.matching(func(r Request) bool { return r.ID == id })
+	if found == nil {
+		return Request{}, false
+	}
+	return found[0], true
+}
+
+// Of lists the requests that a session waits on, oldest first.
+func (i *Inbox) Of(sessionID string) []Request {
+	return i.matching(func(r Request) bool { return r.Session == sessionID && !r.isRefusal() })
+}
+
+// Refusals lists the writes that were refused unasked, oldest first. They outlast their sessions, so that a grant can help the next run.
+func (i *Inbox) Refusals() []Request { return i.matching(Request.isRefusal) }
 
 // Attend says that someone can see every browser's requests, until leave is called.
 func (i *Inbox) Attend() (leave func()) {

@@ -38,6 +38,14 @@ func (p Passwords) Body(text string) string {
 	return scrubber{passwords: p, blotter: p.Blotter()}.text(text)
 }
 
+// Field is Body for one decoded value, which is fit to be stored.
+func (p Passwords) Field(name, value string) string {
+	if (scrubber{passwords: p}).hides(name, value) || HoldsKey(value) && !strings.Contains(value, "://") {
+		return Mark
+	}
+	return pathTokens(p.Body(value))
+}
+
 // Refusal is Body for a failed request's answer, where a sentence under "password" says what was wrong with it.
 func (p Passwords) Refusal(text string) string {
 	return scrubber{passwords: p, blotter: p.Blotter(), keepsSentences: true}.text(text)

@@ -43,8 +43,7 @@ func (c Command) Run(ctx context.Context, controls Controls) error {
 	case "keep":
 		return controls.KeepTab(ctx, c.Session, c.Target)
 	case "done", "decline":
-		controls.Inbox().Answer(c.Ask, inbox.Answer{Declined: c.Action == "decline", Reason: c.Reason})
-		return nil
+		return controls.Inbox().Answer(ctx, c.Ask, inbox.Answer{Choice: inbox.Choice(c.Action), Reason: c.Reason})
 	}
 	return fault.New(fault.InvalidArgument, "%.40q is no action", c.Action).Then("reload the page")
 }

@@ -153,3 +153,5 @@ func (e extension) Personal(_ context.Context, name string) (string, browser.Tra
 	transport, err := e.chromes[name].Dial()
 	return "personal:" + name, transport, err
 }
+
+func (extension) Writes(string) workspace.Writes { return "" }

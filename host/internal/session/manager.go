@@ -9,6 +9,7 @@ import (
 
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/activity"
+	"github.com/webhelm/webhelm/host/internal/consent"
 	"github.com/webhelm/webhelm/host/internal/helper"
 	"github.com/webhelm/webhelm/host/internal/identity"
 	"github.com/webhelm/webhelm/host/internal/inbox"
@@ -58,6 +59,9 @@ func NewManager(ctx context.Context, config Config) (*Manager, error) {
 	}
 	shared.secrets = secret.Open(config.Home, &shared.typed)
 	shared.inbox = &inbox.Inbox{OnChange: shared.announce}
+	if shared.consent, err = consent.Open(ctx, config.DB, shared.announce); err != nil {
+		return nil, err
+	}
 	shared.python.Bindings = sync.OnceValue(helper.PythonBindings)
 	m := &Manager{
 		services: shared, sessions: map[string]*Session{},

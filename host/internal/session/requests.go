@@ -6,12 +6,19 @@ import (
 	"time"
 
 	"github.com/webhelm/webhelm/host/fault"
+	"github.com/webhelm/webhelm/host/internal/consent"
 	"github.com/webhelm/webhelm/host/internal/inbox"
 	"github.com/webhelm/webhelm/internal/pause"
 )
 
 // Inbox holds the sessions' requests for the person's help.
 func (m *Manager) Inbox() *inbox.Inbox { return m.services.inbox }
+
+// Consent has the person's rules for sites, and their grants.
+func (m *Manager) Consent() *consent.Book { return m.services.consent }
+
+// NoteWritesChanged is called when a personal browser's setting for sites with no rule has changed.
+func (m *Manager) NoteWritesChanged() { m.services.announce() }
 
 func (c *call) AskHuman(ctx context.Context, message string, timeout time.Duration) error {
 	s := c.session

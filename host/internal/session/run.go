@@ -7,10 +7,8 @@ import (
 	"fmt"
 	"log/slog"
 	"runtime/debug"
-	"time"
 
 	"github.com/webhelm/webhelm/host/fault"
-	"github.com/webhelm/webhelm/host/internal/activity"
 	"github.com/webhelm/webhelm/host/internal/helper"
 	"github.com/webhelm/webhelm/host/internal/page/act"
 	"github.com/webhelm/webhelm/host/internal/page/trace"
@@ -84,12 +82,8 @@ func (s *Session) Run(ctx context.Context, request Request) (result any, err err
 	var holdsBlot error
 	request.Args, holdsBlot = h.WithoutBlots(request.Args, s.typed)
 	c := &call{session: s, tabID: cmp.Or(request.Tab, s.snapshot().CurrentTab)}
-	entry := activity.Entry{Began: time.Now(), Name: h.Name, URL: s.tabs.URL(c.tabID)}
-	traced := trace.New(ctx)
-	told := helper.Narration{Helper: h, Args: request.Args, Names: traced.Names, Scrub: s.recorder.Scrub}
-	task := s.recorder.Begin(told.Doing())
-	defer task.End(activity.Doing{})
-	traced.OnName = func() { task.Reword(told.Doing()) }
+	step := c.beginStep(ctx, request)
+	traced := step.traced
 	defer func() {
 		if cause := recover(); cause != nil { // a script's call has no RPC handler above it
 			slog.Error("a helper panicked", "helper", h.Name, "panic", cause, "stack", string(debug.Stack()))
@@ -98,16 +92,7 @@ func (s *Session) Run(ctx context.Context, request Request) (result any, err err
 		if err != nil {
 			result, err = nil, c.explain(ctx, err)
 		}
-		entry.Tab, entry.Record, entry.Failure = c.tabID, h.Record(request.Args, traced), fault.From(err)
-		entry.SentInput = traced.Progress == trace.Acted
-		// An export cannot tell it from the step before, which may have named another tab.
-		entry.Record.Target = cmp.Or(entry.Record.Target, c.closedID)
-		code := fault.CodeOf(err)
-		if result == any(false) { // how some waits tell of their timeout
-			code = fault.Timeout
-		}
-		entry.Outcome, entry.Follows = activity.Doing{Words: told.Outcome(code), Failed: code != ""}, h.Follows
-		s.recorder.Record(entry)
+		step.end(result, err)
 		result, err = s.blotOutcome(h, result, err)
 	}()
 	if holdsBlot != nil {

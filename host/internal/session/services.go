@@ -6,6 +6,7 @@ import (
 
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/activity"
+	"github.com/webhelm/webhelm/host/internal/consent"
 	"github.com/webhelm/webhelm/host/internal/identity"
 	"github.com/webhelm/webhelm/host/internal/inbox"
 	"github.com/webhelm/webhelm/host/internal/notify"
@@ -35,6 +36,7 @@ type services struct {
 	typed      redact.Store
 	identities *identity.Folders
 	inbox      *inbox.Inbox
+	consent    *consent.Book
 	python     python.Pool
 	tasks      *tasks
 	changes    notify.Listeners[struct{}]

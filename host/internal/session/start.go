@@ -42,6 +42,8 @@ type Options struct {
 	Wait time.Duration
 	// Allow narrows the caller's and the workspace's hosts.
 	Allow []string
+	// Writes counts if it is stricter than the caller's and the workspace's.
+	Writes string
 	// Endpoint is a ws:// or http:// CDP address to use in place of Browser.
 	Endpoint string
 	// Profile is the folder of a harness profile, whose running browser to use in place of Browser.
@@ -131,6 +133,11 @@ func (m *Manager) planSession(ctx context.Context, options Options) (row store.S
 		if err == nil {
 			row.Settings.Allow, err = row.Settings.Allow.Narrow(narrower)
 		}
+	}
+	row.Settings.Writes = chosen.Writes
+	for _, given := range []string{caller.Writes, options.Writes} {
+		writes, invalid := workspace.ParseWrites(given)
+		row.Settings.Writes, err = workspace.Strictest(row.Settings.Writes, writes), cmp.Or(err, invalid)
 	}
 	if err == nil {
 		row.Settings.Jar, err = chooseJar(options, caller, chosen)

@@ -20,6 +20,8 @@ type Caller struct {
 	Env []string `json:"env,omitempty"`
 	// Allow limits the hosts of every session started for this caller.
 	Allow []string `json:"allow,omitempty"`
+	// Writes is the loosest setting that those sessions may have.
+	Writes string `json:"writes,omitempty"`
 	// Roots, when set, confines the caller: its files stay inside these
 	// folders, and it loads only web URLs.
 	Roots []string `json:"roots,omitempty"`

@@ -10,6 +10,7 @@ import (
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/provider"
 	"github.com/webhelm/webhelm/host/internal/store"
+	"github.com/webhelm/webhelm/workspace"
 )
 
 // Config is what all browsers use.
@@ -37,6 +38,8 @@ type Extension interface {
 	Release(ctx context.Context, browserKey, targetID string) error
 	// OpenTab opens a blank tab in the background, in the profile that the browser started in.
 	OpenTab(ctx context.Context, browserKey, url string) (targetID string, err error)
+	// Writes is the person's setting, in their own browser, for sites that have no rule. It must not block or call back.
+	Writes(browserKey string) workspace.Writes
 	// Taken lists the tabs that the person has taken from sessions, and that no daemon has given up yet.
 	Taken(ctx context.Context, browserKey string) ([]string, error)
 }

@@ -14,18 +14,18 @@ import (
 func (db *DB) Workspaces(ctx context.Context) ([]workspace.Workspace, error) {
 	return collect(ctx, db, func(rows *sql.Rows, w *workspace.Workspace) error {
 		var allow []byte
-		if err := rows.Scan(&w.Name, &w.Capacity, &allow, &w.Identity); err != nil {
+		if err := rows.Scan(&w.Name, &w.Capacity, &allow, &w.Identity, &w.Writes); err != nil {
 			return err
 		}
 		return json.Unmarshal(allow, &w.Allow)
-	}, `SELECT name, capacity, allow, identity FROM workspaces`)
+	}, `SELECT name, capacity, allow, identity, writes FROM workspaces`)
 }
 
 // PutWorkspace creates or replaces a workspace.
 func (db *DB) PutWorkspace(ctx context.Context, w workspace.Workspace) error {
 	allow, _ := json.Marshal(w.Allow) // a list of strings
-	_, err := db.ExecContext(ctx, `INSERT OR REPLACE INTO workspaces (name, capacity, allow, identity) VALUES (?,?,?,?)`,
-		w.Name, w.Capacity, string(allow), w.Identity)
+	_, err := db.ExecContext(ctx, `INSERT OR REPLACE INTO workspaces (name, capacity, allow, identity, writes) VALUES (?,?,?,?,?)`,
+		w.Name, w.Capacity, string(allow), w.Identity, w.Writes)
 	return err
 }
 
@@ -52,11 +52,12 @@ const NotStarted = "it did not start"
 
 // SessionSettings are fixed when a session starts.
 type SessionSettings struct {
-	Name        string          `json:"name,omitempty"`
-	Allow       workspace.Hosts `json:"allow,omitempty"`
-	Roots       []string        `json:"roots,omitempty"`
-	IdleSeconds float64         `json:"idle_seconds"`
-	Transient   bool            `json:"transient,omitempty"`
+	Name        string           `json:"name,omitempty"`
+	Allow       workspace.Hosts  `json:"allow,omitempty"`
+	Writes      workspace.Writes `json:"writes,omitempty"`
+	Roots       []string         `json:"roots,omitempty"`
+	IdleSeconds float64          `json:"idle_seconds"`
+	Transient   bool             `json:"transient,omitempty"`
 	// Agent names what drives the session, such as an MCP client or a pipeline.
 	Agent string `json:"agent,omitempty"`
 	// BrowserRun tells a browser that was reached again from one that was restarted.

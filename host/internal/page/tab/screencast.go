@@ -2,6 +2,7 @@ package tab
 
 import (
 	"bytes"
+	"context"
 	"image/jpeg"
 	"slices"
 	"sync"
@@ -108,6 +109,23 @@ func (s *Screencast) Watch(side int, see func(Picture)) (stop func()) {
 	})
 	return func() {
 		s.update(func() { s.watchers = slices.DeleteFunc(s.watchers, func(other *watcher) bool { return other == w }) })
+	}
+}
+
+// Take returns one JPEG, at most side pixels long, or nil if ctx ends first. It needs no answer from the page's script.
+func (s *Screencast) Take(ctx context.Context, side int) []byte {
+	first := make(chan []byte, 1)
+	defer s.Watch(side, func(picture Picture) {
+		select {
+		case first <- picture.JPEG:
+		default:
+		}
+	})()
+	select {
+	case picture := <-first:
+		return picture
+	case <-ctx.Done():
+		return nil
 	}
 }
 

@@ -18,6 +18,8 @@ type Trace struct {
 	Public bool
 	// Names are what the page calls the controls that the call has met, by selector. That of "" has the keyboard.
 	Names map[string]string
+	// Row is the text of the row, or the like, around the control that the call acts on, or "". It is known before input is sent.
+	Row string
 	// OnName, if set, is called when Names has changed.
 	OnName func()
 

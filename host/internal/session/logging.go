@@ -1,0 +1,45 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"github.com/webhelm/webhelm/host/fault"
+	"github.com/webhelm/webhelm/host/internal/activity"
+	"github.com/webhelm/webhelm/host/internal/helper"
+	"github.com/webhelm/webhelm/host/internal/page/trace"
+)
+
+// loggedStep shows one run of a helper in words while it lasts, and logs it afterwards.
+type loggedStep struct {
+	call   *call
+	traced *trace.Trace
+	told   helper.Narration
+	entry  activity.Entry
+	task   *activity.Task
+}
+
+func (c *call) beginStep(ctx context.Context, request Request) *loggedStep {
+	s, h := c.session, request.Helper
+	step := &loggedStep{call: c, traced: trace.New(ctx), entry: activity.Entry{Began: time.Now(), Name: h.Name, URL: s.tabs.URL(c.tabID)}}
+	step.told = helper.Narration{Helper: h, Args: request.Args, Names: step.traced.Names, Scrub: s.recorder.Scrub}
+	step.task = s.recorder.Begin(step.told.Doing())
+	step.traced.OnName = func() { step.task.Reword(step.told.Doing()) }
+	return step
+}
+
+func (step *loggedStep) end(result any, err error) {
+	defer step.task.End(activity.Doing{})
+	c, h, entry := step.call, step.told.Helper, step.entry
+	entry.Tab, entry.Record, entry.Failure = c.tabID, h.Record(step.told.Args, step.traced), fault.From(err)
+	entry.SentInput = step.traced.Progress == trace.Acted
+	// An export cannot tell it from the step before, which may have named another tab.
+	entry.Record.Target = cmp.Or(entry.Record.Target, c.closedID)
+	code := fault.CodeOf(err)
+	if result == any(false) { // how some waits tell of their timeout
+		code = fault.Timeout
+	}
+	entry.Outcome, entry.Follows = activity.Doing{Words: step.told.Outcome(code), Failed: code != ""}, h.Follows
+	c.session.recorder.Record(entry)
+}

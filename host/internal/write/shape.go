@@ -1,0 +1,42 @@
+package write
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"slices"
+	"strings"
+
+	"github.com/webhelm/webhelm/internal/plainjson"
+)
+
+// Shape is what a grant covers: the requests that differ from one at most in their ids and values.
+type Shape struct {
+	// Key is a hash, so that no part of a request is stored. Keys are stored with grants, and so must not change.
+	Key string
+	// Grantable is false if a request of this shape may do anything, or takes something away.
+	Grantable bool
+}
+
+// Shape has the true method, the host, the path without its ids, the operations and the names of all fields.
+// Without the names, a grant for WordPress's search would cover its Empty Trash.
+func (r Request) Shape() Shape {
+	fields := r.fields()
+	host, path, _ := r.address()
+	segments := strings.Split(path, "/")
+	for i, segment := range segments {
+		segments[i] = compiled().id.ReplaceAllString(segment, "*$2")
+	}
+	var names []string
+	for _, field := range r.operations(fields) {
+		names = append(names, compiled().digits.ReplaceAllString(field.Name+"="+field.Value, "*"))
+	}
+	// A grant for a SELECT would pass an UPDATE.
+	holdsCode := false
+	for _, field := range fields {
+		names = append(names, compiled().digits.ReplaceAllString(field.Name, "*"))
+		holdsCode = holdsCode || field.Name == bodyName || compiled().code.MatchString(field.Name) && strings.ContainsAny(strings.TrimSpace(field.Value), " \t\n{")
+	}
+	slices.Sort(names)
+	sum := sha256.Sum256(plainjson.Must([]any{r.trueMethod(fields), host, segments, slices.Compact(names)}))
+	return Shape{Key: hex.EncodeToString(sum[:16]), Grantable: !holdsCode && !r.Partial && !r.deletes(fields)}
+}

@@ -1,0 +1,35 @@
+package workspace
+
+import (
+	"slices"
+
+	"github.com/webhelm/webhelm/host/fault"
+)
+
+// Writes says what becomes of a request that would change something. The zero value sets no limit, like AllowWrites.
+type Writes string
+
+// The settings, from the loosest to the strictest.
+const (
+	AllowWrites Writes = "allow"
+	AskWrites   Writes = "ask"
+	DenyWrites  Writes = "deny"
+)
+
+func (w Writes) rank() int { return slices.Index([]Writes{"", AllowWrites, AskWrites, DenyWrites}, w) }
+
+// ParseWrites checks a setting. "" stays unset.
+func ParseWrites(text string) (Writes, error) {
+	if Writes(text).rank() < 0 {
+		return "", fault.New(fault.InvalidArgument, "%.40q is no setting for writes", text).Then("use allow, ask or deny")
+	}
+	return Writes(text), nil
+}
+
+// Strictest returns the strictest of the settings.
+func Strictest(first Writes, others ...Writes) Writes {
+	return slices.MaxFunc(append([]Writes{first}, others...), func(a, b Writes) int { return a.rank() - b.rank() })
+}
+
+// Limits reports whether some write may be held or refused.
+func (w Writes) Limits() bool { return w.rank() > AllowWrites.rank() }
