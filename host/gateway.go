@@ -10,7 +10,7 @@ func (d *daemon) sessionEndpoint(ctx context.Context, params struct {
 	SessionID string `json:"session_id"`
 	NewTabs   bool   `json:"new_tabs"`
 }) (map[string]string, error) {
-	target, err := d.sessions.Get(params.SessionID)
+	target, err := d.sessions.Borrow(ctx, params.SessionID)
 	if err != nil {
 		return nil, err
 	}

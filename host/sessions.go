@@ -24,7 +24,7 @@ func (d *daemon) startSession(ctx context.Context, params client.StartOptions) (
 	s, err := d.sessions.Start(session.WithAgent(ctx, params.Agent), session.Options{
 		Name: params.Name, Workspace: params.Workspace, URL: params.URL, Browser: params.Browser,
 		Wait: durations.Seconds(params.WaitSeconds), Allow: params.Allow, Transient: params.Bound, Offered: params.Offered,
-		Identity: params.Identity, Isolated: params.Isolated,
+		Identity: params.Identity, Isolated: params.Isolated, Writes: params.Writes,
 	})
 	if err != nil {
 		return client.Started{}, err
@@ -42,7 +42,7 @@ func (d *daemon) startSession(ctx context.Context, params client.StartOptions) (
 	return client.Started{
 		SessionID: view.ID, Name: view.Name, Workspace: view.Workspace, TargetID: view.CurrentTab, URL: view.URL,
 		WorkspaceSupported: view.Warning == "" && view.Jar == "", Warning: view.Warning, Look: look,
-		Identity: view.Identity, Isolated: view.Isolated,
+		Identity: view.Identity, Isolated: view.Isolated, Writes: string(view.Writes),
 	}, nil
 }
 
@@ -61,7 +61,7 @@ func (d *daemon) listSessions(context.Context, struct{}) (client.SessionList, er
 		list.Sessions = append(list.Sessions, client.Session{
 			SessionID: view.ID, Name: view.Name, Workspace: view.Workspace, TargetID: view.CurrentTab, State: view.State, Browser: view.Browser,
 			CreatedAt: view.CreatedAt.UTC().Truncate(time.Millisecond), LastUsedAt: view.LastUsedAt.UTC().Truncate(time.Millisecond),
-			Identity: view.Identity, Isolated: view.Isolated,
+			Identity: view.Identity, Isolated: view.Isolated, Writes: string(view.Writes),
 		})
 	}
 	return list, nil
@@ -135,7 +135,7 @@ func (d *daemon) callHelper(ctx context.Context, params callParams) (any, error)
 	if params.Look {
 		return d.callAndLook(ctx, params)
 	}
-	s, err := d.sessions.Get(params.SessionID)
+	s, err := d.sessions.Borrow(ctx, params.SessionID)
 	if err != nil {
 		return nil, err
 	}
@@ -144,7 +144,7 @@ func (d *daemon) callHelper(ctx context.Context, params callParams) (any, error)
 
 // callAndLook reports a helper's failure in the result, since an RPC error could carry no look.
 func (d *daemon) callAndLook(ctx context.Context, params callParams) (client.Called, error) {
-	s, err := d.sessions.Get(params.SessionID)
+	s, err := d.sessions.Borrow(ctx, params.SessionID)
 	if err != nil {
 		return client.Called{}, err
 	}
@@ -203,7 +203,7 @@ func (d *daemon) execScript(ctx context.Context, params execParams) (client.Exec
 	if settings.From(ctx).Confined() {
 		return client.Executed{}, fault.New(fault.NotAllowed, "this client may not run Python").Then("call helpers one by one")
 	}
-	s, err := d.sessions.Get(params.SessionID)
+	s, err := d.sessions.Borrow(ctx, params.SessionID)
 	if err != nil {
 		return client.Executed{}, err
 	}

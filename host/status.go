@@ -27,7 +27,7 @@ func (d *daemon) status(ctx context.Context, _ struct{}) (client.Status, error) 
 		count := len(started(view.Sessions))
 		status.Daemon.SessionCount += count
 		status.Workspaces = append(status.Workspaces, client.WorkspaceStatus{
-			Name: view.Name, Capacity: view.Capacity, Tabs: view.Tabs, SessionCount: count, Allow: view.Allow,
+			Name: view.Name, Capacity: view.Capacity, Tabs: view.Tabs, SessionCount: count, Allow: view.Allow, Writes: string(view.Writes),
 		})
 	}
 	return status, nil

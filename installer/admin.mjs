@@ -7,7 +7,8 @@ import { connect } from 'node:net';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
-/** @typedef {{name: string, poolSize: number, maxCapacity: number, initialized: boolean, workspace_supported: boolean, allow?: string[], identity?: string}} Workspace */
+/** @typedef {'allow' | 'ask' | 'deny'} Writes */
+/** @typedef {{name: string, poolSize: number, maxCapacity: number, initialized: boolean, workspace_supported: boolean, allow?: string[], writes?: Writes, identity?: string}} Workspace */
 /** @typedef {{result?: any, error?: any}} Reply */
 
 const home = dirname(dirname(fileURLToPath(import.meta.url)));
@@ -24,8 +25,8 @@ let knownSocket;
  * Creates, keeps or resizes a workspace. What is omitted is kept.
  * @param {string} name
  * @param {number} [size] capacity in tabs, 1 to 64; 5 for a new workspace
- * @param {{allow?: string[], identity?: string}} [options] hosts that its sessions may load, and the identity
- *   that they use; [] and '' lift them
+ * @param {{allow?: string[], writes?: Writes, identity?: string}} [options] hosts that its sessions may load, what
+ *   becomes of their writes, and the identity that they use; [], 'allow' and '' lift them
  * @returns {Promise<Workspace>}
  */
 export async function ensureWorkspace(name, size, options) {
@@ -33,7 +34,8 @@ export async function ensureWorkspace(name, size, options) {
   if (typeof size === 'number' && !Number.isFinite(size)) {
     throw failure('invalid_argument', `size is ${size}; give a whole number from 1 to 64`);
   }
-  return call('ensureWorkspace', { name, size, allow: options?.allow, identity: options?.identity });
+  const { allow, writes, identity } = options ?? {};
+  return call('ensureWorkspace', { name, size, allow, writes, identity });
 }
 
 /**

@@ -33,3 +33,6 @@ func Strictest(first Writes, others ...Writes) Writes {
 
 // Limits reports whether some write may be held or refused.
 func (w Writes) Limits() bool { return w.rank() > AllowWrites.rank() }
+
+// Looser reports whether w lets through a write that limit would hold or refuse.
+func (w Writes) Looser(limit Writes) bool { return limit.Limits() && w.rank() < limit.rank() }

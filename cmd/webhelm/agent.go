@@ -76,6 +76,7 @@ func conversationFlags() []cli.Flag {
 		&cli.Int64Flag{Name: "max-tokens", Usage: "stop once `N` tokens are used", DefaultText: "2000000"},
 		browserKindFlag(),
 		allowFlag(),
+		writesFlag(),
 		identityFlag(),
 		isolatedFlag(),
 		jsonFlag(),

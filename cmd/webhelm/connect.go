@@ -15,7 +15,10 @@ import (
 
 func clientOptions(c *cli.Context) client.Options {
 	binary, _ := os.Executable() // without it the client looks on PATH
-	return client.Options{Binary: binary, Version: host.Version(), Allow: c.StringSlice("allow"), Identity: c.String("identity"), Isolated: c.Bool("isolated")}
+	return client.Options{
+		Binary: binary, Version: host.Version(), Allow: c.StringSlice("allow"), Writes: c.String("writes"),
+		Identity: c.String("identity"), Isolated: c.Bool("isolated"),
+	}
 }
 
 // connect reaches the daemon, and starts it if need be. The connection ends with the program.

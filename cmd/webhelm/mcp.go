@@ -16,6 +16,7 @@ func mcpCommand() *cli.Command {
 			&cli.StringFlag{Name: "tools", Value: "all", Usage: "`LIST`: core, the most used browser tools, or all"},
 			&cli.BoolFlag{Name: "no-look", Usage: "end an action with a look only if its call has look=true"},
 			allowFlag(),
+			writesFlag(),
 			identityFlag(),
 			isolatedFlag(),
 			&cli.StringFlag{Name: "browser", Usage: "default `KIND` of browser, as for session start"},

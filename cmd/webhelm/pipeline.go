@@ -49,6 +49,7 @@ func pipelineCommand() *cli.Command {
 					&cli.StringFlag{Name: "timeout", Usage: "stop after `D` (default: 10m)"},
 					browserKindFlag(),
 					allowFlag(),
+					writesFlag(),
 					identityFlag(),
 					isolatedFlag(),
 				},

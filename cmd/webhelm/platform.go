@@ -88,6 +88,7 @@ func platformRunCommand() *cli.Command {
 			&cli.StringFlag{Name: "wait", Usage: "queue for up to `D` when there is no room for a tab"},
 			&cli.StringFlag{Name: "timeout", Usage: "interrupt the action after `D` (default: 15m)"},
 			allowFlag(),
+			writesFlag(),
 			identityFlag(),
 			isolatedFlag(),
 		},
@@ -106,6 +107,9 @@ func runPlatform(c *cli.Context) (err error) {
 	}
 	if c.IsSet("session-id") && (c.IsSet("allow") || c.IsSet("browser")) {
 		return misuse(c, "a borrowed session keeps its own browser and hosts, so --session-id excludes --browser and --allow")
+	}
+	if c.IsSet("session-id") && c.IsSet("writes") {
+		return misuse(c, "a borrowed session keeps its own setting for writes, so --session-id excludes --writes")
 	}
 	if c.IsSet("session-id") && (c.IsSet("identity") || c.Bool("isolated")) {
 		return misuse(c, "a borrowed session keeps its own logins, so --session-id excludes --identity and --isolated")

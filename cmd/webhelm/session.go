@@ -39,6 +39,7 @@ func sessionStartCommand() *cli.Command {
 			&cli.StringFlag{Name: "browser", Usage: "`KIND`: managed (default), personal, personal:NAME or grid"},
 			&cli.StringFlag{Name: "wait", Usage: "queue for up to `D` (90s, 2m) when there is no room for a tab"},
 			allowFlag(),
+			writesFlag(),
 			identityFlag(),
 			isolatedFlag(),
 			jsonFlag(),

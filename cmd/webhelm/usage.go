@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/urfave/cli/v2"
+
+	"github.com/webhelm/webhelm/workspace"
 )
 
 // usageError is wrong usage, which exits with status 2.
@@ -134,6 +136,20 @@ func allowFlag() cli.Flag {
 	return &cli.StringSliceFlag{
 		Name:  "allow",
 		Usage: "load documents only from `HOST` (example.com, *.example.com, localhost:3000); repeatable",
+	}
+}
+
+// writesFlag is read by connect, like allowFlag.
+func writesFlag() cli.Flag {
+	return &cli.StringFlag{
+		Name:  "writes",
+		Usage: "`MODE` for requests that would change something: allow, ask (the person first) or deny",
+		Action: func(c *cli.Context, mode string) error {
+			if _, err := workspace.ParseWrites(mode); err != nil || mode == "" { // "" is most likely an unset shell variable
+				return misuse(c, "--writes is %.40q, and must be allow, ask or deny", mode)
+			}
+			return nil
+		},
 	}
 }
 

@@ -27,6 +27,8 @@ type Options struct {
 	Version string
 	// Allow limits the hosts of every session started through this client.
 	Allow []string
+	// Writes is "allow", "ask" or "deny": the loosest setting of any session that this client starts or works in.
+	Writes string
 	// Roots confines this client's files to these folders, and its tabs to web URLs.
 	Roots []string
 	// NoStart fails with daemon_unavailable in place of starting a daemon.
@@ -113,7 +115,7 @@ func (c *Client) request(method string, params any) rpc.Request {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	caller := settings.Current()
-	caller.Allow, caller.Roots = c.options.Allow, c.options.Roots
+	caller.Allow, caller.Writes, caller.Roots = c.options.Allow, c.options.Writes, c.options.Roots
 	caller.Identity, caller.Isolated = c.options.Identity, c.options.Isolated
 	return rpc.Request{Method: method, Params: params, Caller: caller, ClientVersion: c.options.neededBuild()}
 }

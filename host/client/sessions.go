@@ -19,6 +19,8 @@ type StartOptions struct {
 	WaitSeconds float64 `json:"wait,omitempty"`
 	// Allow limits the hosts from which the session loads documents.
 	Allow []string `json:"allow,omitempty"`
+	// Writes is "allow", "ask" or "deny". The strictest of this, the client's and the workspace's counts.
+	Writes string `json:"writes,omitempty"`
 	// Bound stops the session when this client's connection ends.
 	Bound bool `json:"bound,omitempty"`
 	// Name works wherever the session's id does. It is free again once the session is stopped.
@@ -49,6 +51,7 @@ type Started struct {
 	Look     string `json:"look,omitempty"`
 	Identity string `json:"identity,omitempty"`
 	Isolated bool   `json:"isolated,omitempty"`
+	Writes   string `json:"writes,omitempty"`
 }
 
 // StartSession opens a tab and returns once its page has loaded.
@@ -70,6 +73,7 @@ type Session struct {
 	Name       string    `json:"name,omitempty"`
 	Identity   string    `json:"identity,omitempty"`
 	Isolated   bool      `json:"isolated,omitempty"`
+	Writes     string    `json:"writes,omitempty"`
 }
 
 // SessionList is the result of ListSessions, oldest first.

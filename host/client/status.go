@@ -58,6 +58,7 @@ type WorkspaceStatus struct {
 	Tabs         int      `json:"tabs"`
 	SessionCount int      `json:"session_count"`
 	Allow        []string `json:"allow,omitempty"`
+	Writes       string   `json:"writes,omitempty"`
 }
 
 // Status does not start the browser.

@@ -10,6 +10,8 @@ type WorkspaceOptions struct {
 	// Allow limits the hosts of the workspace's sessions. An empty list that
 	// is not nil lifts the limit.
 	Allow []string `json:"allow,omitzero"`
+	// Writes is the loosest setting of the sessions that start later: "allow", "ask" or "deny".
+	Writes string `json:"writes,omitempty"`
 	// Identity is that of the sessions that start later. A pointer to "" lifts it.
 	Identity *string `json:"identity,omitempty"`
 }
@@ -22,6 +24,7 @@ type Workspace struct {
 	Initialized        bool     `json:"initialized"`
 	WorkspaceSupported bool     `json:"workspace_supported"`
 	Allow              []string `json:"allow,omitempty"`
+	Writes             string   `json:"writes,omitempty"`
 	Identity           string   `json:"identity,omitempty"`
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/webhelm/webhelm/host/internal/llm"
 	"github.com/webhelm/webhelm/host/internal/store"
 	"github.com/webhelm/webhelm/internal/plainjson"
+	"github.com/webhelm/webhelm/workspace"
 )
 
 const maxDeeds = 40
@@ -24,11 +25,12 @@ type record struct {
 	StartURL string          `json:"startURL,omitempty"`
 	LastURL  string          `json:"lastURL,omitempty"`
 	Previous json.RawMessage `json:"previous,omitempty"`
-	// Allow, the cookie jar and Browser hold for a resumed run, unless it names its own.
-	Allow    []string `json:"allow,omitempty"`
-	Identity string   `json:"identity,omitempty"`
-	Isolated bool     `json:"isolated,omitempty"`
-	Browser  string   `json:"browser,omitempty"`
+	// Allow, the cookie jar and Browser hold for a resumed run, unless it names its own. Writes can only grow stricter.
+	Allow    []string         `json:"allow,omitempty"`
+	Writes   workspace.Writes `json:"writes,omitempty"`
+	Identity string           `json:"identity,omitempty"`
+	Isolated bool             `json:"isolated,omitempty"`
+	Browser  string           `json:"browser,omitempty"`
 	// Questions gives, by the index of an instruction, the question that it answered.
 	Questions map[int]string `json:"questions,omitempty"`
 	// Deeds are the latest tool calls that may have changed something outside.

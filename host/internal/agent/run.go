@@ -71,7 +71,8 @@ func (r *run) work(ctx context.Context) error {
 // talk it into anything. A user who starts it on a local file has chosen otherwise.
 func (r *run) caller(ctx context.Context) settings.Caller {
 	caller := settings.From(ctx)
-	caller.Allow, caller.Identity, caller.Isolated = r.Allow, r.Identity, r.Isolated
+	caller.Allow, caller.Writes = r.Allow, string(r.Writes)
+	caller.Identity, caller.Isolated = r.Identity, r.Isolated
 	if !caller.Confined() && !strings.HasPrefix(r.StartURL, "file:") {
 		caller.Roots = []string{caller.Cwd}
 	}

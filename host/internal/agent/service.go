@@ -20,6 +20,7 @@ import (
 	"github.com/webhelm/webhelm/host/internal/settings"
 	"github.com/webhelm/webhelm/host/internal/store"
 	"github.com/webhelm/webhelm/internal/plainjson"
+	"github.com/webhelm/webhelm/workspace"
 )
 
 // Service is safe for concurrent use.
@@ -108,11 +109,14 @@ func (r Request) check() error {
 
 // claim finds or makes the request's conversation, and marks it as running.
 func (s *Service) claim(ctx context.Context, request Request, redact func(string) string) (*record, *mailbox, error) {
+	writes, err := workspace.ParseWrites(settings.From(ctx).Writes)
+	if err != nil {
+		return nil, nil, err
+	}
 	s.awaitAbandoned(ctx)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	var found *record
-	var err error
 	switch {
 	case request.ID == "":
 		found, err = s.findOrCreate(ctx, *request.Task, redact)
@@ -127,6 +131,7 @@ func (s *Service) claim(ctx context.Context, request Request, redact func(string
 	if allow := settings.From(ctx).Allow; len(allow) > 0 {
 		found.Allow = allow
 	}
+	found.Writes = workspace.Strictest(found.Writes, writes)
 	if caller := settings.From(ctx); caller.Identity != "" || caller.Isolated {
 		found.Identity, found.Isolated = caller.Identity, caller.Isolated
 	}

@@ -236,6 +236,9 @@ func (h *Harness) startURL(ctx context.Context, config Config) (string, error) {
 		return "", cmp.Or(err, hosts.Check(url), error(fault.New(fault.NotAllowed, "allowed hosts cannot be enforced in a bootstrap's window").
 			Then("run `webhelm harness bootstrap %s` in a terminal", config.Name)))
 	}
+	if workspace.Writes(caller.Writes).Limits() && url != "about:blank" {
+		return "", fault.New(fault.NotAllowed, "writes cannot be held in a bootstrap's window").Then("run `webhelm harness bootstrap %s` in a terminal", config.Name)
+	}
 	return url, caller.CheckURL(url)
 }
 

@@ -43,6 +43,8 @@ type Options struct {
 	Log       io.Writer
 	// CheckURL limits the http nodes. The default is the caller's allowed hosts.
 	CheckURL func(ctx context.Context, url string) error
+	// Writes counts if it is stricter than the caller's.
+	Writes workspace.Writes
 }
 
 func checkCallersHosts(ctx context.Context, url string) error {
@@ -98,6 +100,11 @@ func Run(ctx context.Context, open tabs.Opener, options Options) Report {
 		report.Errors, report.Error = errs, &Failure{CompileFailure(errs), errs[0].NodeName}
 		return report
 	}
+	writes, err := workspace.ParseWrites(settings.From(ctx).Writes)
+	if err != nil {
+		report.Error = &Failure{Error: fault.From(err)}
+		return report
+	}
 	vm, err := jsvm.New()
 	if err != nil {
 		report.Error = &Failure{Error: fault.From(err)}
@@ -106,7 +113,7 @@ func Run(ctx context.Context, open tabs.Opener, options Options) Report {
 	defer vm.Close()
 	r := &run{Env: nodes.Env{VM: vm, Browsers: tabs.New(open), Log: cmp.Or(options.Log, io.Discard)}, maxSteps: cmp.Or(options.MaxSteps, DefaultMaxSteps)}
 	defer r.Browsers.CloseAll(ctx)
-	r.CheckURL = options.CheckURL
+	r.CheckURL, r.Writes = options.CheckURL, workspace.Strictest(writes, options.Writes)
 	if r.CheckURL == nil {
 		r.CheckURL = checkCallersHosts
 	}

@@ -49,7 +49,7 @@ func (q *Queue) NewTurn(ctx context.Context, r *runner.Runner, platform runner.P
 		order, err = platforms.ReadTurn(request, params.Mode, params.SessionID != "")
 	}
 	if err == nil {
-		err = checkHost(settings.From(ctx), order.URL())
+		err = checkLimits(settings.From(ctx), order.URL())
 	}
 	if err == nil && order.Sync {
 		item, err = q.sendNow(ctx, r, order, params, &envelope)
@@ -80,13 +80,14 @@ func (q *Queue) NewTurn(ctx context.Context, r *runner.Runner, platform runner.P
 	return envelope.Conclude(nil)
 }
 
-// checkHost refuses at once a message that its session would not be allowed to deliver.
-func checkHost(caller settings.Caller, url string) error {
+// checkLimits refuses at once a message that its session would not be allowed to deliver.
+func checkLimits(caller settings.Caller, url string) error {
 	hosts, err := workspace.ParseHosts(caller.Allow)
-	if err != nil {
-		return err
+	writes, invalid := workspace.ParseWrites(caller.Writes)
+	if writes == workspace.DenyWrites {
+		return fault.New(fault.WriteDenied, "sending a message is a write, and writes are denied").Then("tell the person what you would have sent")
 	}
-	return hosts.Check(url)
+	return cmp.Or(err, invalid, hosts.Check(url))
 }
 
 // sendNow sends in the caller's session. The message is stored only once Send

@@ -46,7 +46,7 @@ func (r *Runner) Enter(ctx context.Context, params Params) (*Visit, error) {
 		ctx = session.WithAgent(ctx, params.Platform+" "+platforms.ActionName(params.Action))
 		return r.Open(ctx, session.Options{URL: params.URL, Browser: params.Browser, Wait: durations.Seconds(params.WaitSeconds)})
 	}
-	s, err := r.Sessions.Get(params.SessionID)
+	s, err := r.Sessions.Borrow(ctx, params.SessionID)
 	if err == nil && params.URL != "" {
 		_, err = s.Call(ctx, "goto_url", map[string]any{"url": params.URL})
 	}

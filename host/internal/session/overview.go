@@ -16,6 +16,7 @@ type WorkspaceView struct {
 	Name     string
 	Capacity int
 	Allow    []string
+	Writes   workspace.Writes
 	// Tabs counts the places that are taken.
 	Tabs     int
 	Sessions []SessionView
@@ -42,6 +43,7 @@ type SessionView struct {
 	Jar      string
 	Requests []inbox.Request
 	Headless bool
+	Writes   workspace.Writes
 	// Identity names the jar. Isolated is set if it ends with the session.
 	Identity string
 	Isolated bool
@@ -60,7 +62,7 @@ func (m *Manager) Overview() (views []WorkspaceView) {
 	sessions := m.List()
 	m.services.ledger.Read(func(record *workspace.Ledger) {
 		for _, w := range record.Workspaces() {
-			views = append(views, WorkspaceView{Name: w.Name, Capacity: w.Capacity, Allow: w.Allow, Tabs: record.Used(w.Name)})
+			views = append(views, WorkspaceView{Name: w.Name, Capacity: w.Capacity, Allow: w.Allow, Writes: w.Writes, Tabs: record.Used(w.Name)})
 		}
 	})
 	for i, view := range views {
@@ -100,7 +102,7 @@ func (s *Session) View() SessionView {
 	}
 	view.Jar, view.Requests = s.fixed.Jar.BrowserContextID, s.services.inbox.Of(s.id)
 	view.Identity, view.Isolated = s.fixed.Jar.Identity, s.fixed.Jar.Disposable
-	view.Headless = s.browser.Headless()
+	view.Headless, view.Writes = s.browser.Headless(), s.fixed.Writes
 	for _, tab := range tabs {
 		view.Tabs = append(view.Tabs, TabView{tab.TargetID, tab.Title, tab.URL, tab.TargetID == row.CurrentTab, tab.Lent})
 	}

@@ -4,17 +4,24 @@ import (
 	"context"
 
 	"github.com/webhelm/webhelm/host/fault"
+	"github.com/webhelm/webhelm/host/internal/settings"
 	"github.com/webhelm/webhelm/host/internal/store"
 	"github.com/webhelm/webhelm/workspace"
 )
 
-// EnsureWorkspace creates, keeps or resizes a workspace. A nil size, allow or identity
-// keeps what is there. A new list of hosts or identity binds the sessions that start later.
-func (m *Manager) EnsureWorkspace(ctx context.Context, name string, size *int, allow []string, identity *string) (planned workspace.Workspace, err error) {
+// EnsureWorkspace creates, keeps or resizes a workspace. A nil size, allow or identity, and
+// an empty writes, keep what is there. All but the size bind only the sessions that start later.
+func (m *Manager) EnsureWorkspace(ctx context.Context, name string, size *int, allow []string, writes string, identity *string) (planned workspace.Workspace, err error) {
 	m.editing.Lock()
 	defer m.editing.Unlock()
 	defer m.services.announce()
 	m.services.ledger.Read(func(record *workspace.Ledger) { planned, err = record.Plan(name, size, allow) })
+	if err == nil && writes != "" {
+		before := planned
+		if planned.Writes, err = workspace.ParseWrites(writes); err == nil {
+			err = mayLoosen(ctx, before, planned.Writes)
+		}
+	}
 	if err == nil && identity != nil {
 		planned.Identity = *identity
 		err = checkJar(store.Jar{Identity: *identity})
@@ -28,6 +35,16 @@ func (m *Manager) EnsureWorkspace(ctx context.Context, name string, size *int, a
 	return planned, err
 }
 
+// mayLoosen keeps a client that is confined, or whose own writes are limited, from freeing a workspace's.
+func mayLoosen(ctx context.Context, w workspace.Workspace, to workspace.Writes) error {
+	caller := settings.From(ctx)
+	if to.Looser(w.Writes) && (caller.Confined() || workspace.Writes(caller.Writes).Limits()) {
+		return fault.New(fault.NotAllowed, "the workspace %s has writes set to %s, which this client may not lift", w.Name, w.Writes).
+			Then("ask whoever made the workspace")
+	}
+	return nil
+}
+
 // DeleteWorkspace removes a workspace and returns its clean name. With force its sessions are stopped first.
 func (m *Manager) DeleteWorkspace(ctx context.Context, name string, force bool) (string, error) {
 	name, err := workspace.CleanName(name)
@@ -37,6 +54,11 @@ func (m *Manager) DeleteWorkspace(ctx context.Context, name string, force bool) 
 	m.editing.Lock()
 	defer m.editing.Unlock()
 	defer m.services.announce()
+	var doomed workspace.Workspace
+	m.services.ledger.Read(func(record *workspace.Ledger) { doomed, _ = record.Get(name) }) // an unknown one has no limit
+	if err := mayLoosen(ctx, doomed, workspace.AllowWrites); err != nil {
+		return name, err
+	}
 	for {
 		var members []string
 		m.services.ledger.Update(func(record *workspace.Ledger) { members, err = record.Sessions(name), record.Delete(name) })

@@ -13,6 +13,7 @@ import (
 
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/httptext"
+	"github.com/webhelm/webhelm/host/internal/write"
 	"github.com/webhelm/webhelm/internal/plainjson"
 )
 
@@ -60,14 +61,14 @@ func fetch(ctx context.Context, env *Env, in httpRequest) (httpReply, error) {
 	if err != nil {
 		return httpReply{}, err
 	}
-	if err := env.CheckURL(ctx, request.URL.String()); err != nil {
+	if err := env.admit(ctx, request); err != nil {
 		return httpReply{}, err
 	}
 	client := http.Client{CheckRedirect: func(next *http.Request, earlier []*http.Request) error {
 		if len(earlier) >= maxRedirects {
 			return errors.New("too many redirects")
 		}
-		return env.CheckURL(ctx, next.URL.String())
+		return env.admit(ctx, next)
 	}}
 	response, err := client.Do(request)
 	if err != nil {
@@ -86,6 +87,24 @@ func fetch(ctx context.Context, env *Env, in httpRequest) (httpReply, error) {
 		reply.Headers[strings.ToLower(name)] = strings.Join(values, ", ")
 	}
 	return reply, nil
+}
+
+// admit applies the run's limits. A write is refused under "ask" too: with no page, there is nothing to show the person.
+func (env *Env) admit(ctx context.Context, request *http.Request) error {
+	if err := env.CheckURL(ctx, request.URL.String()); err != nil || !env.Writes.Limits() {
+		return err
+	}
+	sent := write.Request{Method: request.Method, URL: request.URL.String(), Type: "Fetch", Headers: request.Header}
+	if request.GetBody != nil {
+		reader, _ := request.GetBody() // build gave it bytes, which cannot fail
+		body, _ := io.ReadAll(reader)
+		sent.Body = string(body)
+	}
+	if !sent.IsWrite() {
+		return nil
+	}
+	return fault.New(fault.WriteDenied, "%s to %s is a write, which an http node cannot send while writes are set to %s", sent.Method, sent.Host(), env.Writes).
+		Then("make the change through a page, or tell the person what you would have sent")
 }
 
 func (in httpRequest) build(ctx context.Context) (*http.Request, error) {

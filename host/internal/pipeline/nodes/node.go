@@ -14,6 +14,7 @@ import (
 
 	"github.com/webhelm/webhelm/host/internal/pipeline/jsvm"
 	"github.com/webhelm/webhelm/host/internal/pipeline/tabs"
+	"github.com/webhelm/webhelm/workspace"
 )
 
 // Type is the type of an input or an output.
@@ -69,6 +70,8 @@ type Env struct {
 	Log      io.Writer
 	// CheckURL refuses an address outside the run's allowed hosts.
 	CheckURL func(ctx context.Context, url string) error
+	// Writes limits the http nodes too.
+	Writes workspace.Writes
 }
 
 // Call is the node that runs a function, which only the engine can do.
