@@ -5,7 +5,9 @@
 /**
  * @typedef {{workspaces: Workspace[], stopped: Card[]}} State
  * @typedef {{type: string, message: string, defaultPrompt?: string, url?: string}} Dialog
- * @typedef {{id: string, at: number, words: string, helper: string, url: string, outcome: string, milliseconds: number}} Step
+ * @typedef {{id: string, at: number, words: string, helper: string, url: string, outcome: string, milliseconds: number,
+ *   row: string, value: string, writes: StepWrite[]}} Step `outcome` is empty while it runs
+ * @typedef {{id: string, request: string, result: string, failed: boolean}} StepWrite
  */
 
 /**

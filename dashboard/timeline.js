@@ -17,19 +17,39 @@ export function follow(session) {
 }
 
 function createStep() {
-  return make('li', 'step', make('time', 'detail'), make('span', 'words'), make('span', 'outcome detail'));
+  const head = [make('time', 'detail'), make('span', 'words'), make('span', 'outcome detail')];
+  const about = [make('p', 'step-row detail'), make('p', 'step-value detail'), make('div', 'step-writes detail')];
+  return make('li', 'step', ...head, ...about);
+}
+
+function createWrite() {
+  return make('p', '', make('code', ''), ' ', make('span', ''));
+}
+
+/**
+ * @param {HTMLElement} line
+ * @param {link.StepWrite} write
+ */
+function drawWrite(line, { request, result, failed }) {
+  line.classList.toggle('unsent', failed);
+  setText(find('code', line), request);
+  setText(find('span', line), result);
 }
 
 /**
  * @param {HTMLElement} row
  * @param {link.Step} step
  */
-function drawStep(row, { at, words, helper, url, outcome, milliseconds }) {
+function drawStep(row, step) {
+  const { at, words, helper, url, outcome, milliseconds } = step;
   const took = milliseconds < 1000 ? `${milliseconds} ms` : duration(milliseconds);
-  row.classList.toggle('failed', outcome !== 'ok');
+  row.classList.toggle('failed', outcome !== 'ok' && outcome !== '');
   setCutText(find('time', row), new Date(at).toTimeString().slice(0, 8), new Date(at).toLocaleString());
   setCutText(find('.words', row), words, `${helper}\n${url}`);
   setCutText(find('.outcome', row), outcome === 'ok' ? took : outcome, `${outcome} after ${took}`);
+  setCutText(find('.step-row', row), step.row && `in ${step.row}`);
+  setCutText(find('.step-value', row), step.value && `“${step.value}”`);
+  drawList(find('.step-writes', row), step.writes, createWrite, drawWrite);
 }
 
 link.on('open', () => link.send({ action: 'timeline', session: followed }));

@@ -26,6 +26,7 @@ await ensureWorkspace('Shop', 1);
 console.log(start(), cli('session', 'list').session_count, await code(deleteWorkspace('Shop')));
 console.log(JSON.stringify(await deleteWorkspace('Shop', { force: true })), cli('session', 'list').session_count, start());
 console.log((await ensureWorkspace('Shop', 1, { identity: 'till' })).identity, start().identity, (await ensureWorkspace('Shop', 1, { identity: '' })).identity);
+console.log((await ensureWorkspace('Shop', 2, { writes: 'ask' })).writes, (await ensureWorkspace('Shop')).writes, start().writes);
 console.log(await code(deleteWorkspace('Never')), await code(deleteWorkspace('Harness', { force: true })));
 console.log(new Set(await Promise.all([['', 1], ['x'.repeat(81)], ['A', 0], ['A', 65], ['A', 1.5], ['A', '2'], ['A', NaN]].map((a) => code(ensureWorkspace(...a))))));
 `
@@ -40,6 +41,7 @@ Shop 3 true Shop Shop
 workspace_full 2 workspace_busy
 {"deleted":true,"name":"Shop"} 0 unknown_workspace
 till till undefined
+ask ask ask
 ok not_allowed
 Set(1) { 'invalid_argument' }
 `

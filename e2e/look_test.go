@@ -103,7 +103,7 @@ for button in 'abc':
 look(); click('#send'); print('"Mail" is refused: Please include an' in look().replace('\\"', '"'))
 click('#save'); wait_for_element('#toast:empty'); print(seen(timeout=30)); look()`,
 		want: `True
-! request failed: POST /order?status=422 422
+! write failed: POST /order?status=422 422
 ! "Uncaught ReferenceError: order is not defined"
 ! message: "Could not save."
 (no change)`},

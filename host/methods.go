@@ -30,6 +30,7 @@ func (d *daemon) methods() map[string]rpc.Handler {
 		"session.list":    rpc.Method(d.listSessions),
 		"session.stop":    rpc.Method(d.stopSession),
 		"session.log":     rpc.Method(d.sessionLog),
+		"session.report":  rpc.Method(d.reportSession),
 		"session.call":    rpc.Method(d.callHelper),
 		"session.exec":    rpc.Method(d.execScript),
 		"helper.describe": rpc.Method(describeHelper),

@@ -16,6 +16,7 @@ import (
 	"github.com/webhelm/webhelm/host/internal/rpc"
 	"github.com/webhelm/webhelm/host/internal/session"
 	"github.com/webhelm/webhelm/host/internal/settings"
+	"github.com/webhelm/webhelm/host/internal/store"
 	"github.com/webhelm/webhelm/internal/durations"
 	"github.com/webhelm/webhelm/internal/plainjson"
 )
@@ -24,7 +25,7 @@ func (d *daemon) startSession(ctx context.Context, params client.StartOptions) (
 	s, err := d.sessions.Start(session.WithAgent(ctx, params.Agent), session.Options{
 		Name: params.Name, Workspace: params.Workspace, URL: params.URL, Browser: params.Browser,
 		Wait: durations.Seconds(params.WaitSeconds), Allow: params.Allow, Transient: params.Bound, Offered: params.Offered,
-		Identity: params.Identity, Isolated: params.Isolated, Writes: params.Writes,
+		Identity: params.Identity, Isolated: params.Isolated, Writes: params.Writes, Record: params.Record,
 	})
 	if err != nil {
 		return client.Started{}, err
@@ -51,20 +52,50 @@ func started(views []session.SessionView) []session.SessionView {
 	return slices.DeleteFunc(views, func(view session.SessionView) bool { return view.State == "starting" })
 }
 
-func (d *daemon) listSessions(context.Context, struct{}) (client.SessionList, error) {
-	list := client.SessionList{Sessions: []client.Session{}}
+// listSessions takes a map because earlier releases ignored its params, whatever they were.
+func (d *daemon) listSessions(ctx context.Context, params map[string]any) (client.SessionList, error) {
+	all, isBool := params["all"].(bool)
+	if !isBool && params["all"] != nil {
+		return client.SessionList{}, fault.New(fault.InvalidArgument, "all must be true or false")
+	}
+	rows := []client.Session{}
 	for _, view := range started(d.sessions.List()) {
-		list.SessionCount++
-		if provider.IsManaged(view.Browser) {
-			view.Browser = provider.ManagedKey // the row names its identity
-		}
-		list.Sessions = append(list.Sessions, client.Session{
+		rows = append(rows, client.Session{
 			SessionID: view.ID, Name: view.Name, Workspace: view.Workspace, TargetID: view.CurrentTab, State: view.State, Browser: view.Browser,
-			CreatedAt: view.CreatedAt.UTC().Truncate(time.Millisecond), LastUsedAt: view.LastUsedAt.UTC().Truncate(time.Millisecond),
-			Identity: view.Identity, Isolated: view.Isolated, Writes: string(view.Writes),
+			CreatedAt: view.CreatedAt, LastUsedAt: view.LastUsedAt,
+			Identity: view.Identity, Isolated: view.Isolated, Writes: string(view.Writes), Record: view.Record,
 		})
 	}
-	return list, nil
+	if all {
+		stopped, err := d.db.StoppedSessions(ctx, store.MaxEndedSessions)
+		if err != nil {
+			return client.SessionList{}, err
+		}
+		rows = withStopped(rows, stopped)
+	}
+	for i, row := range rows {
+		if provider.IsManaged(row.Browser) {
+			rows[i].Browser = provider.ManagedKey // the row names its identity
+		}
+		rows[i].CreatedAt, rows[i].LastUsedAt = row.CreatedAt.UTC().Truncate(time.Millisecond), row.LastUsedAt.UTC().Truncate(time.Millisecond)
+	}
+	return client.SessionList{SessionCount: len(rows), Sessions: rows}, nil
+}
+
+func withStopped(live []client.Session, stopped []store.Session) []client.Session {
+	rows := slices.DeleteFunc(live, func(row client.Session) bool { // one may have stopped in between
+		return slices.ContainsFunc(stopped, func(ended store.Session) bool { return ended.ID == row.SessionID })
+	})
+	for _, row := range stopped {
+		fixed := row.Settings
+		rows = append(rows, client.Session{
+			SessionID: row.ID, Name: fixed.Name, Workspace: row.Workspace, State: string(row.State), Browser: row.Browser,
+			CreatedAt: row.CreatedAt, LastUsedAt: row.LastUsedAt, Agent: fixed.Agent, Reason: row.Reason,
+			Identity: fixed.Jar.Identity, Isolated: fixed.Jar.Disposable, Writes: string(fixed.Writes), Record: fixed.Record,
+		})
+	}
+	slices.SortStableFunc(rows, func(a, b client.Session) int { return a.CreatedAt.Compare(b.CreatedAt) })
+	return rows
 }
 
 type sessionParams struct {
@@ -103,22 +134,6 @@ func (d *daemon) unsaved(ctx context.Context, id string) string {
 		}
 	}
 	return ""
-}
-
-func (d *daemon) sessionLog(ctx context.Context, params sessionParams) (client.SessionLog, error) {
-	id, err := d.sessions.Resolve(ctx, params.SessionID)
-	if err != nil {
-		return client.SessionLog{}, err
-	}
-	steps, err := d.sessions.Activity(ctx, id)
-	log := client.SessionLog{SessionID: id, Entries: []client.Step{}}
-	for _, step := range steps {
-		log.Entries = append(log.Entries, client.Step{
-			Time: step.Time, Helper: step.Helper, Target: step.Target, URL: step.URL, Outcome: step.Outcome,
-			DurationMS: float64(step.Duration.Microseconds()) / 1000,
-		})
-	}
-	return log, err
 }
 
 type callParams struct {

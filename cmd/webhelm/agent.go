@@ -77,6 +77,7 @@ func conversationFlags() []cli.Flag {
 		browserKindFlag(),
 		allowFlag(),
 		writesFlag(),
+		recordFlag(),
 		identityFlag(),
 		isolatedFlag(),
 		jsonFlag(),

@@ -17,6 +17,7 @@ func mcpCommand() *cli.Command {
 			&cli.BoolFlag{Name: "no-look", Usage: "end an action with a look only if its call has look=true"},
 			allowFlag(),
 			writesFlag(),
+			recordFlag(),
 			identityFlag(),
 			isolatedFlag(),
 			&cli.StringFlag{Name: "browser", Usage: "default `KIND` of browser, as for session start"},

@@ -50,6 +50,7 @@ func pipelineCommand() *cli.Command {
 					browserKindFlag(),
 					allowFlag(),
 					writesFlag(),
+					recordFlag(),
 					identityFlag(),
 					isolatedFlag(),
 				},

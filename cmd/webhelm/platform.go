@@ -89,6 +89,7 @@ func platformRunCommand() *cli.Command {
 			&cli.StringFlag{Name: "timeout", Usage: "interrupt the action after `D` (default: 15m)"},
 			allowFlag(),
 			writesFlag(),
+			recordFlag(),
 			identityFlag(),
 			isolatedFlag(),
 		},
@@ -108,8 +109,8 @@ func runPlatform(c *cli.Context) (err error) {
 	if c.IsSet("session-id") && (c.IsSet("allow") || c.IsSet("browser")) {
 		return misuse(c, "a borrowed session keeps its own browser and hosts, so --session-id excludes --browser and --allow")
 	}
-	if c.IsSet("session-id") && c.IsSet("writes") {
-		return misuse(c, "a borrowed session keeps its own setting for writes, so --session-id excludes --writes")
+	if c.IsSet("session-id") && (c.IsSet("writes") || c.Bool("record")) {
+		return misuse(c, "a borrowed session keeps its own settings, so --session-id excludes --writes and --record")
 	}
 	if c.IsSet("session-id") && (c.IsSet("identity") || c.Bool("isolated")) {
 		return misuse(c, "a borrowed session keeps its own logins, so --session-id excludes --identity and --isolated")

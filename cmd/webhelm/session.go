@@ -19,6 +19,7 @@ func sessionCommand() *cli.Command {
 			sessionCallCommand(),
 			sessionListCommand(),
 			sessionLogCommand(),
+			sessionReportCommand(),
 			sessionExportCommand(),
 			sessionEndpointCommand(),
 			sessionStopCommand(),
@@ -40,6 +41,7 @@ func sessionStartCommand() *cli.Command {
 			&cli.StringFlag{Name: "wait", Usage: "queue for up to `D` (90s, 2m) when there is no room for a tab"},
 			allowFlag(),
 			writesFlag(),
+			recordFlag(),
 			identityFlag(),
 			isolatedFlag(),
 			jsonFlag(),
@@ -87,26 +89,12 @@ func sessionListCommand() *cli.Command {
 		Name:        "list",
 		Usage:       "list the sessions",
 		Description: example("webhelm session list"),
+		Flags:       []cli.Flag{&cli.BoolFlag{Name: "all", Usage: "include the sessions that have stopped", DisableDefaultText: true}},
 		Action: func(c *cli.Context) error {
 			if err := wantArgs(c, 0, 0); err != nil {
 				return err
 			}
-			return callAndPrint(c, "session.list", nil)
-		},
-	}
-}
-
-func sessionLogCommand() *cli.Command {
-	return &cli.Command{
-		Name:        "log",
-		Usage:       "show what a session did, also after it has stopped",
-		ArgsUsage:   "ID",
-		Description: example("webhelm session log $ID"),
-		Action: func(c *cli.Context) error {
-			if err := wantArgs(c, 1, 1); err != nil {
-				return err
-			}
-			return callAndPrint(c, "session.log", map[string]string{"session_id": c.Args().First()})
+			return callAndPrint(c, "session.list", map[string]bool{"all": c.Bool("all")})
 		},
 	}
 }

@@ -118,6 +118,17 @@ func TestAgentInABrowser(t *testing.T) {
 		}
 	})
 
+	t.Run("keeps its setting for writes when resumed with a looser one", func(t *testing.T) {
+		other := newSite(t, nil)
+		m.will(m.calls("url"))
+		h.Run("agent", "run", "Only read", "--writes", "deny", "--max-steps", "1")
+		m.will(m.calls("runPipeline", "pipeline", string(Chain(N("post", "http::post", "url", other.origin)))), says("Read."))
+		h.Must("agent", "run", "Only read", "--yes", "--writes", "allow")
+		if results := strings.Join(m.last().results(), "\n"); !strings.Contains(results, "write_denied") || len(other.requests("")) > 0 {
+			t.Errorf("the server got %v, and the model %s", other.requests(""), results)
+		}
+	})
+
 	for _, victim := range []string{"client", "daemon"} {
 		t.Run("the "+victim+" is killed during a click", func(t *testing.T) {
 			s, paying := newSite(t, map[string]string{"/shop": shop}), newGate()

@@ -96,6 +96,7 @@ func TestQueue(t *testing.T) {
 		u, thread := as(t, h), uuid.NewString()
 		u.platform("chatgpt", "new-turn", object{"thread_id": thread, "message": "x", "mode": "Sync"}).fails("invalid_config").has(object{"result.ok": false})
 		u.platform("chatgpt", "new-turn", object{"thread_id": thread, "message": "x"}, "--allow", "shop.test").fails("host_not_allowed")
+		u.platform("chatgpt", "new-turn", object{"thread_id": thread, "message": "x"}, "--writes", "deny").fails("write_denied")
 		u.run("platform", "queue", "resolve", thread, "--cancel").fails("unknown_queue_item")
 		equal(t, "queued", slices.ContainsFunc(u.queueItems("--all"), func(item reply) bool { return item.text("thread_id") == thread }), false)
 	})

@@ -39,6 +39,8 @@ type Options struct {
 	Identity string
 	// Isolated gives each of those sessions an empty cookie jar of its own.
 	Isolated bool
+	// Record keeps a picture of each of their steps.
+	Record bool
 }
 
 // Client is safe for concurrent use. After the daemon has ended, its next call
@@ -116,7 +118,7 @@ func (c *Client) request(method string, params any) rpc.Request {
 	defer c.mu.Unlock()
 	caller := settings.Current()
 	caller.Allow, caller.Writes, caller.Roots = c.options.Allow, c.options.Writes, c.options.Roots
-	caller.Identity, caller.Isolated = c.options.Identity, c.options.Isolated
+	caller.Identity, caller.Isolated, caller.Record = c.options.Identity, c.options.Isolated, c.options.Record
 	return rpc.Request{Method: method, Params: params, Caller: caller, ClientVersion: c.options.neededBuild()}
 }
 

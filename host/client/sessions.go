@@ -35,6 +35,8 @@ type StartOptions struct {
 	Identity string `json:"identity,omitempty"`
 	// Isolated asks for empty ones that end with the session.
 	Isolated bool `json:"isolated,omitempty"`
+	// Record keeps a picture of each step, for Report.
+	Record bool `json:"record,omitempty"`
 }
 
 // Started describes a new session.
@@ -65,7 +67,7 @@ type Session struct {
 	SessionID string `json:"session_id"`
 	Workspace string `json:"workspace"`
 	TargetID  string `json:"target_id"`
-	// State is "idle", "busy", "paused" or "lost".
+	// State is "idle", "busy", "paused", "lost" or "stopped".
 	State      string    `json:"state"`
 	Browser    string    `json:"browser"`
 	CreatedAt  time.Time `json:"created_at"`
@@ -74,6 +76,10 @@ type Session struct {
 	Identity   string    `json:"identity,omitempty"`
 	Isolated   bool      `json:"isolated,omitempty"`
 	Writes     string    `json:"writes,omitempty"`
+	Record     bool      `json:"record,omitempty"`
+	// Agent names what drove a stopped session, and Reason says why it ended, unless it was told to.
+	Agent  string `json:"agent,omitempty"`
+	Reason string `json:"reason,omitempty"`
 }
 
 // SessionList is the result of ListSessions, oldest first.
@@ -85,6 +91,12 @@ type SessionList struct {
 // ListSessions lists the sessions that have not been stopped.
 func (c *Client) ListSessions(ctx context.Context) (list SessionList, err error) {
 	err = c.Call(ctx, "session.list", nil, &list)
+	return list, err
+}
+
+// ListAllSessions also lists the stopped sessions that are remembered.
+func (c *Client) ListAllSessions(ctx context.Context) (list SessionList, err error) {
+	err = c.Call(ctx, "session.list", map[string]bool{"all": true}, &list)
 	return list, err
 }
 
@@ -172,27 +184,4 @@ func (c *Client) Exec(ctx context.Context, script Script) (executed Executed, er
 		}
 	})
 	return executed, err
-}
-
-// Step is one entry of a session's activity log.
-type Step struct {
-	Time   time.Time `json:"time"`
-	Helper string    `json:"helper"`
-	Target string    `json:"target"`
-	URL    string    `json:"url"`
-	// Outcome is "ok" or an error code.
-	Outcome    string  `json:"outcome"`
-	DurationMS float64 `json:"duration_ms"`
-}
-
-// SessionLog is the result of Log.
-type SessionLog struct {
-	SessionID string `json:"session_id"`
-	Entries   []Step `json:"entries"`
-}
-
-// Log returns what a session did, also after it has stopped.
-func (c *Client) Log(ctx context.Context, id string) (log SessionLog, err error) {
-	err = c.Call(ctx, "session.log", map[string]string{"session_id": id}, &log)
-	return log, err
 }

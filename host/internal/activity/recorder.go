@@ -11,22 +11,27 @@ import (
 	"github.com/webhelm/webhelm/host/internal/helper"
 	"github.com/webhelm/webhelm/host/internal/redact"
 	"github.com/webhelm/webhelm/host/internal/store"
+	"github.com/webhelm/webhelm/internal/bounded"
 	"github.com/webhelm/webhelm/internal/plainjson"
 )
 
 const (
 	maxLoggedText = 2000
+	maxValueChars = 500
 	outcomeOK     = "ok"
 )
 
 // Entry is a call that has just ended.
 type Entry struct {
+	// Began is what NoteStep returned, if the step may have writes.
 	Began time.Time
 	Name  string
 	// Tab is the call's tab when it ended, and URL its page's address when it began.
 	Tab, URL string
 	Record   helper.Record
 	Failure  *fault.Error
+	// Row is the text around the control, and Value what was typed or chosen. Neither holds a secret.
+	Row, Value string
 	// SentInput is true if input went to the page, which it may have in a call that failed.
 	SentInput bool
 	// Outcome may be left without words, which are then made from the rest.
@@ -37,7 +42,7 @@ type Entry struct {
 
 // Recorder writes one session's steps, without the passwords that it has typed.
 type Recorder struct {
-	// Resumed marks a session from an earlier daemon. Its pages' addresses may hold passwords that this one does not know.
+	// Resumed marks a session from an earlier daemon. Its pages' addresses and writes may hold passwords that this one does not know.
 	Resumed bool
 
 	log       *Log
@@ -51,11 +56,16 @@ type Recorder struct {
 	ended    int
 	last     Doing
 	followed bool
+	// recent are the latest steps, and values what they typed or chose.
+	recent []span
+	values []string
+	// unanswered are the requests that may be writes, by Chrome's id.
+	unanswered map[string]*candidate
 }
 
 // Recorder returns a new recorder for a session. It calls changed when Doing may have changed.
 func (l *Log) Recorder(sessionID string, typed *redact.Typed, changed func()) *Recorder {
-	return &Recorder{log: l, sessionID: sessionID, typed: typed, changed: changed, followed: true}
+	return &Recorder{log: l, sessionID: sessionID, typed: typed, changed: changed, followed: true, unanswered: map[string]*candidate{}}
 }
 
 // Record logs a call.
@@ -63,6 +73,7 @@ func (r *Recorder) Record(entry Entry) {
 	step := store.Step{
 		SessionID: r.sessionID, Time: entry.Began, Duration: time.Since(entry.Began), Helper: entry.Name, Tab: entry.Tab,
 		Outcome: outcomeOK, Unreplayable: entry.Record.Unreplayable,
+		Began: entry.Began.UnixMicro(), Row: entry.Row, Value: bounded.Text(entry.Value, maxValueChars),
 	}
 	if entry.Failure != nil {
 		step.Outcome = string(entry.Failure.Code)
@@ -93,6 +104,7 @@ func (r *Recorder) Record(entry Entry) {
 	step.Words = entry.Outcome.Words
 	r.change(func() {
 		r.ended++
+		r.endStepLocked(entry.Began, bounded.Text(entry.Value, redact.MaxPasswordBytes))
 		if !entry.Follows || r.followed || entry.Outcome.Failed {
 			r.last = entry.Outcome
 		}

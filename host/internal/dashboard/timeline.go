@@ -4,7 +4,9 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
+	"github.com/webhelm/webhelm/host/internal/activity"
 	"github.com/webhelm/webhelm/host/internal/session"
 	"github.com/webhelm/webhelm/host/internal/store"
 )
@@ -19,9 +21,34 @@ type step struct {
 	URL          string `json:"url"`
 	Outcome      string `json:"outcome"`
 	Milliseconds int64  `json:"milliseconds"`
+	Row          string `json:"row"`
+	Value        string `json:"value"`
+	Writes       []sent `json:"writes"`
 }
 
-// followSteps sends a session's latest steps, newest first, and again after each new one, until ctx ends.
+// maxWrites is how many of one step's writes are shown.
+const maxWrites = 20
+
+type sent struct {
+	ID      string `json:"id"`
+	Request string `json:"request"`
+	Result  string `json:"result"`
+	// Failed is true of one that met an error, or was not sent.
+	Failed bool `json:"failed"`
+}
+
+func describeWrites(writes []activity.Write) []sent {
+	all := []sent{}
+	for i, w := range writes[:min(len(writes), maxWrites)] {
+		all = append(all, sent{fmt.Sprint(i), w.String(), strings.TrimSuffix(w.Result()+": "+w.Reason, ": "), w.Failed() || !w.Sent()})
+	}
+	if len(writes) > maxWrites {
+		all = append(all, sent{ID: "more", Result: fmt.Sprintf("and %d more", len(writes)-maxWrites)})
+	}
+	return all
+}
+
+// followSteps sends a session's latest steps, newest first, and again after each new step or write, until ctx ends.
 func followSteps(ctx context.Context, sessions *session.Manager, sessionID string, out *outbox) error {
 	stale := make(chan struct{}, 1)
 	defer sessions.OnActivity(func(done store.Step) {
@@ -29,17 +56,25 @@ func followSteps(ctx context.Context, sessions *session.Manager, sessionID strin
 			poke(stale)
 		}
 	})()
+	defer sessions.OnWrites(func(id string) {
+		if id == sessionID {
+			poke(stale)
+		}
+	})()
 	for {
-		stored, err := sessions.Activity(ctx, sessionID)
+		_, story, err := sessions.Story(ctx, sessionID)
 		if err != nil {
 			return err
 		}
+		stored, steps := story.Steps, []step{}
 		left := max(0, len(stored)-maxSteps)
-		steps := []step{}
+		if writes := story.Unfinished; writes != nil {
+			steps = append(steps, step{ID: "unfinished", At: writes[0].Time.UnixMilli(), Words: "A step that has not ended", Writes: describeWrites(writes)})
+		}
 		for i, s := range slices.Backward(stored[left:]) {
 			steps = append(steps, step{
 				ID: fmt.Sprint(left + i), At: s.Time.UnixMilli(), Words: s.Words, Helper: s.Helper, URL: s.URL,
-				Outcome: s.Outcome, Milliseconds: s.Duration.Milliseconds(),
+				Outcome: s.Outcome, Milliseconds: s.Duration.Milliseconds(), Row: s.Row, Value: s.Value, Writes: describeWrites(s.Writes),
 			})
 		}
 		out.put("steps", object{"type": "steps", "session": sessionID, "steps": steps, "earlier": left})

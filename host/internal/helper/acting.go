@@ -79,7 +79,7 @@ func pointing() []*Helper {
 		onTab("select_option", "Choose in any <select>, dropdown or type-ahead field: opens it, searches, clicks the option and confirms.",
 			func(ctx context.Context, tab *page.Tab, a struct {
 				onElement
-				Option stringList `json:"option" help:"its label, a unique part of it, or its value; 'A / B' in a cascade; a list of all that a multiple select is to hold"`
+				Option stringList `json:"option" log:"chosen" help:"its label, a unique part of it, or its value; 'A / B' in a cascade; a list of all that a multiple select is to hold"`
 				actionTimeout
 			}) (act.Change, error) {
 				return act.Select(ctx, tab, a.Selector, a.Option, a.Timeout.Duration())
@@ -88,7 +88,7 @@ func pointing() []*Helper {
 		onTab("set_checked", "Tick or untick a checkbox, radio button or switch, and confirm its state.",
 			func(ctx context.Context, tab *page.Tab, a struct {
 				onElement
-				Checked bool `json:"checked" default:"true" obvious:"true" help:"the state wanted"`
+				Checked bool `json:"checked" log:"chosen" default:"true" obvious:"true" help:"the state wanted"`
 				actionTimeout
 			}) (act.Change, error) {
 				return act.SetChecked(ctx, tab, a.Selector, a.Checked, a.Timeout.Duration())

@@ -103,7 +103,7 @@ type Param struct {
 	// Obvious says that the name and the helper's Doc explain it, so a brief listing may omit Doc.
 	Obvious bool
 
-	role string // selector, typed, answer, source or target: what the activity log does with it
+	role string // selector, typed, chosen, answer, source or target: what the activity log does with it
 }
 
 // Table lists the helpers in the order of the reference.

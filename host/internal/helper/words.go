@@ -13,6 +13,7 @@ import (
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/page/keys"
 	"github.com/webhelm/webhelm/host/internal/page/tab"
+	"github.com/webhelm/webhelm/host/internal/page/trace"
 	"github.com/webhelm/webhelm/host/internal/page/world"
 )
 
@@ -30,7 +31,7 @@ func (h *Helper) says(verb, object string) *Helper {
 	return h
 }
 
-// Narration tells a person of one call. It never holds typed text.
+// Narration tells a person of one call. Only Value holds typed text.
 type Narration struct {
 	Helper *Helper
 	Args   Args
@@ -38,6 +39,8 @@ type Narration struct {
 	Names map[string]string
 	// Scrub takes passwords out of a text, before it is cut.
 	Scrub func(string) string
+	// Traced tells Value whether typed text is public. Without it, none is.
+	Traced *trace.Trace
 }
 
 // Doing describes the call while it runs.

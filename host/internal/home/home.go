@@ -29,6 +29,7 @@ const (
 	Identities   = "identities"
 	Downloads    = "downloads"
 	Screenshots  = "screenshots"
+	Pictures     = "pictures"
 )
 
 // Locate returns where the state folder belongs: dir, or else WEBHELM_HOME, or else the per-user default.

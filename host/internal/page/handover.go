@@ -41,6 +41,13 @@ func (h *Handover) Ask() (end func()) {
 	return func() { h.change(func() { h.requests-- }) }
 }
 
+// IsOn reports whether the person has the session.
+func (h *Handover) IsOn() bool {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.isOnLocked()
+}
+
 func (h *Handover) isOnLocked() bool { return h.paused || h.requests > 0 }
 
 func (h *Handover) change(apply func()) {

@@ -13,6 +13,7 @@ import (
 
 // loggedStep shows one run of a helper in words while it lasts, and logs it afterwards.
 type loggedStep struct {
+	ctx    context.Context
 	call   *call
 	traced *trace.Trace
 	told   helper.Narration
@@ -22,8 +23,11 @@ type loggedStep struct {
 
 func (c *call) beginStep(ctx context.Context, request Request) *loggedStep {
 	s, h := c.session, request.Helper
-	step := &loggedStep{call: c, traced: trace.New(ctx), entry: activity.Entry{Began: time.Now(), Name: h.Name, URL: s.tabs.URL(c.tabID)}}
-	step.told = helper.Narration{Helper: h, Args: request.Args, Names: step.traced.Names, Scrub: s.recorder.Scrub}
+	step := &loggedStep{ctx: ctx, call: c, traced: trace.New(ctx), entry: activity.Entry{Began: s.recorder.NoteStep(time.Now(), c.tabID), Name: h.Name, URL: s.tabs.URL(c.tabID)}}
+	step.told = helper.Narration{Helper: h, Args: request.Args, Names: step.traced.Names, Scrub: s.recorder.Scrub, Traced: step.traced}
+	if h.Acts() {
+		step.traced.ShowRow = step.told.Row
+	}
 	step.task = s.recorder.Begin(step.told.Doing())
 	step.traced.OnName = func() { step.task.Reword(step.told.Doing()) }
 	return step
@@ -33,6 +37,7 @@ func (step *loggedStep) end(result any, err error) {
 	defer step.task.End(activity.Doing{})
 	c, h, entry := step.call, step.told.Helper, step.entry
 	entry.Tab, entry.Record, entry.Failure = c.tabID, h.Record(step.told.Args, step.traced), fault.From(err)
+	entry.Row, entry.Value = step.traced.Row, step.told.Value()
 	entry.SentInput = step.traced.Progress == trace.Acted
 	// An export cannot tell it from the step before, which may have named another tab.
 	entry.Record.Target = cmp.Or(entry.Record.Target, c.closedID)
@@ -42,4 +47,5 @@ func (step *loggedStep) end(result any, err error) {
 	}
 	entry.Outcome, entry.Follows = activity.Doing{Words: step.told.Outcome(code), Failed: code != ""}, h.Follows
 	c.session.recorder.Record(entry)
+	c.session.keepPicture(step.ctx, entry.Began, c.tabID)
 }

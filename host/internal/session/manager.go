@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"maps"
+	"path/filepath"
 	"slices"
 	"sync"
 
@@ -11,6 +12,7 @@ import (
 	"github.com/webhelm/webhelm/host/internal/activity"
 	"github.com/webhelm/webhelm/host/internal/consent"
 	"github.com/webhelm/webhelm/host/internal/helper"
+	"github.com/webhelm/webhelm/host/internal/home"
 	"github.com/webhelm/webhelm/host/internal/identity"
 	"github.com/webhelm/webhelm/host/internal/inbox"
 	"github.com/webhelm/webhelm/host/internal/provider"
@@ -57,6 +59,7 @@ func NewManager(ctx context.Context, config Config) (*Manager, error) {
 		home: config.Home, db: config.DB, extension: config.Extension, tasks: newTasks(), identities: identities,
 		ledger: sharing.NewLedger(workspaces...), activity: activity.NewLog(config.DB),
 	}
+	shared.album.Dir = filepath.Join(config.Home, home.Pictures)
 	shared.secrets = secret.Open(config.Home, &shared.typed)
 	shared.inbox = &inbox.Inbox{OnChange: shared.announce}
 	if shared.consent, err = consent.Open(ctx, config.DB, shared.announce); err != nil {

@@ -43,6 +43,7 @@ type SessionView struct {
 	Jar      string
 	Requests []inbox.Request
 	Headless bool
+	Record   bool
 	Writes   workspace.Writes
 	// Identity names the jar. Isolated is set if it ends with the session.
 	Identity string
@@ -102,7 +103,7 @@ func (s *Session) View() SessionView {
 	}
 	view.Jar, view.Requests = s.fixed.Jar.BrowserContextID, s.services.inbox.Of(s.id)
 	view.Identity, view.Isolated = s.fixed.Jar.Identity, s.fixed.Jar.Disposable
-	view.Headless, view.Writes = s.browser.Headless(), s.fixed.Writes
+	view.Headless, view.Writes, view.Record = s.browser.Headless(), s.fixed.Writes, s.fixed.Record
 	for _, tab := range tabs {
 		view.Tabs = append(view.Tabs, TabView{tab.TargetID, tab.Title, tab.URL, tab.TargetID == row.CurrentTab, tab.Lent})
 	}

@@ -28,6 +28,9 @@ func (m *Manager) load(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if err := db.DropHeldWrites(ctx); err != nil {
+		slog.Warn("cannot store that held writes were dropped", "error", err)
+	}
 	browserOf := map[string]*sharing.Browser{}
 	for _, row := range rows {
 		browserOf[row.ID] = m.restoreBrowser(row.Browser)
@@ -75,7 +78,7 @@ func (m *Manager) restoreSession(row store.Session) {
 // Recover finds the tabs of the last daemon's sessions. It is called once, before any session
 // starts, and waits only for a browser that the daemon stays connected to.
 func (m *Manager) Recover(ctx context.Context) {
-	m.services.tasks.start(func(context.Context) { m.services.activity.Prune() })
+	m.services.tasks.start(m.pruneHistory)
 	var awaited, others []*sharing.Browser
 	for _, b := range m.browsers.All() {
 		if b.Can().StaysConnected {

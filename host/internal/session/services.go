@@ -32,6 +32,7 @@ type services struct {
 	extension  Extension
 	ledger     *sharing.Ledger
 	activity   *activity.Log
+	album      activity.Album
 	secrets    *secret.Vault
 	typed      redact.Store
 	identities *identity.Folders

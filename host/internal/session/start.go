@@ -55,6 +55,8 @@ type Options struct {
 	Isolated bool
 	// Offered starts on the newest tab that the person has offered, in place of a new one.
 	Offered bool
+	// Record keeps a picture of each step.
+	Record bool
 }
 
 // Start opens a tab and returns once its page has loaded. A start that fails leaves nothing behind.
@@ -95,6 +97,7 @@ func (m *Manager) Start(ctx context.Context, options Options) (*Session, error) 
 		m.browsers.Release(b)
 		return nil, err
 	}
+	began = s.recorder.NoteStep(began, "")
 	if err := s.open(ctx, url, offer.TargetID, options.Wait); err != nil {
 		s.stop(ctx, store.NotStarted)
 		return nil, err
@@ -102,6 +105,7 @@ func (m *Manager) Start(ctx context.Context, options Options) (*Session, error) 
 	replay, _ := plainjson.Marshal(map[string]string{"url": url}) // a string always encodes
 	tabID := s.snapshot().CurrentTab
 	s.recorder.Record(activity.Entry{Began: began, Name: "start", Tab: tabID, URL: s.tabs.URL(tabID), Record: helper.Record{Target: url, Replay: replay}})
+	s.keepPicture(ctx, began, tabID)
 	m.services.announce()
 	return s, nil
 }
@@ -124,7 +128,7 @@ func (m *Manager) planSession(ctx context.Context, options Options) (row store.S
 		ID:        strings.ReplaceAll(uuid.NewString(), "-", "")[:idDigits],
 		Workspace: cmp.Or(strings.TrimSpace(options.Workspace), workspace.Default),
 		State:     store.SessionStarting, CreatedAt: now, LastUsedAt: now,
-		Settings: store.SessionSettings{Name: options.Name, Agent: AgentOf(ctx), Roots: caller.Roots, IdleSeconds: idle},
+		Settings: store.SessionSettings{Name: options.Name, Agent: AgentOf(ctx), Roots: caller.Roots, IdleSeconds: idle, Record: options.Record || caller.Record},
 	}
 	var chosen workspace.Workspace
 	m.services.ledger.Read(func(record *workspace.Ledger) { chosen, err = record.Get(row.Workspace) })

@@ -27,7 +27,10 @@ func (o tabOwner) PageConfig(tabID string) page.Config {
 	return page.Config{
 		Refs: o.refs, Typed: o.typed, Handover: &o.handover, Shims: shim.Config{Clipboard: &o.clipboard},
 		Config: tab.Config{
-			OnEvent:  o.events.Publish,
+			OnEvent: func(event browser.Event) {
+				o.recorder.Hear(tabID, event, o.handover.IsOn)
+				o.events.Publish(event)
+			},
 			OnAttach: func(channel *browser.Channel) { o.attachments.Publish(Attached{TabID: tabID, Channel: channel}) },
 		},
 	}

@@ -29,6 +29,8 @@ type Caller struct {
 	Identity string `json:"identity,omitempty"`
 	// Isolated gives each of those sessions an empty cookie jar of its own.
 	Isolated bool `json:"isolated,omitempty"`
+	// Record keeps a picture of each of their steps.
+	Record bool `json:"record,omitempty"`
 
 	// missing marks what From returns for a context without a caller.
 	missing bool

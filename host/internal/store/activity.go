@@ -9,10 +9,12 @@ import (
 
 // Bounds on stored history.
 const (
-	MaxStepsPerSession = 10_000
-	MaxSteps           = 200_000
-	MaxEndedSessions   = 5_000
-	HistoryAge         = 30 * 24 * time.Hour
+	MaxStepsPerSession  = 10_000
+	MaxSteps            = 200_000
+	MaxWritesPerSession = 5_000
+	MaxWrites           = 50_000
+	MaxEndedSessions    = 5_000
+	HistoryAge          = 30 * 24 * time.Hour
 )
 
 // Step is one thing that a session did.
@@ -34,13 +36,18 @@ type Step struct {
 	Unreplayable string
 	// Words tell a person how the step ended, such as `Clicked "Save"`.
 	Words string
+	// Began is Time in Unix microseconds, which names the step among its session's. It is 0 for those of earlier releases.
+	Began int64
+	// Row is the text around the control, and Value what was typed or chosen.
+	Row, Value string
 }
 
 // AddActivity appends steps to their sessions' logs.
 func (db *DB) AddActivity(ctx context.Context, steps []Step) error {
 	return db.Tx(ctx, func(tx *sql.Tx) error {
 		insert, err := tx.PrepareContext(ctx, `INSERT INTO activity
-			(session_id, at, helper, target, url, outcome, microseconds, replay, unreplayable, tab, words) VALUES (?,?,?,?,?,?,?,?,?,?,?)`)
+			(session_id, at, helper, target, url, outcome, microseconds, replay, unreplayable, tab, words, began, row_text, value)
+			VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?)`)
 		if err != nil {
 			return err
 		}
@@ -49,7 +56,7 @@ func (db *DB) AddActivity(ctx context.Context, steps []Step) error {
 		for _, s := range steps {
 			lastUsed[s.SessionID] = s.Time.Add(s.Duration)
 			if _, err := insert.ExecContext(ctx, s.SessionID, s.Time.UnixMilli(), s.Helper, s.Target, s.URL,
-				s.Outcome, s.Duration.Microseconds(), string(s.Replay), s.Unreplayable, s.Tab, s.Words); err != nil {
+				s.Outcome, s.Duration.Microseconds(), string(s.Replay), s.Unreplayable, s.Tab, s.Words, s.Began, s.Row, s.Value); err != nil {
 				return err
 			}
 		}
@@ -68,17 +75,17 @@ func (db *DB) Activity(ctx context.Context, sessionID string) ([]Step, error) {
 	return collect(ctx, db, func(rows *sql.Rows, s *Step) error {
 		var at, microseconds int64
 		var replay string
-		err := rows.Scan(&at, &s.Helper, &s.Target, &s.URL, &s.Outcome, &microseconds, &replay, &s.Unreplayable, &s.Tab, &s.Words)
+		err := rows.Scan(&at, &s.Helper, &s.Target, &s.URL, &s.Outcome, &microseconds, &replay, &s.Unreplayable, &s.Tab, &s.Words, &s.Began, &s.Row, &s.Value)
 		s.SessionID, s.Time, s.Duration = sessionID, time.UnixMilli(at).UTC(), time.Duration(microseconds)*time.Microsecond
 		if replay != "" {
 			s.Replay = json.RawMessage(replay)
 		}
 		return err
-	}, `SELECT at, helper, target, url, outcome, microseconds, replay, unreplayable, tab, words
+	}, `SELECT at, helper, target, url, outcome, microseconds, replay, unreplayable, tab, words, began, row_text, value
 		FROM activity WHERE session_id = ? ORDER BY id`, sessionID)
 }
 
-// PruneHistory drops the steps and ended sessions that lie past the bounds.
+// PruneHistory drops the steps, writes and ended sessions that lie past the bounds.
 func (db *DB) PruneHistory(ctx context.Context, now time.Time) error {
 	cutoff := now.Add(-HistoryAge).UnixMilli()
 	return db.Tx(ctx, func(tx *sql.Tx) error {
@@ -95,6 +102,11 @@ func (db *DB) PruneHistory(ctx context.Context, now time.Time) error {
 			{`DELETE FROM activity WHERE id IN (SELECT id FROM
 				(SELECT id, row_number() OVER (PARTITION BY session_id ORDER BY id DESC) AS age FROM activity) WHERE age > ?)`,
 				[]any{MaxStepsPerSession}},
+			{`DELETE FROM writes WHERE at < ? OR id <= (SELECT max(id) FROM writes) - ?
+				OR session_id NOT IN (SELECT id FROM sessions)`, []any{cutoff, MaxWrites}},
+			{`DELETE FROM writes WHERE id IN (SELECT id FROM
+				(SELECT id, row_number() OVER (PARTITION BY session_id ORDER BY id DESC) AS age FROM writes) WHERE age > ?)`,
+				[]any{MaxWritesPerSession}},
 		} {
 			if _, err := tx.ExecContext(ctx, prune.query, prune.args...); err != nil {
 				return err

@@ -2,6 +2,7 @@ package store
 
 import (
 	"path/filepath"
+	"strconv"
 	"testing"
 	"time"
 )
@@ -18,10 +19,16 @@ func TestHistoryIsPruned(t *testing.T) {
 	for i := range MaxStepsPerSession + 5 {
 		steps = append(steps, Step{SessionID: "busy", Time: now, Duration: time.Duration(i) * time.Microsecond})
 	}
+	writes := []Write{{SessionID: "old", Time: now, Description: []byte("{}")}}
+	for i := range MaxWritesPerSession + 5 {
+		writes = append(writes, Write{SessionID: "busy", Key: strconv.Itoa(i), Time: now, Description: []byte("{}")})
+	}
+	writes = append(writes, Write{SessionID: "busy", Key: "stale", Time: long, Description: []byte("{}")})
 	for _, err := range []error{
 		db.PutSession(ctx, Session{ID: "old", State: SessionStopped, LastUsedAt: long}),
 		db.PutSession(ctx, Session{ID: "busy", State: SessionActive, LastUsedAt: long}),
 		db.AddActivity(ctx, steps),
+		db.MergeWrites(ctx, writes),
 		db.PruneHistory(ctx, now),
 	} {
 		if err != nil {
@@ -30,6 +37,12 @@ func TestHistoryIsPruned(t *testing.T) {
 	}
 	if kept, _ := db.Activity(ctx, "busy"); len(kept) != MaxStepsPerSession || kept[0].Duration != 5*time.Microsecond {
 		t.Errorf("kept %d steps, from %+v", len(kept), kept[0])
+	}
+	if kept, _ := db.Writes(ctx, "busy"); len(kept) != MaxWritesPerSession || kept[0].Key != "5" {
+		t.Errorf("kept %d writes, from %+v", len(kept), kept[0])
+	}
+	if kept, _ := db.Writes(ctx, "old"); len(kept) != 0 {
+		t.Error("a write outlasted its session")
 	}
 	if _, known, _ := db.SessionReason(ctx, "old"); known {
 		t.Error("a session that ended long ago was kept")

@@ -58,6 +58,7 @@ type SessionSettings struct {
 	Roots       []string         `json:"roots,omitempty"`
 	IdleSeconds float64          `json:"idle_seconds"`
 	Transient   bool             `json:"transient,omitempty"`
+	Record      bool             `json:"record,omitempty"`
 	// Agent names what drives the session, such as an MCP client or a pipeline.
 	Agent string `json:"agent,omitempty"`
 	// BrowserRun tells a browser that was reached again from one that was restarted.
@@ -109,6 +110,15 @@ func (db *DB) UnfinishedSessions(ctx context.Context) ([]Session, error) {
 // StoppedSessions returns those that ran and were stopped last, latest first.
 func (db *DB) StoppedSessions(ctx context.Context, limit int) ([]Session, error) {
 	return db.sessions(ctx, `WHERE state = 'stopped' AND reason != ? ORDER BY last_used_at DESC LIMIT ?`, NotStarted, limit)
+}
+
+// Session returns a session's row, if it is remembered.
+func (db *DB) Session(ctx context.Context, id string) (row Session, known bool, err error) {
+	rows, err := db.sessions(ctx, `WHERE id = ?`, id)
+	if len(rows) == 0 || err != nil {
+		return row, false, err
+	}
+	return rows[0], true, nil
 }
 
 func (db *DB) sessions(ctx context.Context, which string, args ...any) ([]Session, error) {

@@ -26,7 +26,7 @@ import { addClosedRoots, census } from './model/inventory.js';
 import { addListeners } from './model/listeners.js';
 import { elementsToName } from './model/model.js';
 import { addInternals, askAboutListeners, askedElements } from './name/internals.js';
-import { coverFields, fieldValues, uncoverFields } from './read/cover.js';
+import { coverFields, fieldValues, textsInWindow, uncoverFields } from './read/cover.js';
 import {
   content,
   growMainPanes,
@@ -119,6 +119,7 @@ export const onDocument = {
   survey,
   takeBroken,
   throughFrame,
+  textsInWindow,
   uncoverFields,
   watchDrop,
 };

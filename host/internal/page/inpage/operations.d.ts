@@ -66,6 +66,7 @@ export interface OnDocument {
   snapshot: (args: {within: number; listeners: Array<number>; drops: Array<number>; next: number; skip: Array<number>; shape: {flat: boolean; large: boolean}; named?: Array<[string, string]>; options: {withText: boolean; changes: boolean; baseline: boolean; budget?: number}}) => Eventually<{next?: number; found?: {pieces: Array<{text: string; frame?: string}>; leftOut?: number; earlier?: string}}>;
   survey: (args: {selector: string; forField: boolean; frames: Array<string>}) => Eventually<{count: number; visible: number; rank?: number; veiled: boolean; handovers: Array<{frame: string; selector: string}>; shownFrames: Array<string>; veiledFrames: Array<string>}>;
   takeBroken: (args: {}) => Eventually<Array<string>>;
+  textsInWindow: (args: {}) => Eventually<Array<string>>;
   throughFrame: (args: {x: number; y: number; frame: string; monitor: boolean; scrolled: boolean}) => Eventually<{x: number; y: number}>;
   uncoverFields: (args: {id: number}) => Eventually<unknown>;
   watchDrop: (args: {handle: number}) => Eventually<unknown>;

@@ -4,6 +4,7 @@ import { onDocument, onElement } from './api.js';
 import { Obstacle } from './dom/obstacle.js';
 import { watchPasswords } from './dom/passwords.js';
 import { acceptForeignNodes } from './dom/realms.js';
+import { rowForPerson } from './dom/rows.js';
 import { connectedElementOf, handleOf } from './handles.js';
 import { awaitFirstPaint } from './input/aim.js';
 import { controlName } from './name/names.js';
@@ -30,8 +31,9 @@ export { onNodes } from './api.js';
  * @property {number} [handle]
  * @property {boolean} [wantsDurable]
  * @property {boolean} [wantsName]
+ * @property {boolean} [wantsRow]
  */
-/** @typedef {{value?: unknown, obstacle?: Obstacle, handle?: number, repeat?: boolean, durable?: string, name?: string, inexact?: string}} Reply */
+/** @typedef {{value?: unknown, obstacle?: Obstacle, handle?: number, repeat?: boolean, durable?: string, name?: string, row?: string, inexact?: string}} Reply */
 /**
  * How an operation's element was named.
  * @typedef {object} Target
@@ -69,7 +71,7 @@ export async function run(request) {
 }
 
 /** @param {Request} request @param {Reply} reply gets the element's name even if the operation then fails */
-async function runOnElement({ name, args, traits, selector, handle = 0, wantsName, wantsDurable }, reply) {
+async function runOnElement({ name, args, traits, selector, handle = 0, wantsName, wantsRow, wantsDurable }, reply) {
   const find = () => {
     if (selector === undefined) return connectedElementOf(handle);
     const found = locate(selector, traits?.includes('onField'));
@@ -80,6 +82,7 @@ async function runOnElement({ name, args, traits, selector, handle = 0, wantsNam
   let element = repeatably(find);
   if (wantsDurable) reply.durable = repeatably(() => durableSelector(element));
   if (wantsName) reply.name ||= controlName(element);
+  if (wantsRow) reply.row = rowForPerson(element);
   /** @type {Target} */
   const target = { selector, findAgain: () => (element = find()) };
   reply.value = await /** @type {any} */ (onElement)[name](element, args, target);

@@ -29,17 +29,23 @@ func (r *lookReport) notice(format string, args ...any) {
 	r.notices = append(r.notices, "! "+fmt.Sprintf(format, args...))
 }
 
-// addFailures tells of the requests that failed, and the errors that nothing caught.
+// addFailures tells of the writes and other requests that failed, and the errors that nothing caught.
 func (r *lookReport) addFailures(since time.Time) {
-	var requests, thrown []string
-	for _, request := range r.tab.Network.Matching(func(request *tab.Request) bool { return request.Failed() && request.Changed.After(since) }) {
-		requests = append(requests, fmt.Sprintf("request failed: %s %s %s",
-			request.Method, bounded.Text(r.tab.Relative(request.URL), 120), cmp.Or(statusText(request.Status), request.Error)))
+	var writes, requests, thrown []string
+	for _, request := range r.tab.Network.Matching(func(request *tab.Request) bool { return request.Changed.After(since) }) {
+		describe := func() string {
+			return fmt.Sprintf("%s %s %s", request.Method, bounded.Text(r.tab.Relative(request.URL), 120), cmp.Or(statusText(request.Status), request.Error))
+		}
+		if request.FailedWrite() {
+			writes = append(writes, "write failed: "+describe())
+		} else if request.Failed() {
+			requests = append(requests, "request failed: "+describe())
+		}
 	}
 	for _, message := range r.tab.Console.UncaughtSince(since) {
 		thrown = append(thrown, fmt.Sprintf("%q", bounded.Text(message, 200)))
 	}
-	for _, failures := range [][]string{requests, thrown} {
+	for _, failures := range [][]string{writes, requests, thrown} {
 		failures = slices.Compact(failures)
 		for _, failure := range failures[max(0, len(failures)-tab.MaxNotices):] {
 			r.notice("%s", failure)

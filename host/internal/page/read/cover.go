@@ -30,7 +30,12 @@ func withSecretsCovered(ctx context.Context, t *page.Tab, capture func() error) 
 		return capture()
 	}
 	blotter := secrets.Blotter()
-	isHarmless := func(value string) bool { return blotter.Blot(value) == value }
+	return withFieldsCovered(ctx, t, func(value string) bool { return blotter.Blot(value) != value }, capture)
+}
+
+// withFieldsCovered covers the fields whose values are secret, and the password fields that have been unmasked.
+func withFieldsCovered(ctx context.Context, t *page.Tab, isSecret func(value string) bool, capture func() error) error {
+	isHarmless := func(value string) bool { return !isSecret(value) }
 	cover := func(ctx context.Context, doc *world.Document) (uncover func(), err error) {
 		values, err := fieldValues.Call(ctx, doc, none{})
 		if err != nil || len(values) == 0 {

@@ -20,9 +20,13 @@ type Trace struct {
 	Names map[string]string
 	// Row is the text of the row, or the like, around the control that the call acts on, or "". It is known before input is sent.
 	Row string
+	// ShowRow turns a row's text into Row. Without it no row is looked for.
+	ShowRow func(text string) string
 	// OnName, if set, is called when Names has changed.
 	OnName func()
 
+	// rowOf is the selector whose row is Row.
+	rowOf string
 	// inexact has, by selector, the quoted texts of which it matched only a part.
 	inexact map[string]string
 }
@@ -71,6 +75,18 @@ func (t *Trace) NoteName(selector, name string) {
 	t.Names[selector] = name
 	if t.OnName != nil {
 		t.OnName()
+	}
+}
+
+// WantsRow is true for the call's first selector, each time that it is looked for before input is sent.
+func (t *Trace) WantsRow(selector string) bool {
+	return t.ShowRow != nil && t.Progress < Acted && (t.rowOf == "" || t.rowOf == selector)
+}
+
+// NoteRow keeps the row of a selector for which it was wanted. One that only repeats the control's name is none.
+func (t *Trace) NoteRow(selector, text string) {
+	if t.rowOf, t.Row = selector, ""; text != "" && text != t.Names[selector] {
+		t.Row = t.ShowRow(text)
 	}
 }
 

@@ -65,8 +65,12 @@ func (f finder) run(ctx context.Context, selector string, asked request, result 
 	asked.Selector = chosen.selector
 	asked.WantsDurable = traced.Durable != nil && !recorded && IsRef(selector)
 	asked.WantsName = traced.Names[selector] == ""
+	asked.WantsRow = traced.WantsRow(selector)
 	answer, err := chosen.doc.send(asked).wait(ctx, result)
 	traced.NoteName(selector, answer.Name)
+	if asked.WantsRow {
+		traced.NoteRow(selector, answer.Row)
+	}
 	if err != nil {
 		return Handle{}, f.explain(ctx, err, chosen.selector)
 	}

@@ -122,10 +122,11 @@ type request struct {
 	// These ask for logDetails.
 	WantsDurable bool `json:"wantsDurable,omitzero"`
 	WantsName    bool `json:"wantsName,omitzero"`
+	WantsRow     bool `json:"wantsRow,omitzero"`
 }
 
 // logDetails describe an operation's element for the activity log.
-type logDetails struct{ Durable, Name string }
+type logDetails struct{ Durable, Name, Row string }
 
 // reply is Reply in inpage/run.js.
 type reply struct {

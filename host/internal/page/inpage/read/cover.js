@@ -2,6 +2,7 @@
 
 import { isSecret } from '../dom/passwords.js';
 import { queryDeep } from '../dom/query.js';
+import { forEachText } from '../dom/text.js';
 import { nextFrame } from '../dom/wait.js';
 import { isTextField, TEXT_FIELDS } from '../widget/fill/fields.js';
 
@@ -23,6 +24,22 @@ function readableFields() {
 /** The host picks among these, since no secret may be sent to a document that does not have it. */
 export function fieldValues() {
   return readableFields().map((field) => field.value);
+}
+
+/** The texts that lie in the window, in which the host looks for secrets. */
+export function textsInWindow() {
+  /** @type {string[]} */
+  const texts = [];
+  const range = document.createRange();
+  const enters = (/** @type {Element} */ inner) => !inner.matches('script,style,textarea');
+  const root = document.documentElement;
+  if (!root) return texts;
+  forEachText(root, enters, (text, node) => {
+    range.selectNodeContents(node);
+    const box = range.getBoundingClientRect();
+    if (box.bottom > 0 && box.right > 0 && box.top < innerHeight && box.left < innerWidth) texts.push(text);
+  });
+  return texts;
 }
 
 /** @param {Args<'coverFields'>} args @returns {Promise<number>} an id for uncoverFields, or 0 if nothing was covered */
