@@ -1,6 +1,7 @@
 // Carries DevTools calls to the agents' tabs in the person's own browser, and to no other tab.
 
 import * as downloads from './downloads.js';
+import * as fallback from './fallback.js';
 import * as focus from './focus.js';
 import * as foreign from './foreign.js';
 import * as ledger from './ledger.js';
@@ -91,10 +92,14 @@ async function attach(entry) {
 }
 
 /** @param {Entry} entry */
-export function detach({ tabId, relayed }) {
+export function detach(entry) {
+  const { tabId } = entry;
   return inOrder(async () => {
     attached.delete(tabId);
-    if (relayed) await chrome.debugger.detach({ tabId }).catch(() => {}); // fails if it was not attached
+    if (!entry.relayed) return;
+    await fallback.block(tabId);
+    await chrome.debugger.detach({ tabId }).catch(() => {}); // fails if it was not attached
+    if (entry.released) await fallback.giveBack(tabId);
   });
 }
 
@@ -110,6 +115,7 @@ export async function detachAll() {
 export async function close(entry) {
   const { tabId, target } = entry;
   if (entry.lentFrom) throw new Error(ONLY_LENT);
+  await fallback.block(tabId); // a page writes as it closes
   try {
     await inOrder(() => attach(entry));
     await foreign.past(tabId, () => chrome.debugger.sendCommand({ tabId }, 'Target.closeTarget', { targetId: target }));
@@ -128,6 +134,8 @@ export async function closeAll() {
 async function send({ target, session, method, params }) {
   const { tabId, lentFrom } = owned(target);
   if (lentFrom && method === 'Page.close') throw new Error(ONLY_LENT);
+  if (method === 'Webhelm.setFallback') return fallback.set(tabId, /** @type {string[] | null} */ (params?.signs));
+  fallback.follow({ tabId }, method, params);
   if (BROWSER_WIDE.test(method)) throw new Error(`${method} is not available in a personal browser`);
   if (method === 'Page.navigate' && (!REACHABLE.test(String(params?.url)) || STORES.test(String(params?.url)))) {
     throw new Error(
@@ -149,6 +157,7 @@ async function send({ target, session, method, params }) {
  * @param {object} [params]
  */
 export function onEvent({ tabId, sessionId }, method, params) {
+  fallback.follow({ tabId, sessionId }, method, params);
   const entry = ledger.ofTab(tabId);
   if (!entry || !isRelayed(entry) || !attached.has(entry.tabId)) return;
   if (method === 'Page.downloadWillBegin') downloads.expect(entry.tabId, /** @type {downloads.Start} */ (params));
@@ -158,7 +167,9 @@ export function onEvent({ tabId, sessionId }, method, params) {
 /** @param {chrome.debugger.Debuggee} source */
 export function onDetached({ tabId }) {
   const entry = ledger.ofTab(tabId);
-  if (entry && attached.delete(entry.tabId)) link.send({ type: 'detached', target: entry.target });
+  if (!entry || !attached.delete(entry.tabId)) return;
+  fallback.block(entry.tabId);
+  link.send({ type: 'detached', target: entry.target });
 }
 
 /**
@@ -184,7 +195,7 @@ export function onTabChanged(entry, tab) {
 export function onTabLost(entry) {
   if (!isRelayed(entry)) return;
   link.send({ type: 'destroyed', target: entry.target });
-  if (attached.has(entry.tabId)) detach(entry);
+  detach(entry).then(() => fallback.giveBack(entry.tabId));
 }
 
 /** @param {Entry} entry */

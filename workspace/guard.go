@@ -20,6 +20,8 @@ type Scope struct {
 	CheckURL func(url string) error
 	// Hosts, unless empty, are the only sites whose cookies and storage a call may reach.
 	Hosts Hosts
+	// Gated is set if the session's writes may be held or refused.
+	Gated bool
 	// CheckPath is set for a confined client. It resolves a local file, or refuses it.
 	CheckPath func(path string) (string, error)
 	// CheckClose, if set, refuses a tab that must stay open. "" is the tab that the call is sent to.
@@ -69,7 +71,7 @@ func (s Scope) Check(channel, method string, raw json.RawMessage) (json.RawMessa
 	if err := s.checkDestination(method, given); err != nil {
 		return nil, err
 	}
-	if err := cmp.Or(s.checkSiteData(domain, method, given), checkClipboard(method, given)); err != nil {
+	if err := cmp.Or(s.checkSiteData(domain, method, given), checkClipboard(method, given), s.checkGate(domain, method, given)); err != nil {
 		return nil, err
 	}
 	if s.CheckPath != nil {
@@ -171,7 +173,7 @@ func checkReach(domain, method string, given params) error {
 		}
 	}
 	switch domain {
-	case "Target", "Browser", "Extensions", "SystemInfo", "Tethering", "Tracing", "PWA", "Cast", "BluetoothEmulation":
+	case "Target", "Browser", "Extensions", "SystemInfo", "Tethering", "Tracing", "PWA", "Cast", "BluetoothEmulation", "Webhelm":
 		return wholeBrowser(method)
 	}
 	return nil

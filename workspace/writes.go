@@ -33,3 +33,20 @@ func Strictest(first Writes, others ...Writes) Writes {
 
 // Limits reports whether some write may be held or refused.
 func (w Writes) Limits() bool { return w.rank() > AllowWrites.rank() }
+
+// checkGate refuses the calls that would send a request past the gate for writes, or change one that it has checked.
+func (s Scope) checkGate(domain, method string, given params) error {
+	passes := false
+	switch method {
+	case "Fetch.continueRequest", "Network.continueInterceptedRequest":
+		passes = given["url"] != nil || given["method"] != nil || given["postData"] != nil
+	case "Network.setBypassServiceWorker":
+		passes = string(given["bypass"]) != "true"
+	case "Network.loadNetworkResource":
+		passes = true
+	}
+	if !s.Gated || !passes && domain != "ServiceWorker" {
+		return nil
+	}
+	return fault.New(fault.NotAllowed, "%s could send a write unchecked, and this session's writes are gated", method).Then("let the page make the request")
+}

@@ -33,6 +33,7 @@ var bundles = []bundle{
 	{output: "host/internal/page/shim/shims.bundle.js", entry: `import {arm as value} from './js/shims.js'`},
 	{output: "host/internal/page/act/replay.bundle.js", entry: `import {replay as value} from '../shim/js/replay.js'`},
 	{output: "host/internal/page/act/folder.bundle.js", entry: `import {deliverFolder as value} from '../shim/js/folder.js'`},
+	{output: "host/internal/intercept/shim.bundle.js", entry: `import {gate as value} from './js/gate.js'`},
 	{output: "host/internal/agent/query.bundle.js", entry: `import {query as value} from './query.js'`},
 	{output: "platforms/internal/chatgpt/inpage.bundle.js", entry: `import * as value from './inpage.js'`},
 	{output: "platforms/internal/wechat/inpage.bundle.js", entry: `import * as value from './inpage.js'`},

@@ -3,6 +3,7 @@ package pause
 
 import (
 	"context"
+	"slices"
 	"sync"
 	"time"
 
@@ -24,6 +25,8 @@ type Gate struct {
 	mu     sync.Mutex
 	paused bool
 	count  int
+	// stalls are the reasons why time limits stand still although the gate may be open.
+	stalls []error
 	// changed is closed, and replaced, at each pause and resume.
 	changed chan struct{}
 	limits  map[*limit]bool
@@ -49,7 +52,7 @@ func (g *Gate) Set(paused bool) {
 		g.count++
 	}
 	for l := range g.limits {
-		l.note(paused)
+		l.note(paused, Error())
 	}
 	close(g.changed)
 	g.changed = make(chan struct{})
@@ -80,7 +83,10 @@ func (g *Gate) add(l *limit) {
 	}
 	g.limits[l] = true
 	if g.paused {
-		l.note(true)
+		l.note(true, Error())
+	}
+	for _, reason := range g.stalls {
+		l.note(true, reason)
 	}
 	l.AfterFunc(func() {
 		g.mu.Lock()
@@ -103,6 +109,26 @@ func With(ctx context.Context, g *Gate) context.Context {
 		g.add(outer)
 	}
 	return context.WithValue(ctx, gateKey{}, g)
+}
+
+// Stall makes time limits stand still as in a pause, while work goes on. One that is up meanwhile ends with reason.
+func Stall(ctx context.Context, reason error) (end func()) {
+	g := gateOf(ctx)
+	note := func(stalled bool) {
+		g.mu.Lock()
+		defer g.mu.Unlock()
+		if stalled {
+			g.stalls = append(g.stalls, reason)
+		} else {
+			at := slices.Index(g.stalls, reason)
+			g.stalls = slices.Delete(g.stalls, at, at+1)
+		}
+		for l := range g.limits {
+			l.note(stalled, reason)
+		}
+	}
+	note(true)
+	return func() { note(false) }
 }
 
 // Mark is a moment at which work was not paused.

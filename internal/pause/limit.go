@@ -57,8 +57,10 @@ type limit struct {
 	timer *time.Timer
 	due   time.Time
 	// shut counts its gates that are paused, and shutAt is when the first of them was.
-	shut    int
-	shutAt  time.Time
+	shut   int
+	shutAt time.Time
+	// why is the cause with which it ends while they are.
+	why     error
 	stood   time.Duration
 	expired error
 }
@@ -96,11 +98,11 @@ func (l *limit) Err() error {
 func (l *limit) AfterFunc(f func()) (stop func() bool) { return context.AfterFunc(l.ended, f) }
 
 // note hears that one of its gates was paused or resumed.
-func (l *limit) note(paused bool) {
+func (l *limit) note(paused bool, why error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if paused {
-		l.shut++
+		l.shut, l.why = l.shut+1, why
 	} else {
 		l.shut--
 	}
@@ -120,7 +122,7 @@ func (l *limit) expire() {
 	if l.expired == nil {
 		l.expired = l.cause
 		if l.shut > 0 {
-			l.expired = Error()
+			l.expired = l.why
 		}
 	}
 	cause := l.expired

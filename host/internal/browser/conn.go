@@ -38,7 +38,12 @@ type Conn struct {
 	outbox   [][]byte
 	pending  map[int64]*Pending
 	channels map[string]*Channel
+	// backlog has the requests that were paused on the lasting channel until they are taken, and is nil afterwards.
+	backlog []Event
 }
+
+// lastingID is what callers know the pipe's own CDP session as. To Chrome it has no id.
+const lastingID = "pipe"
 
 // NewConn owns transport. Explain words the error with which the transport ended.
 func NewConn(transport Transport, explain func(error) error) *Conn {
@@ -47,7 +52,7 @@ func NewConn(transport Transport, explain func(error) error) *Conn {
 		pending: map[int64]*Pending{}, channels: map[string]*Channel{},
 	}
 	if nested, ok := transport.(interface{ browserSession() string }); ok {
-		c.root = nested.browserSession()
+		c.root, c.backlog = nested.browserSession(), []Event{}
 	}
 	c.ctx, c.end = context.WithCancelCause(context.Background())
 	c.Channel("")
@@ -58,6 +63,22 @@ func NewConn(transport Transport, explain func(error) error) *Conn {
 
 // Browser returns the channel of browser-level calls and events.
 func (c *Conn) Browser() *Channel { return c.Channel("") }
+
+// Lasting returns a channel of the browser's that stays as it is when the daemon dies. Only a pipe has one of its own.
+func (c *Conn) Lasting() *Channel {
+	if c.root == "" {
+		return c.Browser()
+	}
+	return c.Channel(lastingID)
+}
+
+// TakeBacklog returns the requests that were paused on the lasting channel while nobody listened. Later ones go to its listeners.
+func (c *Conn) TakeBacklog() (events []Event) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	events, c.backlog = c.backlog, nil
+	return events
+}
 
 // Context ends with the connection, and its cause is the reason.
 func (c *Conn) Context() context.Context { return c.ctx }
@@ -75,7 +96,7 @@ func (c *Conn) enqueue(call *Pending, params []byte) {
 	message := make([]byte, 0, len(params)+128)
 	message = strconv.AppendInt(append(message, `{"id":`...), call.id, 10)
 	message = strconv.AppendQuote(append(message, `,"method":`...), call.method)
-	if session := cmp.Or(call.channel.id, c.root); session != "" {
+	if session := cmp.Or(call.channel.id, c.root); session != "" && session != lastingID {
 		message = strconv.AppendQuote(append(message, `,"sessionId":`...), session)
 	}
 	message = append(append(append(message, `,"params":`...), params...), '}')
@@ -138,9 +159,7 @@ func (c *Conn) read() {
 		case message.Method != "" && message.SessionID == c.root:
 			c.deliver(Event{"", message.Method, message.Params})
 		case message.Method != "":
-			if message.SessionID != "" {
-				c.deliver(Event{message.SessionID, message.Method, message.Params})
-			}
+			c.deliver(Event{cmp.Or(message.SessionID, lastingID), message.Method, message.Params})
 		default:
 			// By id alone, since "session not found" replies carry no session id.
 			if call := c.forget(message.ID); call != nil {
@@ -153,6 +172,9 @@ func (c *Conn) read() {
 func (c *Conn) deliver(event Event) {
 	c.mu.Lock()
 	channel := c.channels[event.SessionID]
+	if event.SessionID == lastingID && c.backlog != nil && event.Method == requestPaused {
+		c.backlog, channel = append(c.backlog, event), nil
+	}
 	c.mu.Unlock()
 	if channel == nil {
 		return

@@ -22,6 +22,7 @@ const (
 	detachTimeout = time.Second
 	// exitCheckInterval is for a browser whose pipe stays open after its exit, in a program that it started.
 	exitCheckInterval = time.Second
+	requestPaused     = "Fetch.requestPaused"
 )
 
 // pipeRecord is how the next daemon finds the pipe.
@@ -41,8 +42,10 @@ type pipe struct {
 	toBrowser, fromBrowser *os.File
 	reader                 *bufio.Reader
 	session                string
-	closed                 chan struct{}
-	closing                sync.Once
+	// unanswered are the requests that Chrome paused while there was no daemon. Receive returns them first.
+	unanswered [][]byte
+	closed     chan struct{}
+	closing    sync.Once
 }
 
 func dialPipe(ctx context.Context, p *Process) (*pipe, error) {
@@ -66,7 +69,7 @@ func dialPipe(ctx context.Context, p *Process) (*pipe, error) {
 	return t, nil
 }
 
-// greet ends the last connection's session and begins this one's. It skips all that was said to the last.
+// greet ends the last connection's session and begins this one's. It skips all that was said to the last, but for paused requests.
 func (t *pipe) greet(recordPath string) error {
 	// The record keeps its size, so it can be rewritten on a full disk.
 	record, err := os.OpenFile(recordPath, os.O_CREATE|os.O_RDWR, 0o600)
@@ -82,9 +85,12 @@ func (t *pipe) greet(recordPath string) error {
 		return err
 	}
 	for ours := fmt.Appendf(nil, `{"id":%d,`, id); ; {
-		message, err := t.Receive()
+		message, err := t.read()
 		if err != nil {
 			return err
+		}
+		if bytes.HasPrefix(message, []byte(`{"method":"`+requestPaused+`"`)) {
+			t.unanswered = append(t.unanswered, message)
 		}
 		if !bytes.HasPrefix(message, ours) {
 			continue
@@ -125,7 +131,15 @@ func (t *pipe) Send(message []byte) error {
 }
 
 // Receive implements Transport.
-func (t *pipe) Receive() ([]byte, error) {
+func (t *pipe) Receive() (message []byte, err error) {
+	if len(t.unanswered) == 0 {
+		return t.read()
+	}
+	message, t.unanswered = t.unanswered[0], t.unanswered[1:]
+	return message, nil
+}
+
+func (t *pipe) read() ([]byte, error) {
 	message, err := t.reader.ReadBytes(0)
 	return bytes.TrimSuffix(message, []byte{0}), err
 }

@@ -21,7 +21,6 @@ const (
 	AccessibilityEnable            Command = "Accessibility.enable"
 	BrowserGetVersion              Command = "Browser.getVersion"
 	ExtensionsGetExtensions        Command = "Extensions.getExtensions"
-	FetchDisable                   Command = "Fetch.disable"
 	InputCancelDragging            Command = "Input.cancelDragging"
 	PageEnable                     Command = "Page.enable"
 	PageGetFrameTree               Command = "Page.getFrameTree"

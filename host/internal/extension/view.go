@@ -44,7 +44,7 @@ func (s autoAttach) covers(targetType string) bool {
 	return s.On && s.Filter == nil
 }
 
-var errFetchTaken = errors.New("in a personal browser only one client at a time can intercept a tab's requests, and another does")
+var errFetchTaken = errors.New("in a personal browser only one client at a time can intercept a tab's requests, and another does: webhelm itself, if it limits hosts or writes")
 
 func (v *view) has(feature string) bool {
 	_, held := v.holds[feature]
@@ -62,6 +62,10 @@ func toggle(cmd command) (feature string, on bool, off call) {
 		var params struct{ Enabled bool }
 		_ = cmd.decode(&params) // Chrome reports bad parameters
 		return cmd.Method, params.Enabled, call{Method: cmd.Method, Params: json.RawMessage(`{"enabled":false}`)}
+	case "setBypassServiceWorker":
+		var params struct{ Bypass bool }
+		_ = cmd.decode(&params) // as above
+		return cmd.Method, params.Bypass, call{Method: cmd.Method, Params: json.RawMessage(`{"bypass":false}`)}
 	}
 	return "", false, call{}
 }

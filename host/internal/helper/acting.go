@@ -185,5 +185,13 @@ func typing() []*Helper {
 			}) (nothing, error) {
 				return nil, session.AskHuman(ctx, a.Message, a.Timeout.Duration())
 			}).says("ask/asking/asked", "for help"),
+
+		define("request_write", "Ask the person to approve a held write that a look lists, and return once it is sent. They may decline.",
+			func(ctx context.Context, session Session, a struct {
+				Number  int     `json:"number" default:"0" help:"the write's; 0 waits again for the one that write_held named"`
+				Timeout Seconds `json:"timeout" default:"600" obvious:"true" help:"seconds to wait"`
+			}) (nothing, error) {
+				return nil, session.AskWrite(ctx, a.Number, a.Timeout.Duration())
+			}).destructive().says("ask/asking/asked", "for a yes to a write"),
 	}
 }

@@ -42,6 +42,10 @@ type Session interface {
 	// ScreenshotPath names a new file in the state folder.
 	ScreenshotPath() string
 	Secrets() Secrets
+	// AskWrite puts a held write before the person, and waits for their answer.
+	AskWrite(ctx context.Context, number int, timeout time.Duration) error
+	// CheckGet refuses an address that may be a write, if the session's writes are gated.
+	CheckGet(url string) error
 	AskHuman(ctx context.Context, message string, timeout time.Duration) error
 }
 

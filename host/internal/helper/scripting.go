@@ -1,6 +1,7 @@
 package helper
 
 import (
+	"cmp"
 	"compress/gzip"
 	"context"
 	"encoding/json"
@@ -56,7 +57,7 @@ func httpGet(ctx context.Context, session Session, a struct {
 	if err != nil || request.URL.Host == "" || !strings.HasPrefix(request.URL.Scheme, "http") {
 		return "", fault.New(fault.InvalidURL, "%.200q is not an http or https URL", a.URL).Then("write it like https://example.com/page")
 	}
-	if err := session.CheckURL(ctx, a.URL); err != nil {
+	if err := cmp.Or(session.CheckURL(ctx, a.URL), session.CheckGet(a.URL)); err != nil {
 		return "", err
 	}
 	request.Header.Set("User-Agent", "Mozilla/5.0") // as browser-harness sends, whose scripts rely on it
@@ -68,7 +69,7 @@ func httpGet(ctx context.Context, session Session, a struct {
 		if len(before) > maxRedirects {
 			return errors.New("too many redirects")
 		}
-		return session.CheckURL(ctx, next.URL.String())
+		return cmp.Or(session.CheckURL(ctx, next.URL.String()), session.CheckGet(next.URL.String()))
 	}}
 	text, err := fetchText(client, request)
 	var explained *fault.Error

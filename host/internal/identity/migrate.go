@@ -170,7 +170,7 @@ func (setItem) Method() string { return "DOMStorage.setDOMStorageItem" }
 
 // writeItems sets an origin's items, unless it has them. Chrome reaches them only through a page of that origin, so it loads an empty stand-in.
 func writeItems(ctx context.Context, tab *browser.Channel, origin string, items []store.Item) (wrote bool, err error) {
-	if err := intercept.StandIn(tab, nil).Wait(ctx, nil); err != nil {
+	if err := intercept.ForStandIn(tab).StandIn(ctx, nil); err != nil {
 		return false, err
 	}
 	if err := tab.Send(cdppage.NewNavigateArgs(origin+"/")).Wait(ctx, nil); err != nil {

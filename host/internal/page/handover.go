@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"sync"
+	"time"
 
 	cdppage "github.com/mafredri/cdp/protocol/page"
 	"github.com/mafredri/cdp/protocol/runtime"
@@ -29,6 +30,7 @@ type Handover struct {
 	mu       sync.Mutex
 	paused   bool
 	requests int
+	since    time.Time
 	watchers notify.Listeners[bool]
 }
 
@@ -41,6 +43,16 @@ func (h *Handover) Ask() (end func()) {
 	return func() { h.change(func() { h.requests-- }) }
 }
 
+// Since returns when the person took the session, or the zero time if they do not have it.
+func (h *Handover) Since() time.Time {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if !h.isOnLocked() {
+		return time.Time{}
+	}
+	return h.since
+}
+
 func (h *Handover) isOnLocked() bool { return h.paused || h.requests > 0 }
 
 func (h *Handover) change(apply func()) {
@@ -49,6 +61,7 @@ func (h *Handover) change(apply func()) {
 	was := h.isOnLocked()
 	apply()
 	if h.isOnLocked() != was {
+		h.since = time.Now()
 		h.watchers.Publish(!was)
 	}
 }

@@ -93,7 +93,7 @@ func (p personal) Key() string { return p.key }
 func (p personal) Release()    {}
 
 func (p personal) Capabilities() Capabilities {
-	return Capabilities{SharesFiles: true, KeepsDownloads: true}
+	return Capabilities{SharesFiles: true, KeepsDownloads: true, Relayed: true}
 }
 
 func (p personal) Connect(ctx context.Context) (Connection, error) {

@@ -51,6 +51,8 @@ type Capabilities struct {
 	SharesFiles bool
 	// KeepsDownloads is set if the browser's own settings decide where downloads go.
 	KeepsDownloads bool
+	// Relayed is set if it is reached through the extension, which can intercept tabs but not the browser.
+	Relayed bool
 	// MakesJars is set if a session can have a cookie jar other than the default one.
 	MakesJars bool
 	// Transfer is set if files can be copied to and from a browser that shares none.
@@ -109,8 +111,6 @@ type Choice struct {
 	Profile string
 	// Identity names the Chrome to use in place of the shared one. No other kind of browser has identities.
 	Identity string
-	// LimitsHosts is set if the browser must enforce a list of allowed hosts.
-	LimitsHosts bool
 }
 
 // Choose picks the browser for a new session of the caller in ctx.
@@ -129,9 +129,6 @@ func (c *Catalog) Choose(ctx context.Context, choice Choice) (Provider, error) {
 		return &remote{key: remoteKey(choice.Endpoint), endpoint: choice.Endpoint}, nil
 	case byDefault:
 		return c.Managed(choice.Identity), nil
-	case kind == "personal" && choice.LimitsHosts:
-		return nil, fault.New(fault.Unsupported, "allowed hosts cannot be enforced in a personal browser, where a popup loads before it can be stopped").
-			Then("use the managed browser")
 	case kind == "personal":
 		key, probe, err := c.Extension.Personal(ctx, name)
 		if err != nil {

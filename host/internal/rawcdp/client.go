@@ -72,6 +72,7 @@ func (c *Client) Check(ctx context.Context, sessionID, method string, params jso
 		},
 		OwnsContext: c.group.session.OwnsContext,
 		Hosts:       c.group.session.Hosts(),
+		Gated:       c.group.session.Gated(),
 		CheckURL:    func(url string) error { return c.group.session.CheckURL(ctx, url) },
 	}
 	if caller.Confined() {

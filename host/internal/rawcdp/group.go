@@ -26,6 +26,8 @@ type Session interface {
 	CheckURL(ctx context.Context, url string) error
 	// Hosts are the session's allowed hosts.
 	Hosts() workspace.Hosts
+	// Gated reports whether its writes may be held or refused.
+	Gated() bool
 }
 
 // Group is one session's clients. Its lock also guards their CDP sessions.

@@ -3,10 +3,12 @@ package session
 import (
 	"context"
 	"encoding/json"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/webhelm/webhelm/host/internal/browser"
+	tabstate "github.com/webhelm/webhelm/host/internal/page/tab"
 	"github.com/webhelm/webhelm/host/internal/rawcdp"
 	"github.com/webhelm/webhelm/internal/pause"
 	"github.com/webhelm/webhelm/workspace"
@@ -52,12 +54,23 @@ func (c *call) CDP(ctx context.Context, sessionID, method string, params json.Ra
 	if sessionID == "" {
 		sessionID = tab.Channel().ID()
 	}
+	if givesInput(method) {
+		tabstate.GateOf(ctx).NoteInput(tab.Tab)
+	}
 	if freesBlockedPage(method) {
 		err = sendWithin(rawTimeout)
 	} else {
 		err = tab.RunRaw(ctx, rawTimeout, send)
 	}
 	return result, err
+}
+
+// givesInput reports whether a call may set a page writing.
+func givesInput(method string) bool {
+	return strings.HasPrefix(method, "Input.") || slices.Contains([]string{
+		"Runtime.evaluate", "Runtime.callFunctionOn", "Runtime.runScript", "Page.navigate", "Page.reload", "Page.navigateToHistoryEntry",
+		"Page.handleJavaScriptDialog", "DOM.setFileInputFiles", "Network.replayXHR",
+	}, method)
 }
 
 func freesBlockedPage(method string) bool {
@@ -76,6 +89,8 @@ func (a rawAccess) CheckURL(ctx context.Context, url string) error {
 }
 
 func (a rawAccess) Hosts() workspace.Hosts { return a.session.fixed.Allow }
+
+func (a rawAccess) Gated() bool { return a.session.writes.Active() }
 
 func (a rawAccess) CheckClose(targetID string) error { return a.session.tabs.CheckClose(targetID) }
 

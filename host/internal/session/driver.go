@@ -9,6 +9,7 @@ import (
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/activity"
 	"github.com/webhelm/webhelm/host/internal/browser"
+	"github.com/webhelm/webhelm/host/internal/gate"
 	"github.com/webhelm/webhelm/host/internal/rawcdp"
 )
 
@@ -79,13 +80,19 @@ func (d *Driver) NewTab(ctx context.Context, url string) (targetID string, err e
 
 // Send is rawcdp.Client.Send. It does not wait for a pause to end: the call does.
 func (d *Driver) Send(sessionID, method string, params json.RawMessage, reply func(json.RawMessage, error)) {
-	if via, ok := d.client.Find(sessionID); ok {
+	via, onTab := d.client.Find(sessionID)
+	if onTab {
 		d.wake(via)
 	}
 	d.held.pass(d.ctx, method, params, heldCall{
 		since: time.Now(),
-		send:  func() { d.client.Send(d.ctx, sessionID, method, params, reply) },
-		fail:  func(err error) { reply(nil, err) },
+		send: func() {
+			if tab := d.session.tabs.Attached(via.TabID); tab != nil && givesInput(method) && d.session.writes.Active() {
+				d.session.writes.NoteClientInput(tab.Tab, gate.Words{Step: "Drove the page as a CDP client"})
+			}
+			d.client.Send(d.ctx, sessionID, method, params, reply)
+		},
+		fail: func(err error) { reply(nil, err) },
 	})
 }
 

@@ -59,14 +59,15 @@ func NewManager(ctx context.Context, config Config) (*Manager, error) {
 	}
 	shared.secrets = secret.Open(config.Home, &shared.typed)
 	shared.inbox = &inbox.Inbox{OnChange: shared.announce}
-	if shared.consent, err = consent.Open(ctx, config.DB, shared.announce); err != nil {
+	var m *Manager
+	if shared.consent, err = consent.Open(ctx, config.DB, func() { m.NoteWritesChanged() }); err != nil {
 		return nil, err
 	}
 	shared.python.Bindings = sync.OnceValue(helper.PythonBindings)
-	m := &Manager{
+	m = &Manager{
 		services: shared, sessions: map[string]*Session{},
 		browsers: sharing.NewPool(sharing.Config{
-			Home: config.Home, DB: config.DB, Ledger: shared.ledger, Extension: config.Extension,
+			Home: config.Home, DB: config.DB, Ledger: shared.ledger, Consent: shared.consent, Extension: config.Extension,
 			Life: shared.tasks.ctx, Go: shared.tasks.start, OnChange: shared.announce,
 		}),
 		catalog: &provider.Catalog{Life: shared.tasks.ctx, Home: config.Home, Extension: config.Extension, Borrow: config.Borrow, Import: identity.Import},
@@ -163,5 +164,6 @@ func (m *Manager) unregister(s *Session) {
 	m.mu.Unlock()
 	s.tabs.Leave()
 	m.services.typed.Forget(s.id)
+	m.services.consent.EndSession(s.id)
 	m.browsers.Release(s.browser)
 }

@@ -17,8 +17,10 @@ func (m *Manager) Inbox() *inbox.Inbox { return m.services.inbox }
 // Consent has the person's rules for sites, and their grants.
 func (m *Manager) Consent() *consent.Book { return m.services.consent }
 
-// NoteWritesChanged is called when a personal browser's setting for sites with no rule has changed.
-func (m *Manager) NoteWritesChanged() { m.services.announce() }
+// canAsk reports whether anyone would see a request in the inbox.
+func (s *Session) canAsk() bool {
+	return !s.browser.Headless() && s.services.extension.Connected(s.browser.Key()) || s.services.inbox.Attended()
+}
 
 func (c *call) AskHuman(ctx context.Context, message string, timeout time.Duration) error {
 	s := c.session
@@ -26,7 +28,7 @@ func (c *call) AskHuman(ctx context.Context, message string, timeout time.Durati
 	if err != nil {
 		return err
 	}
-	if (s.browser.Headless() || !s.services.extension.Connected(s.browser.Key())) && !s.services.inbox.Attended() {
+	if !s.canAsk() {
 		return fault.New(fault.Unsupported, "there is nobody to ask: this browser is headless or has no webhelm extension, and no dashboard is open").
 			Then("tell the user to run `webhelm dashboard --open`, and ask again once they have")
 	}

@@ -98,13 +98,16 @@ func (s *Session) Run(ctx context.Context, request Request) (result any, err err
 	if holdsBlot != nil {
 		return nil, holdsBlot
 	}
-	limited, cancel := pause.FailIfPausedPast(ctx, request.pauseDeadline(ctx))
+	deadline := request.pauseDeadline(ctx)
+	limited, cancel := pause.FailIfPausedPast(ctx, deadline)
 	defer cancel()
 	if _, err := pause.Wait(limited); err != nil {
 		return nil, err
 	}
-	result, err = s.tabs.OutlastEvictions(limited, &c.tabID, traced, h.Repeatable(request.Args), func() (any, error) {
-		return h.Run(trace.With(limited, traced), c, request.Args)
+	result, err = s.writes.Run(limited, step.gateCall(deadline), func(ctx context.Context) (any, error) {
+		return s.tabs.OutlastEvictions(ctx, &c.tabID, traced, h.Repeatable(request.Args), func() (any, error) {
+			return h.Run(trace.With(ctx, traced), c, request.Args)
+		})
 	})
 	if err != nil && limited.Err() != nil && fault.CodeOf(err) != fault.Paused {
 		err = context.Cause(limited)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/webhelm/webhelm/host/internal/activity"
 	"github.com/webhelm/webhelm/host/internal/browser"
+	"github.com/webhelm/webhelm/host/internal/gate"
 	"github.com/webhelm/webhelm/host/internal/notify"
 	"github.com/webhelm/webhelm/host/internal/page"
 	"github.com/webhelm/webhelm/host/internal/page/shim"
@@ -37,6 +38,7 @@ type Session struct {
 	typed      *redact.Typed
 	handover   page.Handover
 	recorder   *activity.Recorder
+	writes     *gate.Gate
 	unregister func(*Session)
 
 	// raw is all raw CDP clients, of which cdp serves the helper of that name.
@@ -87,8 +89,9 @@ func newSession(shared *services, row store.Session, b *sharing.Browser, unregis
 	s.refs = world.NewRefs(row.RefLimit, func(limit int) error { return s.save(func() { s.row.RefLimit = limit }) })
 	s.raw = rawcdp.NewGroup(rawAccess{s})
 	s.events.Add(s.undrained.add)
+	s.writes = s.newGate()
 	var err error
-	if s.tabs, err = b.Join(tabOwner{s}, s.raw); err != nil {
+	if s.tabs, err = b.Join(tabOwner{s}, s.raw, s.writes); err != nil {
 		s.end(err)
 		return nil, err
 	}
@@ -108,7 +111,9 @@ func (s *Session) WorkspaceSupported() bool {
 }
 
 // CheckURL refuses a document that the session, or the caller in ctx, may not load.
-func (s *Session) CheckURL(ctx context.Context, url string) error { return checkURL(ctx, s.fixed, url) }
+func (s *Session) CheckURL(ctx context.Context, url string) error {
+	return s.services.checkURL(ctx, s.fixed, url)
+}
 
 // Tab returns the tab that is, or contains, a target; "" is the current tab. It does not count as use.
 func (s *Session) Tab(ctx context.Context, targetID string) (*page.Tab, error) {

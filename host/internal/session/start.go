@@ -12,6 +12,8 @@ import (
 
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/activity"
+	"github.com/webhelm/webhelm/host/internal/consent"
+	"github.com/webhelm/webhelm/host/internal/gate"
 	"github.com/webhelm/webhelm/host/internal/helper"
 	"github.com/webhelm/webhelm/host/internal/page/tab"
 	"github.com/webhelm/webhelm/host/internal/provider"
@@ -66,7 +68,7 @@ func (m *Manager) Start(ctx context.Context, options Options) (*Session, error) 
 	}
 	row, err := m.planSession(ctx, options)
 	if err == nil {
-		err = checkURL(ctx, row.Settings, url)
+		err = m.services.checkURL(ctx, row.Settings, url)
 	}
 	if err != nil {
 		return nil, err
@@ -82,7 +84,7 @@ func (m *Manager) Start(ctx context.Context, options Options) (*Session, error) 
 		options.Browser, url = offer.Browser, offer.URL
 	}
 	source, err := m.catalog.Choose(ctx, provider.Choice{
-		Browser: options.Browser, Endpoint: options.Endpoint, Profile: options.Profile, Identity: row.Settings.Jar.Identity, LimitsHosts: len(row.Settings.Allow) > 0,
+		Browser: options.Browser, Endpoint: options.Endpoint, Profile: options.Profile, Identity: row.Settings.Jar.Identity,
 	})
 	if err != nil {
 		return nil, err
@@ -167,7 +169,8 @@ func (s *Session) open(ctx context.Context, url, offeredID string, wait time.Dur
 	if offeredID != "" {
 		err = s.claimTab(ctx, offeredID, wait)
 	} else {
-		_, err = s.openTab(ctx, url, wait)
+		opening := gate.Call{Words: func() gate.Words { return gate.Words{Step: "Opened " + consent.HostOf(url)} }}
+		_, err = s.writes.Run(ctx, opening, func(ctx context.Context) (any, error) { return s.openTab(ctx, url, wait) })
 	}
 	if err != nil {
 		return err
@@ -189,11 +192,12 @@ func (s *Session) open(ctx context.Context, url, offeredID string, wait time.Dur
 }
 
 // checkURL applies every limit on what a session may load.
-func checkURL(ctx context.Context, fixed store.SessionSettings, url string) error {
+func (s *services) checkURL(ctx context.Context, fixed store.SessionSettings, url string) error {
 	return cmp.Or(
 		workspace.CheckBrowserURL(url),
 		settings.From(ctx).CheckURL(url),
 		settings.Caller{Roots: fixed.Roots}.CheckURL(url),
 		fixed.Allow.Check(url),
+		s.consent.Check(url),
 	)
 }

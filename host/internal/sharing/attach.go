@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/webhelm/webhelm/host/internal/browser"
+	"github.com/webhelm/webhelm/host/internal/intercept"
 	"github.com/webhelm/webhelm/host/internal/page"
 	tabstate "github.com/webhelm/webhelm/host/internal/page/tab"
 	"github.com/webhelm/webhelm/host/internal/rawcdp"
@@ -44,9 +45,17 @@ func (t *Tabs) attach(ctx context.Context, tab *ownedTab) (*page.Tab, error) {
 	defer tab.attaching.Release(1)
 	b.mu.Lock()
 	attached, unstored, gone := tab.page, tab.unstored, t.missingLocked(tab.TargetID)
+	reach := t.reach()
+	fenced := reach == intercept.Nothing || tab.isFencedLocked() && tab.fence.Reach() >= reach
 	b.mu.Unlock()
-	if gone != nil || attached != nil && attached.Channel().Context().Err() == nil {
+	switch live := attached != nil && attached.Channel().Context().Err() == nil; {
+	case gone != nil || live && fenced:
 		return attached, gone
+	case live: // the person's rules have changed
+		ctx, cancel := context.WithTimeout(ctx, browserTimeout)
+		defer cancel()
+		defer b.fence.tellExtension(attached.Channel(), tab)
+		return attached, browser.Explain(b.fence.raise(ctx, conn, tab))
 	}
 	if unstored {
 		if err := b.pool.config.DB.PutTab(context.WithoutCancel(ctx), store.Tab{Tab: tab.Tab}); err != nil {
@@ -59,6 +68,7 @@ func (t *Tabs) attach(ctx context.Context, tab *ownedTab) (*page.Tab, error) {
 	tab.unstored = false
 	if err == nil { // after a failure the earlier page stays, since the next attempt inherits its refs
 		tab.page = attached
+		b.fence.tellExtension(attached.Channel(), tab)
 		if tab.lent {
 			ignoreWindowClose(attached)
 		}

@@ -38,7 +38,7 @@ func (t *Tabs) backgroundOpener(opener *ownedTab) func(*shim.NewTab) {
 }
 
 func (t *Tabs) openInBackground(ctx context.Context, asker *page.Tab, request *shim.NewTab) error {
-	if err := t.allow.Check(request.URL); err != nil {
+	if err := t.checkSite(request.URL); err != nil {
 		return err
 	}
 	preparing, cancel := context.WithTimeout(ctx, loadTimeout)
@@ -97,12 +97,18 @@ func (t *Tabs) loadStandIn(ctx context.Context, tab *ownedTab, request *shim.New
 	if err != nil {
 		return nil, err
 	}
-	channel, err := attached.Channel().Conn().Attach(ctx, tab.TargetID)
-	if err != nil {
-		return nil, err
+	t.browser.mu.Lock()
+	intercepted := tab.fence
+	t.browser.mu.Unlock()
+	if intercepted == nil {
+		channel, err := attached.Channel().Conn().Attach(ctx, tab.TargetID)
+		if err != nil {
+			return nil, err
+		}
+		intercepted = intercept.ForStandIn(channel)
+		defer intercepted.Detach()
 	}
-	defer channel.Detach()
-	if err := intercept.StandIn(channel, request.Policies).Wait(ctx, nil); err != nil {
+	if err := intercepted.StandIn(ctx, request.Policies); err != nil {
 		return nil, err
 	}
 	return attached, act.PrepareNewTab(ctx, attached, request, loadTimeout)

@@ -179,6 +179,7 @@ func (b *Browser) open(ctx context.Context, dial func(context.Context) (provider
 
 // disconnect ends the connection for good. The browser keeps running.
 func (b *Browser) disconnect(reason error) {
+	b.fence.prepareToDisconnect()
 	b.mu.Lock()
 	b.disconnected = reason
 	conn := b.connection.Conn

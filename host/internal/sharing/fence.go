@@ -2,7 +2,7 @@ package sharing
 
 import (
 	"context"
-	"strings"
+	"slices"
 	"time"
 
 	"github.com/mafredri/cdp/protocol/target"
@@ -10,138 +10,232 @@ import (
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/browser"
 	"github.com/webhelm/webhelm/host/internal/intercept"
-	tabstate "github.com/webhelm/webhelm/host/internal/page/tab"
+	"github.com/webhelm/webhelm/host/internal/write"
+	"github.com/webhelm/webhelm/internal/bounded"
 )
 
-// openerGrace is how long a new tab's first request waits to learn which tab opened it.
-const openerGrace = 150 * time.Millisecond
+const (
+	// linger is how long the checks at the browser outlast their need, since a page sends requests as it closes.
+	linger = time.Second
+	// popupTimeout is how long a page in the person's browser waits for its popup to be fenced.
+	popupTimeout = 3 * time.Second
+	maxClosed    = 64
+)
 
-// fence keeps a session with allowed hosts from loading documents elsewhere. The browser's lock guards it.
+// fence intercepts the requests of sessions that have allowed hosts, or a gate for writes. The browser's lock guards it.
 //
-// The requests of such a session's tabs are intercepted, and Chrome makes a new tab wait until
-// that is set up. A tab that a ctrl-click opens does not wait. So while any session has allowed
-// hosts, every tab's top-level requests are also checked at the browser.
+// Each such tab is intercepted, and Chrome makes a new tab wait until that is set up. A tab that a ctrl-click
+// opens does not wait, and neither a shared worker nor a closing tab is covered. So while any session is
+// fenced, all requests are also checked at the browser. The person's own has no such place: there a shim stands in.
 type fence struct {
 	browser   *Browser
 	atBrowser *intercept.Browser
+	passes    intercept.Passes
+	// closed are the latest fenced tabs that have closed, or are about to.
+	closed []*ownedTab
+	// recovering is true on a new connection, until Chrome has let go of what the last one held.
+	recovering bool
+}
+
+// reach is how much of a session's traffic needs checking.
+func (t *Tabs) reach() intercept.Reach {
+	switch {
+	case t.gate.Active():
+		return intercept.Writes
+	case len(t.allow) > 0:
+		return intercept.Documents
+	}
+	return intercept.Nothing
 }
 
 func (f *fence) resetLocked(conn *browser.Conn) {
+	if f.browser.can.Relayed {
+		return
+	}
 	f.atBrowser = intercept.NewBrowser(conn, f.onWaitingTab, f.onBrowserRequest)
+	if f.recovering = len(f.browser.closer.tabs) > 0 || f.neededLocked() == intercept.Writes; f.recovering || conn.Lasting() != conn.Browser() {
+		f.lowerSoonLocked()
+	}
 }
 
-// raise fences a tab, if its session has allowed hosts.
+// raise fences a tab as far as its session needs now.
 func (f *fence) raise(ctx context.Context, conn *browser.Conn, tab *ownedTab) error {
-	if !tab.set.limitsHosts() {
+	b, reach := f.browser, tab.set.reach()
+	if reach == intercept.Nothing {
 		return nil
 	}
-	b := f.browser
 	b.mu.Lock()
-	var atBrowser []*browser.Pending
-	if b.sessions[tab.Session] != nil { // after its stop, nothing would lower the fence again
-		atBrowser = f.atBrowser.Enable()
+	var calls []*browser.Pending
+	if f.atBrowser != nil && b.sessions[tab.Session] != nil { // after its stop, nothing would lower the fence again
+		calls = f.atBrowser.Set(max(reach, f.atBrowser.Reach()))
 	}
-	fenced := tab.fence != nil && tab.fence.Context().Err() == nil
+	fenced := tab.isFencedLocked()
 	b.mu.Unlock()
 	if !fenced {
-		if err := f.raiseOnTab(ctx, conn, tab); err != nil {
+		channel, err := conn.Attach(ctx, tab.TargetID)
+		if err != nil {
 			return err
 		}
+		b.update(func() { f.interceptLocked(channel, tab) })
 	}
-	return cannotEnforce(browser.WaitAll(ctx, atBrowser...))
+	var intercepted *intercept.Tab
+	b.update(func() {
+		intercepted = tab.fence
+		calls = slices.Concat(calls, intercepted.Widen(reach))
+		if b.ownedLocked(tab.TargetID) != tab && tab.lent { // it went back to the person meanwhile
+			intercepted.Detach()
+		}
+	})
+	err := browser.WaitAll(ctx, calls...)
+	if refused := browser.AsCDPError(err); refused != nil {
+		intercepted.Detach() // or the next call would take the tab for fenced
+		return fault.New(fault.Unsupported, "this browser cannot enforce allowed hosts or hold writes: %v", refused).Then("use the managed browser")
+	}
+	return err
 }
 
-func (f *fence) raiseOnTab(ctx context.Context, conn *browser.Conn, tab *ownedTab) error {
-	channel, err := conn.Attach(ctx, tab.TargetID)
-	if err != nil {
-		return err
-	}
-	f.browser.update(func() { tab.fence = channel })
-	err = f.intercept(channel, tab.TargetID).Wait(ctx, nil)
-	if browser.AsCDPError(err) != nil {
-		channel.Detach() // or the next call would take the tab for fenced
-	}
-	return cannotEnforce(err)
+func (t *ownedTab) isFencedLocked() bool { return t.fence != nil && t.fence.Context().Err() == nil }
+
+func (f *fence) interceptLocked(channel *browser.Channel, tab *ownedTab) {
+	b, gate := f.browser, tab.set.gate
+	intercepted := intercept.NewTab(channel, tab.TargetID, b.can.Relayed, intercept.Hooks{
+		Decide:     func(request intercept.Request) { f.check(tab, request) },
+		OnEnd:      gate.NoteEnd,
+		OnCommit:   func() { gate.NoteCommit(tab.TargetID) },
+		OnInput:    gate.NoteInput,
+		AwaitPopup: func(done func(bool)) { go func() { done(f.awaitPopup(tab)) }() },
+	})
+	tab.fence = intercepted
+	context.AfterFunc(channel.Context(), func() {
+		b.update(func() {
+			if tab.fence != intercepted {
+				return
+			}
+			gate.Leave(tab.TargetID)
+			if b.can.Relayed && b.isLiveLocked() && b.ownedLocked(tab.TargetID) == tab && !tab.foreignFrame.IsZero() {
+				tab.set.attachSoon(tab) // until then the extension blocks its writes
+			}
+		})
+	})
 }
 
-func cannotEnforce(err error) error {
-	refused := browser.AsCDPError(err)
-	if refused == nil {
-		return err
+// awaitPopup waits until a tab has a popup that is fenced, and that no earlier wait has counted.
+func (f *fence) awaitPopup(opener *ownedTab) bool {
+	b := f.browser
+	ctx, cancel := context.WithTimeout(b.pool.config.Life, popupTimeout)
+	defer cancel()
+	return b.await(ctx, func() bool {
+		for _, tab := range opener.set.owned {
+			if tab.opener != nil && tab.opener.ID() == opener.TargetID && !tab.awaited && tab.isFencedLocked() && tab.fence.Reach() != intercept.Nothing {
+				tab.awaited = true
+				return true
+			}
+		}
+		return false
+	}) == nil
+}
+
+// tellExtension says what to block in a tab of the person's browser whenever nothing intercepts it, as while there is no daemon.
+func (f *fence) tellExtension(channel *browser.Channel, tab *ownedTab) {
+	var signs []string
+	if tab.set.reach() == intercept.Writes {
+		signs = write.Signs()
 	}
-	return fault.New(fault.Unsupported, "this browser cannot enforce allowed hosts: %v", refused).Then("use the managed browser")
+	if f.browser.can.Relayed {
+		channel.SendRaw("Webhelm.setFallback", map[string]any{"signs": signs}, nil)
+	}
 }
 
-func (f *fence) intercept(channel *browser.Channel, tabID string) *browser.Pending {
-	return intercept.Tab(channel, func(request intercept.Request) { f.check(tabID, request) })
+// leaveLocked is called as a tab leaves its session, or is about to be closed. One that stays open is the person's, and is let go.
+func (f *fence) leaveLocked(tab *ownedTab, staysOpen bool) {
+	tab.set.gate.Leave(tab.TargetID)
+	switch {
+	case tab.fence == nil:
+	case staysOpen:
+		tab.fence.Detach()
+	case !tab.closing:
+		tab.closing, f.closed = true, bounded.Append(f.closed, maxClosed, tab)
+	}
 }
 
-// lowerIfUnusedLocked stops the checks at the browser once no session has allowed hosts.
-func (f *fence) lowerIfUnusedLocked() {
+func (f *fence) neededLocked() (reach intercept.Reach) {
 	for _, set := range f.browser.sessions {
-		if set.limitsHosts() {
-			return
+		if set.owner.Ended() == nil {
+			reach = max(reach, set.reach())
 		}
 	}
-	if f.atBrowser != nil {
-		f.atBrowser.Disable()
-	}
+	return reach
 }
 
-// onWaitingTab lets a new tab load, after fencing it if its session has allowed hosts.
+// lowerSoonLocked brings the checks at the browser down to what sessions still need.
+func (f *fence) lowerSoonLocked() {
+	b, atBrowser := f.browser, f.atBrowser
+	if atBrowser == nil {
+		return
+	}
+	time.AfterFunc(linger, func() {
+		b.mu.Lock()
+		defer b.mu.Unlock()
+		switch {
+		case f.atBrowser != atBrowser || !b.isLiveLocked():
+		case len(b.closer.tabs) > 0 || f.recovering && f.hasUnfencedLocked():
+			f.lowerSoonLocked()
+		default:
+			f.recovering = false
+			atBrowser.Set(f.neededLocked())
+		}
+	})
+}
+
+func (f *fence) hasUnfencedLocked() bool {
+	for _, set := range f.browser.sessions {
+		for _, tab := range set.owned {
+			if set.reach() == intercept.Writes && !tab.isFencedLocked() {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// prepareToDisconnect drops what is held, since Chrome would send it. The checks at a browser that webhelm launched
+// outlast the connection, so they stay only for sessions with a gate: their pages' requests wait for the next daemon.
+func (f *fence) prepareToDisconnect() {
+	b := f.browser
+	b.mu.Lock()
+	reach, held := intercept.Nothing, false
+	for _, set := range b.sessions {
+		for _, tab := range set.owned {
+			if set.gate.Leave(tab.TargetID); set.reach() == intercept.Writes {
+				reach, held = intercept.Writes, true
+			}
+		}
+	}
+	var calls []*browser.Pending
+	if b.isLiveLocked() && f.atBrowser != nil && f.atBrowser.MayPause() {
+		calls = f.atBrowser.Set(reach)
+	}
+	if b.isLiveLocked() && held {
+		calls = append(calls, b.connection.Conn.Browser().Send(browser.BrowserGetVersion)) // it leaves after the drops
+	}
+	b.mu.Unlock()
+	ctx, cancel := context.WithTimeout(context.Background(), linger)
+	defer cancel()
+	_ = browser.WaitAll(ctx, calls...) // a suspended browser gets them when it wakes
+}
+
+// onWaitingTab lets a new tab load, after fencing it if its session needs that.
 func (f *fence) onWaitingTab(channel *browser.Channel, info target.Info) {
 	b, id := f.browser, string(info.TargetID)
 	b.update(func() {
 		b.noteTargetLocked(info)
 		b.popups.adoptByOpenerLocked(id)
 		tab := b.ownedLocked(id)
-		if tab == nil || !tab.set.limitsHosts() {
+		if tab == nil || tab.set.reach() == intercept.Nothing || tab.isFencedLocked() {
 			intercept.Skip(channel)
 			return
 		}
-		tab.fence = channel
-		f.intercept(channel, id)
+		f.interceptLocked(channel, tab)
+		tab.fence.Widen(tab.set.reach())
 	})
-}
-
-func (f *fence) onBrowserRequest(request intercept.Request) {
-	b := f.browser
-	tabID := request.FrameID // a frame's request names no tab, and is left to its tab's fence
-	b.mu.Lock()
-	fresh := b.targets[tabID]
-	ownerUnknown := fresh != nil && b.ownedLocked(tabID) == nil && time.Since(fresh.seen) < openerGrace
-	b.mu.Unlock()
-	if ownerUnknown {
-		time.AfterFunc(openerGrace, func() { f.check(tabID, request) })
-	} else {
-		f.check(tabID, request)
-	}
-}
-
-func (f *fence) check(tabID string, request intercept.Request) {
-	b := f.browser
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	tab := b.ownedLocked(tabID)
-	var blocked error
-	if tab != nil {
-		blocked = tab.set.allow.Check(request.URL)
-	}
-	if _, closing := b.closer.findLocked(tabID); blocked == nil && !closing {
-		request.Continue()
-		return
-	}
-	request.Abort()
-	if blocked == nil {
-		return
-	}
-	inFrame := request.FrameID != tabID
-	if tab.page != nil {
-		tab.page.NoteBlocked(tabstate.BlockedLoad{Err: blocked, LoaderID: request.LoaderID, InFrame: inFrame})
-	}
-	hasLoaded := tab.page != nil && !tab.standingIn && strings.Contains(tab.page.URL(), "://")
-	if tab.opener != nil && !inFrame && !hasLoaded { // a popup with nothing to show
-		tab.opener.NoteBlocked(tabstate.BlockedLoad{Err: blocked})
-		b.connection.Conn.Browser().Send(target.NewCloseTargetArgs(target.ID(tabID)))
-	}
 }

@@ -45,9 +45,6 @@ func (b *Browser) disown(targetID, how string) {
 		}
 		tab.set.dropLocked(tab, how)
 		tab.set.clients.WithdrawTab(targetID)
-		if tab.fence != nil {
-			tab.fence.Detach()
-		}
 	})
 	if tab == nil {
 		return

@@ -150,6 +150,7 @@ func (t *Tabs) Close(ctx context.Context, targetID string) error {
 	b := t.browser
 	b.update(func() {
 		t.noteDepartureLocked(tab.TargetID, closedByCaller)
+		b.fence.leaveLocked(tab, false)
 		b.closer.closeLocked(tab.Tab)
 	})
 	ctx, cancel := context.WithTimeout(ctx, closeTimeout)

@@ -3,6 +3,8 @@ package sharing
 import (
 	"context"
 
+	"github.com/webhelm/webhelm/host/internal/gate"
+	"github.com/webhelm/webhelm/host/internal/intercept"
 	"github.com/webhelm/webhelm/host/internal/page"
 	"github.com/webhelm/webhelm/host/internal/rawcdp"
 	"github.com/webhelm/webhelm/host/internal/store"
@@ -27,7 +29,7 @@ type Owner interface {
 }
 
 // Join adds a session to the browser and to its workspace. Clients get the browser's events about its tabs.
-func (b *Browser) Join(owner Owner, clients *rawcdp.Group) (*Tabs, error) {
+func (b *Browser) Join(owner Owner, clients *rawcdp.Group, writes *gate.Gate) (*Tabs, error) {
 	row := owner.Row()
 	if row.State != store.SessionLost { // a lost session takes no place, and its workspace may be gone
 		if err := b.pool.config.Ledger.join(row.ID, row.Workspace); err != nil {
@@ -36,7 +38,7 @@ func (b *Browser) Join(owner Owner, clients *rawcdp.Group) (*Tabs, error) {
 	}
 	t := &Tabs{
 		browser: b, owner: owner, clients: clients, owned: map[string]*ownedTab{},
-		sessionID: row.ID, jar: row.Settings.Jar, allow: row.Settings.Allow,
+		sessionID: row.ID, jar: row.Settings.Jar, allow: row.Settings.Allow, gate: writes,
 	}
 	b.update(func() { b.sessions[row.ID] = t })
 	return t, nil
@@ -70,7 +72,9 @@ func (t *Tabs) Leave() {
 	b := t.browser
 	b.update(func() {
 		delete(b.sessions, t.sessionID)
-		b.fence.lowerIfUnusedLocked()
+		if t.reach() != intercept.Nothing {
+			b.fence.lowerSoonLocked()
+		}
 	})
 	b.downloads.Forget(t.sessionID)
 }

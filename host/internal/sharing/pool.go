@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/webhelm/webhelm/host/fault"
+	"github.com/webhelm/webhelm/host/internal/consent"
 	"github.com/webhelm/webhelm/host/internal/provider"
 	"github.com/webhelm/webhelm/host/internal/store"
 	"github.com/webhelm/webhelm/workspace"
@@ -18,6 +19,7 @@ type Config struct {
 	Home      string
 	DB        *store.DB
 	Ledger    *Ledger
+	Consent   *consent.Book
 	Extension Extension
 	// Life ends when the daemon stops. Its cause is the error of any later attempt to connect.
 	Life context.Context

@@ -50,7 +50,7 @@ func (p *popups) listen(tab *ownedTab, channel *browser.Channel) {
 
 // noteIfBlockedLocked tells the running action that the fence will block its popup. The action may end before the popup exists.
 func (t *ownedTab) noteIfBlockedLocked(url string) {
-	blocked := t.set.allow.Check(url)
+	blocked := t.set.checkSite(url)
 	if blocked != nil && url != "" && t.page != nil {
 		t.page.NoteBlocked(tabstate.BlockedLoad{Err: blocked})
 	}

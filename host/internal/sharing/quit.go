@@ -34,6 +34,7 @@ func (b *Browser) Discard(ctx context.Context) (wasRunning bool, err error) {
 	}
 	defer b.connecting.Release(1)
 	if connection, live := b.latest(); live {
+		b.fence.prepareToDisconnect()
 		connection.Conn.Close(provider.Gone())
 	}
 	return b.can.Quit(ctx)

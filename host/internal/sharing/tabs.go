@@ -10,7 +10,8 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/webhelm/webhelm/host/fault"
-	"github.com/webhelm/webhelm/host/internal/browser"
+	"github.com/webhelm/webhelm/host/internal/gate"
+	"github.com/webhelm/webhelm/host/internal/intercept"
 	"github.com/webhelm/webhelm/host/internal/page"
 	"github.com/webhelm/webhelm/host/internal/rawcdp"
 	"github.com/webhelm/webhelm/host/internal/store"
@@ -37,6 +38,7 @@ type Tabs struct {
 	sessionID string
 	jar       store.Jar
 	allow     workspace.Hosts
+	gate      *gate.Gate
 
 	// The browser's lock guards the rest, and the fields of each ownedTab.
 	owned    map[string]*ownedTab
@@ -44,8 +46,6 @@ type Tabs struct {
 	// restored is set if it has tabs from an earlier daemon.
 	restored bool
 }
-
-func (t *Tabs) limitsHosts() bool { return len(t.allow) > 0 }
 
 type departure struct{ targetID, how string }
 
@@ -62,7 +62,11 @@ type ownedTab struct {
 	opener     *page.Tab
 	// page is the latest attachment, and may have ended.
 	page  *page.Tab
-	fence *browser.Channel
+	fence *intercept.Tab
+	// frames are those whose requests the fence has seen.
+	frames map[string]bool
+	// closing is set once a fenced tab is to send nothing more, and awaited once its opener has been told that it is fenced.
+	closing, awaited bool
 	// foreignFrame is when an extension last began to load a frame in it.
 	foreignFrame time.Time
 }
@@ -74,7 +78,7 @@ func (t *ownedTab) detachLocked(reason error) {
 }
 
 func (t *Tabs) addLocked(place workspace.Tab) *ownedTab {
-	tab := &ownedTab{Tab: place, set: t, attaching: semaphore.NewWeighted(1)}
+	tab := &ownedTab{Tab: place, set: t, attaching: semaphore.NewWeighted(1), frames: map[string]bool{}}
 	t.owned[place.TargetID] = tab
 	return tab
 }
@@ -157,6 +161,7 @@ func (t *Tabs) noteDepartureLocked(targetID, how string) {
 
 // dropLocked frees a tab's place and fails its calls.
 func (t *Tabs) dropLocked(tab *ownedTab, how string) {
+	t.browser.fence.leaveLocked(tab, staysOpen(how))
 	delete(t.owned, tab.TargetID)
 	t.browser.pool.config.Ledger.release(tab.Nonce)
 	t.noteDepartureLocked(tab.TargetID, how)
@@ -169,6 +174,7 @@ func (t *Tabs) dropLocked(tab *ownedTab, how string) {
 // dropAllLocked frees all places of a session that has ended. It returns the tabs to close: all but the lent ones.
 func (t *Tabs) dropAllLocked() []workspace.Tab {
 	for _, tab := range t.owned {
+		t.browser.fence.leaveLocked(tab, tab.lent)
 		tab.detachLocked(t.owner.Ended())
 	}
 	defer clear(t.owned)

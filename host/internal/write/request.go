@@ -50,16 +50,24 @@ func Of(request network.Request, resourceType network.ResourceType) Request {
 	return r
 }
 
-type patterns struct{ token, pagingToken, deleting, wordBreak, id, digits, code *regexp.Regexp }
+const tokenWords = "nonce csrf xsrf token sesskey"
+
+// Signs are the words of which one is in the address of nearly every GET that is a write.
+func Signs() []string {
+	return strings.Fields(tokenWords + " delete remove destroy drop trash logout signout unsubscribe _method")
+}
+
+type patterns struct{ token, pagingToken, deleting, wordBreak, id, digits, code, attempt *regexp.Regexp }
 
 var compiled = sync.OnceValue(func() patterns {
 	return patterns{
-		token:       regexp.MustCompile(`(?i)nonce|csrf|xsrf|token|sesskey`),
+		token:       regexp.MustCompile(`(?i)` + strings.ReplaceAll(tokenWords, " ", "|")),
 		pagingToken: regexp.MustCompile(`(?i)(page|next|continuation|sync)_?token$`),
 		deleting:    regexp.MustCompile(`\b((delete|remove|unsubscribe)([^ds ]\w*|\w{2,})?|destroy\w*|drop|trash|(log|sign) ?(out|off))\b`),
 		wordBreak:   regexp.MustCompile(`([a-z])([A-Z])|[^A-Za-z]+`),
 		id:          regexp.MustCompile(`^(\d+|[\da-fA-F-]{16,})(\.\w+)?$`),
 		digits:      regexp.MustCompile(`\d+`),
+		attempt:     regexp.MustCompile(`(?i)^[^=]*(idempotency_?key|(request|mutation|msg)_?id)=|^([^=]*stamp|_|ts?)=(1\d{9}|20\d\d-)`),
 		code:        regexp.MustCompile(`(?i)query|sql|code|script|command`),
 	}
 })

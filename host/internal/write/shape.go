@@ -40,3 +40,14 @@ func (r Request) Shape() Shape {
 	sum := sha256.Sum256(plainjson.Must([]any{r.trueMethod(fields), host, segments, slices.Compact(names)}))
 	return Shape{Key: hex.EncodeToString(sum[:16]), Grantable: !holdsCode && !r.Partial && !r.deletes(fields)}
 }
+
+// Identity is equal for a request and its retry, which differ at most in tokens, times and ids of the attempt itself.
+func (r Request) Identity() string {
+	host, path, _ := r.address()
+	fields := slices.DeleteFunc(r.fields(), func(f Field) bool { return isToken(f.Name) || compiled().attempt.MatchString(f.Name+"="+f.Value) })
+	if slices.ContainsFunc(fields, func(f Field) bool { return f.Name == bodyName }) {
+		fields = append(fields, Field{Value: hex.EncodeToString([]byte(r.Body))})
+	}
+	sum := sha256.Sum256(plainjson.Must([]any{r.Method, host, path, fields}))
+	return string(sum[:])
+}

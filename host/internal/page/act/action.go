@@ -112,9 +112,15 @@ func (a *action) input(ctx context.Context, events ...keys.Event) error {
 	return a.dispatch(ctx, events...)
 }
 
+// noteSending comes just before input leaves.
+func (a *action) noteSending(ctx context.Context) {
+	a.sent = true
+	tab.GateOf(ctx).NoteInput(a.tab.Tab)
+}
+
 // dispatch sends events in order and waits until the page has handled them all.
 func (a *action) dispatch(ctx context.Context, events ...keys.Event) error {
-	a.sent = true
+	a.noteSending(ctx)
 	a.tab.Shims.Arm()
 	calls := make([]*browser.Pending, len(events))
 	for i, event := range events {
@@ -165,7 +171,7 @@ func sendByScript[A, R any](ctx context.Context, a *action, op world.ElementOper
 	if err := target.Check(); err != nil {
 		return result, world.AsFault(err)
 	}
-	a.sent = true
+	a.noteSending(ctx)
 	target.Doc.NoteInput()
 	ctx, done := target.Doc.UntilReplaced(ctx)
 	defer done()

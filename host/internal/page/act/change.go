@@ -11,6 +11,7 @@ import (
 	"github.com/webhelm/webhelm/host/internal/browser"
 	"github.com/webhelm/webhelm/host/internal/page/tab"
 	"github.com/webhelm/webhelm/host/internal/page/trace"
+	"github.com/webhelm/webhelm/internal/pause"
 )
 
 // Change is what followed an action.
@@ -39,17 +40,22 @@ func (a *action) follow(ctx context.Context, timeout time.Duration) (Change, err
 	usable, done := t.Dialogs.WhileUsable(ctx)
 	defer done()
 	// A wait that runs out is no error: the report says how far things got.
-	wait := func(limit time.Duration, condition func(tab.Load, tab.Effects) bool) {
-		_ = t.AwaitFor(usable, limit, func() bool {
+	waitWithin := func(ctx context.Context, limit time.Duration, condition func(tab.Load, tab.Effects) bool) {
+		_ = t.AwaitFor(ctx, limit, func() bool {
 			load, seen := t.Loads.Get(), t.Effects.Get()
 			return seen.BlockedError(tab.InTab) != nil || condition(load, seen)
 		})
+	}
+	wait := func(limit time.Duration, condition func(tab.Load, tab.Effects) bool) {
+		waitWithin(usable, limit, condition)
 	}
 	wait(tab.AnnounceTimeout, func(load tab.Load, seen tab.Effects) bool {
 		return (load.Asked == "" || load.Started) && len(seen.Popups)+len(seen.Opening) >= seen.PopupsAsked
 	})
 	wait(timeout, func(_ tab.Load, seen tab.Effects) bool { return len(seen.Opening) == 0 })
-	wait(timeout, func(load tab.Load, _ tab.Effects) bool {
+	loading, cancel := pause.WithTimeout(usable, timeout) // it stands still while the load is held for the person's yes
+	defer cancel()
+	waitWithin(loading, pause.Unlimited, func(load tab.Load, _ tab.Effects) bool {
 		return !load.Started && (load.Commits == a.before.Commits || load.Stage >= tab.Parsed)
 	})
 	if t.Loads.Get().Commits != a.before.Commits {

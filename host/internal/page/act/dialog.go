@@ -31,6 +31,7 @@ func HandleDialog(ctx context.Context, t *page.Tab, accept bool, text *string, t
 	}
 	defer t.Settle.NoteStep()()
 	a := newAction(t, timeout)
+	tab.GateOf(ctx).NoteInput(t.Tab)
 	if err := t.AnswerDialog(dialog, accept, *cmp.Or(text, &dialog.DefaultPrompt)).Wait(ctx, nil); err != nil {
 		return Change{}, browser.Explain(browser.Cause(ctx, err))
 	}

@@ -29,6 +29,7 @@ func Evaluate(ctx context.Context, t *page.Tab, expression, targetID string, tim
 		t.Docs.Top().BeforeScript()
 		defer t.Settle.AroundScript()()
 		t.Shims.Arm() // the script counts as a press
+		tab.GateOf(ctx).NoteInput(t.Tab)
 		group := world.NewObjectGroup()
 		params := runtime.NewEvaluateArgs(expression).SetAwaitPromise(true).SetUserGesture(true).SetObjectGroup(group).
 			SetSerializationOptions(runtime.SerializationOptions{Serialization: "deep", MaxDepth: new(maxValueDepth)})

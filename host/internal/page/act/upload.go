@@ -152,7 +152,7 @@ func (u upload) setFiles(ctx context.Context, doc *world.Document, field runtime
 	if err := u.checkpoint(ctx); err != nil {
 		return err
 	}
-	u.sent = true
+	u.noteSending(ctx)
 	err := doc.Channel().Typed().DOM.SetFileInputFiles(ctx, dom.NewSetFileInputFilesArgs(u.files.Paths).SetObjectID(field))
 	if refused := browser.AsCDPError(err); refused != nil && refused.Message == "Not allowed" {
 		return fault.New(fault.Unsupported, "this browser keeps local files from the extension").

@@ -7,6 +7,7 @@ import (
 
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/page"
+	"github.com/webhelm/webhelm/host/internal/page/tab"
 	"github.com/webhelm/webhelm/host/internal/page/view"
 	"github.com/webhelm/webhelm/host/internal/page/world"
 	"github.com/webhelm/webhelm/internal/bounded"
@@ -64,8 +65,8 @@ func Look(ctx context.Context, t *page.Tab, options Options) (string, error) {
 	if busy != "" {
 		report.notice("after %s, still going on: %s", options.Timeout, busy)
 	}
-	for _, broken := range t.Settle.TakeBroken(ctx) {
-		report.notice("%s", broken)
+	for _, note := range append(t.Settle.TakeBroken(ctx), tab.GateOf(ctx).Notes(t.Tab)...) {
+		report.notice("%s", note)
 	}
 	t.History.Lock()
 	defer t.History.Unlock()

@@ -144,7 +144,7 @@ func (t *Tracker) timeline() timeline {
 	})
 	from := tl.since().Add(-recall)
 	tl.requests = t.tab.Network.Matching(func(r *tab.Request) bool {
-		return r.Matters() && (r.Pending || r.Began.After(from)) && !slices.Contains(foreign, r.FrameID)
+		return r.Matters() && !r.Held && (r.Pending || r.Began.After(from)) && !slices.Contains(foreign, r.FrameID)
 	})
 	return tl
 }

@@ -35,6 +35,9 @@ type Request struct {
 	Error  string `json:"error,omitempty"`
 	// Pending is true until the whole response has arrived.
 	Pending bool `json:"pending,omitempty"`
+	// Held is true while it waits for the person's yes. Gated says that the gate has seen it.
+	Held  bool `json:"held,omitempty"`
+	Gated bool `json:"-"`
 
 	chromeID network.RequestID
 	loader   string
@@ -74,6 +77,8 @@ type networkState struct {
 	requests     []*Request
 	LastActivity time.Time
 	lastID       int
+	// gated is by Chrome's id.
+	gated map[string]passage
 }
 
 // Network remembers the latest requests of a tab and its frames.
@@ -119,10 +124,11 @@ func (n *Network) begin(channel *browser.Channel, event *network.RequestWillBeSe
 			return
 		}
 		state.lastID++
+		passed, gated := state.gated[string(event.RequestID)]
 		state.requests = bounded.Append(state.requests, maxRequests, &Request{
 			ID: state.lastID, body: keptBody(event.Request), hasBody: browser.OrZero(event.Request.HasPostData),
 			Method: event.Request.Method, URL: shorten(event.Request.URL), Type: string(event.Type), Pending: true,
-			chromeID: event.RequestID, loader: string(event.LoaderID), channel: channel,
+			Gated: gated, Held: passed.held, chromeID: event.RequestID, loader: string(event.LoaderID), channel: channel,
 			Timing: Timing{Began: time.Now(), FrameID: string(browser.OrZero(event.FrameID)), Signature: signatureOf(event.Request)},
 		})
 	})
@@ -158,7 +164,7 @@ func (n *Network) abandon(which func(*Request) bool) {
 	n.Update(func(state *networkState) {
 		for _, request := range state.requests {
 			if request.Pending && which(request) {
-				request.Pending = false
+				request.Pending, request.Held = false, false
 			}
 		}
 	})
@@ -190,7 +196,9 @@ func (n *Network) Matching(wanted func(*Request) bool) []Request {
 	return found
 }
 
-func (r *Request) end(failure string) { r.Pending, r.Error, r.Ended = false, failure, time.Now() }
+func (r *Request) end(failure string) {
+	r.Pending, r.Held, r.Error, r.Ended = false, false, failure, time.Now()
+}
 
 // Matters is true for data and code, and false for what only decorates a page.
 func (r *Request) Matters() bool {
@@ -227,7 +235,7 @@ func (r *Request) receive(part *network.DataReceivedReply) {
 
 // Awaited is false for streams, which never end.
 func (r *Request) Awaited() bool {
-	return r.Pending && !r.Whole && r.Type != "EventSource" && !r.IsSocket() && r.Type != "Media" && r.Type != "Ping"
+	return r.Pending && !r.Held && !r.Whole && r.Type != "EventSource" && !r.IsSocket() && r.Type != "Media" && r.Type != "Ping"
 }
 
 func shorten(text string) string {

@@ -62,6 +62,9 @@ func (t *Tab) RunRaw(ctx context.Context, timeout time.Duration, work func(conte
 
 // run asks maxBusy, if the page falls silent, how long its script may have gone on before it is terminated.
 func (t *Tab) run(ctx context.Context, timeout time.Duration, maxBusy func() time.Duration, work func(context.Context) error) error {
+	if err := GateOf(ctx).Blocker(t); err != nil {
+		return err
+	}
 	ctx, done := t.Dialogs.WhileUsable(ctx)
 	defer done()
 	if ctx.Err() != nil {

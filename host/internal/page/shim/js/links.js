@@ -31,9 +31,9 @@ export function shimLinks(shims) {
 
   /** @param {Event} event */
   function onClick(event) {
-    const { ctrlKey, metaKey, shiftKey, altKey, button } = /** @type {MouseEvent} */ (event);
+    const { ctrlKey, metaKey, altKey, button } = /** @type {MouseEvent} */ (event);
     if (!takesOver() || !(event instanceof MouseEvent) || button > 1 || (altKey && !ctrlKey && !metaKey)) return;
-    const forced = button === 1 || shiftKey || (navigator.platform.startsWith('Mac') ? metaKey : ctrlKey);
+    const forced = isForced(event);
     pressedWithModifier = forced;
     setTimeout(() => (pressedWithModifier = false));
     const path = event.composedPath();
@@ -78,13 +78,18 @@ export function shimLinks(shims) {
   return listen; // at each renewal, since document.open() drops a window's listeners
 }
 
+/** Reports whether a press asks for a new tab, whatever the link's target. @param {MouseEvent} event */
+export function isForced({ button, shiftKey, metaKey, ctrlKey }) {
+  return button === 1 || shiftKey || (navigator.platform.startsWith('Mac') ? metaKey : ctrlKey);
+}
+
 /**
  * Calls `replace` once the last of the page's handlers has let an event pass, and cancels the event if it says so.
  * A listener that is added while an event is under way runs after those that its node had.
  * @param {Event} event
  * @param {() => boolean} replace
  */
-function afterHandlers(event, replace) {
+export function afterHandlers(event, replace) {
   const path = event.composedPath();
   const last = event.bubbles ? path.at(-1) : path[0];
   const listening = new AbortController();

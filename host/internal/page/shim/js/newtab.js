@@ -99,7 +99,7 @@ function describe(url, target, rel, referrerPolicy) {
   };
 }
 
-function baseTarget() {
+export function baseTarget() {
   return document.querySelector('base[target]')?.getAttribute('target') ?? '';
 }
 
