@@ -1,9 +1,11 @@
 // The socket to the daemon. The Go side is host/internal/dashboard. The token stays in the page's address.
 
+/** @import { Permissions } from '../extension/shared/permissions.js' */
+/** @import { Details, Prompt } from '../extension/shared/prompt.js' */
 /** @import { Card, Workspace } from '../extension/shared/roster.js' */
 
 /**
- * @typedef {{workspaces: Workspace[], stopped: Card[]}} State
+ * @typedef {{workspaces: Workspace[], stopped: Card[], prompts: Prompt[], permissions: Permissions}} State
  * @typedef {{type: string, message: string, defaultPrompt?: string, url?: string}} Dialog
  * @typedef {{id: string, at: number, words: string, helper: string, url: string, outcome: string, milliseconds: number}} Step
  */
@@ -12,6 +14,7 @@
  * What the daemon sends, by type. `open` and `close` are the socket's own.
  * @typedef {object} Messages
  * @property {State} state
+ * @property {Details} details
  * @property {{session: string, jpeg?: string}} thumbnail
  * @property {{target: string, jpeg: string, width: number, height: number}} picture
  * @property {{target: string, dialog: Dialog | null}} dialog

@@ -2,7 +2,10 @@
 
 import { ignoreDoubleClicks } from '../extension/shared/clicks.js';
 import { find, setText } from '../extension/shared/dom.js';
+import { showFailure } from '../extension/shared/failure.js';
 import { drawInbox } from '../extension/shared/inbox.js';
+import { drawPermissions } from '../extension/shared/permissions.js';
+import { drawPrompts, receiveDetails } from '../extension/shared/prompt.js';
 import { hasEnded } from '../extension/shared/roster.js';
 import { keepAgesTrue } from '../extension/shared/time.js';
 import * as link from './link.js';
@@ -11,24 +14,29 @@ import * as session from './session.js';
 
 /** @import { Card, Press } from '../extension/shared/roster.js' */
 
-const FAILURE_MS = 8000;
-
 /** @type {link.State | undefined} */
 let state;
-/** @type {ReturnType<typeof setTimeout> | undefined} */
-let failureTimer;
 
 /** @type {Press} */
 function press(command) {
   link.send(command);
-  if (command.ask) session.giveBack(command.session);
+  // Only the answer to a request for help names its session.
+  if (command.ask && command.session) session.giveBack(command.session);
 }
 
 function draw() {
   if (!state) return;
   const running = state.workspaces.flatMap(({ sessions }) => sessions);
   const id = new URLSearchParams(location.hash.slice(1)).get('session') ?? '';
-  drawSummary(running);
+  drawSummary(running, state.prompts);
+  drawPrompts(find('#prompts'), state.prompts, {
+    press,
+    openLabel: 'Watch',
+    open: (prompt) => {
+      location.hash = `session=${prompt.session}`;
+    },
+  });
+  drawPermissions(find('#permissions'), state.permissions, press);
   drawInbox(find('#inbox'), running, {
     press,
     openLabel: 'Take over',
@@ -43,10 +51,15 @@ function draw() {
   );
 }
 
-/** @param {Card[]} cards */
-function drawSummary(cards) {
+/**
+ * @param {Card[]} cards
+ * @param {link.State['prompts']} prompts
+ */
+function drawSummary(cards, prompts) {
   const live = cards.filter((card) => !hasEnded(card));
-  const asking = live.filter(({ requests }) => requests.length > 0).length;
+  const asking = live.filter(
+    ({ id, requests }) => requests.length > 0 || prompts.some(({ session }) => session === id),
+  ).length;
   const counts = {
     [live.length === 1 ? 'agent' : 'agents']: live.length,
     working: live.filter((card) => card.state === 'busy').length,
@@ -63,20 +76,21 @@ function drawConnection(connected) {
   document.body.dataset.phase = connected ? 'connected' : 'lost';
   setText(find('#status'), connected ? 'Live' : 'Not connected');
   find('#offline').hidden = connected;
-  for (const part of ['#inbox', '#overview', '#session']) find(part).inert = !connected;
+  for (const part of ['#prompts', '#inbox', '#overview', '#session']) find(part).inert = !connected;
 }
 
-link.on('open', () => drawConnection(true));
+link.on('open', () => {
+  // One that still waited for its details would wait for ever.
+  for (const unfinished of document.querySelectorAll('li[data-session][hidden]')) unfinished.remove();
+  drawConnection(true);
+});
 link.on('close', () => drawConnection(false));
 link.on('state', (next) => {
   state = next;
   draw();
 });
-link.on('failure', ({ text }) => {
-  setText(find('#failure'), text);
-  clearTimeout(failureTimer);
-  failureTimer = setTimeout(() => setText(find('#failure'), ''), FAILURE_MS);
-});
+link.on('details', receiveDetails);
+link.on('failure', showFailure);
 session.onChange(draw);
 addEventListener('hashchange', draw);
 document.addEventListener('visibilitychange', draw);

@@ -56,7 +56,11 @@ function createTile() {
 }
 
 function createStopped() {
-  return make('li', '', make('a', '', make('span', 'agent'), make('span', 'doing detail'), make('span', 'age detail')));
+  return make(
+    'li',
+    '',
+    make('a', '', make('span', 'agent'), make('span', 'doing detail'), make('span', 'age detail ago')),
+  );
 }
 
 /** Asks only for those that can be seen, and for none while its last is on its way. */

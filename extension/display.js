@@ -8,15 +8,21 @@ import { profile } from './profile.js';
 import { serial } from './serial.js';
 import * as strays from './strays.js';
 
-/** @import { Session } from './protocol.js' */
+/** @import { Reply, Session } from './protocol.js' */
+/** @import { Permissions } from './shared/permissions.js' */
+/** @import { Prompt } from './shared/prompt.js' */
 /** @import { Card, Workspace } from './shared/roster.js' */
 
 /**
  * @typedef {object} View
+ * @property {'view'} type
  * @property {link.Status} status
  * @property {typeof profile} profile
  * @property {boolean} pinned The extension's icon is in the toolbar.
+ * @property {string} address That of the tab in front.
  * @property {Workspace[]} workspaces
+ * @property {Prompt[]} prompts
+ * @property {Permissions | undefined} permissions
  * @property {lending.LendingView} lending
  * @property {strays.StraysView} strays
  */
@@ -40,29 +46,40 @@ export function watch(popup) {
   link.send({ type: 'watching', on: true });
 }
 
+/** @param {View | Reply} message */
+export function tell(message) {
+  for (const popup of popups) popup.postMessage(message);
+}
+
 export function refresh() {
   return inOrder(async () => {
     await Promise.all([drawBadge(), lending.drawMenu()]);
     if (!isWatched()) return;
     const workspaces = await Promise.all((ownership.state?.workspaces ?? []).map(workspaceView));
     const { isOnToolbar: pinned } = await chrome.action.getUserSettings();
+    const [inFront] = await chrome.tabs.query({ active: true, lastFocusedWindow: true });
     /** @type {View} */
     const view = {
+      type: 'view',
       status: link.status,
       profile,
       pinned,
+      address: inFront?.url ?? '',
       workspaces,
+      prompts: ownership.state?.prompts ?? [],
+      permissions: ownership.state?.permissions,
       lending: await lending.view(),
       strays: await strays.view(),
     };
-    for (const popup of popups) popup.postMessage(view);
+    tell(view);
   });
 }
 
 async function drawBadge() {
-  const { workspaces = [], asks = [] } = ownership.state ?? {};
-  const count = workspaces.flatMap(({ sessions }) => sessions).filter(({ ended }) => !ended).length;
-  const needed = asks.length > 0;
+  const { workspaces = [], asks = [], prompts = [] } = ownership.state ?? {};
+  const running = workspaces.flatMap(({ sessions }) => sessions).filter(({ ended }) => !ended).length;
+  const needed = asks.length + prompts.length > 0;
+  const count = needed ? asks.length + prompts.length : running;
   const title = needed ? 'webhelm: an agent needs you' : `webhelm: ${count} ${count === 1 ? 'session' : 'sessions'}`;
   if (badge === `${count} ${title}`) return;
   badge = `${count} ${title}`;

@@ -8,6 +8,7 @@ import { HOST_NAME } from './protocol.js';
  * @typedef {object} Status
  * @property {'connecting' | 'connected' | 'waiting' | 'missing' | 'refused'} phase
  * @property {string} [reason]
+ * @property {boolean} [outdated] The daemon is from before writes could be held.
  */
 
 /** @typedef {{onMessage: (message: Incoming) => void, onStatus: () => void}} Listener */
@@ -56,7 +57,7 @@ function receive(message) {
     setStatus({ phase: message.type, reason: message.reason });
   } else if (message.type === 'welcome') {
     failures = 0;
-    setStatus({ phase: 'connected' });
+    setStatus({ phase: 'connected', outdated: !message.holdsWrites });
   }
   listener?.onMessage(message);
 }

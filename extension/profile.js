@@ -1,4 +1,4 @@
-// What this browser profile remembers: its name, and whether the person allows agents in it.
+// What this browser profile remembers: its name, and what the person allows agents in it.
 
 export const profile = {
   /** What follows `personal:` in `--browser`. Sessions are stored under it. */
@@ -9,6 +9,8 @@ export const profile = {
   pinAdvised: false,
   /** The popup's switch. Only the person turns it on. */
   allowed: false,
+  /** What becomes of agents' writes on sites with no rule. @type {'allow' | 'ask' | 'deny'} */
+  writes: 'ask',
   /** webhelm launched this browser, so there is nothing to allow. */
   managed: false,
 };
@@ -19,7 +21,8 @@ export let run = '';
 export async function load() {
   /** @type {[{profile?: typeof profile}, {run?: string}]} */
   const [stored, current] = await Promise.all([chrome.storage.local.get('profile'), chrome.storage.session.get('run')]);
-  Object.assign(profile, stored.profile);
+  // A profile that allowed agents before there was a setting keeps its behaviour.
+  Object.assign(profile, stored.profile?.allowed && { writes: 'allow' }, stored.profile);
   run = current.run ?? crypto.randomUUID();
   if (!current.run) await chrome.storage.session.set({ run });
   if (!profile.name) await rename();

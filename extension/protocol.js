@@ -25,7 +25,7 @@ export const HOST_NAME = 'com.webhelm.host';
  */
 
 /**
- * @typedef {object} Ask An agent waits for the person.
+ * @typedef {object} Ask An agent waits for the person's help.
  * @property {string} id
  * @property {string} session
  * @property {string} target
@@ -35,7 +35,11 @@ export const HOST_NAME = 'com.webhelm.host';
 
 /**
  * The daemon always sends the whole state, so a restart on either side heals by itself.
- * @typedef {{workspaces: Workspace[], asks: Ask[]}} State
+ * @typedef {object} State
+ * @property {Workspace[]} workspaces
+ * @property {Ask[]} asks
+ * @property {import('./shared/prompt.js').Prompt[]} [prompts] Held writes. An older daemon sends none.
+ * @property {import('./shared/permissions.js').Permissions} [permissions] Sent only while a popup is open.
  */
 
 /**
@@ -50,8 +54,13 @@ export const HOST_NAME = 'com.webhelm.host';
  */
 
 /**
+ * What the daemon says to a popup's command, if anything.
+ * @typedef {{type: 'failure', text: string} | ({type: 'details'} & import('./shared/prompt.js').Details)} Reply
+ */
+
+/**
  * `ready` and `waiting` come from the native host, `refused` from either, the rest from the daemon.
  * @typedef {{type: 'ready'} | {type: 'rename'} | {type: 'waiting' | 'refused', reason: string}
- *   | {type: 'welcome', managed: boolean, version: string}
+ *   | {type: 'welcome', managed: boolean, version: string, holdsWrites?: boolean} | Reply
  *   | ({type: 'state'} & State) | ({type: 'call'} & Call)} Incoming
  */

@@ -22,7 +22,7 @@ import * as strays from './strays.js';
 /**
  * @typedef {lending.LendingCommand | strays.StraysCommand
  *   | {type: 'allow', on: boolean} | {type: 'raise', ask: string} | {type: 'retry'}
- *   | {type: 'label', label: string} | {type: 'pinAdvised'}
+ *   | {type: 'label', label: string} | {type: 'pinAdvised'} | {type: 'writes', writes: typeof profile.writes}
  *   | ({type: 'control'} & import('./shared/roster.js').Command)} Command What the popup asks for.
  */
 
@@ -50,6 +50,9 @@ function onMessage(message) {
       return calls.serve(message);
     case 'state':
       return onState(message);
+    case 'details':
+    case 'failure':
+      return display.tell(message);
     case 'ready':
       return hello();
     case 'rename':
@@ -65,7 +68,7 @@ async function hello() {
   const { version } = chrome.runtime.getManifest();
   // Without developer mode, which the managed Chrome lacks, a reload disables an unpacked extension.
   if (!profile.managed && version !== (await versionOnDisk().catch(() => version))) return chrome.runtime.reload();
-  const { name, label, allowed } = profile;
+  const { name, label, allowed, writes } = profile;
   reply({
     type: 'hello',
     protocol: PROTOCOL,
@@ -73,6 +76,7 @@ async function hello() {
     name,
     label,
     allowed,
+    writes,
     run: profiles.run,
     agent: navigator.userAgent,
   });
@@ -95,7 +99,7 @@ async function onState(state) {
   setHeartbeat();
   // Requests stay on show while the port is down: the daemon may still be waiting.
   const settled = ownership.state || link.status.phase === 'waiting';
-  await Promise.all([display.refresh(), settled && asks.show(ownership.state?.asks ?? [])]);
+  await Promise.all([display.refresh(), settled && asks.show(ownership.state)]);
 }
 
 function setHeartbeat() {
@@ -112,6 +116,13 @@ async function allow(on) {
   await Promise.all([stored, display.refresh(), on || ownership.dismissAll()]);
 }
 
+/** @param {typeof profile.writes} writes */
+async function setWrites(writes) {
+  const stored = profiles.update({ writes });
+  link.send({ type: 'writes', writes });
+  await Promise.all([stored, display.refresh()]);
+}
+
 /** @param {string} label */
 async function relabel(label) {
   await profiles.update({ label });
@@ -123,6 +134,7 @@ async function relabel(label) {
 async function onCommand(command) {
   await ready;
   if (command.type === 'allow') await allow(command.on);
+  else if (command.type === 'writes') await setWrites(command.writes);
   else if (command.type === 'raise') await asks.raise(command.ask);
   else if (command.type === 'label') await relabel(command.label);
   else if (command.type === 'pinAdvised') await profiles.update({ pinAdvised: true }).then(display.refresh);
@@ -194,5 +206,5 @@ chrome.debugger.onDetach.addListener((source, reason) => {
 });
 chrome.downloads.onChanged.addListener(downloads.check);
 
-chrome.notifications.onClicked.addListener((id) => ready.then(() => asks.raise(id)));
+chrome.notifications.onClicked.addListener((id) => ready.then(() => asks.onClick(id)));
 chrome.notifications.onButtonClicked.addListener((id, index) => ready.then(() => asks.onButton(id, index)));

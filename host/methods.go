@@ -21,6 +21,9 @@ func (d *daemon) methods() map[string]rpc.Handler {
 		"ensureWorkspace": rpc.Method(d.ensureWorkspace),
 		"deleteWorkspace": rpc.Method(d.deleteWorkspace),
 
+		"inbox.list":   rpc.Method(d.listInbox),
+		"inbox.answer": rpc.Method(d.answerInbox),
+
 		"identity.list":   rpc.Method(d.listIdentities),
 		"identity.delete": rpc.Method(d.deleteIdentity),
 

@@ -27,7 +27,7 @@ type desk struct {
 
 func newDesk(t *testing.T, mode rig.Mode) *desk {
 	d := &desk{Home: rig.NewHome(t, mode), site: rig.Serve(t, http.HandlerFunc(servePage))}
-	if mode.Name == rig.Personal.Name {
+	if d.Personal != nil {
 		d.browser = d.Personal.DevTools
 		return d
 	}

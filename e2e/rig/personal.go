@@ -14,12 +14,19 @@ import (
 
 // Personal stands for the person's own Chrome: a browser that webhelm did not
 // launch, with no debugging port, in which the person has allowed agents.
-var Personal = Mode{Name: "personal", Display: true, Prepare: func(h *Home) {
-	h.Personal = h.LaunchPersonal(h.Status().Extension.Path)
-	h.Personal.Install(h)
-	h.Personal.Allow(h)
-	h.StartFlags = []string{"--browser", "personal"}
-}}
+var Personal = personalMode("personal", "Freely")
+
+// PersonalAsking is Personal as it is when first switched on: it asks before every write.
+var PersonalAsking = personalMode("personal-asking", "")
+
+func personalMode(name, writes string) Mode {
+	return Mode{Name: name, Display: true, Prepare: func(h *Home) {
+		h.Personal = h.LaunchPersonal(h.Status().Extension.Path)
+		h.Personal.Install(h)
+		h.Personal.SwitchOn(h, writes)
+		h.StartFlags = []string{"--browser", "personal"}
+	}}
+}
 
 // PersonalBrowser is a Chromium with a profile of its own, which the test reaches through a pipe.
 type PersonalBrowser struct {
@@ -98,13 +105,23 @@ func (b *PersonalBrowser) Install(h *Home) {
 	}
 }
 
-// Allow turns on the switch in the real popup.
+// Allow lets agents work freely, through the real popup.
 func (b *PersonalBrowser) Allow(h *Home) {
+	h.T.Helper()
+	b.SwitchOn(h, "Freely")
+}
+
+// SwitchOn turns on the switch in the real popup. Writes is the label of the choice for sites with no rule, or "" for none.
+func (b *PersonalBrowser) SwitchOn(h *Home, writes string) {
 	h.T.Helper()
 	popup := b.OpenPopup(h.T)
 	defer popup.Close()
 	popup.Shows("Connected")
 	b.Key = popup.Eval(`document.querySelector('#profile-name').textContent`)
+	if writes != "" { // first, so that a daemon which knows of the switch knows of this too
+		popup.Press("writes", writes)
+		popup.Chosen("writes", writes)
+	}
 	popup.Press("", "Allow agents in this browser")
 	Eventually(h.T, "the daemon knows of the switch", func() bool {
 		return slices.ContainsFunc(h.Status().PersonalBrowsers, func(listed client.PersonalBrowser) bool {

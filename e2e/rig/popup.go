@@ -71,6 +71,14 @@ func (p *Popup) Shows(texts ...string) {
 	}
 }
 
+// Chosen waits until, of the options in the part with that id, the one with that label is chosen. "" stands for none.
+func (p *Popup) Chosen(id, label string) {
+	p.t.Helper()
+	Eventually(p.t, fmt.Sprintf("%s is set to %q", id, label), func() bool {
+		return p.Eval(`document.querySelector('[data-id="%s"] [aria-pressed=true]')?.textContent ?? ''`, id) == label
+	})
+}
+
 // Press clicks, with the mouse, the control with that label in a session's row, or with "" in the whole popup.
 // It returns where.
 func (p *Popup) Press(sessionID, label string) (x, y float64) {
@@ -82,7 +90,7 @@ func (p *Popup) Press(sessionID, label string) (x, y float64) {
 		// Chrome resizes the popup after it has drawn, so the control must stay in place for a frame.
 		found := p.Eval(`(async (row, label) => {
 			const scope = row ? ':is([data-id="' + row + '"], [data-session="' + row + '"]) ' : '';
-			const named = [...document.querySelectorAll(scope + ':is(button, label)')]
+			const named = [...document.querySelectorAll(scope + ':is(button, label, summary > h2, .fold > summary)')]
 				.find((e) => e.checkVisibility() && e.innerText.trim() === label);
 			const control = named?.control ?? named;
 			if (!control?.checkVisibility()) return '';
@@ -90,7 +98,8 @@ func (p *Popup) Press(sessionID, label string) (x, y float64) {
 			const centre = (box) => ({ x: box.x + box.width / 2, y: box.y + box.height / 2 });
 			const at = centre(control.getBoundingClientRect());
 			await new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve)));
-			return document.elementFromPoint(at.x, at.y) === control ? at : '';
+			await new Promise((resolve) => setTimeout(resolve, control.disabled === false ? 60 : 0)); // for it to notice a move
+			return !control.disabled && control.contains(document.elementFromPoint(at.x, at.y)) ? at : '';
 		})(%q, %q)`, sessionID, label)
 		return json.Unmarshal([]byte(found), &at) == nil
 	})

@@ -2,14 +2,20 @@
 
 import { ignoreDoubleClicks } from '../shared/clicks.js';
 import { find, setText } from '../shared/dom.js';
+import { showFailure } from '../shared/failure.js';
 import { drawInbox } from '../shared/inbox.js';
+import { createOptions, drawOptions } from '../shared/options.js';
+import { drawPermissions, RULES } from '../shared/permissions.js';
+import { drawPrompts, receiveDetails } from '../shared/prompt.js';
 import { createCard, drawCard, drawWorkspaces } from '../shared/roster.js';
 import { keepAgesTrue } from '../shared/time.js';
 import * as leftovers from './leftovers.js';
 import * as lending from './lending.js';
 import { drawNaming } from './naming.js';
+import { drawSite } from './site.js';
 
 /** @import { View } from '../display.js' */
+/** @import { Reply } from '../protocol.js' */
 /** @import { Press } from '../shared/roster.js' */
 /** @import { Command } from '../worker.js' */
 
@@ -25,12 +31,15 @@ const STATUS_LABELS = {
 };
 
 const allowSwitch = /** @type {HTMLInputElement} */ (find('#allow'));
+const writesOptions = find('#writes').appendChild(
+  createOptions({ deny: RULES.read, ask: RULES.ask, allow: RULES.free }, 'On sites with no rule'),
+);
 /** @type {chrome.runtime.Port | undefined} */
 let worker;
 
 function connect() {
   worker = chrome.runtime.connect();
-  worker.onMessage.addListener(draw);
+  worker.onMessage.addListener(receive);
   worker.onDisconnect.addListener(() => {
     worker = undefined;
     setTimeout(() => worker ?? connect(), chrome.runtime.lastError ? RETRY_MS : 0);
@@ -46,21 +55,34 @@ function send(command) {
 /** @type {Press} */
 const press = (command) => send({ type: 'control', ...command });
 
+/** @param {View | Reply} message */
+function receive(message) {
+  if (message.type === 'details') receiveDetails(message);
+  else if (message.type === 'failure') showFailure(message);
+  else draw(message);
+}
+
 /** @param {View} view */
 function draw(view) {
-  const { status, profile, workspaces } = view;
+  const { status, profile, workspaces, permissions } = view;
   document.body.dataset.phase = status.phase;
   setText(find('#status'), STATUS_LABELS[status.phase]);
   drawNotice(status);
   drawConsent(profile);
+  find('#outdated').hidden = !status.outdated || profile.writes === 'allow';
+  drawSite(view.address, permissions?.rules, press);
   drawNaming(profile, (label) => send({ type: 'label', label }));
   find('#pin').hidden = view.pinned || profile.pinAdvised;
   leftovers.draw(find('#leftovers'), view, send);
   lending.draw(find('#lending'), view, send);
 
   const cards = workspaces.flatMap(({ sessions }) => sessions);
-  drawInbox(find('#inbox'), cards, { press, openLabel: 'Show', open: ({ id }) => send({ type: 'raise', ask: id }) });
+  const open = (/** @type {{id: string}} */ { id }) => send({ type: 'raise', ask: id });
+  drawPrompts(find('#prompts'), view.prompts, { press, openLabel: 'Show', open });
+  drawInbox(find('#inbox'), cards, { press, openLabel: 'Show', open });
   drawWorkspaces(find('#workspaces'), workspaces, createCard, (element, card) => drawCard(element, card, press));
+  find('#permissions').hidden = !permissions;
+  if (permissions) drawPermissions(find('#permissions'), permissions, press);
 
   const idle = cards.length === 0;
   find('#empty').hidden = !(status.phase === 'connected' && idle && (profile.managed || profile.allowed));
@@ -100,9 +122,10 @@ function noticeFor(phase) {
 }
 
 /** @param {View['profile']} profile */
-function drawConsent({ managed, allowed }) {
+function drawConsent({ managed, allowed, writes }) {
   find('#consent').hidden = managed;
   allowSwitch.checked = allowed;
+  drawOptions(writesOptions, writes, (next) => send({ type: 'writes', writes: /** @type {typeof writes} */ (next) }));
   setText(
     find('#consent-text'),
     allowed

@@ -1,6 +1,14 @@
 // Small DOM tools. Text is only ever assigned to textContent, so a page's title cannot become markup.
 
 /**
+ * Drops the characters that reorder text, with which a page could make one value read as another.
+ * @param {string} text
+ */
+export function plain(text) {
+  return text.replaceAll(/\p{Bidi_Control}/gu, '');
+}
+
+/**
  * @param {string} selector
  * @param {ParentNode} [root]
  */
@@ -19,7 +27,7 @@ export function find(selector, root = document) {
 export function make(tag, className, ...children) {
   const element = document.createElement(tag);
   if (className) element.className = className;
-  element.append(...children);
+  element.append(...children.map((child) => (typeof child === 'string' ? plain(child) : child)).filter(Boolean));
   return element;
 }
 
@@ -37,7 +45,7 @@ export function button(className, label = '') {
  * @param {string} text
  */
 export function setText(element, text) {
-  if (element.textContent !== text) element.textContent = text;
+  if (element.textContent !== plain(text)) element.textContent = plain(text);
 }
 
 /**
@@ -48,7 +56,7 @@ export function setText(element, text) {
  */
 export function setCutText(element, text, tooltip = text) {
   setText(element, text);
-  element.title = tooltip;
+  element.title = plain(tooltip);
   element.dir = 'auto';
 }
 

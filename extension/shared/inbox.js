@@ -1,5 +1,6 @@
 // Draws the agents' requests for help. Those that one sign-in may settle stand together.
 
+import { createReasonForm, wireDecline } from './declining.js';
 import { button, drawList, find, make, setCutText, setText } from './dom.js';
 import { nameOf } from './roster.js';
 import { showAge } from './time.js';
@@ -73,34 +74,19 @@ function drawRequest(row, asked, { press, open, openLabel }) {
   wireAnswers(row, [asked], press);
 }
 
-function createReasonForm() {
-  const reason = Object.assign(make('input', ''), { placeholder: 'Why not? The agent is told.', maxLength: 500 });
-  reason.ariaLabel = 'Reason for declining';
-  return Object.assign(make('form', 'reason', reason, make('button', 'danger', 'Send')), { hidden: true });
-}
-
 /**
  * @param {HTMLElement} element Its first Done, Decline and form answer the requests.
  * @param {Asked[]} requests
  * @param {Press} press
  */
 function wireAnswers(element, requests, press) {
-  const form = find('form', element);
-  const reason = /** @type {HTMLInputElement} */ (find('input', form));
-  const decline = find('.decline', element);
-  /** @param {string} action */
-  const answer = (action) => {
-    for (const { id, card } of requests) press({ action, session: card.id, ask: id, reason: reason.value });
+  /**
+   * @param {string} action
+   * @param {string} [reason]
+   */
+  const answer = (action, reason) => {
+    for (const { id, card } of requests) press({ action, session: card.id, ask: id, reason });
   };
   find('.done', element).onclick = () => answer('done');
-  decline.ariaExpanded = String(!form.hidden);
-  decline.onclick = () => {
-    form.hidden = !form.hidden;
-    decline.ariaExpanded = String(!form.hidden);
-    reason.focus();
-  };
-  form.onsubmit = (event) => {
-    event.preventDefault();
-    answer('decline');
-  };
+  wireDecline(element, (reason) => answer('decline', reason));
 }

@@ -8,7 +8,7 @@ import { showAge } from './time.js';
  * @typedef {{id: string, title: string, url: string, current: boolean, lent: boolean}} Tab
  * @typedef {{id: string, target: string, message: string, site: string, since: number, group: string}} Request
  * @typedef {{id: string, capacity: number, used: number, sessions: Card[]}} Workspace
- * @typedef {{action: string, session: string, target?: string, ask?: string, reason?: string}} Command
+ * @typedef {{action: string} & Partial<Record<'session' | 'target' | 'ask' | 'reason' | 'grant' | 'site' | 'rule', string>>} Command
  * @typedef {(command: Command) => void} Press
  */
 
@@ -44,7 +44,7 @@ export function hasEnded({ state }) {
   return state === 'lost' || state === 'stopped';
 }
 
-/** @param {Card} card */
+/** @param {Pick<Card, 'id' | 'name'>} card */
 export function nameOf({ id, name }) {
   return name || `Agent ${id.slice(0, 4)}`;
 }

@@ -1,4 +1,4 @@
-// Shows for how long something has been so, and keeps that true.
+// Shows for how long something has been so, or how long it has left, and keeps that true.
 
 import { setText } from './dom.js';
 
@@ -21,10 +21,23 @@ export function showAge(element, since) {
   setText(element, duration(Date.now() - since));
 }
 
+/**
+ * @param {HTMLElement} element
+ * @param {number} until In Unix milliseconds.
+ */
+export function showTimeLeft(element, until) {
+  element.dataset.until = String(until);
+  element.title = `Unless you approve by ${new Date(until).toLocaleTimeString()}, nothing is sent`;
+  setText(element, `${duration(until - Date.now())} left`);
+}
+
 export function keepAgesTrue() {
   setInterval(() => {
     for (const element of /** @type {NodeListOf<HTMLElement>} */ (document.querySelectorAll('[data-since]'))) {
       setText(element, duration(Date.now() - Number(element.dataset.since)));
+    }
+    for (const element of /** @type {NodeListOf<HTMLElement>} */ (document.querySelectorAll('[data-until]'))) {
+      showTimeLeft(element, Number(element.dataset.until));
     }
   }, 1000);
 }

@@ -34,11 +34,16 @@ func publish(ctx context.Context, sessions *session.Manager, out *outbox) {
 	var published []byte
 	stopped, running := []roster.Card{}, "unknown"
 	for {
-		workspaces, ids := describe(sessions.Overview())
+		overview := sessions.Overview()
+		workspaces, ids := describe(overview)
 		if ids != running {
 			stopped, running = stoppedCards(ctx, sessions), ids
 		}
-		if state := plainjson.Must(object{"type": "state", "workspaces": workspaces, "stopped": stopped}); !bytes.Equal(state, published) {
+		state := plainjson.Must(object{
+			"type": "state", "workspaces": workspaces, "stopped": stopped,
+			"prompts": roster.Prompts(overview, ""), "permissions": roster.PermissionsOf(sessions, ""),
+		})
+		if !bytes.Equal(state, published) {
 			published = state
 			out.put("state", state)
 		}

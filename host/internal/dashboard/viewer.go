@@ -68,6 +68,10 @@ func (v *viewer) handle(ctx context.Context, m message) {
 	switch m.Action {
 	case "thumbnail":
 		v.work.Go(func() { v.thumbnails.send(ctx, m.Session) })
+	case "details":
+		if details, found := roster.DetailsOf(v.sessions, m.Ask); found {
+			v.outbox.put("details "+m.Ask, details)
+		}
 	case "timeline":
 		v.closeHistory()
 		if m.Session != "" {

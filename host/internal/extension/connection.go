@@ -8,14 +8,12 @@ import (
 	"net"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 	"time"
 
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/home"
-	"github.com/webhelm/webhelm/host/internal/inbox"
 	"github.com/webhelm/webhelm/host/internal/provider"
 	"github.com/webhelm/webhelm/host/internal/roster"
 )
@@ -29,6 +27,8 @@ type connection struct {
 	pid      int
 	link     *link
 	relay    *relay
+	// newWrites is set if its hello changed the setting for writes.
+	newWrites bool
 	// The hub's lock guards these.
 	allowed, watching bool
 	// label is the person's own name for the browser, or "".
@@ -79,7 +79,8 @@ func (h *Hub) greet(ctx context.Context, peer Peer, l *link) (*connection, error
 			continue
 		}
 		c := &connection{key: key, run: hello.Run, pid: peer.PID, link: l, relay: newRelay(l, hello), allowed: hello.Allowed, label: hello.Label}
-		l.send(object{"type": "welcome", "managed": managed, "version": h.version})
+		l.send(object{"type": "welcome", "managed": managed, "version": h.version, "holdsWrites": true})
+		c.newWrites = h.setWrites(key, hello.Writes) // before any session can start there
 		h.update(func() {
 			if replaced := h.connected[key]; replaced != nil {
 				replaced.link.conn.Close()
@@ -157,6 +158,9 @@ func (h *Hub) listen(ctx context.Context, c *connection) error {
 	if !provider.IsManaged(c.key) && !c.allowed {
 		inOrder.put(stopSessions) // the switch may have been turned off while there was no daemon
 	}
+	if c.newWrites {
+		inOrder.put(h.sessions.NoteWritesChanged)
+	}
 	for {
 		message, err := c.link.receive()
 		if err != nil {
@@ -170,10 +174,14 @@ func (h *Hub) listen(ctx context.Context, c *connection) error {
 			if !provider.IsManaged(c.key) && !message.On {
 				inOrder.put(stopSessions)
 			}
+		case "writes":
+			if h.setWrites(c.key, message.Writes) {
+				inOrder.put(h.sessions.NoteWritesChanged)
+			}
 		case "label":
 			h.update(func() { c.label = message.Label })
 		case "done": // from a notification, which names no session
-			inOrder.put(func() { h.control(ctx, c.key, roster.Command{Action: "done", Ask: message.Ask}) })
+			inOrder.put(func() { h.control(ctx, c, roster.Command{Action: "done", Ask: message.Ask}) })
 		case "popup":
 			inOrder.put(func() { h.sessions.AdoptPopup(c.key, message.Opener, message.Target) })
 		case "offered":
@@ -185,11 +193,14 @@ func (h *Hub) listen(ctx context.Context, c *connection) error {
 				c.relay.handle(incoming{Type: "destroyed", Target: message.Target})
 			})
 		case "control":
-			command := roster.Command{Action: message.Action, Session: message.Session, Target: message.Target, Ask: message.Ask, Reason: message.Reason}
+			command := roster.Command{
+				Action: message.Action, Session: message.Session, Target: message.Target, Ask: message.Ask, Reason: message.Reason,
+				Grant: message.Grant, Site: message.Site, Rule: message.Rule,
+			}
 			if command.Waits() {
-				tasks.Go(func() { h.control(ctx, c.key, command) })
+				tasks.Go(func() { h.control(ctx, c, command) })
 			} else {
-				inOrder.put(func() { h.control(ctx, c.key, command) })
+				inOrder.put(func() { h.control(ctx, c, command) })
 			}
 		default:
 			c.relay.handle(message)
@@ -197,25 +208,17 @@ func (h *Hub) listen(ctx context.Context, c *connection) error {
 	}
 }
 
-// control carries out a popup's button, on a session of that popup's browser.
-func (h *Hub) control(ctx context.Context, browserKey string, command roster.Command) {
-	if h.browserOf(command) != browserKey {
+// control carries out a popup's button, unless it is about another browser, and tells the popup of a failure.
+func (h *Hub) control(ctx context.Context, c *connection, command roster.Command) {
+	if !command.IsFor(c.key, h.sessions, h.sessions.Overview()) {
 		return
 	}
-	if err := command.Run(ctx, h.sessions); err != nil {
-		slog.Warn("a popup's command failed", "action", command.Action, "session", command.Session, "error", err)
-	}
-}
-
-// browserOf returns the browser of the request that a command answers, or else of its session.
-func (h *Hub) browserOf(command roster.Command) string {
-	for _, workspace := range h.sessions.Overview() {
-		for _, s := range workspace.Sessions {
-			asked := slices.ContainsFunc(s.Requests, func(request inbox.Request) bool { return request.ID == command.Ask })
-			if asked || command.Ask == "" && s.ID == command.Session {
-				return s.Browser
-			}
+	if command.Action == "details" {
+		if details, found := roster.DetailsOf(h.sessions, command.Ask); found {
+			c.link.send(details)
 		}
+	} else if failure := fault.From(command.Run(ctx, h.sessions)); failure != nil {
+		slog.Warn("a popup's command failed", "action", command.Action, "session", command.Session, "error", failure)
+		c.link.send(object{"type": "failure", "text": failure.Cause})
 	}
-	return ""
 }

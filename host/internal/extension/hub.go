@@ -40,6 +40,7 @@ type Sessions interface {
 	Overview() []session.WorkspaceView
 	OnChange(hear func()) (stop func())
 	roster.Controls
+	NoteWritesChanged()
 	StopBrowser(ctx context.Context, browserKey string)
 	NoteOffer(browserKey, sessionID, targetID string)
 	ReleaseTab(browserKey, targetID string)
@@ -59,6 +60,8 @@ type Hub struct {
 	// departed holds the process id of each browser whose extension was connected and is not now.
 	departed map[string]int
 	refusal  error
+	// writes holds each personal browser's setting for sites with no rule, also after it has left.
+	writes map[string]workspace.Writes
 	// changed is closed and replaced when a browser comes, goes, or turns its switch.
 	changed chan struct{}
 }
@@ -67,7 +70,7 @@ type Hub struct {
 func New(installation installer.Installation, version string) *Hub {
 	return &Hub{
 		installation: installation, version: version, stale: make(chan struct{}, 1),
-		connected: map[string]*connection{}, departed: map[string]int{}, changed: make(chan struct{}),
+		connected: map[string]*connection{}, departed: map[string]int{}, writes: map[string]workspace.Writes{}, changed: make(chan struct{}),
 	}
 }
 
@@ -282,5 +285,24 @@ func (h *Hub) choose(name string) (c *connection, settled bool, err error) {
 		name, cmp.Or(strings.Join(all, ", "), "none")).Then("open that browser, or see `webhelm status`")
 }
 
-// Writes implements sharing.Extension.
-func (h *Hub) Writes(string) workspace.Writes { return "" }
+// Writes returns a personal browser's last known setting for sites with no rule, and "" for any other browser.
+func (h *Hub) Writes(browserKey string) workspace.Writes {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.writes[browserKey]
+}
+
+// setWrites reports whether the setting has changed. One that this daemon does not know counts as the strictest.
+func (h *Hub) setWrites(browserKey, setting string) (changed bool) {
+	if provider.IsManaged(browserKey) {
+		return false
+	}
+	writes, err := workspace.ParseWrites(setting)
+	if err != nil {
+		writes = workspace.DenyWrites
+	}
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	changed, h.writes[browserKey] = h.writes[browserKey] != writes, writes
+	return changed
+}

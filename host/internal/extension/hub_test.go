@@ -13,6 +13,8 @@ import (
 	"testing/synctest"
 
 	"github.com/webhelm/webhelm/host/fault"
+	"github.com/webhelm/webhelm/host/internal/consent"
+	"github.com/webhelm/webhelm/host/internal/inbox"
 	"github.com/webhelm/webhelm/host/internal/nativemsg"
 	"github.com/webhelm/webhelm/host/internal/provider"
 	"github.com/webhelm/webhelm/host/internal/session"
@@ -25,6 +27,8 @@ import (
 type fakeSessions struct {
 	Sessions
 	changed func()
+	inbox   *inbox.Inbox
+	book    *consent.Book
 
 	mu       sync.Mutex
 	overview []session.WorkspaceView
@@ -62,6 +66,9 @@ func (f *fakeSessions) notes() string {
 	return strings.Join(f.told, ", ")
 }
 
+func (f *fakeSessions) Inbox() *inbox.Inbox                       { return f.inbox }
+func (f *fakeSessions) Consent() *consent.Book                    { return f.book }
+func (f *fakeSessions) NoteWritesChanged()                        { f.note("writes") }
 func (f *fakeSessions) Pause(id string) error                     { f.note("pause " + id); return nil }
 func (f *fakeSessions) StopBrowser(_ context.Context, key string) { f.note("stop " + key) }
 
@@ -73,7 +80,8 @@ type fakeExtension struct {
 
 func withHub(t *testing.T, test func(*testing.T, *Hub, *fakeSessions)) {
 	synctest.Test(t, func(t *testing.T) {
-		hub, sessions := New(installer.Installation{Home: "/home"}, "1.0.0"), &fakeSessions{}
+		hub, sessions := New(installer.Installation{Home: "/home"}, "1.0.0"), &fakeSessions{book: &consent.Book{}}
+		sessions.inbox = &inbox.Inbox{OnChange: hub.markStale}
 		defer hub.Start(sessions)()
 		test(t, hub, sessions)
 	})

@@ -3,6 +3,7 @@ package extension
 import (
 	"encoding/json"
 
+	"github.com/webhelm/webhelm/host/internal/consent"
 	"github.com/webhelm/webhelm/host/internal/roster"
 )
 
@@ -30,6 +31,7 @@ type incoming struct {
 	Run      string `json:"run"`
 	Agent    string `json:"agent"`
 	Allowed  bool   `json:"allowed"`
+	Writes   string `json:"writes"`
 
 	// reply
 	ID     int64           `json:"id"`
@@ -45,10 +47,13 @@ type incoming struct {
 	Info    targetInfo      `json:"info"`
 
 	// what the person does
-	On     bool   `json:"on"`
-	Action string `json:"action"`
-	Ask    string `json:"ask"`
-	Reason string `json:"reason"`
+	On     bool         `json:"on"`
+	Action string       `json:"action"`
+	Ask    string       `json:"ask"`
+	Reason string       `json:"reason"`
+	Grant  string       `json:"grant"`
+	Site   string       `json:"site"`
+	Rule   consent.Rule `json:"rule"`
 }
 
 // call asks the extension to do one operation and reply.
@@ -68,6 +73,10 @@ type state struct {
 	Type       string           `json:"type"`
 	Workspaces []workspaceState `json:"workspaces"`
 	Asks       []ask            `json:"asks"`
+	// Prompts are no Asks, since the person does not work in the tab to answer one.
+	Prompts []roster.Prompt `json:"prompts"`
+	// Permissions are sent only while a popup is open.
+	Permissions *roster.Permissions `json:"permissions,omitempty"`
 }
 
 type workspaceState struct {

@@ -43,7 +43,11 @@ func (h *Hub) publishOnce() (watched bool) {
 	overview := h.sessions.Overview()
 	for c, detailed := range watching {
 		watched = watched || detailed
-		if message := plainjson.Must(stateFor(c.key, overview, detailed)); !bytes.Equal(message, c.published) {
+		next := stateFor(c.key, overview, detailed)
+		if detailed {
+			next.Permissions = new(roster.PermissionsOf(h.sessions, c.key))
+		}
+		if message := plainjson.Must(next); !bytes.Equal(message, c.published) {
 			c.published = message
 			c.link.outbox.put(message)
 		}
@@ -54,7 +58,7 @@ func (h *Hub) publishOnce() (watched bool) {
 // stateFor leaves out what only a popup shows unless one is open, so that an
 // agent's action costs the extension nothing.
 func stateFor(browserKey string, overview []session.WorkspaceView, detailed bool) state {
-	all := state{Type: "state", Workspaces: []workspaceState{}, Asks: []ask{}}
+	all := state{Type: "state", Workspaces: []workspaceState{}, Asks: []ask{}, Prompts: roster.Prompts(overview, browserKey)}
 	for _, workspace := range overview {
 		shown := workspaceState{Name: workspace.Name, Capacity: workspace.Capacity, Used: workspace.Tabs, Sessions: []sessionState{}}
 		for _, s := range workspace.Sessions {
@@ -63,7 +67,9 @@ func stateFor(browserKey string, overview []session.WorkspaceView, detailed bool
 			}
 			shown.Sessions = append(shown.Sessions, stateOf(s, detailed))
 			for _, request := range s.Requests {
-				all.Asks = append(all.Asks, ask{ID: request.ID, Session: s.ID, Target: request.Target, Message: request.Message, Agent: s.Agent})
+				if request.Approval == nil {
+					all.Asks = append(all.Asks, ask{ID: request.ID, Session: s.ID, Target: request.Target, Message: request.Message, Agent: s.Agent})
+				}
 			}
 		}
 		all.Workspaces = append(all.Workspaces, shown)

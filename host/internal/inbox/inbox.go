@@ -23,6 +23,8 @@ type Inbox struct {
 	mu       sync.Mutex
 	requests []Request
 	readers  int
+	// answering holds the ids of the requests whose answer is being carried out.
+	answering sync.Map
 }
 
 // Post lists a request until it is answered or withdrawn. If hear fails, the request stays.
@@ -72,11 +74,15 @@ func (i *Inbox) Ask(ctx context.Context, request Request) error {
 	}
 }
 
-// Answer ends a request with one of its Choices.
+// Answer ends a request with one of its Choices. Of two answers at once, only the first is heard.
 func (i *Inbox) Answer(ctx context.Context, id string, answer Answer) error {
+	_, taken := i.answering.LoadOrStore(id, true)
+	if !taken {
+		defer i.answering.Delete(id)
+	}
 	request, waiting := i.Find(id)
-	if !waiting {
-		return fault.New(fault.NotFound, "no request %.40q is waiting: it was answered, replaced or withdrawn", id).Then("list the requests again")
+	if taken || !waiting {
+		return fault.New(fault.NotFound, "that request is no longer waiting: it was answered, replaced or withdrawn").Then("list the requests again")
 	}
 	if !slices.Contains(request.Choices(), answer.Choice) {
 		return fault.New(fault.InvalidArgument, "%.40q does not answer this request", answer.Choice).Then("choose one of %v", request.Choices())

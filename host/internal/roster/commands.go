@@ -2,9 +2,12 @@ package roster
 
 import (
 	"context"
+	"slices"
 
 	"github.com/webhelm/webhelm/host/fault"
+	"github.com/webhelm/webhelm/host/internal/consent"
 	"github.com/webhelm/webhelm/host/internal/inbox"
+	"github.com/webhelm/webhelm/host/internal/session"
 )
 
 // Controls are what the person's buttons do.
@@ -15,6 +18,7 @@ type Controls interface {
 	StopByPerson(ctx context.Context, id string) error
 	KeepTab(ctx context.Context, sessionID, targetID string) error
 	Inbox() *inbox.Inbox
+	Consent() *consent.Book
 }
 
 // Command is a press of a button. Action says which of the other fields it needs.
@@ -24,10 +28,38 @@ type Command struct {
 	Target  string `json:"target"`
 	Ask     string `json:"ask"`
 	Reason  string `json:"reason"`
+	Grant   string `json:"grant"`
+	Site    string `json:"site"`
+	// Rule is "" to remove the site's.
+	Rule consent.Rule `json:"rule"`
 }
 
 // Waits reports whether the command waits for a browser. The others are carried out in order, and never behind it.
-func (c Command) Waits() bool { return c.Action == "show" || c.Action == "stop" || c.Action == "keep" }
+func (c Command) Waits() bool {
+	return c.Action == "show" || c.Action == "stop" || c.Action == "keep" || c.answers()
+}
+
+func (c Command) answers() bool {
+	return slices.Contains([]inbox.Choice{inbox.Done, inbox.Decline, inbox.Approve, inbox.GrantReads, inbox.GrantSite}, inbox.Choice(c.Action))
+}
+
+// IsFor reports whether a browser's popup may give the command. Rules and grants belong to every browser.
+func (c Command) IsFor(browserKey string, controls Controls, overview []session.WorkspaceView) bool {
+	id := c.Session
+	switch {
+	case c.Action == "rule" || c.Action == "withdraw":
+		return true
+	case c.Action == "details" || c.answers():
+		request, listed := controls.Inbox().Find(c.Ask)
+		if !listed || request.Browser == browserKey { // Run tells of one that has gone, and a refusal outlasts its session
+			return true
+		}
+		id = request.Session
+	}
+	return slices.ContainsFunc(overview, func(workspace session.WorkspaceView) bool {
+		return slices.ContainsFunc(workspace.Sessions, func(s session.SessionView) bool { return s.ID == id && s.Browser == browserKey })
+	})
+}
 
 // Run carries the command out.
 func (c Command) Run(ctx context.Context, controls Controls) error {
@@ -42,7 +74,12 @@ func (c Command) Run(ctx context.Context, controls Controls) error {
 		return controls.StopByPerson(ctx, c.Session)
 	case "keep":
 		return controls.KeepTab(ctx, c.Session, c.Target)
-	case "done", "decline":
+	case "rule":
+		return controls.Consent().SetRule(ctx, c.Site, c.Rule)
+	case "withdraw":
+		return controls.Consent().Withdraw(ctx, c.Grant)
+	}
+	if c.answers() {
 		return controls.Inbox().Answer(ctx, c.Ask, inbox.Answer{Choice: inbox.Choice(c.Action), Reason: c.Reason})
 	}
 	return fault.New(fault.InvalidArgument, "%.40q is no action", c.Action).Then("reload the page")

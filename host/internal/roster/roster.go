@@ -39,7 +39,7 @@ type Tab struct {
 	Lent    bool   `json:"lent"`
 }
 
-// Request is a wait for the person.
+// Request is a wait for the person's help.
 type Request struct {
 	ID      string `json:"id"`
 	Target  string `json:"target"`
@@ -61,6 +61,9 @@ func CardOf(view session.SessionView) Card {
 		card.Tabs = append(card.Tabs, Tab{ID: tab.TargetID, Title: tab.Title, URL: tab.URL, Current: tab.Current, Lent: tab.Lent})
 	}
 	for _, asked := range view.Requests {
+		if asked.Approval != nil {
+			continue // it is a Prompt
+		}
 		card.Requests = append(card.Requests, Request{
 			ID: asked.ID, Target: asked.Target, Message: asked.Message, Site: asked.Site, Since: asked.Since.UnixMilli(),
 			Group: strings.Join([]string{view.Browser, view.Jar, cmp.Or(asked.Site, asked.ID)}, " "),
@@ -69,8 +72,8 @@ func CardOf(view session.SessionView) Card {
 	switch {
 	case view.State == string(store.SessionLost):
 		card.Doing, card.Failed = "Its browser was closed", false
-	case len(card.Requests) > 0 && !view.Paused:
-		card.State, card.Since = "asking", card.Requests[0].Since
+	case len(view.Requests) > 0 && !view.Paused:
+		card.State, card.Since = "asking", view.Requests[0].Since.UnixMilli()
 	}
 	return card
 }
