@@ -99,7 +99,24 @@ func TestAReleasedExtensionStorageOpensWhole(t *testing.T) {
 				return listed.Name == storage.Profile["name"] && listed.Allowed
 			})
 		})
+		if storage.Profile["writes"] == nil {
+			keepsWritingFreely(t, h, browser)
+		}
 	})
+}
+
+// keepsWritingFreely checks a browser that allowed agents before it could ask first.
+func keepsWritingFreely(t *testing.T, h *rig.Home, browser *rig.PersonalBrowser) {
+	popup := browser.OpenPopup(t)
+	popup.Chosen("writes", "Freely")
+	popup.Press("", "Allow agents in this browser")
+	awaitInWorker(t, browser, `(await chrome.storage.local.get('profile')).profile.allowed`, "false")
+	popup.Close()
+	reloadExtension(t, browser)
+	browser.SwitchOn(h, "")
+	site := rig.ServeInvoices(t)
+	h.Start(site.URL, "--browser", "personal").Expect(rig.DeleteInvoice, "sent")
+	site.Received(t, "DELETE /invoices/1042")
 }
 
 func TestReleasedSecretsOpenWhole(t *testing.T) {

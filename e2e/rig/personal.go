@@ -118,7 +118,8 @@ func (b *PersonalBrowser) SwitchOn(h *Home, writes string) {
 	defer popup.Close()
 	popup.Shows("Connected")
 	b.Key = popup.Eval(`document.querySelector('#profile-name').textContent`)
-	if writes != "" { // first, so that a daemon which knows of the switch knows of this too
+	// First, so that a daemon which knows of the switch knows of this too. An earlier release has no such choice.
+	if writes != "" && popup.Eval(`Boolean(document.querySelector('#writes'))`) == "true" {
 		popup.Press("writes", writes)
 		popup.Chosen("writes", writes)
 	}

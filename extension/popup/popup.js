@@ -64,7 +64,7 @@ function receive(message) {
 
 /** @param {View} view */
 function draw(view) {
-  const { status, profile, workspaces, permissions } = view;
+  const { status, profile, workspaces, prompts = [], permissions } = view; // after an upgrade, the worker may still be the old one
   document.body.dataset.phase = status.phase;
   setText(find('#status'), STATUS_LABELS[status.phase]);
   drawNotice(status);
@@ -78,7 +78,7 @@ function draw(view) {
 
   const cards = workspaces.flatMap(({ sessions }) => sessions);
   const open = (/** @type {{id: string}} */ { id }) => send({ type: 'raise', ask: id });
-  drawPrompts(find('#prompts'), view.prompts, { press, openLabel: 'Show', open });
+  drawPrompts(find('#prompts'), prompts, { press, openLabel: 'Show', open });
   drawInbox(find('#inbox'), cards, { press, openLabel: 'Show', open });
   drawWorkspaces(find('#workspaces'), workspaces, createCard, (element, card) => drawCard(element, card, press));
   find('#permissions').hidden = !permissions;
