@@ -39,7 +39,7 @@ func aWriteIsApprovedOrDeclined(t *testing.T, d *desk) {
 	d.sees(t, notifications, "1")
 	d.sees(t, `await chrome.action.getBadgeText({})`, "1")
 	popup := d.browser.OpenPopup(t)
-	popup.Shows("payer wants to make a change", site.Host, `"Send payment"`, "<b>Acme</b>", "1280.00", "from the agent", "min left", "Needs you")
+	popup.Shows("payer wants to make a change", site.Host, `"Send payment"`, "<b>Acme</b>", "1280.00", "by agent", "min left", "Needs you")
 	rig.Eventually(t, "the picture is drawn", func() bool {
 		return popup.Eval(`document.querySelector('#prompts canvas').getContext('2d').getImageData(5, 5, 1, 1).data[3]`) == "255"
 	})

@@ -1,6 +1,7 @@
 package extension
 
 import (
+	"bytes"
 	"flag"
 	"os/exec"
 	"testing"
@@ -47,4 +48,24 @@ func TestThePopupsPicture(t *testing.T) {
 	}
 	popup.Press(billing.ID, "Done")
 	equal(t, wait(), "")
+}
+
+// TestThePromptsPicture stages the scene of docs/images/prompt.png.
+func TestThePromptsPicture(t *testing.T) {
+	t.Parallel()
+	d, site := newDesk(t, rig.Headed), rig.ServeInvoices(t)
+	s := d.Start(site.URL, "--name", "bookkeeper", "--writes", "ask")
+	wait := s.InBackground(`set_viewport(900, 500); ` + rig.PayInvoice)
+	popup := d.browser.OpenPopup(t)
+	popup.Shows("bookkeeper wants to make a change")
+	rig.Eventually(t, "Approve can be pressed", func() bool { return popup.Eval(`document.querySelector('.approve').disabled`) == "false" })
+	if *picture != "" {
+		shrink := exec.Command("convert", "png:-", "-strip", "+dither", "-colors", "255", "PNG8:"+*picture)
+		shrink.Stdin = bytes.NewReader(popup.PictureDownTo("#prompts"))
+		if output, err := shrink.CombinedOutput(); err != nil {
+			t.Fatalf("%v: %s", err, output)
+		}
+	}
+	popup.Press(s.ID, "Approve")
+	equal(t, wait(), "sent")
 }

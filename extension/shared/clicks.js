@@ -37,8 +37,10 @@ let watch;
  * @param {() => void} onPress
  */
 export function guardPress(control, onPress) {
-  control.disabled = true;
-  guarded.set(control, { place: '', since: 0 });
+  if (!guarded.has(control)) {
+    control.disabled = true;
+    guarded.set(control, { place: '', since: 0 });
+  }
   watch ??= setInterval(checkPlaces, CHECK_MS);
   control.onkeydown = (event) => {
     if (event.key === 'Enter') event.preventDefault();

@@ -1,9 +1,10 @@
 // A row of buttons of which at most one is chosen, so that any choice takes one press.
 
+import { guardPress } from './clicks.js';
 import { button, make } from './dom.js';
 
 /**
- * @param {Record<string, {label: string, hint: string}>} options By value.
+ * @param {Record<string, {label: string, hint: string}>} options By value, from the strictest to the loosest.
  * @param {string} name What they decide, for a screen reader.
  */
 export function createOptions(options, name) {
@@ -21,6 +22,7 @@ export function createOptions(options, name) {
 export function drawOptions(group, chosen, choose) {
   for (const control of group.querySelectorAll('button')) {
     control.ariaPressed = String(control.value === chosen);
-    control.onclick = (event) => event.isTrusted && choose(control.value);
+    if (control === group.lastChild) guardPress(control, () => choose(control.value));
+    else control.onclick = (event) => event.isTrusted && choose(control.value);
   }
 }

@@ -53,7 +53,7 @@ function createSections() {
   return [
     createSection('refusals', 'Refused changes', 'Nothing here was sent. A grant lets the next try through.'),
     createSection('grants', 'Grants', 'These pass without asking you.'),
-    createSection('rules', 'Site rules', 'A rule binds every agent in every browser, and covers subdomains.', adding),
+    createSection('rules', 'Site rules', 'For every agent and browser, subdomains included.', adding),
   ];
 }
 

@@ -3,6 +3,7 @@
 import { guardPress } from './clicks.js';
 import { createReasonForm, wireDecline } from './declining.js';
 import { button, drawList, make } from './dom.js';
+import { buildPicture } from './picture.js';
 import { nameOf } from './roster.js';
 import { showAge, showTimeLeft } from './time.js';
 import { drawWrites } from './writes.js';
@@ -153,7 +154,7 @@ function buildRefusal(refusal, details, press) {
   dismiss.onclick = () => press({ action: 'decline', ask: refusal.id });
   const title = make('h3', '', `${agentOf(refusal)} tried to ${deedOf(refusal)}`);
   return [
-    make('div', 'entry', make('div', 'headline', title, buildSite(refusal)), age, dismiss),
+    make('div', 'headline', title, make('div', 'entry', buildSite(refusal), age, dismiss)),
     buildStory(refusal, details),
     make('div', 'writes', ...drawWrites(details.writes ?? [], true)),
     buildGrants(refusal, press),
@@ -174,30 +175,6 @@ function buildStory({ step, row }, { confirmation }) {
     text ? [make('p', 'context', make('span', 'detail', label), make('bdi', '', text))] : [],
   );
   return make('div', 'story', make('p', 'deed', step || 'The page sent this by itself'), ...context);
-}
-
-/**
- * On a canvas, since the extension's pages may load no data: address.
- * @param {string} jpeg In base64.
- */
-function buildPicture(jpeg) {
-  const canvas = make('canvas', '');
-  const bytes = Uint8Array.from(atob(jpeg), (char) => char.charCodeAt(0));
-  const frame = Object.assign(button('picture'), {
-    title: 'The page as the agent left it. Press for a larger picture.',
-  });
-  Object.assign(frame, { ariaLabel: 'Picture of the page', ariaExpanded: 'false' }).append(canvas);
-  frame.onclick = () => {
-    frame.ariaExpanded = String(frame.ariaExpanded !== 'true');
-  };
-  createImageBitmap(new Blob([bytes])).then(
-    (bitmap) => {
-      Object.assign(canvas, { width: bitmap.width, height: bitmap.height });
-      canvas.getContext('2d')?.drawImage(bitmap, 0, 0);
-    },
-    () => frame.remove(),
-  );
-  return frame;
 }
 
 /**

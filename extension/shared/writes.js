@@ -43,7 +43,7 @@ function countTyped({ fields = [] }) {
  */
 function drawWrite(write, brief) {
   const { method, host, path, operation = '', deletes, fields = [], more = 0 } = write;
-  const address = make('span', 'address', make('strong', '', host), path);
+  const address = make('span', 'address', make('strong', '', host), make('wbr', ''), path);
   const element = make(
     'div',
     deletes ? 'write deletes' : 'write',
@@ -68,7 +68,7 @@ function drawFields(fields) {
       'dd',
       typed ? 'typed' : '',
       value === HIDDEN ? make('span', 'secret', 'hidden') : make('bdi', '', value),
-      typed ? make('span', 'mark', 'from the agent') : '',
+      typed ? make('span', 'mark', 'by agent') : '',
     ),
   ]);
   return make('dl', 'fields', ...rows);
