@@ -50,3 +50,6 @@ func (s Scope) checkGate(domain, method string, given params) error {
 	}
 	return fault.New(fault.NotAllowed, "%s could send a write unchecked, and this session's writes are gated", method).Then("let the page make the request")
 }
+
+// Looser reports whether w lets through a write that limit would hold or refuse.
+func (w Writes) Looser(limit Writes) bool { return limit.Limits() && w.rank() < limit.rank() }
