@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/webhelm/webhelm/e2e/rig"
-	"github.com/webhelm/webhelm/host/client"
+	daemon "github.com/webhelm/webhelm/host/client"
 )
 
 func TestAServersSettingsReachItsSessions(t *testing.T) {
@@ -14,7 +14,7 @@ func TestAServersSettingsReachItsSessions(t *testing.T) {
 	c := connect(t, h, "--writes", "deny", "--record")
 	c.call("session_start", object{"name": "only-reads"})
 	list, err := h.Client().ListSessions(t.Context())
-	if !slices.ContainsFunc(list.Sessions, func(s client.Session) bool { return s.Name == "only-reads" && s.Writes == "deny" && s.Record }) {
+	if !slices.ContainsFunc(list.Sessions, func(s daemon.Session) bool { return s.Name == "only-reads" && s.Writes == "deny" && s.Record }) {
 		t.Errorf("got %+v, %v", list, err)
 	}
 	c.refused("not_owner", "look", object{"session_id": h.Start("").ID})

@@ -51,6 +51,7 @@ var examples = []example{
 	// Sessions
 	{has: "docs.python.org/3.11/search.html", want: `link "zipapp`},
 	{has: "'kettle')", want: `link "Steel kettle"`},
+	{has: "session report refunds", after: `grep -o '<img src="data:image/jpeg' refunds.html`, want: `Clicked "Basket".*<img`},
 	{has: "click text=Basket", want: `Your basket`},
 	{has: "--identity seller", after: listSessions, want: `"identity": ?"seller".*"identity": ?"buyer".*"isolated": ?true`},
 	{has: "get_markdown(section=", before: `ID=$(webhelm session start --url $PYTHON_DOCS/library/stdtypes.html | jq -r .session_id)`, want: `String Methods.*capitalize`},

@@ -14,6 +14,8 @@ import (
 // pruneEvery keeps history to its age in a daemon that runs for weeks.
 const pruneEvery = time.Hour
 
+func (s *Session) personHasIt() bool { return !s.handover.Since().IsZero() }
+
 // keepPicture stores what a step left on its tab, if the session is recorded.
 func (s *Session) keepPicture(ctx context.Context, began time.Time, tabID string) {
 	if !s.fixed.Record || ctx.Err() != nil {
@@ -24,7 +26,7 @@ func (s *Session) keepPicture(ctx context.Context, began time.Time, tabID string
 	switch tab := s.tabs.Attached(cmp.Or(tabID, s.snapshot().CurrentTab)); {
 	case tab == nil:
 		picture.WhyNot = "its tab had gone"
-	case s.handover.IsOn():
+	case s.personHasIt():
 		picture.WhyNot = "the person had the session"
 	default:
 		if picture.JPEG, err = read.StepPicture(ctx, tab, s.typed.From(redact.Secret, redact.Field, redact.PersonSecret)); err != nil {
