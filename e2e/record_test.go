@@ -230,3 +230,43 @@ func TestAReportIsInert(t *testing.T) {
 		t.Errorf("a confined client wrote outside its folder: %v", err)
 	}
 }
+
+func TestApprovalsAreInTheLogAndTheReport(t *testing.T) {
+	t.Parallel()
+	h := rig.NewHome(t, rig.Headless)
+	s, product := h.Start(serveOrders(t), "--writes", "ask"), h.Client()
+	answer := func(script string, choice client.Choice, reason string) {
+		s.Try(script)
+		inbox, err := product.Inbox(t.Context(), client.InboxOptions{Wait: 30})
+		if err != nil || len(inbox.Requests) != 1 {
+			t.Fatalf("the inbox is %+v, %v", inbox, err)
+		}
+		if choice != "" {
+			err = product.Answer(t.Context(), inbox.Requests[0].ID, choice, reason)
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	logHas := func(text string) {
+		rig.Eventually(t, "the log has "+text, func() bool { return strings.Contains(h.Must("session", "log", s.ID, "--text"), text) })
+	}
+	answer(`click('#second', timeout=1)`, client.Approve, "")
+	logHas("/broken: approved, 500 Internal Server Error")
+	answer(`click('#trash', timeout=1)`, client.Decline, "Keep <this> key")
+	logHas("(action=trash): declined, not sent")
+	if seen := s.Exec(`look()`); strings.Count(seen, "write failed") != 1 {
+		t.Errorf("only the write that was sent has failed, and the look is:\n%s", seen)
+	}
+	answer(`fill_input('label=Code', 'open-sesame-79'); click('text=Save', timeout=1)`, "", "")
+	logHas("/save: held, not sent")
+	h.KillDaemon()
+	logHas("/save: dropped while held, not sent")
+
+	_, html := reportOf(t, h, s.ID)
+	decisions, _, _ := strings.Cut(html[strings.Index(html, "<h2>"):], "<h2>Steps")
+	expectParts(t, decisions, ">approved<", "1042 Grace &lt;b&gt;Hopper", ">declined<", "Keep &lt;this&gt; key")
+	if strings.Contains(html, "open-sesame") || strings.Contains(html, "0123456789") {
+		t.Error("the report holds a secret")
+	}
+}

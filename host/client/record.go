@@ -46,14 +46,6 @@ type Write struct {
 	Reason  string `json:"reason,omitempty"`
 }
 
-// WriteField is one decoded value of a write's address or body. A secret is "***".
-type WriteField struct {
-	Name  string `json:"name"`
-	Value string `json:"value"`
-	// Typed marks a value that the agent typed or chose.
-	Typed bool `json:"typed,omitempty"`
-}
-
 // SessionLog is the result of Log.
 type SessionLog struct {
 	SessionID string `json:"session_id"`

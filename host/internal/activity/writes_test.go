@@ -89,11 +89,15 @@ func TestVerdictsAndAnswersMergeInAnyOrder(t *testing.T) {
 	s.hear("requestWillBeSent", `{"requestId":"1","request":{"method":"POST","url":"http://a.test/next"},"redirectResponse":{"status":307},"type":"XHR"}`)
 	s.decide("1", time.Now(), Granted)
 	s.answer("1", 500)
+	s.decide("1", began, Dropped)
+	s.decide("late", time.Now(), Approved)
+	s.decide("late", time.Now(), Dropped)
 	s.log.flush()
 	if err := s.log.db.DropHeldWrites(t.Context()); err != nil {
 		t.Fatal(err)
 	}
-	s.expect("click /1: approved, 307 Temporary Redirect", "click /2: denied, not sent", "click /worker: dropped while held, not sent")
+	s.expect("click /1: approved, 307 Temporary Redirect", "click /2: denied, not sent", "click /worker: dropped while held, not sent",
+		"look /late: dropped while held, not sent")
 }
 
 func TestAWriteBelongsToTheStepOnItsTabOrElseTheLast(t *testing.T) {

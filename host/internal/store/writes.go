@@ -26,7 +26,8 @@ type Write struct {
 	Error  string
 }
 
-// MergeWrites adds news to what is stored. The first verdict other than "held" stands, and so does the first answer.
+// MergeWrites adds news to what is stored. The first answer stands. So does the first verdict
+// other than "held", unless the write's page turns out to have gone before it could be sent.
 func (db *DB) MergeWrites(ctx context.Context, news []Write) error {
 	return db.Tx(ctx, func(tx *sql.Tx) (err error) {
 		for _, w := range news {
@@ -37,7 +38,7 @@ func (db *DB) MergeWrites(ctx context.Context, news []Write) error {
 				_, err = tx.ExecContext(ctx, `INSERT INTO writes
 					(session_id, key, step, at, description, by_person, verdict, reason, decided_at) VALUES (?1,?2,?3,?4,?5,?6,?7,?8,?9)
 					ON CONFLICT (session_id, key) DO UPDATE SET description = ?5, by_person = ?6, verdict = ?7, reason = ?8, decided_at = ?9
-					WHERE ?7 != '' AND verdict IN ('', 'held')`,
+					WHERE ?7 != '' AND verdict IN ('', 'held') OR ?7 = 'dropped' AND verdict IN ('approved', 'granted', 'by_person') AND status = 0`,
 					w.SessionID, w.Key, w.Step, w.Time.UnixMilli(), string(w.Description), w.ByPerson, w.Verdict, w.Reason, w.DecidedAt.UnixMilli())
 			}
 			if err != nil {
