@@ -18,12 +18,16 @@ export function follow(session) {
 
 function createStep() {
   const head = [make('time', 'detail'), make('span', 'words'), make('span', 'outcome detail')];
-  const about = [make('p', 'step-row detail'), make('p', 'step-value detail'), make('div', 'step-writes detail')];
+  const about = [
+    make('p', 'step-row step-note detail'),
+    make('p', 'step-value step-note detail'),
+    make('div', 'step-writes detail'),
+  ];
   return make('li', 'step', ...head, ...about);
 }
 
 function createWrite() {
-  return make('p', '', make('code', ''), ' ', make('span', ''));
+  return make('p', 'step-write', make('code', ''), ' ', make('span', ''));
 }
 
 /**
@@ -31,7 +35,7 @@ function createWrite() {
  * @param {link.StepWrite} write
  */
 function drawWrite(line, { request, result, failed }) {
-  line.classList.toggle('unsent', failed);
+  line.classList.toggle('troubled', failed);
   setText(find('code', line), request);
   setText(find('span', line), result);
 }

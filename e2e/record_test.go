@@ -23,10 +23,11 @@ func serveOrders(t *testing.T) string {
 	site := pages{
 		"/": `<table>
 			<tr><td>1041<td>Ada Lovelace<td><button onclick="fetch('/orders/1041', {method: 'DELETE'})">Delete</button>
-			<tr><td>1042<td>Grace &lt;b&gt;Hopper<td><button id=second onclick="fetch('/broken', {method: 'DELETE'})">Delete</button>
+			<tr><td><span style="position:absolute;width:1px;height:1px;overflow:hidden">Select order</span>1042<td>Grace &lt;b&gt;Hopper<td><button id=second onclick="fetch('/broken', {method: 'DELETE'})">Delete</button>
 			<tr><td>Key ghp_a1B2c3D4e5F6g7H8i9J0k1L2<td><a id=trash href="/?action=trash&_wpnonce=0123456789">Trash</a></table>
 			<button id=beacon onclick="navigator.sendBeacon('/broken', 'x'); fetch('/cut', {method: 'POST'}).catch(() => {}); fetch('/broken?read')">Ping</button>
-			<form method=post action=/save><label>Note <input name=note></label> <label>Code <input name=c type=password></label>
+			<form method=post action=/save><div class=field><label>Note <input name=note></label> A hint</div>
+			<div class=field><label>Code <input name=c type=password></label></div>
 			<label>Size <select name=size><option>Small<option>Large</select></label> <label><input type=checkbox name=gift> Gift</label>
 			<input type=hidden name=csrf value=f0rgery-t0ken><button>Save</button></form>`,
 		"/orders/1041": "gone",
@@ -70,7 +71,7 @@ click('text=Save'); look()`)
 		// A page's request may be heard of just after its click has ended.
 		expectParts(t, strings.ReplaceAll(text, "Looked at the page\n", ""), `Opened shop
 Clicked "Delete"
-row: 1042 Grace <b>Hopper
+row: 1042 · Grace <b>Hopper
 write: DELETE shop/broken: 500 Internal Server Error
 Clicked "Trash"
 row: Key ***
@@ -217,7 +218,7 @@ func TestAReportIsInert(t *testing.T) {
 	}
 
 	reader := h.Start("file://" + path)
-	expectParts(t, reader.Exec(`get_text()`), "reported-by-name", "Not recorded", "1042 Grace <b>Hopper", markup, "303 See Other", "writes sent, 1 failed")
+	expectParts(t, reader.Exec(`get_text()`), "reported-by-name", "Not recorded", "1042 · Grace <b>Hopper", markup, "303 See Other", "writes sent, 1 failed")
 	reader.Expect(`js("document.querySelectorAll('script,a,img,form,iframe,link,button,input').length"), js('getComputedStyle(document.body).maxWidth')`, `[0,"1120px"]`)
 	reader.Expect(`js("fetch('data:,').then(() => 'loaded', () => 'refused')")`, "refused")
 
@@ -265,7 +266,7 @@ func TestApprovalsAreInTheLogAndTheReport(t *testing.T) {
 
 	_, html := reportOf(t, h, s.ID)
 	decisions, _, _ := strings.Cut(html[strings.Index(html, "<h2>"):], "<h2>Steps")
-	expectParts(t, decisions, ">approved<", "1042 Grace &lt;b&gt;Hopper", ">declined<", "Keep &lt;this&gt; key")
+	expectParts(t, decisions, ">approved<", "1042 · Grace &lt;b&gt;Hopper", ">declined<", "Keep &lt;this&gt; key", "but its write was held")
 	if strings.Contains(html, "open-sesame") || strings.Contains(html, "0123456789") {
 		t.Error("the report holds a secret")
 	}

@@ -92,6 +92,9 @@ func (w Write) Sent() bool {
 	return w.Verdict == "" || w.Verdict == Approved || w.Verdict == Granted || w.Verdict == ByPerson
 }
 
+// Refused reports whether the person, or their setting, said no to it.
+func (w Write) Refused() bool { return w.Verdict == Denied || w.Verdict == Declined }
+
 // Failed reports whether it was sent, and met an error. A page that gives up a request has met none.
 func (w Write) Failed() bool {
 	return w.Status >= http.StatusBadRequest || w.Error != "" && w.Error != "net::ERR_ABORTED"

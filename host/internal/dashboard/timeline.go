@@ -33,14 +33,14 @@ type sent struct {
 	ID      string `json:"id"`
 	Request string `json:"request"`
 	Result  string `json:"result"`
-	// Failed is true of one that met an error, or was not sent.
+	// Failed is true of one that met an error, or was refused.
 	Failed bool `json:"failed"`
 }
 
 func describeWrites(writes []activity.Write) []sent {
 	all := []sent{}
 	for i, w := range writes[:min(len(writes), maxWrites)] {
-		all = append(all, sent{fmt.Sprint(i), w.String(), strings.TrimSuffix(w.Result()+": "+w.Reason, ": "), w.Failed() || !w.Sent()})
+		all = append(all, sent{fmt.Sprint(i), w.String(), strings.TrimSuffix(w.Result()+": "+w.Reason, ": "), w.Failed() || w.Refused()})
 	}
 	if len(writes) > maxWrites {
 		all = append(all, sent{ID: "more", Result: fmt.Sprintf("and %d more", len(writes)-maxWrites)})

@@ -39,7 +39,7 @@ type Narration struct {
 	Names map[string]string
 	// Scrub takes passwords out of a text, before it is cut.
 	Scrub func(string) string
-	// Traced tells Value whether typed text is public. Without it, none is.
+	// Traced says whether input was sent, and whether typed text is public. Without it, neither is.
 	Traced *trace.Trace
 }
 
@@ -49,6 +49,7 @@ func (n Narration) Doing() string { return capitalise(n.phrase(n.wording().doing
 // Outcome describes how the call ended, given its error's code or "".
 func (n Narration) Outcome(code fault.Code) string {
 	w := n.wording()
+	stopped := map[fault.Code]string{fault.WriteDenied: "denied", fault.WriteHeld: "held", fault.Declined: "declined"}[code]
 	switch {
 	case code == "":
 		return capitalise(n.phrase(w.done))
@@ -60,6 +61,8 @@ func (n Narration) Outcome(code fault.Code) string {
 		return "Was paused while " + n.phrase(w.doing)
 	case code == fault.Cancelled || code == fault.UnknownSession:
 		return "Was stopped while " + n.phrase(w.doing)
+	case stopped != "" && n.Traced != nil && n.Traced.Progress == trace.Acted:
+		return capitalise(n.phrase(w.done)) + ", but its write was " + stopped
 	case code == fault.OutcomeUnknown:
 		return "Tried to " + n.phrase(w.do) + ", with an unknown result"
 	}

@@ -60,7 +60,7 @@ type step struct {
 	activity.Step
 	Number      int
 	Clock, Took string
-	// Page is the address that the step began on, if the step before began on another.
+	// Page is the address that the step opened or began on, unless it is the same as the step before's.
 	Page      string
 	Picture   template.URL
 	NoPicture string
@@ -105,8 +105,12 @@ func (p *page) addSteps(run Run) {
 	var lastPage string
 	for i, told := range run.Story.Steps {
 		s := step{Step: told, Number: i + 1, Clock: run.clock(told.Time), Took: lasted(told.Duration)}
-		if told.URL != lastPage {
-			s.Page, lastPage = told.URL, told.URL
+		address := told.URL
+		if strings.HasPrefix(told.Target, "http") && strings.Contains(told.Target, "://") {
+			address = told.Target
+		}
+		if address != lastPage {
+			s.Page, lastPage = address, address
 		}
 		switch picture := run.Pictures[told.Began]; {
 		case picture.JPEG == nil:
@@ -127,13 +131,18 @@ func (p *page) addSteps(run Run) {
 // addWrites counts a step's writes, lists those that met the gate, and returns them all.
 func (p *page) addWrites(run Run, s step) (all []sent) {
 	for _, w := range s.Writes {
-		shown := min(len(w.Fields), shownFields)
+		// Grants and writes that stay held in the background come by the hundred, and are nobody's decision on that write.
+		decided := w.Refused() || w.Verdict == activity.Approved || w.Verdict == activity.Expired
+		shown := 0
+		if decided || w.Verdict == "" {
+			shown = min(len(w.Fields), shownFields)
+		}
 		one := sent{Write: w, Step: s.Number, Words: s.Words, Row: s.Row, Clock: run.clock(w.Time), Shown: w.Fields[:shown], Folded: w.Fields[shown:]}
 		if w.Verdict == activity.Approved || w.Verdict == activity.Declined {
 			one.Waited = lasted(w.DecidedAt.Sub(w.Time))
 		}
 		switch {
-		case w.Verdict == activity.Denied || w.Verdict == activity.Declined:
+		case w.Refused():
 			one.Tone = "bad"
 		case !w.Sent():
 			one.Tone = "warn"
@@ -150,8 +159,7 @@ func (p *page) addWrites(run Run, s step) (all []sent) {
 			one.AnswerTone = "bad"
 			p.Counts.FailedWrites++
 		}
-		// Grants and held background writes come by the hundred, and are nobody's decision on that write.
-		if slices.Contains([]activity.Verdict{activity.Approved, activity.Declined, activity.Denied, activity.Expired}, w.Verdict) {
+		if decided {
 			p.Decisions = append(p.Decisions, one)
 		}
 		all = append(all, one)

@@ -4,7 +4,7 @@ import { onDocument, onElement } from './api.js';
 import { Obstacle } from './dom/obstacle.js';
 import { watchPasswords } from './dom/passwords.js';
 import { acceptForeignNodes } from './dom/realms.js';
-import { rowForPerson } from './dom/rows.js';
+import { recordText } from './dom/record.js';
 import { connectedElementOf, handleOf } from './handles.js';
 import { awaitFirstPaint } from './input/aim.js';
 import { controlName } from './name/names.js';
@@ -82,7 +82,7 @@ async function runOnElement({ name, args, traits, selector, handle = 0, wantsNam
   let element = repeatably(find);
   if (wantsDurable) reply.durable = repeatably(() => durableSelector(element));
   if (wantsName) reply.name ||= controlName(element);
-  if (wantsRow) reply.row = rowForPerson(element);
+  if (wantsRow) reply.row = recordText(element);
   /** @type {Target} */
   const target = { selector, findAgain: () => (element = find()) };
   reply.value = await /** @type {any} */ (onElement)[name](element, args, target);

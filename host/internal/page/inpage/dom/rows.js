@@ -16,10 +16,10 @@ export function countTwins(twins) {
 }
 
 /** A row's first words, without those of the control and of buttons. @param {Element} row @param {Element} control */
-export function rowText(row, control, limit = 48) {
+export function rowText(row, control) {
   const skip = (/** @type {Element} */ inner) =>
     inner === control || inner.matches(BUTTONS) || (inner instanceof HTMLLabelElement && inner.control === control);
-  return skip(row) ? '' : tidy(leadingTexts(row, limit + 12, skip).filter(isWordy).join(' '), limit);
+  return skip(row) ? '' : tidy(leadingTexts(row, 60, skip).filter(isWordy).join(' '), 48);
 }
 
 /** The largest part of the page that contains a control and none of its twins.
@@ -44,12 +44,6 @@ export function rowAround(control) {
   return lineage(control)
     .slice(1, 7)
     .find((outer) => isRow(outer) && rowText(outer, control));
-}
-
-/** More of a control's row than is shown, since the host blots secrets out before it cuts. @param {Element} control */
-export function rowForPerson(control) {
-  const row = rowAround(control);
-  return row ? rowText(row, control, 300) : '';
 }
 
 /** An element's make, as of a car: its tag, and its first class that names no state. @param {Element | null} element */
