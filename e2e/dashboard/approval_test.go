@@ -17,9 +17,9 @@ def decide(name):
     time.sleep(0.2)
     until(f'!{control}.disabled')
     press(name)
-def press_in(selector, name):
+def press_in(selector, rule):
     time.sleep(0.6)
-    click(f'{selector} button[value={name}]', timeout=60)
+    click(f'{selector} button[value={rule}]', timeout=60)
 `
 
 func TestThePersonDecidesOnWrites(t *testing.T) {
@@ -47,7 +47,7 @@ func TestThePersonDecidesOnWrites(t *testing.T) {
 
 	viewer.Exec(`click(".grants li:last-child button"); until("document.querySelectorAll('.grants li').length === 1")`)
 	wait := s.InBackground(rig.PayInvoice)
-	viewer.Exec(`press("Decline"); press("Send")`)
+	viewer.Exec(`press("Decline"); press("Decline it")`)
 	if got := wait(); !strings.Contains(got, "webhelm: declined: ") {
 		t.Errorf("with the grant withdrawn, the agent got: %s", got)
 	}

@@ -59,7 +59,7 @@ func aWriteIsApprovedOrDeclined(t *testing.T, d *desk) {
 	popup.Press(s.ID, "Decline")
 	rig.Eventually(t, "the reason has the focus", func() bool { return popup.Eval(`document.activeElement.localName`) == "input" })
 	popup.Call("Input.insertText", map[string]any{"text": "It is not paid yet"})
-	popup.Press(s.ID, "Send")
+	popup.Press(s.ID, "Decline it")
 	says(t, wait(), "webhelm: declined: ", "It is not paid yet")
 	site.Received(t, "POST /payments")
 }

@@ -2,10 +2,10 @@
 
 import { find, make } from './dom.js';
 
-export function createReasonForm() {
+export function createReasonForm(submitLabel = 'Send') {
   const reason = Object.assign(make('input', ''), { placeholder: 'Why not? The agent is told.', maxLength: 500 });
   reason.ariaLabel = 'Reason for declining';
-  return Object.assign(make('form', 'reason', reason, make('button', 'danger', 'Send')), { hidden: true });
+  return Object.assign(make('form', 'reason', reason, make('button', 'danger', submitLabel)), { hidden: true });
 }
 
 /**

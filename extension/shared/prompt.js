@@ -129,7 +129,7 @@ function buildPrompt(prompt, details, { press, open, openLabel }) {
     'div',
     'answers',
     make('div', 'controls', approve, button('decline', 'Decline'), left, show),
-    createReasonForm(),
+    createReasonForm('Decline it'), // beside a write, "Send" would read as a yes
     buildGrants(prompt, press),
   );
   wireDecline(answers, (reason) => press({ action: 'decline', ask: prompt.id, reason }));

@@ -41,7 +41,7 @@ func publish(ctx context.Context, sessions *session.Manager, out *outbox) {
 		}
 		state := plainjson.Must(object{
 			"type": "state", "workspaces": workspaces, "stopped": stopped,
-			"prompts": roster.Prompts(overview, ""), "permissions": roster.PermissionsOf(sessions, ""),
+			"prompts": roster.Prompts(overview, ""), "permissions": roster.PermissionsOf(sessions, overview, ""),
 		})
 		if !bytes.Equal(state, published) {
 			published = state

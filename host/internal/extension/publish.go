@@ -45,7 +45,7 @@ func (h *Hub) publishOnce() (watched bool) {
 		watched = watched || detailed
 		next := stateFor(c.key, overview, detailed)
 		if detailed {
-			next.Permissions = new(roster.PermissionsOf(h.sessions, c.key))
+			next.Permissions = new(roster.PermissionsOf(h.sessions, overview, c.key))
 		}
 		if message := plainjson.Must(next); !bytes.Equal(message, c.published) {
 			c.published = message

@@ -59,12 +59,17 @@ type Permissions struct {
 }
 
 // PermissionsOf has the refusals of one browser, or with "" of all. Grants and rules bind every browser.
-func PermissionsOf(controls Controls, browserKey string) Permissions {
+func PermissionsOf(controls Controls, overview []session.WorkspaceView, browserKey string) Permissions {
 	all := Permissions{Refusals: []Prompt{}, Grants: controls.Consent().Grants(), Rules: controls.Consent().Rules()}
 	for _, refusal := range controls.Inbox().Refusals() {
-		if browserKey == "" || refusal.Browser == browserKey {
-			all.Refusals = append(all.Refusals, promptOf(refusal))
+		if browserKey != "" && refusal.Browser != browserKey {
+			continue
 		}
+		shown := promptOf(refusal)
+		if browserOf(overview, refusal.Session) == "" { // that grant would end with a session which has stopped
+			shown.Choices = slices.DeleteFunc(shown.Choices, func(choice inbox.Choice) bool { return choice == inbox.GrantSite })
+		}
+		all.Refusals = append(all.Refusals, shown)
 	}
 	return all
 }

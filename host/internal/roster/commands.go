@@ -56,9 +56,19 @@ func (c Command) IsFor(browserKey string, controls Controls, overview []session.
 		}
 		id = request.Session
 	}
-	return slices.ContainsFunc(overview, func(workspace session.WorkspaceView) bool {
-		return slices.ContainsFunc(workspace.Sessions, func(s session.SessionView) bool { return s.ID == id && s.Browser == browserKey })
-	})
+	return browserOf(overview, id) == browserKey
+}
+
+// browserOf is "" for a session that has stopped.
+func browserOf(overview []session.WorkspaceView, sessionID string) string {
+	for _, workspace := range overview {
+		for _, s := range workspace.Sessions {
+			if s.ID == sessionID {
+				return s.Browser
+			}
+		}
+	}
+	return ""
 }
 
 // Run carries the command out.
