@@ -13,6 +13,8 @@ import (
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/browser"
 	"github.com/webhelm/webhelm/host/internal/browser/browsertest"
+	"github.com/webhelm/webhelm/host/internal/consent"
+	"github.com/webhelm/webhelm/host/internal/gate"
 	"github.com/webhelm/webhelm/host/internal/page"
 	"github.com/webhelm/webhelm/host/internal/page/tab"
 	"github.com/webhelm/webhelm/host/internal/provider"
@@ -43,8 +45,10 @@ func newFixture(t *testing.T) *fixture {
 	f.must(err)
 	workspaces, err := db.Workspaces(f.ctx)
 	f.must(err)
+	rules, err := consent.Open(f.ctx, db, func() {})
+	f.must(err)
 	f.pool = NewPool(Config{
-		Home: home, DB: db, Ledger: NewLedger(workspaces...), Life: f.ctx, OnChange: func() {},
+		Home: home, DB: db, Consent: rules, Ledger: NewLedger(workspaces...), Life: f.ctx, OnChange: func() {},
 		Go: func(work func(context.Context)) { f.background.Go(func() { work(f.ctx) }) },
 	})
 	t.Cleanup(func() {
@@ -64,7 +68,7 @@ func (f *fixture) join(name string, allow workspace.Hosts, tabIDs ...string) *Ta
 	session.ctx, session.end = context.WithCancelCause(f.ctx)
 	catalog := &provider.Catalog{Life: f.ctx, Extension: extension{chromes: f.chromes}}
 	b := f.pool.Use(catalog.Restore("personal:" + name))
-	tabs, err := b.Join(session, rawcdp.NewGroup(nil))
+	tabs, err := b.Join(session, rawcdp.NewGroup(nil), gate.New(gate.Config{Book: f.pool.config.Consent, Unruled: func() workspace.Writes { return "" }}))
 	f.must(err)
 	for _, id := range tabIDs {
 		f.chromes[name].Open(id, nil)
