@@ -41,7 +41,7 @@ func TestAProductAnswersForThePerson(t *testing.T) {
 	if write.Path != "/payments" || write.Fields[0] != (client.WriteField{Name: "payee", Value: "Acme Paper Ltd", Typed: true}) ||
 		!slices.Contains(write.Fields, client.WriteField{Name: "csrf_token", Value: "***"}) ||
 		!strings.Contains(held.Approval.Step, "Send payment") || !bytes.HasPrefix(held.Approval.Picture, []byte("\xff\xd8")) {
-		t.Errorf("the held write is %.500v", *held.Approval)
+		t.Errorf("after %s, with a picture of %d bytes, the held write is %+v", held.Approval.Step, len(held.Approval.Picture), write)
 	}
 	if again := list(client.InboxOptions{Wait: 0.05, Seen: []string{held.ID}, Pictures: true}); len(again) != 1 || again[0].Approval.Picture != nil {
 		t.Errorf("a wait that ran out listed %d requests, or repeated a picture", len(again))
