@@ -147,13 +147,10 @@ func aNotificationReviewsOrDeclines(t *testing.T, d *desk) {
 	// The desktop draws a notification, so its buttons are pressed by their event.
 	const press = `void chrome.notifications.onButtonClicked.dispatch(Object.keys(await chrome.notifications.getAll())[0], %d)`
 	d.browser.InWorker(t, press, 0)
-	rig.Eventually(t, "Review has opened the popup", func() bool { return d.browser.Target("/popup.html") != "" })
+	d.browser.AwaitPopup(t).Shows("wants to delete something")
 	d.browser.InWorker(t, press, 1)
 	says(t, wait(), "declined")
 	site.Received(t)
-	if err := d.browser.Call("", "Target.closeTarget", map[string]any{"targetId": d.browser.Target("/popup.html")}, nil); err != nil {
-		t.Fatal(err)
-	}
 }
 
 func aSiteGetsARule(t *testing.T, d *desk) {

@@ -23,10 +23,16 @@ type Popup struct {
 // OpenPopup opens the real popup, until Close or the end of the test.
 func (d *DevTools) OpenPopup(t testing.TB) *Popup {
 	t.Helper()
-	const page = extensionOrigin + "/extension/popup/popup.html"
 	Eventually(t, "the popup is open", func() bool {
 		return d.InWorker(t, `await chrome.action.openPopup().then(() => "open", String)`) == "open"
 	})
+	return d.AwaitPopup(t)
+}
+
+// AwaitPopup is OpenPopup for a popup that something else opens.
+func (d *DevTools) AwaitPopup(t testing.TB) *Popup {
+	t.Helper()
+	const page = extensionOrigin + "/extension/popup/popup.html"
 	p := &Popup{t: t, browser: d, session: d.attach(t, page, "chrome.tabs.TAB_ID_NONE")}
 	t.Cleanup(p.Close)
 	Eventually(t, "the popup has drawn", func() bool { return p.Eval("Boolean(document.body?.dataset.phase)") == "true" })
