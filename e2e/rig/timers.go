@@ -22,6 +22,9 @@ var timers = []struct {
 	{"host/internal/page", "AnnounceTimeout", 4 * time.Second},
 	{"host/internal/page", "confirmTimeout", 3 * time.Second},
 	{"host/internal/sharing", "expectTimeout", 5 * time.Second},
+	{"host/internal/sharing", "popupTimeout", 15 * time.Second},
+	{"host/internal/gate", "inputWindow", 6 * time.Second},
+	{"host/internal/gate", "arrivalTimeout", 6 * time.Second},
 	{"host/internal/session", "rawTimeout", 2 * time.Minute},
 	// These are waited out in full.
 	{"host/internal/sharing", "idleTimeout", 4 * time.Second},

@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"slices"
 	"time"
 
 	"github.com/webhelm/webhelm/host/internal/consent"
@@ -58,10 +59,14 @@ func (g *Gate) noteInputLocked(t *tab.Tab, by *step, words Words) {
 	if dialog := t.Dialogs.Open(); dialog != nil && earlier != nil {
 		in.words, in.confirmation = earlier.words, dialog.Message
 	}
-	if words.Value != "" && (len(g.typed) == 0 || g.typed[len(g.typed)-1] != words.Value) {
-		g.typed = bounded.Append(g.typed, maxRemembered, words.Value)
-	}
+	g.noteTypedLocked(words.Value)
 	g.inputs[t.ID()], g.latest, g.personAt = in, in, time.Time{}
+}
+
+func (g *Gate) noteTypedLocked(value string) {
+	if value != "" && !slices.Contains(g.typed, value) {
+		g.typed = bounded.Append(g.typed, maxRemembered, value)
+	}
 }
 
 // causeLocked returns the input that a write follows, or nil for one that the page sends by itself.
@@ -72,8 +77,8 @@ func (g *Gate) causeLocked(r Request) *input {
 		return nil // on many sites each press sends one to count it
 	case r.Top && in == nil: // a popup
 		in = g.latest
-	case in != nil && in.left && !r.Top:
-		return nil
+	case in != nil && !r.Top && (in.left || in.step != nil && in.step.Navigates || in.sawDocument && r.Type == "Ping"):
+		return nil // what a page sends as it is left, or as it loads
 	}
 	if !in.isRecent() {
 		return nil

@@ -27,8 +27,10 @@ type Call struct {
 	Words func() Words
 	// Deadline is when a call that gave its own timeout stops waiting for the person. It is zero for any other.
 	Deadline time.Time
-	// Scripted runs the caller's own code. Looks tells of writes in its result, and does not fail for them.
-	Scripted, Looks bool
+	// Scripted runs the caller's own code, and Navigates only loads documents.
+	Scripted, Navigates bool
+	// Looks tells of writes in its result, and does not fail for them.
+	Looks bool
 }
 
 // step implements tab.Gate. The gate's lock guards it.
@@ -165,7 +167,9 @@ func (s *step) awaitAnswer(ctx context.Context, p *prompt) (failure error) {
 func (s *step) awaitArrivals(ctx context.Context) {
 	g := s.gate
 	var inputs []*input
+	value := s.Words().Value // a field may be known to be public only once it is filled
 	g.update(func() {
+		g.noteTypedLocked(value)
 		for _, in := range s.inputs {
 			if inputs = append(inputs, in); s.Scripted {
 				in.at = time.Now()

@@ -23,7 +23,7 @@ const (
 // pause sends the patterns even if there are none. The library would leave them out, which means every request.
 func (r Reach) pause(channel *browser.Channel) *browser.Pending {
 	patterns := []fetch.RequestPattern{}
-	types := map[Reach][]network.ResourceType{Documents: {"Document"}, Writes: {"Document", "XHR", "Ping", "CSPViolationReport", "Other"}}
+	types := map[Reach][]network.ResourceType{Documents: {"Document"}, Writes: {"Document", "XHR", "Ping", "CSPViolationReport"}}
 	for _, resourceType := range types[r] {
 		patterns = append(patterns, fetch.RequestPattern{ResourceType: &resourceType})
 	}

@@ -22,8 +22,8 @@ func (s *Session) newGate() *gate.Gate {
 // gateCall describes a run of a helper to the gate.
 func (step *loggedStep) gateCall(deadline time.Time) gate.Call {
 	h := step.told.Helper
-	return gate.Call{Deadline: deadline, Scripted: h.Scripted, Looks: h.Name == "look", Words: func() gate.Words {
-		return gate.Words{Step: step.told.Outcome(""), Row: step.traced.Row}
+	return gate.Call{Deadline: deadline, Scripted: h.Scripted, Navigates: h.Group == "Navigating", Looks: h.Name == "look", Words: func() gate.Words {
+		return gate.Words{Step: step.told.Outcome(""), Row: step.traced.Row, Value: step.told.Value()}
 	}}
 }
 

@@ -11,6 +11,7 @@ import (
 	cdppage "github.com/mafredri/cdp/protocol/page"
 	"github.com/mafredri/cdp/protocol/target"
 
+	"github.com/webhelm/webhelm/host/internal/browser"
 	"github.com/webhelm/webhelm/host/internal/gate"
 	"github.com/webhelm/webhelm/host/internal/intercept"
 	tabstate "github.com/webhelm/webhelm/host/internal/page/tab"
@@ -29,11 +30,30 @@ func (f *fence) onBrowserRequest(request intercept.Request) {
 	b.mu.Lock()
 	fresh := b.targets[request.FrameID]
 	ownerUnknown := fresh != nil && b.ownedLocked(request.FrameID) == nil && time.Since(fresh.seen) < openerGrace
+	mayBeWorker := fresh == nil && request.Type != "Document" && f.tabOfLocked(request.FrameID) == nil
+	root := b.connection.Conn.Browser()
 	b.mu.Unlock()
-	if ownerUnknown {
+	switch {
+	case ownerUnknown:
 		time.AfterFunc(openerGrace, func() { f.checkAtBrowser(request) })
-	} else {
+	case mayBeWorker && request.IsWrite():
+		browser.Then(root, target.NewGetTargetInfoArgs().SetTargetID(target.ID(request.FrameID)), func(found *target.GetTargetInfoReply, err error) {
+			if err == nil && found.TargetInfo.Type == "shared_worker" {
+				f.noteSharedWorker(found.TargetInfo)
+			}
+			f.checkAtBrowser(request)
+		})
+	default:
 		f.checkAtBrowser(request)
+	}
+}
+
+// noteSharedWorker counts a worker among the frames of the tab whose id the shim has put at the end of its name.
+func (f *fence) noteSharedWorker(worker target.Info) {
+	f.browser.mu.Lock()
+	defer f.browser.mu.Unlock()
+	if tab := f.tabOfLocked(worker.Title[strings.LastIndex(worker.Title, " ")+1:]); tab != nil {
+		tab.frames[string(worker.TargetID)] = true
 	}
 }
 

@@ -94,7 +94,8 @@ function followReturn(state) {
   const name = `webhelm-returned ${state.settings.tab}`;
   const end = () => gate({ ...state.settings, on: false });
   if (!('document' in globalThis)) {
-    new BroadcastChannel(name).onmessage = end;
+    // Opening a channel crashes a worker that has yet to start.
+    setTimeout(() => (new BroadcastChannel(name).onmessage = end));
     return;
   }
   addEventListener('webhelm-ungated', () => {
