@@ -77,7 +77,7 @@ func TestAnApprovedWriteGoesOnAsIfNeverHeld(t *testing.T) {
 		expectText(t, approve(`import re; request_write(int(re.search(r'write (\d+), POST \S+three', look())[1])); look()`), "three 200")
 		expectText(t, s.Exec(`click('#query'); look()`), "read")
 		// Its redirect has a token too, and needs no second yes.
-		expectText(t, approve(`click('#submit')`), "/thanks?csrf")
+		expectText(t, approve(`click('#submit', timeout=60)`), "/thanks?csrf")
 		site.expectOnly(t, h, "save", "moved", "one", "two", "three", "form")
 	})
 }

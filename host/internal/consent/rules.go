@@ -89,6 +89,9 @@ func parseSite(text string) (string, error) {
 
 // covers reports whether a web address is on a site.
 func covers(site, url string) bool {
+	if rest, isSocket := strings.CutPrefix(url, "ws"); isSocket {
+		url = "http" + rest
+	}
 	return strings.HasPrefix(url, "http") && workspace.Hosts{site, "*." + site}.Check(url) == nil
 }
 

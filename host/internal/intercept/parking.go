@@ -11,6 +11,7 @@ import (
 	"github.com/mafredri/cdp/protocol/network"
 
 	"github.com/webhelm/webhelm/host/internal/browser"
+	"github.com/webhelm/webhelm/internal/bounded"
 )
 
 const (
@@ -29,7 +30,13 @@ type parking struct {
 	mu sync.Mutex
 	// byID has each request by the hop that Chrome will pause next.
 	byID map[fetch.RequestID]*parked
+	// resent has the latest hops that stood for a held request. A redirect from one is a redirect from that request.
+	resent []hop
 }
+
+type hop struct{ id, standsFor fetch.RequestID }
+
+const maxResent = 32
 
 // parked is a control. The parking's lock guards it.
 type parked struct {
@@ -42,8 +49,14 @@ type parked struct {
 	redirected bool
 }
 
-func (p *parking) controlOf(event *fetch.RequestPausedReply) control {
-	return &parked{lot: p, event: event}
+// adopt makes a request one that is parked when it is held.
+func (p *parking) adopt(request *Request, event *fetch.RequestPausedReply) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	request.control = &parked{lot: p, event: event}
+	if at := slices.IndexFunc(p.resent, func(h hop) bool { return string(h.id) == request.RedirectOf }); at >= 0 {
+		request.RedirectOf = string(p.resent[at].standsFor)
+	}
 }
 
 func (r *parked) plain() paused { return paused{r.lot.channel, r.event.RequestID} }
@@ -122,6 +135,7 @@ func (p *parking) resend(r *parked, id fetch.RequestID) {
 	for _, name := range slices.Sorted(maps.Keys(given)) {
 		headers = append(headers, fetch.HeaderEntry{Name: name, Value: given[name]})
 	}
+	p.resent = bounded.Append(p.resent, maxResent, hop{id, r.event.RequestID})
 	args := fetch.NewContinueRequestArgs(id).SetHeaders(headers)
 	if r.event.ResourceType != network.ResourceTypeDocument {
 		p.byID[id] = r

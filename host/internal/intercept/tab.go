@@ -130,7 +130,7 @@ func (t *Tab) listen(m *member) {
 		}
 		request := requestOf(channel, event)
 		if t.relayed {
-			request.control = parking.controlOf(event)
+			parking.adopt(&request, event)
 		}
 		if m.info.Type == "service_worker" {
 			request.Worker = m.info.URL

@@ -203,25 +203,26 @@ func (f *fence) hasUnfencedLocked() bool {
 func (f *fence) prepareToDisconnect() {
 	b := f.browser
 	b.mu.Lock()
-	reach, held := intercept.Nothing, false
+	reach, calls := intercept.Nothing, []*browser.Pending{}
 	for _, set := range b.sessions {
 		for _, tab := range set.owned {
 			if set.gate.Leave(tab.TargetID); set.reach() == intercept.Writes {
-				reach, held = intercept.Writes, true
+				reach = intercept.Writes
+			}
+			if b.can.Relayed && tab.page != nil {
+				calls = append(calls, tab.page.Channel().SendRaw("Webhelm.fallBack", nil, nil))
 			}
 		}
 	}
-	var calls []*browser.Pending
 	if b.isLiveLocked() && f.atBrowser != nil && f.atBrowser.MayPause() {
-		calls = f.atBrowser.Set(reach)
-	}
-	if b.isLiveLocked() && held {
-		calls = append(calls, b.connection.Conn.Browser().Send(browser.BrowserGetVersion)) // it leaves after the drops
+		calls = append(slices.Clone(f.atBrowser.Set(reach)), b.connection.Conn.Browser().Send(browser.BrowserGetVersion)) // its reply shows that the drops have arrived
 	}
 	b.mu.Unlock()
 	ctx, cancel := context.WithTimeout(context.Background(), linger)
 	defer cancel()
-	_ = browser.WaitAll(ctx, calls...) // a suspended browser gets them when it wakes
+	for _, call := range calls {
+		_ = call.Wait(ctx, nil) // a suspended browser gets them when it wakes
+	}
 }
 
 // onWaitingTab lets a new tab load, after fencing it if its session needs that.

@@ -39,8 +39,10 @@ func (r Request) Describe(hide redact.Passwords, typed []string) Description {
 	d.Path = bounded.Text(strings.TrimPrefix(hide.Scrub("http://host"+path), "http://host"), MaxValueChars)
 	shown := func(f Field) Field {
 		f.Typed = slices.ContainsFunc(typed, func(text string) bool { return text == f.Value || len(text) > 3 && strings.Contains(f.Value, text) })
-		if f.Value = hide.Field(f.Name, f.Value); isToken(f.Name) {
-			f.Value = redact.Mark
+		for name := range strings.SplitSeq(f.Name, ".") { // all inside a secret is secret
+			if f.Value = hide.Field(name, f.Value); isToken(name) {
+				f.Value = redact.Mark
+			}
 		}
 		f.Name, f.Value = bounded.Text(hide.Body(f.Name), maxNameChars), bounded.Text(f.Value, MaxValueChars)
 		return f

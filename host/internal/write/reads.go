@@ -13,12 +13,17 @@ type readPatterns struct{ graphQLToken, heartbeat *regexp.Regexp }
 var reading = sync.OnceValue(func() readPatterns {
 	return readPatterns{
 		graphQLToken: regexp.MustCompile(`(?s)#[^\r\n]*|"""(?:\\"""|.)*?"""|"(?:[^"\\]|\\.)*"|\w+|\.\.\.|[^\s,]`),
-		heartbeat:    regexp.MustCompile(`(?i)^(\s*|\d|\d?probe|p[io]ng|heartbeat)$|^[\[{][^{]{0,60}"(p[io]ng|heartbeat|keep_?alive)"[^a-z]{0,40}("\w+":[^a-z]{0,20}){0,3}$`),
+		heartbeat:    regexp.MustCompile(`(?i)^(\s*|\d|\d?probe|p[io]ng|heartbeat|keep_?alive)$`),
 	}
 })
 
 // isHeartbeat reports whether a WebSocket's message only keeps it open.
-func isHeartbeat(message string) bool { return reading().heartbeat.MatchString(message) }
+func (r Request) isHeartbeat() bool {
+	fields := r.fields()
+	names := slices.Concat(r.operations(fields), slices.DeleteFunc(slices.Clone(fields), func(f Field) bool { return f.Name != "3" })) // Phoenix's place for it
+	return reading().heartbeat.MatchString(r.Body) ||
+		slices.ContainsFunc(names, func(f Field) bool { return len(f.Value) > 1 && reading().heartbeat.MatchString(f.Value) })
+}
 
 // onlyQueries reports whether the body holds GraphQL that changes nothing, and nothing else.
 func (r Request) onlyQueries() bool {

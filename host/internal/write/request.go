@@ -76,7 +76,7 @@ var compiled = sync.OnceValue(func() patterns {
 func (r Request) IsWrite() bool {
 	switch {
 	case r.Method == Message:
-		return !isHeartbeat(r.Body) && !r.onlyQueries()
+		return !r.isHeartbeat() && !r.onlyQueries()
 	case !strings.HasPrefix(r.URL, "http"):
 		return false
 	case !isSafe(r.Method):

@@ -22,13 +22,9 @@ type Shape struct {
 func (r Request) Shape() Shape {
 	fields := r.fields()
 	host, path, _ := r.address()
-	segments := strings.Split(path, "/")
-	for i, segment := range segments {
-		segments[i] = compiled().id.ReplaceAllString(segment, "*$2")
-	}
 	var names []string
 	for _, field := range r.operations(fields) {
-		names = append(names, compiled().digits.ReplaceAllString(field.Name+"="+field.Value, "*"))
+		names = append(names, compiled().digits.ReplaceAllString(field.Name, "*")+"="+withoutIDs(field.Value))
 	}
 	// A grant for a SELECT would pass an UPDATE.
 	holdsCode := false
@@ -37,8 +33,16 @@ func (r Request) Shape() Shape {
 		holdsCode = holdsCode || field.Name == bodyName || compiled().code.MatchString(field.Name) && strings.ContainsAny(strings.TrimSpace(field.Value), " \t\n{")
 	}
 	slices.Sort(names)
-	sum := sha256.Sum256(plainjson.Must([]any{r.trueMethod(fields), host, segments, slices.Compact(names)}))
+	sum := sha256.Sum256(plainjson.Must([]any{r.trueMethod(fields), host, withoutIDs(path), slices.Compact(names)}))
 	return Shape{Key: hex.EncodeToString(sum[:16]), Grantable: !holdsCode && !r.Partial && !r.deletes(fields)}
+}
+
+func withoutIDs(path string) string {
+	segments := strings.Split(path, "/")
+	for i := 1; i < len(segments); i++ {
+		segments[i] = compiled().id.ReplaceAllString(segments[i], "*$2")
+	}
+	return strings.Join(segments, "/")
 }
 
 // Identity is equal for a request and its retry, which differ at most in tokens, times and ids of the attempt itself.

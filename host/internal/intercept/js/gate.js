@@ -55,6 +55,7 @@ export function gate(settings) {
     ...(settings.writes && inPage && { shimSharedWorkers, reportInput }),
     ...(settings.relayed && { followReturn, shimRedirected }),
     ...(settings.relayed && inPage && { shimPopups }),
+    ...(settings.relayed && settings.writes && inPage && { dropLastWords }),
   };
   for (const [name, install] of Object.entries(wanted)) {
     try {
@@ -87,6 +88,22 @@ function shimSharedWorkers(state) {
       return Reflect.construct(native, [relayed ? 'data:,' : url, { ...given, name: `${given?.name ?? ''} ${tab}` }], target);
     },
   });
+}
+
+/**
+ * Chrome lets go of a tab that the person closes before its page has had its last events.
+ * Unless the page is known to be leaving for another, what it sends then is dropped.
+ * @param {Gate} state
+ */
+function dropLastWords(state) {
+  let navigating = false;
+  /** @type {any} */ (window).navigation.addEventListener('navigate', (/** @type {any} */ event) => {
+    navigating = !event.destination.sameDocument;
+  });
+  const mayBeClosing = () =>
+    !navigating && ['pagehide', 'unload', ...(document.hidden ? ['visibilitychange'] : [])].includes(window.event?.type ?? '');
+  state.wrap(Navigator.prototype, 'sendBeacon', (...call) => mayBeClosing() || Reflect.apply(...call));
+  state.wrap(window, 'fetch', (...call) => (mayBeClosing() ? new Promise(() => {}) : Reflect.apply(...call)));
 }
 
 /** The extension gives a tab back without asking the host. Workers hear of it from their page. @param {Gate} state */
