@@ -1,15 +1,15 @@
 package extension
 
 import (
-	"bytes"
 	"flag"
 	"os/exec"
+	"slices"
 	"testing"
 
 	"github.com/webhelm/webhelm/e2e/rig"
 )
 
-var picture = flag.String("picture", "", "write the popup's screenshot to this file, with ImageMagick")
+var picture = flag.String("picture", "", "write a test's screenshot to this file, with ImageMagick")
 
 // TestThePopupsPicture stages the scene of docs/images/popup.png.
 func TestThePopupsPicture(t *testing.T) {
@@ -29,23 +29,11 @@ func TestThePopupsPicture(t *testing.T) {
 	d.browser.InWorker(t, `await chrome.tabs.update(%s, { active: true })`, tab("Two-step sign-in"))
 	d.sees(t, notifications, "1")
 
-	d.browser.InWorker(t, `await Promise.all([
-		...Object.keys(await chrome.notifications.getAll()).map((id) => chrome.notifications.clear(id)),
-		chrome.windows.update(chrome.windows.WINDOW_ID_CURRENT, { left: 0, top: 0, width: 1280, height: 800 }),
-		chrome.tabs.remove((await chrome.tabs.query({ groupId: -1 })).map((tab) => tab.id)),
-	])`)
+	d.clearTheDesk(t, 1280, 800)
 	popup := d.browser.OpenPopup(t)
 	popup.Press(wiki.ID, "Pause")
 	popup.Shows("Paused", "Needs you", "2 of 4 tabs", "1 of 3 tabs")
-	if *picture != "" {
-		popup.Call("Input.dispatchMouseEvent", map[string]any{"type": "mouseMoved", "x": 1, "y": 1})
-		popup.Eval(`await new Promise((resolve) => setTimeout(resolve, 2000))`) // Chrome's own animations announce no end
-		grab := exec.Command("convert", "x:root", "-crop", "1280x800+0+0", "+repage", "-strip", *picture)
-		grab.Env = d.Env()
-		if output, err := grab.CombinedOutput(); err != nil {
-			t.Fatalf("%v: %s", err, output)
-		}
-	}
+	d.takePicture(t, popup, "1280x800")
 	popup.Press(billing.ID, "Done")
 	equal(t, wait(), "")
 }
@@ -55,17 +43,39 @@ func TestThePromptsPicture(t *testing.T) {
 	t.Parallel()
 	d, site := newDesk(t, rig.Headed), rig.ServeInvoices(t)
 	s := d.Start(site.URL, "--name", "bookkeeper", "--writes", "ask")
-	wait := s.InBackground(`set_viewport(900, 500); ` + rig.PayInvoice)
+	d.sees(t, groups, "Harness: Invoices")
+	d.browser.InWorker(t, `await chrome.tabs.update(%s, { active: true })`, tab("Invoices"))
+	d.clearTheDesk(t, 1100, 600)
+	wait := s.InBackground(rig.PayInvoice)
+	d.sees(t, notifications, "1")
+	d.clearTheDesk(t, 1100, 600)
 	popup := d.browser.OpenPopup(t)
 	popup.Shows("bookkeeper wants to make a change")
-	rig.Eventually(t, "Approve can be pressed", func() bool { return popup.Eval(`document.querySelector('.approve').disabled`) == "false" })
-	if *picture != "" {
-		shrink := exec.Command("convert", "png:-", "-strip", "+dither", "-colors", "255", "PNG8:"+*picture)
-		shrink.Stdin = bytes.NewReader(popup.PictureDownTo("#prompts"))
-		if output, err := shrink.CombinedOutput(); err != nil {
-			t.Fatalf("%v: %s", err, output)
-		}
-	}
+	d.takePicture(t, popup, "1100x542", "+dither", "-colors", "255", "-depth", "8", "-define", "png:format=png8")
 	popup.Press(s.ID, "Approve")
 	equal(t, wait(), "sent")
+}
+
+// clearTheDesk leaves only the agents' tabs, in a window of that size.
+func (d *desk) clearTheDesk(t *testing.T, width, height int) {
+	d.browser.InWorker(t, `await Promise.all([
+		...Object.keys(await chrome.notifications.getAll()).map((id) => chrome.notifications.clear(id)),
+		chrome.windows.update(chrome.windows.WINDOW_ID_CURRENT, { left: 0, top: 0, width: %d, height: %d }),
+		chrome.tabs.remove((await chrome.tabs.query({ groupId: -1 })).map((tab) => tab.id)),
+	])`, width, height)
+}
+
+// takePicture writes the screen's top left corner to the file of -picture, if there is one.
+func (d *desk) takePicture(t *testing.T, popup *rig.Popup, size string, options ...string) {
+	if *picture == "" {
+		return
+	}
+	d.ParkPointer()
+	popup.Call("Input.dispatchMouseEvent", map[string]any{"type": "mouseMoved", "x": 1, "y": 1})
+	popup.Eval(`await new Promise((resolve) => setTimeout(resolve, 2000))`) // Chrome's own animations announce no end
+	grab := exec.Command("convert", slices.Concat([]string{"x:root", "-crop", size + "+0+0", "+repage", "-strip"}, options, []string{*picture})...)
+	grab.Env = d.Env()
+	if output, err := grab.CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, output)
+	}
 }

@@ -127,3 +127,6 @@ func (h *Home) TypeDuring(work func()) (typed string) {
 
 // PressKey presses a real key, named as X11 names it.
 func (h *Home) PressKey(key string) { h.onDisplay("xdotool", "key", key) }
+
+// ParkPointer moves the real pointer to the screen's far corner, where it raises no tooltip.
+func (h *Home) ParkPointer() { h.onDisplay("xdotool", "mousemove", "1399", "999") }

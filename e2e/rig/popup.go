@@ -115,16 +115,3 @@ func (p *Popup) Press(sessionID, label string) (x, y float64) {
 		map[string]any{"type": "mouseReleased", "x": at.X, "y": at.Y, "button": "left", "clickCount": 1}, nil)
 	return at.X, at.Y
 }
-
-// PictureDownTo returns a PNG of the popup from its top to just below an element, at twice its size.
-func (p *Popup) PictureDownTo(selector string) []byte {
-	p.t.Helper()
-	var clip map[string]any
-	_ = json.Unmarshal([]byte(p.Eval(`({ x: 0, y: 0, scale: 2, width: document.body.clientWidth,
-		height: document.querySelector(%q).getBoundingClientRect().bottom + 13 })`, selector)), &clip)
-	var shot struct{ Data []byte }
-	if err := p.browser.Call(p.session, "Page.captureScreenshot", map[string]any{"clip": clip}, &shot); err != nil {
-		p.t.Fatal(err)
-	}
-	return shot.Data
-}
