@@ -259,12 +259,13 @@ func TestApprovalsAreInTheLogAndTheReport(t *testing.T) {
 	if seen := s.Exec(`look()`); strings.Count(seen, "write failed") != 1 {
 		t.Errorf("only the write that was sent has failed, and the look is:\n%s", seen)
 	}
-	answer(`fill_input('label=Code', 'open-sesame-79'); click('text=Save', timeout=1)`, "", "")
+	answer(`fill_input('label=Note', 'Rush'); fill_input('label=Code', 'open-sesame-79'); click('text=Save', timeout=1)`, "", "")
 	logHas("/save: held, not sent")
 	h.KillDaemon()
 	logHas("/save: dropped while held, not sent")
 
 	_, html := reportOf(t, h, s.ID)
+	expectParts(t, html, `<dt>note</dt><dd><span class="typed">Rush`)
 	decisions, _, _ := strings.Cut(html[strings.Index(html, "<h2>"):], "<h2>Steps")
 	expectParts(t, decisions, ">approved<", "1042 · Grace &lt;b&gt;Hopper", ">declined<", "Keep &lt;this&gt; key", "but its write was held")
 	if strings.Contains(html, "open-sesame") || strings.Contains(html, "0123456789") {
