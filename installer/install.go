@@ -17,14 +17,18 @@ type Options struct {
 	UserDataDir string
 	// ExtensionID admits a build with another id, such as a store's. It stays admitted until Uninstall.
 	ExtensionID string
+	// Autostart starts the daemon whenever the user logs in, until Uninstall.
+	Autostart bool
 }
 
 // Result says what Install did.
 type Result struct {
 	Registered []Registration `json:"registered"`
 	// LegacyName is the path of the browser-workspace command, if one could be made.
-	LegacyName string   `json:"legacy_name,omitempty"`
-	Warnings   []string `json:"warnings,omitempty"`
+	LegacyName string `json:"legacy_name,omitempty"`
+	// Autostart is the file that starts the daemon at login, if that was asked for.
+	Autostart string   `json:"autostart,omitempty"`
+	Warnings  []string `json:"warnings,omitempty"`
 }
 
 // record is what later runs need to know of earlier ones.
@@ -55,7 +59,7 @@ func (in Installation) Install(options Options) (Result, error) {
 			Then("copy it from the extension's card on chrome://extensions")
 	}
 	user, err := currentAccount()
-	if err != nil && options.UserDataDir == "" {
+	if err != nil && (options.UserDataDir == "" || options.Autostart) {
 		return Result{}, err
 	}
 	if err := in.Unpack(); err != nil {
@@ -86,7 +90,11 @@ func (in Installation) Install(options Options) (Result, error) {
 		result.Warnings = append(result.Warnings, warning)
 	}
 	r.LegacyName = result.LegacyName
-	return result, in.writeRecord(r)
+	if err := in.writeRecord(r); err != nil || !options.Autostart {
+		return result, err
+	}
+	result.Autostart, err = in.enableAutostart(user, prefersSystemd())
+	return result, err
 }
 
 func including(list []string, item string) []string {
@@ -156,7 +164,7 @@ func (in Installation) registerVacant(places []Registration) error {
 	return nil
 }
 
-// Uninstall removes this installation's registrations and the legacy name, or
+// Uninstall removes this installation's registrations, its autostart and the legacy name, or
 // with userDataDir only that folder's registration, and lists what it removed.
 // The state folder, with its logins, stays.
 func (in Installation) Uninstall(userDataDir string) ([]string, error) {
@@ -179,6 +187,12 @@ func (in Installation) Uninstall(userDataDir string) ([]string, error) {
 			return removed, err
 		}
 		r.Manifests = slices.DeleteFunc(r.Manifests, func(manifest string) bool { return manifest == place.Manifest })
+	}
+	if userDataDir == "" {
+		gone, err := in.disableAutostart(user)
+		if removed = append(removed, gone...); err != nil {
+			return removed, err
+		}
 	}
 	if userDataDir != "" && len(r.Manifests) > 0 {
 		return removed, in.writeRecord(r)

@@ -21,6 +21,7 @@ func installCommand() *cli.Command {
 			&cli.StringFlag{Name: "user-data-dir", Usage: "register only the browser that runs with --user-data-dir=`DIR`"},
 			&cli.StringFlag{Name: "extension-id", Usage: "also admit the build of the extension with this `ID`, such as a store's"},
 			&cli.StringFlag{Name: "skill", Usage: "also copy the agent skill to `DIR`/webhelm"},
+			&cli.BoolFlag{Name: "autostart", Usage: "also start the daemon whenever you log in, for scheduled work", DisableDefaultText: true},
 		},
 		Action: install,
 	}
@@ -57,7 +58,7 @@ func install(c *cli.Context) error {
 		Next  string `json:"next"`
 	}
 	report.Extension.ID, report.Extension.Path = installer.ExtensionID, installation.Root()
-	report.Result, err = installation.Install(installer.Options{UserDataDir: userDataDir, ExtensionID: c.String("extension-id")})
+	report.Result, err = installation.Install(installer.Options{UserDataDir: userDataDir, ExtensionID: c.String("extension-id"), Autostart: c.Bool("autostart")})
 	if err == nil && skillDir != "" {
 		report.Skill, err = installation.InstallSkill(skillDir)
 	}
