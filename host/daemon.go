@@ -74,7 +74,7 @@ func (d *daemon) open(ctx context.Context) (err error) {
 	d.onClose(d.extensions.Start(d.sessions))
 	d.sessions.Recover(ctx)
 	d.pipelines = &pipeline.Service{Sessions: d.sessions}
-	d.agent = agent.New(d.db, d.pipelines.Opener)
+	d.agent = agent.New(d.db, d.pipelines)
 	d.gateway = gateway.New()
 	d.onClose(d.gateway.Close)
 	d.dashboard = dashboard.New(d.sessions)

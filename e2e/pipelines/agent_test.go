@@ -98,6 +98,34 @@ func TestAgentInABrowser(t *testing.T) {
 		}
 	})
 
+	t.Run("delivers its own steps, so that a purchase happens once", func(t *testing.T) {
+		s := newSite(t, map[string]string{"/shop": shop, "/pay": "<h1>Paid</h1>"})
+		m.will(replies(m.call("emitPipeline", "from", "session"), m.call("querySelector", "selector", "form"), m.call("type", "selector", "#q", "text", "Ada"),
+			m.call("click", "selector", "#pay", "waitForNavigation", true), m.call("emitPipeline", "from", "session")), says("Paid."))
+		out := filepath.Join(t.TempDir(), "out.json")
+		h.Must("agent", "run", "Pay once", "--url", s.origin+"/shop", "--out", out, "--no-narration")
+		if results := m.last().results(); !strings.Contains(results[0], "no step") || results[4] != `{"success":true}` || len(s.requests("POST /pay")) != 1 {
+			t.Fatalf("got %q and %v", results, s.requests("POST"))
+		}
+		emitted, _ := os.ReadFile(out)
+		if r := run(t, h, emitted); len(s.requests("POST /pay")) != 2 || !strings.Contains(string(emitted), "Ada") {
+			t.Errorf("%s gave %+v", emitted, r)
+		}
+	})
+
+	t.Run("runs the loop of its instructions, and retypes nothing", func(t *testing.T) {
+		const table = "<table><tr><th>Item<tr><td>%s</table>"
+		s := newSite(t, map[string]string{"/orders": fmt.Sprintf(table, "Kettle") + "<a rel=next href=/last>Next</a>", "/last": fmt.Sprintf(table, "Radio")})
+		example := regexp.MustCompile(`(?s)\{"open".*?\n\n`).FindString(m.last().Instructions)
+		m.will(replies(m.call("runPipeline", "pipeline", strings.Replace(example, "https://example.com", s.origin, 1)),
+			m.call("provideOutputData", "from", "run"), m.call("emitPipeline", "from", "last")), says("Listed."))
+		ran := h.Run("agent", "run", "List the orders", "--yes", "--no-narration")
+		if result := m.last().results()[0]; strings.Count(result, "Kettle") != 1 || strings.Count(result, "Radio") != 1 {
+			t.Errorf("the model got %s", result)
+		}
+		wantAll(t, ran.Stdout, `Output: [[["Item"],["Kettle"]],[["Item"],["Radio"]]]`, "browser::createPage", "outputOf")
+	})
+
 	t.Run("sees the whole page again after an answer has cleared its history", func(t *testing.T) {
 		m.will(m.calls("look"), m.calls("requestUserInput", "question", "Sure?"), m.calls("look"), m.calls("look"), says("Seen."))
 		piped := h.Command("agent", "run", "Read the shop", "--url", s.origin+"/shop", "--no-narration")

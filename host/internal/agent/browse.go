@@ -6,6 +6,7 @@ import (
 	_ "embed"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/webhelm/webhelm/host/fault"
@@ -139,6 +140,14 @@ func (r *run) track(ctx context.Context, toolErr error) {
 	}
 }
 
+// beginStep is begin for a step that the model takes by hand.
+func (r *run) beginStep(ctx context.Context, deed string) error {
+	if id := r.page.SessionID(); !slices.Contains(r.ActedIn, id) {
+		r.ActedIn = append(r.ActedIn, id)
+	}
+	return r.begin(ctx, deed)
+}
+
 func (r *run) goTo(ctx context.Context, args gotoArgs) (string, error) {
 	address := tabs.Resolve(cmp.Or(r.LastURL, r.StartURL), args.URL)
 	if r.page == nil {
@@ -146,7 +155,7 @@ func (r *run) goTo(ctx context.Context, args gotoArgs) (string, error) {
 			return "", err
 		}
 	}
-	if err := r.begin(ctx, "goto "+address); err != nil {
+	if err := r.beginStep(ctx, "goto "+address); err != nil {
 		return "", err
 	}
 	err := r.page.Goto(ctx, address, args.WaitUntil)
@@ -155,7 +164,7 @@ func (r *run) goTo(ctx context.Context, args gotoArgs) (string, error) {
 }
 
 func (r *run) click(ctx context.Context, page *tabs.Page, args clickArgs) (string, error) {
-	if err := r.begin(ctx, fmt.Sprintf("click %s on %s", args.Selector, cmp.Or(r.LastURL, r.StartURL))); err != nil {
+	if err := r.beginStep(ctx, fmt.Sprintf("click %s on %s", args.Selector, cmp.Or(r.LastURL, r.StartURL))); err != nil {
 		return "", err
 	}
 	effects, err := page.Click(ctx, args.Selector, args.WaitForNavigation)
@@ -180,7 +189,7 @@ func (r *run) click(ctx context.Context, page *tabs.Page, args clickArgs) (strin
 }
 
 func (r *run) typeText(ctx context.Context, page *tabs.Page, args typeArgs) (string, error) {
-	if err := r.begin(ctx, "type into "+args.Selector); err != nil {
+	if err := r.beginStep(ctx, "type into "+args.Selector); err != nil {
 		return "", err
 	}
 	if args.Replace {

@@ -35,6 +35,10 @@ type record struct {
 	Questions map[int]string `json:"questions,omitempty"`
 	// Deeds are the latest tool calls that may have changed something outside.
 	Deeds []string `json:"deeds,omitempty"`
+	// ActedIn lists the sessions in which the model took steps by hand.
+	ActedIn []string `json:"actedIn,omitempty"`
+	// Draft is the pipeline that was last compiled or run, if it compiled.
+	Draft json.RawMessage `json:"draft,omitempty"`
 	// Started is the tool call that has begun and has no result yet.
 	Started string `json:"started,omitempty"`
 

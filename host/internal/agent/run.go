@@ -37,7 +37,8 @@ type run struct {
 	browsers  *tabs.Browsers
 	browser   tabs.BrowserHandle
 	page      *tabs.Page
-	opener    *tabs.Page // the page to go back to when a popup closes
+	opener    *tabs.Page      // the page to go back to when a popup closes
+	ranResult json.RawMessage // of the last runPipeline, if that succeeded
 	steps     int
 	tokens    int64
 	asked     int // numbers the questions and requests for approval

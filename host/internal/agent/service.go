@@ -15,7 +15,7 @@ import (
 	"github.com/webhelm/webhelm/host/client"
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/llm"
-	"github.com/webhelm/webhelm/host/internal/pipeline/tabs"
+	"github.com/webhelm/webhelm/host/internal/pipeline"
 	"github.com/webhelm/webhelm/host/internal/session"
 	"github.com/webhelm/webhelm/host/internal/settings"
 	"github.com/webhelm/webhelm/host/internal/store"
@@ -25,9 +25,8 @@ import (
 
 // Service is safe for concurrent use.
 type Service struct {
-	db *store.DB
-	// openerFor gives the means to start sessions in one kind of browser.
-	openerFor func(browser string) tabs.Opener
+	db        *store.DB
+	pipelines *pipeline.Service
 
 	// mu guards running, and the record of every conversation that is not in it.
 	mu      sync.Mutex
@@ -43,9 +42,9 @@ type mailbox struct {
 	ended      chan struct{}
 }
 
-// New returns a service that browses in the sessions that openerFor's openers start.
-func New(db *store.DB, openerFor func(browser string) tabs.Opener) *Service {
-	return &Service{db: db, openerFor: openerFor, running: map[string]*mailbox{}}
+// New returns a service that browses in the sessions that pipelines starts.
+func New(db *store.DB, pipelines *pipeline.Service) *Service {
+	return &Service{db: db, pipelines: pipelines, running: map[string]*mailbox{}}
 }
 
 // Request starts the conversation for Task, or continues the one with ID.
@@ -87,7 +86,7 @@ func (s *Service) Run(ctx context.Context, request Request, emit func(kind strin
 		return RunResult{}, err
 	}
 	defer s.release(r.ID)
-	r.open = s.openerFor(r.Browser)
+	r.open = s.pipelines.Opener(r.Browser)
 	err = r.work(session.WithAgent(ctx, "webhelm agent"))
 	return RunResult{r.Conversation, fault.From(err)}, nil
 }

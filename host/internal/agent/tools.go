@@ -149,7 +149,8 @@ type questionArgs struct {
 }
 
 type outputArgs struct {
-	Data        anyValue `json:"data" jsonschema:"text, or a list or object written as JSON"`
+	Data        anyValue `json:"data,omitempty" jsonschema:"text, or a list or object written as JSON"`
+	From        string   `json:"from,omitempty" jsonschema:"run, in place of data"`
 	Description string   `json:"description,omitempty"`
 	Final       *bool    `json:"final,omitempty" jsonschema:"false for a partial result"`
 }
@@ -185,6 +186,15 @@ func userTools() []tool {
 }
 
 func (r *run) provideOutput(_ context.Context, args outputArgs) (string, error) {
+	switch {
+	case args.From == "" && args.Data != nil:
+	case args.From != "run" || args.Data != nil:
+		return "", fault.New(fault.InvalidArgument, `give either data, or from as "run"`)
+	case r.ranResult == nil:
+		return "", fault.New(fault.NotFound, "no result of a successful runPipeline is at hand").Then("give it as data")
+	default:
+		args.Data = anyValue(r.ranResult)
+	}
 	output := client.OutputData{Data: json.RawMessage(args.Data), Description: args.Description, Final: args.Final == nil || *args.Final}
 	r.State.Agent.OutputData = &output
 	prefix, shown := "Progress: ", ""

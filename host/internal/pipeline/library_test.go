@@ -102,6 +102,17 @@ func TestLogNodes(t *testing.T) {
 	}
 }
 
+func TestAssertAndFailEndARun(t *testing.T) {
+	for want, last := range map[string]*Node{
+		"no rows": N("n", "task::assert", "condition", false, "message", "no rows"), "gave up": N("n", "task::fail", "message", "gave up"),
+	} {
+		_, report := logged(t, Options{Source: Chain(N("holds", "task::assert", "condition", true, "message", "unseen"), last)})
+		if report.OK || report.Error.NodeName != "n" || !strings.Contains(report.Error.Cause, want) {
+			t.Errorf("got %+v, want %s", report.Error, want)
+		}
+	}
+}
+
 func TestHTTPNodes(t *testing.T) {
 	var strayed atomic.Int32
 	other := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { strayed.Add(1) }))

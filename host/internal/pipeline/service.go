@@ -43,14 +43,23 @@ func (s *Service) Opener(browser string) tabs.Opener {
 func (s *Service) RunAction(ctx context.Context, given *session.Session, source, config json.RawMessage, log io.Writer) (json.RawMessage, error) {
 	options := Options{Source: source, Args: config, Log: log, CheckURL: given.CheckURL, Writes: given.Writes(), Timeout: pause.Unlimited} // the action has its own limit
 	report := Run(ctx, func(context.Context) (tabs.Session, func(), error) { return given, func() {}, nil }, options)
+	if !report.OK {
+		return nil, report.Error.Error
+	}
+	if value := report.Value(); value != nil {
+		return value, nil
+	}
+	return report.Outputs, nil
+}
+
+// Value is what the pipeline returned or yielded, else its declared outputs, else nil.
+func (r Report) Value() json.RawMessage {
 	var result map[string]json.RawMessage
 	switch {
-	case !report.OK:
-		return nil, report.Error.Error
-	case json.Unmarshal(report.Result, &result) != nil || len(result) == 0:
-		return report.Outputs, nil
+	case json.Unmarshal(r.Result, &result) != nil || len(result) == 0:
+		return nil
 	case result["result"] != nil:
-		return result["result"], nil
+		return result["result"]
 	}
-	return report.Result, nil
+	return r.Result
 }

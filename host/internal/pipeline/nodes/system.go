@@ -48,6 +48,8 @@ func systemNodes() []*Node {
 			"A locale other than en-US opens a blank tab, for the browser's locale data.", formatDate),
 		logNode("info", ""), logNode("warn", "warn: "), logNode("error", "error: "), logNode("debug", "debug: "),
 		define("task::sleep", "Waits so many milliseconds.", sleep),
+		define("task::assert", "Ends the run with `message` unless `condition` is true.", assert),
+		define("task::fail", "Ends the run with `message`.", fail),
 	}
 }
 
@@ -141,6 +143,24 @@ func asText(value json.RawMessage) (text string) {
 		return text
 	}
 	return string(value)
+}
+
+type complaint struct {
+	Message string `json:"message"`
+}
+
+func fail(_ context.Context, _ *Env, in complaint) (none, error) {
+	return none{}, failure("%s", in.Message)
+}
+
+func assert(ctx context.Context, env *Env, in struct {
+	Condition bool `json:"condition"`
+	complaint
+}) (none, error) {
+	if in.Condition {
+		return none{}, nil
+	}
+	return fail(ctx, env, in.complaint)
 }
 
 func sleep(ctx context.Context, _ *Env, in struct {

@@ -14,6 +14,7 @@ import (
 
 // Session is the part of a session that pages need.
 type Session interface {
+	ID() string
 	CallOn(ctx context.Context, tabID, helper string, args any) (json.RawMessage, error)
 }
 

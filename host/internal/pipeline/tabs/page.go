@@ -32,6 +32,9 @@ func into(ctx context.Context, session Session, tabID string, result any, helper
 	return json.Unmarshal(raw, result)
 }
 
+// SessionID names the session that the page belongs to.
+func (p *Page) SessionID() string { return p.owner.session.ID() }
+
 // Call runs a helper on the page.
 func (p *Page) Call(ctx context.Context, helper string, args any) (json.RawMessage, error) {
 	return p.owner.session.CallOn(ctx, p.id, helper, args)
