@@ -17,6 +17,7 @@ require (
 	github.com/klippa-app/go-pdfium v1.21.5
 	github.com/mafredri/cdp v0.35.0
 	github.com/modelcontextprotocol/go-sdk v1.8.0
+	github.com/netresearch/go-cron v0.15.1
 	github.com/openai/openai-go/v3 v3.105.0
 	github.com/pquerna/otp v1.5.0
 	github.com/tetratelabs/wazero v1.12.0

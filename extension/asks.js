@@ -1,4 +1,4 @@
-// Shows each request for help and each held write as a notification, once, and takes it down when it ends.
+// Shows each request for help, held write and notice as a notification, once, and takes it down when it ends.
 // The tab stays where it is until the person asks to see it: they may be typing a password elsewhere.
 
 import * as focus from './focus.js';
@@ -14,6 +14,7 @@ import { headlineOf } from './shared/prompt.js';
 
 // A notification's id says which buttons it has, also to a worker that has only just started.
 const PROMPT = 'prompt ';
+const NOTICE = 'notice ';
 
 /** @type {Record<string, string> | undefined} The target of each request on show, by its notification's id. */
 let shown;
@@ -31,8 +32,14 @@ const PROMPT_BUTTONS = [
   { title: 'Decline', press: (id) => link.send({ type: 'control', action: 'decline', ask: id.slice(PROMPT.length) }) },
 ];
 
+/** @type {typeof ASK_BUTTONS} */
+const NOTICE_BUTTONS = [{ title: 'Dismiss', press: (id) => link.send({ type: 'done', ask: id.slice(NOTICE.length) }) }];
+
 /** @param {string} id */
-const buttonsOf = (id) => (id.startsWith(PROMPT) ? PROMPT_BUTTONS : ASK_BUTTONS);
+function buttonsOf(id) {
+  if (id.startsWith(NOTICE)) return NOTICE_BUTTONS;
+  return id.startsWith(PROMPT) ? PROMPT_BUTTONS : ASK_BUTTONS;
+}
 
 async function onShow() {
   /** @type {{asks?: Record<string, string>}} */
@@ -44,7 +51,8 @@ async function onShow() {
 /** @param {State | undefined} state */
 export function show(state) {
   const prompts = (state?.prompts ?? []).map((prompt) => ({ ...prompt, id: PROMPT + prompt.id }));
-  const all = [...(state?.asks ?? []), ...prompts];
+  const notices = (state?.notices ?? []).map((notice) => ({ ...notice, id: NOTICE + notice.id }));
+  const all = [...(state?.asks ?? []), ...prompts, ...notices];
   return inOrder(async () => {
     const before = await onShow();
     const ended = Object.keys(before).filter((id) => !all.some((request) => request.id === id));
@@ -71,7 +79,8 @@ async function notify(request) {
 }
 
 /** @param {Ask} ask */
-async function describeAsk({ target, message, agent }) {
+async function describeAsk({ id, target, message, agent = '' }) {
+  if (id.startsWith(NOTICE)) return { title: agent, message };
   const workspace = (await ledger.inTurn(() => ledger.ofTarget(target)))?.workspace;
   return { title: `${agent || 'An agent'}${workspace ? ` in ${workspace}` : ''} needs you`, message };
 }

@@ -38,6 +38,7 @@ export const HOST_NAME = 'com.webhelm.host';
  * @typedef {object} State
  * @property {Workspace[]} workspaces
  * @property {Ask[]} asks
+ * @property {Ask[]} [notices] Of work that has ended. `agent` is the title.
  * @property {import('./shared/prompt.js').Prompt[]} [prompts] Held writes. An older daemon sends none.
  * @property {import('./shared/permissions.js').Permissions} [permissions] Sent only while a popup is open.
  */

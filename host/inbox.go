@@ -68,6 +68,9 @@ func (d *daemon) describeInbox(params client.InboxOptions) client.Inbox {
 	for _, refusal := range d.sessions.Inbox().Refusals() {
 		add(&list.Refusals, refusal)
 	}
+	for _, notice := range d.sessions.Inbox().Notices() {
+		add(&list.Notices, notice)
+	}
 	return list
 }
 

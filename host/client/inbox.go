@@ -21,6 +21,8 @@ type InboxOptions struct {
 type Inbox struct {
 	Requests []Request `json:"requests"`
 	Refusals []Request `json:"refusals"`
+	// Notices tell of scheduled runs that failed. Done dismisses one.
+	Notices []Request `json:"notices,omitempty"`
 }
 
 // Request is an agent's request for help, a held write or a refused one. Its texts come from pages and agents, and are untrusted.

@@ -12,6 +12,8 @@ const (
 	TokenLimit Code = "token_limit"
 	// NotReplayable means that a session did something that an exported pipeline cannot repeat.
 	NotReplayable Code = "not_replayable"
+	// RowsFailed means that not every row of a routine's `--each` is done. Their lines say why.
+	RowsFailed Code = "rows_failed"
 	// MissingAPIKey means that `OPENAI_API_KEY` is not set.
 	MissingAPIKey Code = "missing_api_key"
 	// APIKeyRefused means that the model's server did not accept the key.

@@ -75,6 +75,8 @@ type state struct {
 	Asks       []ask            `json:"asks"`
 	// Prompts are no Asks, since the person does not work in the tab to answer one.
 	Prompts []roster.Prompt `json:"prompts"`
+	// Notices tell of work that has ended, and go to every browser.
+	Notices []ask `json:"notices,omitempty"`
 	// Permissions are sent only while a popup is open.
 	Permissions *roster.Permissions `json:"permissions,omitempty"`
 }

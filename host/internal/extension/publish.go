@@ -44,6 +44,9 @@ func (h *Hub) publishOnce() (watched bool) {
 	for c, detailed := range watching {
 		watched = watched || detailed
 		next := stateFor(c.key, overview, detailed)
+		for _, notice := range h.sessions.Inbox().Notices() {
+			next.Notices = append(next.Notices, ask{ID: notice.ID, Message: notice.Message, Agent: notice.Agent})
+		}
 		if detailed {
 			next.Permissions = new(roster.PermissionsOf(h.sessions, overview, c.key))
 		}

@@ -132,6 +132,9 @@ func (h *Harness) recoverBrowsers() {
 // withBrowser calls use with the options that start a session in the profile's browser. One that
 // is open already stays open, and one that it launches it closes.
 func (h *Harness) withBrowser(ctx context.Context, config Config, use func(session.Options) error) error {
+	if config.SharedBrowser != nil {
+		return use(session.Options{Browser: *config.SharedBrowser})
+	}
 	if config.Browser.Connection == "cdp" {
 		return use(session.Options{Endpoint: config.Browser.CDPURL})
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/runner"
+	"github.com/webhelm/webhelm/host/internal/settings"
 	"github.com/webhelm/webhelm/internal/durations"
 	"github.com/webhelm/webhelm/platforms"
 )
@@ -37,6 +38,8 @@ type Config struct {
 		ResumePolicy string `json:"resumePolicy"`
 	} `json:"lifecycle"`
 	AdapterConfig map[string]any `json:"adapterConfig"`
+	// SharedBrowser is set for an appointment, to the kind of browser that it uses in place of Browser.
+	SharedBrowser *string `json:"sharedBrowser,omitempty"`
 }
 
 type browserConfig struct {
@@ -56,6 +59,23 @@ type schedule struct {
 	Type            string  `json:"type"`
 	IntervalMinutes minutes `json:"intervalMinutes,omitempty"`
 	RunOnStart      bool    `json:"runOnStart"`
+	// Cron and OnFailure are an appointment's.
+	Cron      string `json:"cron,omitempty"`
+	OnFailure string `json:"onFailure,omitempty"`
+}
+
+func (s schedule) repeats() bool { return s.Type != "manual" }
+
+// next returns the time of the run after one that ends now.
+func (s schedule) next(caller settings.Caller) (time.Time, error) {
+	if s.Type != "cron" {
+		return time.Now().Add(s.IntervalMinutes.duration()), nil
+	}
+	zone, err := zoneOf(caller)
+	if err != nil {
+		return time.Time{}, err
+	}
+	return nextCron(s.Cron, zone, time.Now())
 }
 
 type minutes float64

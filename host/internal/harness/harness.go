@@ -1,5 +1,5 @@
 // Package harness runs platform actions in named browser profiles, on demand
-// or at an interval. It owns the browser, the state and the schedule; the
+// or at an interval, and routines at a cron expression's times. It owns the browser, the state and the schedule; the
 // platform owns the site.
 package harness
 
@@ -8,6 +8,7 @@ import (
 	"context"
 	"encoding/json"
 	"log/slog"
+	"slices"
 	"sync"
 
 	"github.com/webhelm/webhelm/host/fault"
@@ -71,7 +72,11 @@ type profile struct {
 		Status           string
 		SupervisorStatus string
 		NextRunAt        int64
+		LastRunAt        int64
+		LastError        string
 		LastTriggerAtMs  *int64
+		// Unreported is true from the start of an appointment's run until the person has been told of any failure.
+		Unreported bool
 		// UnreconciledTrigger is true from just before a send until its outcome is known or acknowledged.
 		UnreconciledTrigger bool
 	}
@@ -87,13 +92,25 @@ func decodeProfile(stored store.HarnessProfile) (profile, error) {
 	return p, json.Unmarshal(stored.State, &p.state)
 }
 
+// load returns a profile that is no appointment.
 func (h *Harness) load(ctx context.Context, name string) (profile, error) {
+	if isAppointment(name) {
+		return profile{}, unknownProfile(name)
+	}
+	return h.loadAny(ctx, name)
+}
+
+func unknownProfile(name string) error {
+	return fault.New(fault.UnknownProfile, "there is no profile %.80q", name).Then("see `webhelm harness list`, or create it with `webhelm harness init`")
+}
+
+func (h *Harness) loadAny(ctx context.Context, name string) (profile, error) {
 	stored, err := h.db.HarnessProfile(ctx, name)
 	if err != nil {
 		return profile{}, err
 	}
 	if stored == nil {
-		return profile{}, fault.New(fault.UnknownProfile, "there is no profile %.80q", name).Then("see `webhelm harness list`, or create it with `webhelm harness init`")
+		return profile{}, unknownProfile(name)
 	}
 	return decodeProfile(*stored)
 }
@@ -117,7 +134,7 @@ func (h *Harness) save(ctx context.Context, config Config) error {
 	if err == nil {
 		err = h.db.PutHarnessConfig(ctx, config.Name, encoded)
 	}
-	if err == nil && config.Schedule.Type != "interval" {
+	if err == nil && !config.Schedule.repeats() {
 		_, err = h.dismiss(ctx, config.Name)
 	}
 	return err
@@ -158,7 +175,7 @@ func (h *Harness) List(ctx context.Context) ([]string, error) {
 	for i, p := range profiles {
 		names[i] = p.Name
 	}
-	return names, err
+	return slices.DeleteFunc(names, isAppointment), err
 }
 
 // Status returns a profile's state and config.

@@ -78,16 +78,18 @@ func (h *Harness) start(ctx context.Context, config Config) (RunResult, error) {
 	if err != nil {
 		return RunResult{}, err
 	}
+	first := time.Now()
+	if !config.Schedule.RunOnStart {
+		if first, err = config.Schedule.next(caller); err != nil {
+			return RunResult{}, err
+		}
+	}
 	stored, err := json.Marshal(caller.Storable())
 	if err == nil {
 		err = h.db.SetHarnessSupervisor(ctx, config.Name, stored)
 	}
 	if err != nil {
 		return RunResult{}, err
-	}
-	first := time.Now()
-	if !config.Schedule.RunOnStart {
-		first = first.Add(config.Schedule.IntervalMinutes.duration())
 	}
 	h.begin(caller, config.Name, first)
 	return RunResult{Status: "started", PID: os.Getpid()}, nil
@@ -131,37 +133,46 @@ func stopped() update {
 }
 
 func (h *Harness) supervise(ctx context.Context, s *supervisor, name string, next time.Time) {
-	interval := clockCheck // until a config has been read
 	for sleepUntil(s.dismissed, next) {
 		release, err := h.runs.take(s.dismissed, name)
 		if err != nil {
 			return
 		}
 		var outcome RunResult
-		p, err := h.load(ctx, name)
+		p, err := h.loadAny(ctx, name)
 		if s.dismissed.Err() != nil {
 			release()
 			return
 		}
+		next = time.Now().Add(clockCheck) // if the config or its times cannot be read
 		if err == nil {
 			h.note(ctx, name, update{"supervisorStatus": "RUNNING"})
-			limited, cancel := pause.WithTimeout(ctx, runner.DefaultTimeout)
-			outcome, err = h.run(limited, p, Order{})
-			cancel()
-			interval = p.config.Schedule.IntervalMinutes.duration()
+			if isAppointment(name) {
+				outcome, err = h.keep(ctx, p)
+			} else {
+				outcome, err = h.runScheduled(ctx, p)
+			}
+			if due, err := p.config.Schedule.next(settings.From(ctx)); err == nil {
+				next = due
+			}
 		}
 		release()
 		if ctx.Err() != nil {
-			return // nextRunAt stays in the past, so the next daemon makes up for this run
+			return // an interval's nextRunAt stays in the past, so the next daemon makes up for this run
 		}
 		if err != nil {
 			outcome = RunResult{Status: "failed", Error: fault.From(err).Error()}
 		} else if outcome.Status == "busy" {
-			interval = p.config.RunPolicy.BusyRetryMinutes.duration()
+			next = time.Now().Add(p.config.RunPolicy.BusyRetryMinutes.duration())
 		}
-		next = time.Now().Add(interval)
 		h.noteTick(ctx, s, name, outcome, next)
 	}
+}
+
+func (h *Harness) runScheduled(ctx context.Context, p profile) (RunResult, error) {
+	ctx, cancel := pause.WithTimeout(ctx, runner.DefaultTimeout)
+	defer cancel()
+	return h.run(ctx, p, Order{})
 }
 
 // noteTick leaves the schedule's keys alone once they are a successor's.
@@ -225,13 +236,17 @@ func (h *Harness) Stop(ctx context.Context, name string) (ran bool, err error) {
 
 // recover ends the run that the last daemon died in, and resumes its supervisor. The caller holds mu.
 func (h *Harness) recover(ctx context.Context, p profile) error {
+	ended := fault.New(fault.DaemonUnavailable, "the daemon ended during the run")
 	if p.state.Status == "RUNNING" {
-		h.note(ctx, p.Name, update{"status": "ERROR", "lastError": fault.New(fault.DaemonUnavailable, "the daemon ended during the run").Error()})
+		h.note(ctx, p.Name, update{"status": "ERROR", "lastError": ended.Error()})
 	}
-	if len(p.Supervisor) > 0 && p.config.Lifecycle.ResumePolicy == "automatic" && p.config.Schedule.Type == "interval" {
+	if len(p.Supervisor) > 0 && p.config.Lifecycle.ResumePolicy == "automatic" && p.config.Schedule.repeats() {
 		var caller settings.Caller
 		if err := json.Unmarshal(p.Supervisor, &caller); err != nil {
 			return err
+		}
+		if p.state.Unreported {
+			h.background.Go(func() { h.report(settings.With(h.life, caller), p, ended.Then("see on the site how far it came"), nil) })
 		}
 		h.begin(caller, p.Name, time.UnixMilli(p.state.NextRunAt))
 		return nil

@@ -22,7 +22,9 @@ type Request struct {
 	// Approval is nil in a request for help.
 	Approval *Approval
 
-	hear func(context.Context, Answer) error
+	// notice is the subject of one that only tells the person something.
+	notice string
+	hear   func(context.Context, Answer) error
 }
 
 // Approval is what the person needs to decide on the writes that one input sent.
@@ -60,6 +62,9 @@ const (
 
 // Choices lists the answers that a request takes.
 func (r Request) Choices() (choices []Choice) {
+	if r.IsNotice() {
+		return []Choice{Done}
+	}
 	if r.Approval == nil {
 		return []Choice{Done, Decline}
 	}

@@ -5,6 +5,7 @@ package process
 
 import (
 	"bytes"
+	"context"
 	"io/fs"
 	"os"
 	"os/exec"
@@ -12,12 +13,21 @@ import (
 	"strconv"
 	"strings"
 	"syscall"
+	"time"
 )
 
 // Detach makes cmd outlive its parent and that parent's terminal, as the
 // leader of a process group of its own.
 func Detach(cmd *exec.Cmd) {
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+}
+
+// Shell returns the command that has the system's shell run a line. It ends with ctx, and so does all that it started.
+func Shell(ctx context.Context, line string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, "/bin/sh", "-c", line)
+	Detach(cmd)
+	cmd.Cancel, cmd.WaitDelay = func() error { KillGroup(cmd.Process); return nil }, time.Second
+	return cmd
 }
 
 // KillGroup ends a detached child and the processes that it started.

@@ -2,10 +2,12 @@
 package process
 
 import (
+	"context"
 	"os"
 	"os/exec"
 	"strconv"
 	"syscall"
+	"time"
 	"unsafe"
 
 	"golang.org/x/sys/windows"
@@ -14,6 +16,15 @@ import (
 // Detach makes cmd outlive its parent and that parent's console.
 func Detach(cmd *exec.Cmd) {
 	cmd.SysProcAttr = &syscall.SysProcAttr{CreationFlags: windows.CREATE_NEW_PROCESS_GROUP | windows.CREATE_NO_WINDOW}
+}
+
+// Shell returns the command that has the system's shell run a line. It ends with ctx.
+func Shell(ctx context.Context, line string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, "cmd.exe")
+	Detach(cmd)
+	cmd.SysProcAttr.CmdLine = `cmd.exe /d /s /c "` + line + `"` // cmd.exe does not read Go's quoting
+	cmd.WaitDelay = time.Second
+	return cmd
 }
 
 // KillGroup ends a detached child.

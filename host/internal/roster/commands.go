@@ -51,7 +51,7 @@ func (c Command) IsFor(browserKey string, controls Controls, overview []session.
 		return true
 	case c.Action == "details" || c.answers():
 		request, listed := controls.Inbox().Find(c.Ask)
-		if !listed || request.Browser == browserKey { // Run tells of one that has gone, and a refusal outlasts its session
+		if !listed || request.IsNotice() || request.Browser == browserKey { // Run tells of one that has gone, and a refusal outlasts its session
 			return true
 		}
 		id = request.Session

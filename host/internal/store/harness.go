@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"encoding/json"
+	"errors"
 	"time"
 )
 
@@ -38,6 +39,12 @@ func (db *DB) PutHarnessConfig(ctx context.Context, name string, config json.Raw
 	return err
 }
 
+// DeleteHarnessProfile forgets a profile's config and state.
+func (db *DB) DeleteHarnessProfile(ctx context.Context, name string) error {
+	_, err := db.ExecContext(ctx, `DELETE FROM harness_profiles WHERE name = ?`, name)
+	return err
+}
+
 // SetHarnessSupervisor records that a supervisor is wanted, or with nil that none is.
 func (db *DB) SetHarnessSupervisor(ctx context.Context, name string, settings json.RawMessage) error {
 	_, err := db.ExecContext(ctx, `UPDATE harness_profiles SET supervisor = ? WHERE name = ?`, string(settings), name)
@@ -53,7 +60,9 @@ func (db *DB) MergeHarnessState(ctx context.Context, name string, update map[str
 	}
 	return commit(ctx, func(tx *sql.Tx) error {
 		var encoded []byte
-		if err := tx.QueryRowContext(ctx, `SELECT state FROM harness_profiles WHERE name = ?`, name).Scan(&encoded); err != nil {
+		if err := tx.QueryRowContext(ctx, `SELECT state FROM harness_profiles WHERE name = ?`, name).Scan(&encoded); errors.Is(err, sql.ErrNoRows) {
+			return nil // deleted while it ran
+		} else if err != nil {
 			return err
 		}
 		var state map[string]json.RawMessage
