@@ -72,6 +72,7 @@ soak:
 bench: build
 	@scripts/setup test
 	python3 bench/speed.py bin/webhelm
+	python3 bench/rows.py bin/webhelm
 	$(GO_TEST) -tags release -run '^$$' -bench . -benchtime 21x ./e2e
 
 lint:

@@ -123,6 +123,11 @@ def sample(work: str, tool: Tool, session: str, url: str, turn: int) -> tuple[fl
     return ms, len(output.encode())
 
 
+def adopt_descendants() -> None:
+    """Makes the detached daemons children of this process, so that all it starts can be counted and ended."""
+    ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+
+
 def descendants() -> list[int]:
     children: dict[int, list[int]] = {}
     for stat in Path("/proc").glob("[0-9]*/stat"):
@@ -176,8 +181,7 @@ def main() -> None:
     parser.add_argument("-w", "--workloads", nargs="+", choices=list(TARGETS), default=list(TARGETS))
     parser.add_argument("-n", "--repetitions", type=int, default=15)
     options = parser.parse_args()
-    # This process adopts the detached daemons, so that all it starts can be counted and ended.
-    ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+    adopt_descendants()
     with tempfile.TemporaryDirectory(prefix="sp") as scratch:
         origin = serve(Path(scratch, "site"))
         print(f"{'ms, or MB':18}{'webhelm':>9}{'agent-browser':>15}{'ratio':>7}{'target':>8}")

@@ -21,6 +21,8 @@
  * @property {{target: string, jpeg: string, width: number, height: number}} picture
  * @property {{target: string, dialog: Dialog | null}} dialog
  * @property {{session: string, steps: Step[], earlier: number}} steps
+ * @property {{routines: import('./routines.js').Routine[]}} routines
+ * @property {{name: string}} ran
  * @property {{text: string}} failure
  * @property {undefined} open
  * @property {undefined} close

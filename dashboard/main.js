@@ -10,6 +10,7 @@ import { hasEnded } from '../extension/shared/roster.js';
 import { keepAgesTrue } from '../extension/shared/time.js';
 import * as link from './link.js';
 import { drawOverview } from './overview.js';
+import './routines.js';
 import * as session from './session.js';
 
 /** @import { Card, Press } from '../extension/shared/roster.js' */

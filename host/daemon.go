@@ -17,6 +17,7 @@ import (
 
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/agent"
+	"github.com/webhelm/webhelm/host/internal/batch"
 	"github.com/webhelm/webhelm/host/internal/dashboard"
 	"github.com/webhelm/webhelm/host/internal/extension"
 	"github.com/webhelm/webhelm/host/internal/gateway"
@@ -43,6 +44,8 @@ type daemon struct {
 	runner   *runner.Runner
 	queue    *queue.Queue
 	harness  *harness.Harness
+	batches  *batch.Service
+	board    *routineBoard
 
 	pipelines *pipeline.Service
 	agent     *agent.Service
@@ -78,6 +81,8 @@ func (d *daemon) open(ctx context.Context) (err error) {
 	d.gateway = gateway.New()
 	d.onClose(d.gateway.Close)
 	d.dashboard = dashboard.New(d.sessions)
+	d.batches, d.board = &batch.Service{DB: d.db}, &routineBoard{d: d}
+	d.dashboard.Routines = d.board
 	d.onClose(d.dashboard.Close)
 	return d.openPlatforms(ctx)
 }

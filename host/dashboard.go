@@ -1,10 +1,15 @@
 package host
 
-import "context"
+import (
+	"context"
 
-func (d *daemon) openDashboard(_ context.Context, params struct {
+	"github.com/webhelm/webhelm/host/internal/settings"
+)
+
+func (d *daemon) openDashboard(ctx context.Context, params struct {
 	Port int `json:"port"`
 }) (map[string]string, error) {
+	d.board.caller.Store(new(settings.From(ctx)))
 	url, err := d.dashboard.URL(params.Port)
 	return map[string]string{"url": url}, err
 }

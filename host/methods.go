@@ -57,6 +57,11 @@ func (d *daemon) methods() map[string]rpc.Handler {
 		"harness.status":    within(30*time.Second, d.profileStatus),
 		"harness.stop":      within(30*time.Second, d.stopSupervisor),
 
+		"routine.each":       rpc.Method(d.runEach),
+		"routine.schedule":   rpc.Method(d.scheduleRoutine),
+		"routine.schedules":  rpc.Method(d.listSchedules),
+		"routine.unschedule": rpc.Method(d.unscheduleRoutine),
+
 		"session.endpoint": rpc.Method(d.sessionEndpoint),
 		"session.export":   rpc.Method(d.exportSession),
 		"pipeline.check":   rpc.Method(checkPipeline),

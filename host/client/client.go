@@ -41,6 +41,8 @@ type Options struct {
 	Isolated bool
 	// Record keeps a picture of each of their steps.
 	Record bool
+	// Downloads is the folder for the files that its routines download.
+	Downloads string
 }
 
 // Client is safe for concurrent use. After the daemon has ended, its next call
@@ -119,6 +121,7 @@ func (c *Client) request(method string, params any) rpc.Request {
 	caller := settings.Current()
 	caller.Allow, caller.Writes, caller.Roots = c.options.Allow, c.options.Writes, c.options.Roots
 	caller.Identity, caller.Isolated, caller.Record = c.options.Identity, c.options.Isolated, c.options.Record
+	caller.Downloads = c.options.Downloads
 	return rpc.Request{Method: method, Params: params, Caller: caller, ClientVersion: c.options.neededBuild()}
 }
 

@@ -48,6 +48,8 @@ type Order struct {
 type Task struct {
 	Name   string
 	Params []Param
+	// Unannounced is set if it may write although none of its steps says so, as in a file written by hand.
+	Unannounced bool
 	// Check refuses arguments with which the routine cannot begin.
 	Check func(args map[string]string) error
 	Open  func(ctx context.Context) (Worker, error)
@@ -55,8 +57,8 @@ type Task struct {
 
 // Param is one of a task's parameters. A secret one's values are neither stored nor printed.
 type Param struct {
-	Name             string
-	Optional, Secret bool
+	Name   string
+	Secret bool
 }
 
 // Worker runs rows in one session, one after another.
@@ -109,7 +111,7 @@ func (s *Service) Run(ctx context.Context, task Task, order Order, listener List
 		return Summary{}, err
 	}
 	defer book.release()
-	r := &run{task: task, book: book, listener: listener, rows: rows}
+	r := &run{task: task, book: book, listener: listener, rows: rows, unproven: task.Unannounced}
 	r.work(ctx, order.Parallel)
 	summary := r.conclude()
 	return summary, book.finish(ctx, summary.Error == nil)

@@ -72,9 +72,9 @@ func (s *site) expect(order Order, want string) {
 		order.File = "/rows.csv"
 	}
 	task := Task{
-		Name: "add", Params: []Param{{Name: "item"}, {Name: "pass_word", Optional: true, Secret: true}},
+		Name: "add", Params: []Param{{Name: "item"}, {Name: "pass_word", Secret: true}},
 		Check: func(args map[string]string) error {
-			if args["item"] == "?" {
+			if item, given := args["item"]; item == "?" || !given {
 				return fault.New(fault.InvalidArgument, "no item")
 			}
 			return nil
@@ -127,7 +127,7 @@ func TestAllRowsAreCheckedFirst(t *testing.T) {
 		"item\na\n?":                "[] [] invalid_argument: row 3 of rows.csv: no item",
 		"item;colour\na;b":          `is headed "colour"`,
 		"item,ITEM\na,b":            "given twice",
-		"password\nhunter2":         "no column item",
+		"password\nhunter2":         "row 2 of rows.csv: no item",
 		"Pass Word,ITEM\nhunter2,a": "[done] [a] <nil>",
 	} {
 		s.expect(Order{Text: text}, want)

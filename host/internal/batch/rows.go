@@ -80,11 +80,6 @@ func paramsOf(file string, header []string, task Task, fixed map[string]string) 
 		}
 		columns = append(columns, names[at])
 	}
-	for _, param := range task.Params {
-		if _, isFixed := fixed[param.Name]; !isFixed && !param.Optional && !slices.Contains(columns, param.Name) {
-			return nil, fault.New(fault.InvalidArgument, "%s has no column %s", file, param.Name).Then("add one, or give all rows the same value with --arg %s=VALUE", param.Name)
-		}
-	}
 	return columns, nil
 }
 

@@ -30,6 +30,8 @@ type run struct {
 	failures              int
 	// stopped is why no more rows are begun, and unopened why a worker got no session.
 	stopped, unopened *fault.Error
+	// A row counts as writing from its start until one has been seen not to write, and for good once one has written unannounced.
+	unproven, surprised bool
 }
 
 func (r *run) work(ctx context.Context, parallel int) {
@@ -103,7 +105,7 @@ func (r *run) attempt(ctx context.Context, worker Worker, row *row) (succeeded b
 		}
 	})()
 	stored := row.BatchRow
-	outcome := worker.Run(lasting, row.args, func(context.Context) error {
+	intend := func() error {
 		if intended.Load() {
 			return nil
 		}
@@ -113,7 +115,17 @@ func (r *run) attempt(ctx context.Context, worker Worker, row *row) (succeeded b
 		err := cmp.Or(ctx.Err(), r.book.put(ctx, stored, true))
 		intended.Store(err == nil)
 		return err
-	})
+	}
+	var outcome Outcome
+	announced := false
+	if err := r.intendEarly(intend); err != nil {
+		outcome = Outcome{Report: reportOf(fault.From(err)), Failure: fault.From(err)}
+	} else {
+		outcome = worker.Run(lasting, row.args, func(context.Context) error {
+			announced = true
+			return intend()
+		})
+	}
 	stored.Wrote, stored.Report = outcome.Wrote, outcome.Report
 	switch {
 	case outcome.Failure == nil:
@@ -128,9 +140,21 @@ func (r *run) attempt(ctx context.Context, worker Worker, row *row) (succeeded b
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	row.BatchRow = stored
+	r.unproven = r.unproven && outcome.Failure != nil
+	r.surprised = r.surprised || outcome.Wrote && !announced
 	r.note(row, outcome.Failure)
 	r.stopped = cmp.Or(fault.From(err), r.stopped)
 	return outcome.Failure == nil
+}
+
+func (r *run) intendEarly(intend func() error) error {
+	r.mu.Lock()
+	early := r.unproven || r.surprised
+	r.mu.Unlock()
+	if !early {
+		return nil
+	}
+	return intend()
 }
 
 // note reports a row that has ended, and stops a run of failures. The caller holds mu.

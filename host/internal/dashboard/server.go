@@ -34,6 +34,9 @@ var contentTypes = map[string]string{
 
 // Server opens a port only when it is asked for its address, and works only while a page is open.
 type Server struct {
+	// Routines must be set before a page is opened.
+	Routines Routines
+
 	sessions *session.Manager
 	token    string
 	http     *http.Server
@@ -137,6 +140,6 @@ func (s *Server) serveViewer(w http.ResponseWriter, r *http.Request) {
 	}
 	socket, err := (&websocket.Upgrader{}).Upgrade(w, r, nil)
 	if err == nil { // or else Upgrade has answered
-		s.work.Go(func() { newViewer(s.sessions, socket).serve(s.ctx) })
+		s.work.Go(func() { newViewer(s, socket).serve(s.ctx) })
 	}
 }

@@ -17,14 +17,16 @@ const maxMessageBytes = 8 << 20
 // message is any from the page. It may hold what the person types, so it is never logged.
 type message struct {
 	roster.Command
-	Pointer pointerInput `json:"pointer"`
-	Key     keyInput     `json:"key"`
-	Text    string       `json:"text"`
-	Accept  bool         `json:"accept"`
+	Pointer pointerInput   `json:"pointer"`
+	Key     keyInput       `json:"key"`
+	Text    string         `json:"text"`
+	Accept  bool           `json:"accept"`
+	Routine routineCommand `json:"routine"`
 }
 
 // viewer is one open page. Its messages are handled in order, on one goroutine.
 type viewer struct {
+	server     *Server
 	sessions   *session.Manager
 	socket     *websocket.Conn
 	outbox     *outbox
@@ -35,10 +37,10 @@ type viewer struct {
 	closeStage, closeHistory context.CancelFunc
 }
 
-func newViewer(sessions *session.Manager, socket *websocket.Conn) *viewer {
-	out := newOutbox()
+func newViewer(server *Server, socket *websocket.Conn) *viewer {
+	sessions, out := server.sessions, newOutbox()
 	return &viewer{
-		sessions: sessions, socket: socket, outbox: out, thumbnails: &thumbnails{sessions: sessions, outbox: out},
+		server: server, sessions: sessions, socket: socket, outbox: out, thumbnails: &thumbnails{sessions: sessions, outbox: out},
 		closeStage: func() {}, closeHistory: func() {},
 	}
 }
@@ -54,6 +56,7 @@ func (v *viewer) serve(ctx context.Context) {
 		v.outbox.deliver(ctx, v.socket)
 	})
 	v.work.Go(func() { publish(ctx, v.sessions, v.outbox) })
+	v.work.Go(func() { v.publishRoutines(ctx) })
 	v.socket.SetReadLimit(maxMessageBytes)
 	for {
 		var next message
@@ -78,6 +81,8 @@ func (v *viewer) handle(ctx context.Context, m message) {
 			ctx, v.closeHistory = context.WithCancel(ctx)
 			v.work.Go(func() { v.report(followSteps(ctx, v.sessions, m.Session, v.outbox)) })
 		}
+	case "routine":
+		v.handleRoutine(m.Routine)
 	case "watch":
 		v.watch(ctx, m.Session, m.Target)
 	case "drawn", "pointer", "key", "text", "dialog":

@@ -27,13 +27,13 @@ func (t *Tracker) incoming(name string) string {
 // keep moves a finished download to its session's folder, or to the person's.
 func (t *Tracker) keep(ctx context.Context, d *download, reported string) (string, error) {
 	can := t.config.Can
-	if can.KeepsDownloads || d.SessionID == "" && !can.SharesFiles {
+	if can.KeepsDownloads && d.folder == "" || d.SessionID == "" && !can.SharesFiles {
 		return reported, nil
 	}
 	if !can.SharesFiles && can.Transfer == nil {
 		return "", fault.New(fault.Unsupported, "%q was saved on the browser's machine", d.Filename).Then("fetch it with js(), or use a local or Grid browser")
 	}
-	dir := filepath.Join(t.config.Home, home.Downloads, d.SessionID)
+	dir := cmp.Or(d.folder, filepath.Join(t.config.Home, home.Downloads, d.SessionID))
 	if d.SessionID == "" {
 		user, _ := os.UserHomeDir()
 		dir = filepath.Join(cmp.Or(user, t.config.Home), "Downloads")

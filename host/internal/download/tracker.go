@@ -51,17 +51,20 @@ type Tracker struct {
 	underWay map[string]*download
 	// unclaimed has each session's downloads in the order in which they began.
 	unclaimed map[string][]*download
+	diverted  map[string]*diversion
 }
 
 type download struct {
 	store.Download
 	// interrupted is set if it began on an earlier connection, so that its end may not be reported.
 	interrupted bool
+	// folder is where it goes, if its session has chosen.
+	folder string
 }
 
 // NewTracker returns a tracker with no downloads.
 func NewTracker(config Config) *Tracker {
-	return &Tracker{config: config, underWay: map[string]*download{}, unclaimed: map[string][]*download{}}
+	return &Tracker{config: config, underWay: map[string]*download{}, unclaimed: map[string][]*download{}, diverted: map[string]*diversion{}}
 }
 
 // Behavior is the command that has one cookie jar's downloads reported; "" is the default jar.
@@ -91,6 +94,9 @@ func (t *Tracker) Restore(row store.Download, awaited bool) {
 	defer t.mu.Unlock()
 	if !d.Ended {
 		t.underWay[d.GUID] = d
+	}
+	if to := t.diverted[d.SessionID]; to != nil {
+		d.folder, to.downloads = to.folder, append(to.downloads, d)
 	}
 	if awaited {
 		queue := append(t.unclaimed[d.SessionID], d)

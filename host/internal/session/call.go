@@ -92,6 +92,11 @@ func (c *call) NextDownload(ctx context.Context, timeout time.Duration) (helper.
 	return c.session.browser.Downloads().Next(ctx, c.session.id, timeout)
 }
 
+// DivertDownloads sends the session's next downloads to a folder, until finish is called. That waits for them, and returns their paths.
+func (s *Session) DivertDownloads(folder string) (finish func(context.Context) ([]string, error), err error) {
+	return s.browser.Downloads().Divert(s.id, folder)
+}
+
 func (c *call) StageFiles(ctx context.Context, paths []string) ([]string, error) {
 	can := c.session.browser.Can()
 	if can.SharesFiles {

@@ -31,6 +31,8 @@ type Caller struct {
 	Isolated bool `json:"isolated,omitempty"`
 	// Record keeps a picture of each of their steps.
 	Record bool `json:"record,omitempty"`
+	// Downloads is the folder for the files that its routines download.
+	Downloads string `json:"downloads,omitempty"`
 
 	// missing marks what From returns for a context without a caller.
 	missing bool

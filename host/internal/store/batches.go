@@ -6,6 +6,9 @@ import (
 	"encoding/json"
 )
 
+// maxFinishedBatches are kept, and every unfinished one.
+const maxFinishedBatches = 100
+
 // Batch is a run of a routine over a file's rows.
 type Batch struct {
 	ID                              int64
@@ -36,6 +39,9 @@ func (db *DB) FindBatch(ctx context.Context, like Batch) (*Batch, error) {
 func (db *DB) BeginBatch(ctx context.Context, b Batch) (id int64, err error) {
 	err = db.Tx(ctx, func(tx *sql.Tx) error {
 		if _, err := tx.ExecContext(ctx, `DELETE FROM batches WHERE routine = ? AND (file = ? OR digest = ?)`, b.Routine, b.File, b.Digest); err != nil {
+			return err
+		}
+		if _, err := tx.ExecContext(ctx, `DELETE FROM batches WHERE id IN (SELECT id FROM batches WHERE finished ORDER BY id DESC LIMIT -1 OFFSET ?)`, maxFinishedBatches); err != nil {
 			return err
 		}
 		return tx.QueryRowContext(ctx, `INSERT INTO batches (routine, file, digest, identity) VALUES (?, ?, ?, ?) RETURNING id`,
