@@ -48,6 +48,8 @@ func (d *daemon) methods() map[string]rpc.Handler {
 		"queue.list":       rpc.Method(d.listQueue),
 		"queue.resolve":    rpc.Method(d.resolveQueueItem),
 
+		"routine.run": rpc.Method(d.runRoutine),
+
 		"harness.execute":   within(120*time.Second, d.executeScript),
 		"harness.init":      within(120*time.Second, d.initProfile),
 		"harness.list":      within(30*time.Second, d.listProfiles),

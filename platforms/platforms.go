@@ -98,6 +98,15 @@ func Builtin() []*Platform {
 	return all
 }
 
+// OfFiles returns a platform without a manifest, whose actions are named as their files are.
+func OfFiles(name string, files []string) *Platform {
+	p := &Platform{Name: name, manifest: map[string]any{"platform": name}, actions: map[string]string{}}
+	for _, file := range files {
+		p.actions[ActionName(file)] = file
+	}
+	return p
+}
+
 // ActionName returns an action's name as it is compared, with - for _.
 func ActionName(name string) string { return strings.ReplaceAll(name, "_", "-") }
 

@@ -64,6 +64,16 @@ func (l *Log) Story(ctx context.Context, sessionID string) (story Story, err err
 	return story, err
 }
 
+// WritesSince returns those that a session's pages have begun since a moment, oldest first.
+func (l *Log) WritesSince(ctx context.Context, sessionID string, since time.Time) (writes []Write, err error) {
+	l.flush()
+	stored, err := l.db.WritesSince(ctx, sessionID, since)
+	for _, w := range stored {
+		writes = append(writes, writeOf(w))
+	}
+	return writes, err
+}
+
 func lastBegunBy(steps []store.Step, moment time.Time) (at int, found bool) {
 	for i, step := range steps {
 		if !step.Time.After(moment) {

@@ -153,6 +153,9 @@ func parseBool(word string) json.RawMessage {
 	return nil
 }
 
+// Parse reads a word as the parameter's type.
+func (p Param) Parse(word string) json.RawMessage { return p.parse(word, nil) }
+
 // parse leaves a word that does not fit as a string, which decoding then refuses by name.
 func (p Param) parse(word string, earlier json.RawMessage) json.RawMessage {
 	var list stringList

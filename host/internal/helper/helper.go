@@ -76,6 +76,8 @@ type Helper struct {
 	TabEffect TabEffect
 	// Follows usually comes right after another call, to show what that one led to.
 	Follows bool
+	// Composite is no step of its own: those that it runs are logged, gated and paused, each by itself.
+	Composite bool
 
 	wording wording
 	run     func(context.Context, Session, Args) (any, error)
@@ -109,6 +111,15 @@ type Param struct {
 
 	role string // selector, typed, chosen, answer, source or target: what the activity log does with it
 }
+
+// NamesElement reports whether the parameter takes a selector.
+func (p Param) NamesElement() bool { return p.role == "selector" }
+
+// IsSource reports whether the parameter is run as code.
+func (p Param) IsSource() bool { return p.role == "source" }
+
+// IsEntered reports whether the parameter is a value that is typed or chosen.
+func (p Param) IsEntered() bool { return p.role == "typed" || p.role == "chosen" || p.role == "answer" }
 
 // Table lists the helpers in the order of the reference.
 var Table = sync.OnceValue(func() []*Helper {

@@ -30,6 +30,7 @@ const (
 	Downloads    = "downloads"
 	Screenshots  = "screenshots"
 	Pictures     = "pictures"
+	Routines     = "routines"
 )
 
 // Locate returns where the state folder belongs: dir, or else WEBHELM_HOME, or else the per-user default.

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/webhelm/webhelm/host/fault"
+	"github.com/webhelm/webhelm/host/internal/routine"
 	"github.com/webhelm/webhelm/host/internal/settings"
 	"github.com/webhelm/webhelm/internal/textfile"
 	"github.com/webhelm/webhelm/platforms"
@@ -22,6 +23,8 @@ const manifestFile = "manifest.yaml"
 type Platform struct {
 	*platforms.Platform
 	Dir string
+	// shelf is set for the platform of routines.
+	shelf *routine.Shelf
 }
 
 // Catalog is the platforms that one caller sees.
@@ -42,6 +45,7 @@ func ReadCatalog(caller settings.Caller, home string) Catalog {
 	for _, platform := range platforms.Builtin() {
 		catalog.Platforms = append(catalog.Platforms, Platform{Platform: platform})
 	}
+	catalog.Platforms = append(catalog.Platforms, routinePlatform(routine.ShelfIn(home)))
 	entries, err := os.ReadDir(catalog.dir)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		catalog.Broken[""] = fault.New(fault.FileError, "%v", err).Then("check WEBHELM_PLATFORM_DIR")
@@ -71,7 +75,7 @@ func (c *Catalog) add(dir string) error {
 		return fault.New(fault.InvalidManifest, "%s names the platform %q, as does %s", path, platform.Name, cmp.Or(c.Platforms[at].Dir, "a built-in one")).
 			Then("give it another name")
 	}
-	c.Platforms = append(c.Platforms, Platform{platform, dir})
+	c.Platforms = append(c.Platforms, Platform{Platform: platform, Dir: dir})
 	return nil
 }
 

@@ -13,8 +13,10 @@ import (
 	"time"
 
 	"github.com/webhelm/webhelm/host/fault"
+	"github.com/webhelm/webhelm/host/internal/routine"
 	"github.com/webhelm/webhelm/host/internal/session"
 	"github.com/webhelm/webhelm/host/internal/settings"
+	"github.com/webhelm/webhelm/host/internal/store"
 	"github.com/webhelm/webhelm/internal/pause"
 	"github.com/webhelm/webhelm/internal/textfile"
 	"github.com/webhelm/webhelm/platforms"
@@ -26,6 +28,7 @@ const DefaultTimeout = 15 * time.Minute
 // Runner is safe for concurrent use.
 type Runner struct {
 	Home     string
+	DB       *store.DB
 	Sessions *session.Manager
 	// RunPipeline runs an action that is pipeline JSON.
 	RunPipeline func(ctx context.Context, s *session.Session, source, config json.RawMessage, log io.Writer) (json.RawMessage, error)
@@ -66,12 +69,18 @@ type Job struct {
 	platforms.Action
 	source   string
 	pipeline bool
+	routine  *routine.Order
 }
 
 // Prepare checks a request, and reads the action's file if it has one.
 func Prepare(platform Platform, action string, request platforms.Request) (job Job, err error) {
 	job.Action, err = platform.Prepare(action, request)
 	if err != nil || job.Step != nil {
+		return job, err
+	}
+	if platform.shelf != nil {
+		order, err := orderOf(*platform.shelf, job.File, job.Config, 1)
+		job.routine = &order
 		return job, err
 	}
 	job.File = filepath.Join(platform.Dir, job.File)
@@ -106,6 +115,11 @@ func (r *Runner) Perform(ctx context.Context, visit *Visit, job Job) (report Rep
 		var outcome platforms.Outcome
 		outcome, err = job.Step(Pausable(ctx), visit.Hooks())
 		value, report.Failure = outcome.Value, outcome.Failure
+	} else if job.routine != nil {
+		result := r.Play(ctx, visit, *job.routine)
+		if value = result; !result.OK {
+			report.Failure = result.Failure.Error
+		}
 	} else if err = visit.beforeSend(ctx); err == nil { // a script may send at any moment
 		var stdout, stderr output
 		value, err = r.runFile(ctx, visit.session, job, &stdout, &stderr)

@@ -23,7 +23,10 @@ type loggedStep struct {
 
 func (c *call) beginStep(ctx context.Context, request Request) *loggedStep {
 	s, h := c.session, request.Helper
-	step := &loggedStep{ctx: ctx, call: c, traced: trace.New(ctx), entry: activity.Entry{Began: s.recorder.NoteStep(time.Now(), c.tabID), Name: h.Name, URL: s.tabs.URL(c.tabID)}}
+	step := &loggedStep{ctx: ctx, call: c, traced: request.Traced, entry: activity.Entry{Began: s.recorder.NoteStep(time.Now(), c.tabID), Name: h.Name, URL: s.tabs.URL(c.tabID)}}
+	if step.traced == nil {
+		step.traced = trace.New(ctx)
+	}
 	step.told = helper.Narration{Helper: h, Args: request.Args, Names: step.traced.Names, Scrub: s.recorder.Scrub, Traced: step.traced}
 	if h.Acts() {
 		step.traced.ShowRow = step.told.Row

@@ -27,6 +27,8 @@ type Request struct {
 	// Builtin marks a call that webhelm's own code spelt out. It may use a helper that its
 	// caller may not. The caller's limits on files and URLs still hold.
 	Builtin bool
+	// Traced, if set, is the call's trace, from trace.New.
+	Traced *trace.Trace
 }
 
 // Call runs a helper on the current tab. Args encodes as an object of its arguments by name.

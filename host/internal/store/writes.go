@@ -57,6 +57,11 @@ func (db *DB) DropHeldWrites(ctx context.Context) error {
 
 // Writes returns a session's, oldest first.
 func (db *DB) Writes(ctx context.Context, sessionID string) ([]Write, error) {
+	return db.WritesSince(ctx, sessionID, time.Time{})
+}
+
+// WritesSince is Writes from a moment on.
+func (db *DB) WritesSince(ctx context.Context, sessionID string, since time.Time) ([]Write, error) {
 	return collect(ctx, db, func(rows *sql.Rows, w *Write) error {
 		var at, decided int64
 		var description string
@@ -64,5 +69,6 @@ func (db *DB) Writes(ctx context.Context, sessionID string) ([]Write, error) {
 		w.SessionID, w.Time, w.Description = sessionID, time.UnixMilli(at).UTC(), json.RawMessage(description)
 		w.DecidedAt = time.UnixMilli(decided).UTC()
 		return err
-	}, `SELECT key, step, at, description, by_person, verdict, reason, decided_at, status, error FROM writes WHERE session_id = ? ORDER BY id`, sessionID)
+	}, `SELECT key, step, at, description, by_person, verdict, reason, decided_at, status, error FROM writes
+		WHERE session_id = ? AND at >= ? ORDER BY id`, sessionID, since.UnixMilli())
 }

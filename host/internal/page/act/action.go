@@ -115,6 +115,7 @@ func (a *action) input(ctx context.Context, events ...keys.Event) error {
 // noteSending comes just before input leaves.
 func (a *action) noteSending(ctx context.Context) {
 	a.sent = true
+	trace.From(ctx).NoteSending()
 	tab.GateOf(ctx).NoteInput(a.tab.Tab)
 }
 

@@ -104,6 +104,7 @@ func navigate(ctx context.Context, t *page.Tab, timeout time.Duration, what stri
 	if t.Channel().Context().Err() == nil {
 		trace.From(ctx).Reach(trace.Loading)
 	}
+	trace.From(ctx).NoteSending()
 	tab.GateOf(ctx).NoteInput(t.Tab)
 	err = browser.Cause(limited, begin(limited, n))
 	if err == nil {

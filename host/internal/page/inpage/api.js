@@ -43,6 +43,7 @@ import { drawLabels, frameBox, placeRefs, rememberFrame, restorePage } from './r
 import { readTable } from './read/table.js';
 import { recordFingerprints } from './ref/refs.js';
 import { listRivals, listSuccessor, refName, survey } from './selector/selectors.js';
+import { signs } from './settle/alerts.js';
 import { awaitChange } from './settle/change.js';
 import { afterInput, beforeScript, checkPress, confirm, takeBroken } from './settle/confirmed.js';
 import { expectElement, expectLoaded, expectText } from './settle/expect.js';
@@ -114,6 +115,7 @@ export const onDocument = {
   refName: ({ selector }) => refName(selector),
   rememberFrame,
   restorePage,
+  signs,
   skipKeyUp,
   snapshot,
   survey,

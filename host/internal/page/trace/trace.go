@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 )
 
 // Trace is what a call learns for the activity log.
@@ -14,6 +15,10 @@ type Trace struct {
 	Progress Progress
 	// Durable maps each ref selector to one that survives a reload, or to "" if none is unique.
 	Durable map[string]string
+	// Sent is when its first input left, or its load was asked for.
+	Sent time.Time
+	// Exact refuses an element or an option that matches only by a part, as a replay must.
+	Exact bool
 	// Public is true once typed text is known not to be a password.
 	Public bool
 	// Names are what the page calls the controls that the call has met, by selector. That of "" has the keyboard.
@@ -43,6 +48,13 @@ const (
 
 // Reach advances Progress.
 func (t *Trace) Reach(progress Progress) { t.Progress = max(t.Progress, progress) }
+
+// NoteSending comes just before input leaves, or a load is asked for.
+func (t *Trace) NoteSending() {
+	if t.Sent.IsZero() {
+		t.Sent = time.Now()
+	}
+}
 
 type traceKey struct{}
 

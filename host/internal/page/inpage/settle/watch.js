@@ -3,6 +3,7 @@
 import { allRoots } from '../dom/query.js';
 import { after } from '../dom/wait.js';
 import { shadowOf } from '../dom/walk.js';
+import { notePassingAlert, noteRefusedField } from './alerts.js';
 import { busySignIn, messageIn, refusalOf, spinners } from './messages.js';
 
 /** @typedef {{first: number, last: number, count: number}} Run changes of one element, each soon after the last */
@@ -130,7 +131,10 @@ class Watch {
     for (const element of this.unread) {
       const ticking = (this.rhythms.get(element)?.count ?? 0) > 2 * TICKS;
       const text = ticking ? '' : messageIn(element);
-      if (text && this.said.get(element) !== text) this.say(text);
+      if (text && this.said.get(element) !== text) {
+        this.say(text);
+        notePassingAlert(element);
+      }
       this.said.set(element, text);
     }
     this.unread.clear();
@@ -165,7 +169,9 @@ class Watch {
     const field = /** @type {HTMLInputElement} */ (event.target);
     // Chrome gives the focus to the one field that it complains of. A script's checkValidity() shows nothing.
     after(0).then(() => {
-      if (!event.defaultPrevented && field.matches(':focus,:user-invalid')) this.say(refusalOf(field));
+      if (event.defaultPrevented || !field.matches(':focus,:user-invalid')) return;
+      this.say(refusalOf(field));
+      noteRefusedField(field);
     });
   }
 

@@ -1,0 +1,59 @@
+package read
+
+import (
+	"context"
+	"time"
+
+	"github.com/webhelm/webhelm/host/fault"
+	"github.com/webhelm/webhelm/host/internal/page"
+	"github.com/webhelm/webhelm/host/internal/page/tab"
+	"github.com/webhelm/webhelm/host/internal/page/world"
+)
+
+// Aftermath is a page as a step has left it.
+type Aftermath struct {
+	URL string
+	// Alerts are the warnings and errors that it shows, or has shown since it was last asked.
+	Alerts []string
+	// SignIn is true if it asks for a password that exists already.
+	SignIn bool
+	// Dialog is true while one is open, and Busy if the page had not finished in time.
+	Dialog, Busy bool
+}
+
+type pageSigns struct {
+	Alerts []string
+	SignIn bool
+}
+
+var readSigns = world.Define[world.None, pageSigns]("signs")
+
+// Settled waits for what earlier steps began, and returns what came of it.
+func Settled(ctx context.Context, t *page.Tab, timeout time.Duration) (after Aftermath, err error) {
+	busy, err := t.Settle.BeforeStep(ctx, timeout)
+	var signs pageSigns
+	if err == nil {
+		err = t.Run(ctx, timeout+tab.DefaultTimeout, func(ctx context.Context) error {
+			return world.Retry(ctx, timeout+time.Second, func() (err error) {
+				signs, err = readSigns.Call(ctx, t.Docs.Top(), world.None{})
+				return err
+			})
+		})
+	}
+	after = Aftermath{URL: t.URL(), Alerts: signs.Alerts, SignIn: signs.SignIn, Busy: busy != ""}
+	if dialog := t.Dialogs.Open(); dialog != nil && fault.CodeOf(err) == fault.DialogOpen {
+		if after.Dialog, err = true, nil; dialog.Type == "alert" {
+			after.Alerts = []string{dialog.Message}
+		}
+	}
+	return after, err
+}
+
+// Shows reports whether an element that is exactly the one named can be seen within a time.
+func Shows(ctx context.Context, t *page.Tab, selector string, timeout time.Duration) (bool, error) {
+	_, err := Box(ctx, t, selector, timeout)
+	if code := fault.CodeOf(err); code == fault.NotFound || code == fault.NotVisible {
+		return false, nil
+	}
+	return err == nil, err
+}
