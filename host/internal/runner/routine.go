@@ -100,7 +100,7 @@ func (r *Runner) Play(ctx context.Context, visit *Visit, order routine.Order) ro
 	if run.ID, err = r.DB.BeginRoutineRun(ctx, run); err != nil {
 		return routine.Result{Routine: run.Routine, Failure: &routine.Failure{Error: fault.From(err)}}
 	}
-	result := routine.Play(ctx, s, order)
+	result := playWithDownloads(ctx, s, order)
 	result.Run = run.ID
 
 	args := map[string]string{}
