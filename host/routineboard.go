@@ -3,6 +3,7 @@ package host
 import (
 	"context"
 	"encoding/json"
+	"slices"
 	"sync/atomic"
 
 	"github.com/webhelm/webhelm/host/fault"
@@ -29,7 +30,13 @@ func (b *routineBoard) List(ctx context.Context) ([]dashboard.Routine, error) {
 		return nil, err
 	}
 	all, shelf := []dashboard.Routine{}, b.d.runner.Routines()
-	for _, name := range shelf.Names() {
+	names := shelf.Names()
+	for _, booked := range schedules {
+		if !slices.Contains(names, booked.Action) { // its file is gone, and its schedule can still be removed
+			names = append(names, booked.Action)
+		}
+	}
+	for _, name := range names {
 		shown := dashboard.Routine{ID: name}
 		if saved, err := shelf.Load(name); err != nil {
 			shown.Broken = fault.From(err).Cause

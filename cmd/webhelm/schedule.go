@@ -13,7 +13,7 @@ func scheduleCommands() []*cli.Command {
 			Description: example(`webhelm routine schedule export-orders --cron "0 8 * * 1-5" --downloads ~/Reports`),
 			Flags: []cli.Flag{
 				&cli.StringFlag{Name: "cron", Usage: "minute, hour, day, month and weekday of the `TIMES`, in local time"},
-				argFlag(),
+				&cli.StringSliceFlag{Name: "arg", KeepSpace: true, Usage: "give a parameter its value, as `NAME=TEXT`"},
 				&cli.StringFlag{Name: "on-failure", Usage: "have the shell run `CMD` after a failure, with the report as JSON on its standard input"},
 				downloadsFlag(),
 				browserKindFlag(),
@@ -57,7 +57,7 @@ func scheduleRoutine(c *cli.Context) error {
 	if err := wantArgs(c, 1, 1); err != nil {
 		return err
 	}
-	args, err := routineArgs(c)
+	args, err := namedTexts(c, "arg")
 	if err != nil {
 		return err
 	}

@@ -55,5 +55,13 @@ func TestRowsAreSentOnceThroughAKilledDaemon(t *testing.T) {
 	if receipt, err := os.ReadFile(filepath.Join(receipts, "receipt (1).txt")); string(receipt) != "paid" {
 		t.Errorf("the second receipt holds %q, %v", receipt, err)
 	}
+
+	go func() {
+		killed <- h.Run("routine", "run", "add", "--each", write(t, file+".2", "item\nheld too\nNever\n"))
+	}()
+	rig.Eventually(t, "another write", func() bool { return strings.HasSuffix(s.got(), "held too") })
+	h.Must("session", "stop", "--all")
+	stopped := <-killed
+	wantAll(t, statuses(t, stopped)+stopped.Stderr, "2 unknown, 3 failed, exit 1", "1 were not run")
 	wantAll(t, h.Must("session", "list"), `"sessions": []`)
 }

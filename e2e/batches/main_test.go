@@ -31,11 +31,11 @@ params:
   item: {example: Kettle}
 steps:
   - goto_url: /new
-  - fill_input: {role: textbox, name: Item}
+  - fill_input: label=Item
     text: "{{item}}"
-  - click: {role: button, name: Add}
+  - click: text=Add
     expect: {address: /items/:id, writes: [POST /items 302]}
-  - click: {role: link, name: Receipt}
+  - click: text=Receipt
 `
 
 // newShop also saves the routine add.

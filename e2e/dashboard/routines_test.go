@@ -20,7 +20,7 @@ func TestRoutinesAreListedAndRun(t *testing.T) {
 	for name, text := range map[string]string{
 		"paint": "routine: 1\nabout: Presses a <b>button</b> of the colour page\nsite: " + site + `
 params: {label: {example: Paint}, page: {default: colour}}
-steps: [{goto_url: "/{{page}}"}, {click: {role: button, name: "{{label}}"}, timeout: 1}]`,
+steps: [{goto_url: "/{{page}}"}, {click: 'text="{{label}}"', timeout: 1}]`,
 		"broken": "routine: 1\nsteps: 7",
 	} {
 		path := filepath.Join(h.Dir, "routines", name+".yaml")

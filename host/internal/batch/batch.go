@@ -75,6 +75,8 @@ type Outcome struct {
 	Failure *fault.Error
 	// Wrote is set if a write may have left, and Unanswered if the answer to one was not seen.
 	Wrote, Unanswered bool
+	// Stopped is set if somebody stopped the row's session, which is meant for the whole run.
+	Stopped bool
 }
 
 // Listener hears of a run, one call at a time.

@@ -106,10 +106,14 @@ func (h *Harness) perform(ctx context.Context, p profile, action string, args ma
 	if err != nil {
 		return nil, err
 	}
+	agent := p.Name + " " + action
+	if isAppointment(p.Name) {
+		agent = "scheduled " + action
+	}
 	var report runner.Report
 	err = h.withBrowser(ctx, p.config, func(options session.Options) error {
 		options.Wait = roomTimeout
-		visit, err := h.runner.Open(session.WithAgent(ctx, p.Name+" "+action), options)
+		visit, err := h.runner.Open(session.WithAgent(ctx, agent), options)
 		if err != nil {
 			return err
 		}
@@ -130,7 +134,7 @@ func (h *Harness) perform(ctx context.Context, p profile, action string, args ma
 		}
 		return nil
 	})
-	if err == nil && report.Value == nil {
+	if err == nil && report.Failure != nil && (report.Value == nil || isAppointment(p.Name)) {
 		err = report.Failure
 	}
 	return report.Value, err

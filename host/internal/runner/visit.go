@@ -56,6 +56,12 @@ func (r *Runner) Enter(ctx context.Context, params Params) (*Visit, error) {
 	return &Visit{session: s, release: s.Hold(), borrowed: true}, nil
 }
 
+// WasStopped reports whether somebody else has stopped a session that the visit opened.
+func (v *Visit) WasStopped() bool {
+	_, err := v.sessions.Get(v.session.ID())
+	return err != nil
+}
+
 // WorkspaceSupported reports whether the extension groups the session's tabs.
 func (v *Visit) WorkspaceSupported() bool { return v.session.WorkspaceSupported() }
 
