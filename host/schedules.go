@@ -1,11 +1,13 @@
 package host
 
 import (
+	"cmp"
 	"context"
 	"strings"
 
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/harness"
+	"github.com/webhelm/webhelm/host/internal/provider"
 	"github.com/webhelm/webhelm/host/internal/runner"
 	"github.com/webhelm/webhelm/host/internal/settings"
 )
@@ -19,7 +21,8 @@ type scheduleParams struct {
 }
 
 func (d *daemon) scheduleRoutine(ctx context.Context, params scheduleParams) (harness.Booked, error) {
-	if err := checkScheduler(settings.From(ctx)); err != nil {
+	caller := settings.From(ctx)
+	if err := cmp.Or(checkScheduler(caller), provider.Choice{Browser: params.Browser, Identity: caller.Identity}.Check()); err != nil {
 		return harness.Booked{}, err
 	}
 	saved, err := d.runner.Routines().Load(params.Name)

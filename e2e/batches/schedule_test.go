@@ -61,6 +61,7 @@ func TestSchedules(t *testing.T) {
 
 	wantAll(t, h.Run("routine", "schedule", "add", "--cron", "0 8 * * *").Stderr, "needs the argument item")
 	wantAll(t, h.Run(book("A", "--cron", "daily")...).Stderr, "no cron expression")
+	wantAll(t, h.Run(book("A", "--browser", "mine")...).Stderr, "not a kind of browser")
 	wantAll(t, h.Must(book("A")...), "-02-29T08:00:00+05:45")
 	h.Must(book("A")...)
 	h.Must(book("B", "--identity", "seller")...)

@@ -2,6 +2,7 @@
 package sheet
 
 import (
+	"cmp"
 	"encoding/csv"
 	"errors"
 	"io"
@@ -55,7 +56,7 @@ func Parse(name, text string) (Sheet, error) {
 		case errors.Is(err, io.EOF) && len(sheet.Rows) == 0:
 			return sheet, fault.New(fault.InvalidArgument, "%s has no rows below a header", name).Then("name the columns in its first line, and add a line for each run")
 		case errors.Is(err, io.EOF):
-			return sheet, nil
+			return sheet, sheet.checkTotal(name)
 		case errors.As(err, &syntax):
 			return sheet, fault.New(fault.InvalidArgument, "%s has a stray or unclosed quote at line %d", name, syntax.StartLine+skipped).
 				Then(`put that cell in quotes and double those inside it, as in "a 5"" nail"`)
@@ -98,6 +99,16 @@ func (s *Sheet) add(name string, row Row) error {
 		s.Rows = append(s.Rows, Row{row.Number, row.Cells[:len(s.Header)]})
 	}
 	return nil
+}
+
+// checkTotal refuses a last row that sums the others up, since it would be run like them.
+func (s *Sheet) checkTotal(name string) error {
+	last := s.Rows[len(s.Rows)-1]
+	label := Key(strings.TrimSuffix(cmp.Or(last.Cells...), ":"))
+	if len(s.Rows) == 1 || len(s.Header) == 1 || !slices.Contains([]string{"total", "totals", "grandtotal", "sum"}, label) {
+		return nil
+	}
+	return fault.New(fault.InvalidArgument, "row %d of %s looks like a total", last.Number, name).Then("remove it, or move it up if it is a row like the others")
 }
 
 func newReader(text string, separator rune) *csv.Reader {

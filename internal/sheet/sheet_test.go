@@ -20,6 +20,7 @@ func TestParse(t *testing.T) {
 		"item,price\na\n":                            "row 2 of f has 1 of the header's 2 cells",
 		"item,price\na,1\nItem,Price\n":              "row 3 of f repeats the header",
 		"item,price\n\"a,1\nb,2\n":                   "quote at line 2",
+		"item,price\na,1\nTotal:,1\n":                "row 3 of f looks like a total",
 		"item,price\n,\n":                            "no rows",
 		"":                                           "no rows",
 		"n\n" + strings.Repeat("1\n", MaxRows+1):     "over 10000 rows",

@@ -124,11 +124,11 @@ func TestARunOfFailuresStopsOnce(t *testing.T) {
 func TestAllRowsAreCheckedFirst(t *testing.T) {
 	s := newSite(t)
 	for text, want := range map[string]string{
-		"item\na\n?":                "[] [] invalid_argument: row 3 of rows.csv: no item",
-		"item;colour\na;b":          `is headed "colour"`,
-		"item,ITEM\na,b":            "given twice",
-		"password\nhunter2":         "row 2 of rows.csv: no item",
-		"Pass Word,ITEM\nhunter2,a": "[done] [a] <nil>",
+		"item\na\n?":                         "[] [] invalid_argument: row 3 of rows.csv: no item",
+		"item;colour\na;b":                   `is headed "colour"`,
+		"item,ITEM\na,b":                     "given twice",
+		"password\nhunter2":                  "row 2 of rows.csv: no item",
+		"Pass Word,# note,ITEM\nhunter2,x,a": "[done] [a] <nil>",
 	} {
 		s.expect(Order{Text: text}, want)
 	}

@@ -41,7 +41,9 @@ func readRows(task Task, order Order) ([]*row, error) {
 		r := &row{args: map[string]string{}}
 		maps.Copy(r.args, order.Args)
 		for column, param := range columns {
-			r.args[param] = line.Cells[column]
+			if param != "" {
+				r.args[param] = line.Cells[column]
+			}
 		}
 		if failure := fault.From(task.Check(r.args)); failure != nil {
 			return nil, fault.New(failure.Code, "row %d of %s: %s", line.Number, name, failure.Cause).Then("%s; no row was run", failure.Next)
@@ -60,20 +62,24 @@ func readRows(task Task, order Order) ([]*row, error) {
 	return rows, nil
 }
 
-// paramsOf returns the parameter that each column holds.
+// paramsOf returns the parameter that each column holds, or "" for a column of notes.
 func paramsOf(file string, header []string, task Task, fixed map[string]string) (columns []string, err error) {
 	var names []string
 	for _, param := range task.Params {
 		names = append(names, param.Name)
 	}
 	for i, title := range header {
+		if strings.HasPrefix(title, "#") {
+			columns = append(columns, "")
+			continue
+		}
 		at := slices.Index(names, title)
 		if at < 0 {
 			at = slices.IndexFunc(names, func(name string) bool { return sheet.Key(name) == sheet.Key(title) })
 		}
 		if at < 0 {
 			return nil, fault.New(fault.InvalidArgument, "column %d of %s is headed %.80q, and the parameters of %s are [%s]", i+1, file, title, task.Name, strings.Join(names, ", ")).
-				Then("rename or remove that column; the first row must be the header")
+				Then("rename that column, or put # before its name to pass it over")
 		}
 		if _, isFixed := fixed[names[at]]; isFixed || slices.Contains(columns, names[at]) {
 			return nil, fault.New(fault.InvalidArgument, "%s is given twice, once as column %d of %s", names[at], i+1, file).Then("give it in one column, or with --arg")

@@ -119,10 +119,11 @@ func (c *Catalog) Choose(ctx context.Context, choice Choice) (Provider, error) {
 	if choice.Endpoint == "" && choice.Profile == "" && byDefault {
 		choice.Endpoint = remoteEndpoint(settings.From(ctx))
 	}
+	if err := choice.Check(); err != nil {
+		return nil, err
+	}
 	kind, name, _ := strings.Cut(choice.Browser, ":")
 	switch {
-	case choice.Identity != "" && (!byDefault || choice.Endpoint != "" || choice.Profile != ""):
-		return nil, fault.New(fault.Unsupported, "this browser cannot hold the identity %s", choice.Identity).Then("use the managed browser")
 	case choice.Profile != "":
 		return c.Profile(choice.Profile, nil), nil
 	case choice.Endpoint != "":
@@ -136,14 +137,25 @@ func (c *Catalog) Choose(ctx context.Context, choice Choice) (Provider, error) {
 		}
 		probe.Close()
 		return personal{key, c.Extension}, nil
-	case choice.Browser == "grid":
-		lease, err := c.Borrow(ctx)
-		if err != nil {
-			return nil, err
-		}
-		return grid{gridPrefix + rand.Text(), lease}, nil
 	}
-	return nil, fault.New(fault.InvalidArgument, "%.60q is not a kind of browser", choice.Browser).Then("use managed, personal, personal:NAME or grid")
+	lease, err := c.Borrow(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return grid{gridPrefix + rand.Text(), lease}, nil
+}
+
+// Check refuses a choice that no browser could ever meet.
+func (c Choice) Check() error {
+	byDefault, isNamed := c.Browser == "" || c.Browser == ManagedKey, c.Endpoint != "" || c.Profile != ""
+	kind, _, _ := strings.Cut(c.Browser, ":")
+	switch {
+	case c.Identity != "" && (!byDefault || isNamed):
+		return fault.New(fault.Unsupported, "this browser cannot hold the identity %s", c.Identity).Then("use the managed browser")
+	case !isNamed && !byDefault && kind != "personal" && c.Browser != "grid":
+		return fault.New(fault.InvalidArgument, "%.60q is not a kind of browser", c.Browser).Then("use managed, personal, personal:NAME or grid")
+	}
+	return nil
 }
 
 // Restore returns the provider of a key that an earlier daemon stored.
