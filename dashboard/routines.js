@@ -41,7 +41,12 @@ function drawRoutine(card, { id, about, site, broken, params = [], schedules = [
   setCutText(find('.site', card), site.replace(/^https?:\/\//, ''));
   setText(find('.about', card), about);
   setText(find('.broken', card), broken);
-  drawList(find('.fields', card), params, () => make('label', '', make('span', 'detail'), make('input', '')), drawField);
+  drawList(
+    find('.fields', card),
+    params,
+    () => make('label', '', make('span', 'detail'), make('input', '')),
+    drawField,
+  );
   drawList(find('.schedules', card), schedules, createSchedule, drawSchedule);
   drawList(find('.runs', card), runs, createRun, drawRun);
 
@@ -110,7 +115,14 @@ function drawSchedule(row, { id, cron, identity, args, next, failure }) {
 }
 
 function createRun() {
-  return make('li', '', make('a', 'state'), make('span', 'what detail'), make('span', 'age detail ago'), make('p', 'trouble'));
+  return make(
+    'li',
+    '',
+    make('a', 'state'),
+    make('span', 'what detail'),
+    make('span', 'age detail ago'),
+    make('p', 'trouble'),
+  );
 }
 
 /**

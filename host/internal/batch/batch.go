@@ -75,7 +75,7 @@ type Outcome struct {
 	Failure *fault.Error
 	// Wrote is set if a write may have left, and Unanswered if the answer to one was not seen.
 	Wrote, Unanswered bool
-	// Stopped is set if somebody stopped the row's session, which is meant for the whole run.
+	// Stopped is set if somebody stopped the row's session or closed its browser, which is meant for the whole run.
 	Stopped bool
 }
 

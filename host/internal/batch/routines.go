@@ -68,7 +68,7 @@ func (w routineWorker) Run(ctx context.Context, args map[string]string, beforeWr
 	outcome := Outcome{Report: plainjson.Must(result), Wrote: result.MayHaveWritten}
 	if !result.OK {
 		outcome.Failure, outcome.Unanswered = result.Failure.Error, result.MayHaveWritten && !sawAnswers(result)
-		outcome.Stopped = w.visit.WasStopped()
+		outcome.Stopped = w.visit.Ended()
 	}
 	return outcome
 }

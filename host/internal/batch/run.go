@@ -144,7 +144,7 @@ func (r *run) attempt(ctx context.Context, worker Worker, row *row) (succeeded b
 	r.surprised = r.surprised || outcome.Wrote && !announced
 	r.note(row, outcome.Failure)
 	if outcome.Stopped {
-		r.stopped = fault.New(outcome.Failure.Code, "a session of the run was stopped")
+		r.stopped = fault.New(outcome.Failure.Code, "a session of the run was stopped or lost its browser")
 	}
 	r.stopped = cmp.Or(fault.From(err), r.stopped)
 	return outcome.Failure == nil

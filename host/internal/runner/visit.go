@@ -56,10 +56,14 @@ func (r *Runner) Enter(ctx context.Context, params Params) (*Visit, error) {
 	return &Visit{session: s, release: s.Hold(), borrowed: true}, nil
 }
 
-// WasStopped reports whether somebody else has stopped a session that the visit opened.
-func (v *Visit) WasStopped() bool {
-	_, err := v.sessions.Get(v.session.ID())
-	return err != nil
+// Ended reports whether the session was stopped, or has lost its browser.
+func (v *Visit) Ended() bool {
+	select {
+	case <-v.session.Done():
+		return true
+	default:
+		return false
+	}
 }
 
 // WorkspaceSupported reports whether the extension groups the session's tabs.
