@@ -48,7 +48,12 @@ func (d *daemon) methods() map[string]rpc.Handler {
 		"queue.list":       rpc.Method(d.listQueue),
 		"queue.resolve":    rpc.Method(d.resolveQueueItem),
 
-		"routine.run": rpc.Method(d.runRoutine),
+		"routine.save":   rpc.Method(d.saveRoutine),
+		"routine.run":    rpc.Method(d.runRoutine),
+		"routine.list":   rpc.Method(d.listRoutines),
+		"routine.show":   rpc.Method(d.showRoutine),
+		"routine.delete": rpc.Method(d.deleteRoutine),
+		"routine.runs":   rpc.Method(d.listRoutineRuns),
 
 		"harness.execute":   within(120*time.Second, d.executeScript),
 		"harness.init":      within(120*time.Second, d.initProfile),

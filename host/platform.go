@@ -15,6 +15,7 @@ import (
 // openPlatforms builds what runs platform actions. Stored work resumes at once, so it comes last.
 func (d *daemon) openPlatforms(ctx context.Context) (err error) {
 	d.runner = &runner.Runner{Home: d.home, DB: d.db, Sessions: d.sessions, RunPipeline: d.pipelines.RunAction}
+	d.sessions.UseRoutines(d.runner.RoutinesIn)
 	d.queue, err = queue.Open(ctx, d.db, queue.InSessions(d.runner))
 	if err != nil {
 		return err

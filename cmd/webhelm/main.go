@@ -41,6 +41,7 @@ func commands() []*cli.Command {
 	return []*cli.Command{
 		statusCommand(),
 		sessionCommand(),
+		routineCommand(),
 		secretCommand(),
 		identityCommand(),
 		dashboardCommand(),

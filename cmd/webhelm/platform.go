@@ -97,23 +97,31 @@ func platformRunCommand() *cli.Command {
 	}
 }
 
+// checkBorrowing refuses the flags of a new session beside the one that names a session to borrow.
+func checkBorrowing(c *cli.Context, flag string) error {
+	switch {
+	case !c.IsSet(flag):
+	case c.String(flag) == "": // most likely an unset shell variable
+		return misuse(c, "--%s is empty", flag)
+	case c.IsSet("allow") || c.IsSet("browser"):
+		return misuse(c, "a borrowed session keeps its own browser and hosts, so --%s excludes --browser and --allow", flag)
+	case c.IsSet("writes") || c.Bool("record"):
+		return misuse(c, "a borrowed session keeps its own settings, so --%s excludes --writes and --record", flag)
+	case c.IsSet("identity") || c.Bool("isolated"):
+		return misuse(c, "a borrowed session keeps its own logins, so --%s excludes --identity and --isolated", flag)
+	}
+	return nil
+}
+
 func runPlatform(c *cli.Context) (err error) {
 	if err := wantArgs(c, 2, 2); err != nil {
 		return err
 	}
-	for _, flag := range []string{"session-id", "mode"} {
-		if c.IsSet(flag) && c.String(flag) == "" { // most likely an unset shell variable
-			return misuse(c, "--%s is empty", flag)
-		}
+	if c.IsSet("mode") && c.String("mode") == "" {
+		return misuse(c, "--mode is empty")
 	}
-	if c.IsSet("session-id") && (c.IsSet("allow") || c.IsSet("browser")) {
-		return misuse(c, "a borrowed session keeps its own browser and hosts, so --session-id excludes --browser and --allow")
-	}
-	if c.IsSet("session-id") && (c.IsSet("writes") || c.Bool("record")) {
-		return misuse(c, "a borrowed session keeps its own settings, so --session-id excludes --writes and --record")
-	}
-	if c.IsSet("session-id") && (c.IsSet("identity") || c.Bool("isolated")) {
-		return misuse(c, "a borrowed session keeps its own logins, so --session-id excludes --identity and --isolated")
+	if err := checkBorrowing(c, "session-id"); err != nil {
+		return err
 	}
 	params := map[string]any{
 		"platform": c.Args().Get(0), "action": c.Args().Get(1),

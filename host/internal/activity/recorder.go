@@ -32,6 +32,7 @@ type Entry struct {
 	Failure  *fault.Error
 	// Row is the text around the control, and Value what was typed or chosen. Neither holds a secret.
 	Row, Value string
+	Seen       Seen
 	// SentInput is true if input went to the page, which it may have in a call that failed.
 	SentInput bool
 	// Outcome may be left without words, which are then made from the rest.
@@ -86,12 +87,7 @@ func (r *Recorder) Record(entry Entry) {
 	typed := r.passwords()
 
 	step.Target = clip(typed.Scrub(entry.Record.Target))
-	// Answers to prompts are often plain names that later steps use, so they are kept only out of pages' addresses.
-	step.URL = append(r.typed.From(redact.Answer), typed...).Scrub(entry.URL)
-	if r.Resumed {
-		step.URL = redact.WithoutValues(step.URL)
-	}
-	step.URL = clip(step.URL)
+	step.URL, step.Seen = r.storableURL(entry.URL), r.storableSeen(entry.Seen)
 	replay := withoutPrivateURL(entry.Record.Replay, typed)
 	if bytes.Equal(typed.Blotter().BlotJSON(replay), replay) && (redact.Passwords{}).Scrub(string(replay)) == string(replay) {
 		step.Replay = replay
@@ -111,6 +107,14 @@ func (r *Recorder) Record(entry Entry) {
 		r.followed = entry.Follows
 	})
 	r.log.add(step)
+}
+
+// storableURL also hides the answers to prompts. They are often plain names that later steps use, so they are kept only out of pages' addresses.
+func (r *Recorder) storableURL(url string) string {
+	if url = r.hiddenInWrites().Scrub(url); r.Resumed {
+		url = redact.WithoutValues(url)
+	}
+	return clip(url)
 }
 
 // withoutPrivateURL takes an address with credentials out of a step's arguments. An export asks for it.

@@ -42,9 +42,9 @@ func (r *run) callLook(ctx context.Context, tab *tabs.Page, args lookArgs) (json
 func (r *run) callAndLook(ctx context.Context, t tool, arguments string) (result, afterwards string, err error) {
 	traced := trace.New(ctx)
 	result, err = t.call(r, trace.With(ctx, traced), arguments)
-	for _, ref := range slices.Sorted(maps.Keys(traced.Durable)) {
-		if durable := traced.Durable[ref]; durable != "" {
-			afterwards += fmt.Sprintf("\nIn a pipeline, %s is %s", ref, durable)
+	for _, ref := range slices.Sorted(maps.Keys(traced.Found)) {
+		if found := traced.Found[ref]; world.IsRef(ref) && !found.Tied {
+			afterwards += fmt.Sprintf("\nIn a pipeline, %s is %s", ref, found.Target.AsSelector())
 		}
 	}
 	if r.page == nil {

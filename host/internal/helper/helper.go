@@ -46,6 +46,9 @@ type Session interface {
 	AskWrite(ctx context.Context, number int, timeout time.Duration) error
 	// CheckGet refuses an address that may be a write, if the session's writes are gated.
 	CheckGet(url string) error
+	Routines() Routines
+	// NameRoutines returns a line that names the routines of an address's site, once in a session.
+	NameRoutines(address string) string
 	AskHuman(ctx context.Context, message string, timeout time.Duration) error
 }
 
@@ -125,7 +128,8 @@ func (p Param) IsEntered() bool { return p.role == "typed" || p.role == "chosen"
 var Table = sync.OnceValue(func() []*Helper {
 	return slices.Concat(
 		group("Reading", reading()), group("Acting", acting()), group("Navigating", navigating()),
-		group("Waiting", waiting()), group("Tabs", tabs()), group("Files", files()), group("Escape hatches", scripting()),
+		group("Waiting", waiting()), group("Tabs", tabs()), group("Files", files()), group("Routines", routines()),
+		group("Escape hatches", scripting()),
 	)
 })
 
@@ -218,6 +222,7 @@ func (h *Helper) replayed() *Helper     { h.Replayed = true; return h }
 func (h *Helper) captures() *Helper     { h.Captures = true; return h }
 func (h *Helper) readsTraffic() *Helper { h.ReadsTraffic = true; return h }
 func (h *Helper) follows() *Helper      { h.Follows = true; return h }
+func (h *Helper) composite() *Helper    { h.Composite = true; return h }
 func (h *Helper) core() *Helper         { h.Core = true; return h }
 func (h *Helper) returnsImage() *Helper { h.ReturnsImage = true; return h }
 

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/webhelm/webhelm/host/fault"
-	"github.com/webhelm/webhelm/host/internal/page"
 	"github.com/webhelm/webhelm/host/internal/page/look"
 )
 
@@ -20,11 +19,22 @@ type lookArgs struct {
 // minLookChars leaves room to say what is left out.
 const minLookChars = 100
 
-func lookAtPage(ctx context.Context, tab *page.Tab, a lookArgs) (string, error) {
+func lookAtPage(ctx context.Context, session Session, a lookArgs) (string, error) {
 	if a.MaxChars < minLookChars {
 		return "", fault.New(fault.InvalidArgument, "max_chars is %d", a.MaxChars).Then("give at least %d", minLookChars)
 	}
-	return look.Look(ctx, tab, look.Options{
+	tab, err := session.Tab(ctx, "")
+	if err != nil {
+		return "", err
+	}
+	seen, err := look.Look(ctx, tab, look.Options{
 		Find: strings.TrimSpace(a.Find), Within: a.Within, All: a.All, MaxChars: a.MaxChars, Timeout: a.Timeout.Duration(),
 	})
+	if err != nil {
+		return "", err
+	}
+	if line := session.NameRoutines(tab.URL()); line != "" {
+		seen += "\n! " + line
+	}
+	return seen, nil
 }

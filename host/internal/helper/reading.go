@@ -71,7 +71,7 @@ func networkRequest(ctx context.Context, tab *page.Tab, a struct {
 
 func reading() []*Helper {
 	return []*Helper{
-		onTab("look", "Wait for what the last action began, and return what a person sees: text, and controls as [e3 button \"Save\"]. Later looks give only what differs.", lookAtPage).readOnly().core().
+		define("look", "Wait for what the last action began, and return what a person sees: text, and controls as [e3 button \"Save\"]. Later looks give only what differs.", lookAtPage).readOnly().core().
 			says("look/looking/looked", "at {within|the page}").follows(),
 
 		define("snapshot", "List the page's controls, one a line, each with a ref to use as the selector [data-ref=e3].", snapshot).readOnly().

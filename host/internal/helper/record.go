@@ -3,6 +3,7 @@ package helper
 import (
 	"encoding/json"
 
+	"github.com/webhelm/webhelm/host/internal/page/target"
 	"github.com/webhelm/webhelm/host/internal/page/trace"
 	"github.com/webhelm/webhelm/host/internal/page/world"
 	"github.com/webhelm/webhelm/host/internal/redact"
@@ -17,6 +18,8 @@ type Record struct {
 	Target       string
 	Replay       json.RawMessage
 	Unreplayable string
+	// Found has the elements that Replay names as targets, by argument.
+	Found map[string]target.Found
 	// Secret is text that went, or may have gone, into a private field, or that holds a key. It is never stored.
 	Secret string
 	// Answer is the answer to a prompt, which may be a password and is not stored either.
@@ -26,6 +29,7 @@ type Record struct {
 // Record leaves out scripts' source, and typed text that is not known to be public.
 func (h *Helper) Record(given Args, traced *trace.Trace) (record Record) {
 	replay := Args{}
+	record.Found = map[string]target.Found{}
 	for _, param := range h.Params {
 		value := given[param.Name]
 		if value == nil {
@@ -35,19 +39,21 @@ func (h *Helper) Record(given Args, traced *trace.Trace) (record Record) {
 		_ = json.Unmarshal(value, &text) // other types name no target
 		if record.Target == "" && (param.role == "selector" || param.role == "target") {
 			record.Target = text
+			if described, isTarget := target.Of(text); isTarget {
+				record.Target = described.String()
+			}
 		}
-		switch {
+		switch found, isFound := traced.Found[text]; {
 		case param.role == "source":
 			record.Unreplayable = "its " + param.Name + " is not stored"
 		case param.role == "typed" && (!traced.Public || redact.HoldsKey(text)):
 			record.Secret, replay["secret"] = text, json.RawMessage("true")
 		case param.role == "answer" && text != "":
 			record.Answer, replay["secret_answer"] = text, json.RawMessage("true")
-		case param.role == "selector" && world.IsRef(text):
-			replay[param.Name] = quoted(traced.Durable[text])
-			if traced.Durable[text] == "" {
-				record.Unreplayable = "no selector singles out " + text + " after a reload"
-			}
+		case param.role == "selector" && isFound && !found.Tied:
+			replay[param.Name], record.Found[param.Name] = quoted(found.Target.AsSelector()), found
+		case param.role == "selector" && (isFound || world.IsRef(text)):
+			record.Unreplayable = "only its position singles out " + text
 		default:
 			replay[param.Name] = value
 		}

@@ -13,6 +13,7 @@ import (
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/page/keys"
 	"github.com/webhelm/webhelm/host/internal/page/tab"
+	"github.com/webhelm/webhelm/host/internal/page/target"
 	"github.com/webhelm/webhelm/host/internal/page/trace"
 	"github.com/webhelm/webhelm/host/internal/page/world"
 )
@@ -134,6 +135,9 @@ var byWords = sync.OnceValue(func() *regexp.Regexp {
 func (n Narration) control(selector string) string {
 	if name := n.quote(n.Names[selector]); name != "" {
 		return name
+	}
+	if described, isTarget := target.Of(selector); isTarget {
+		return cmp.Or(n.quote(described.Name), "a control")
 	}
 	switch words := byWords().FindStringSubmatch(selector); {
 	case words != nil:

@@ -1,7 +1,6 @@
 package pipeline
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -9,11 +8,12 @@ import (
 	"strings"
 
 	"github.com/webhelm/webhelm/host/fault"
+	"github.com/webhelm/webhelm/host/internal/activity"
 	"github.com/webhelm/webhelm/host/internal/helper"
 	"github.com/webhelm/webhelm/host/internal/pipeline/graph"
 	"github.com/webhelm/webhelm/host/internal/pipeline/nodes"
 	"github.com/webhelm/webhelm/host/internal/redact"
-	"github.com/webhelm/webhelm/host/internal/store"
+	"github.com/webhelm/webhelm/host/internal/routine"
 	"github.com/webhelm/webhelm/internal/plainjson"
 )
 
@@ -26,39 +26,40 @@ type Exported struct {
 
 // Export turns what a session did into a pipeline.
 func (s *Service) Export(ctx context.Context, sessionID string) (Exported, error) {
-	steps, err := s.Sessions.Activity(ctx, sessionID)
+	story, err := s.Sessions.SettledStory(ctx, sessionID)
 	if err != nil {
 		return Exported{}, err
 	}
-	if len(steps) == 0 {
+	if len(story.Steps) == 0 {
 		return Exported{}, fault.New(fault.UnknownSession, "nothing is recorded of a session %.80q", sessionID).Then("see `webhelm session list`")
 	}
-	return export(sessionID, steps), nil
+	return export(sessionID, story), nil
 }
 
 type object = map[string]any
 
 // exporter writes a chain of nodes.
 type exporter struct {
-	entries  []string
-	last     string
-	pages    map[string]graph.Reference // by the tab's id in the session
-	current  string                     // the tab that was current before this step
+	entries []string
+	last    string
+	pages   map[string]graph.Reference // by the tab's id in the session
+	// entered are the texts that the session typed or chose.
+	entered  []string
 	secrets  []object
 	warnings []string
 	step     int
 }
 
-func export(sessionID string, steps []store.Step) Exported {
-	e := &exporter{pages: map[string]graph.Reference{}, warnings: []string{}}
+func export(sessionID string, story activity.Story) Exported {
+	steps := routine.Recording(story)
+	e := &exporter{pages: map[string]graph.Reference{}, warnings: []string{}, entered: routine.Entered(steps)}
 	e.add("browser", "browser::create", object{})
-	if steps[0].Helper != "start" {
+	if story.Steps[0].Helper != "start" {
 		e.gap("the session's first steps are no longer in its log", true)
 	}
-	for i, step := range steps {
-		e.step = i + 1
+	for _, step := range steps {
+		e.step = step.Number
 		e.replay(step)
-		e.current = step.Tab
 	}
 	source := json.RawMessage("{" + strings.Join(e.entries, ",") + "}")
 	if e.secrets != nil {
@@ -108,80 +109,44 @@ func (e *exporter) page(tabID, url string) graph.Reference {
 	return e.pages[tabID]
 }
 
-// traitsOf returns the helper that a step ran, or the traits of one of the session's own steps.
-func traitsOf(step store.Step) *helper.Helper {
-	if h, err := helper.Lookup(step.Helper); err == nil {
-		return h
-	}
-	switch step.Helper {
-	case "start":
-		return &helper.Helper{TabEffect: helper.OpensTab, ReadOnly: true, Replayed: true}
-	case "exec", "stop": // a script's calls are steps of their own
-		return &helper.Helper{ReadOnly: true}
-	}
-	return &helper.Helper{ReadOnly: true, Replayed: true}
-}
-
-// onlyLooks reports whether leaving a call out changes nothing for those after it. Each step knows its own tab.
-func onlyLooks(h *helper.Helper) bool {
-	return h.ReadOnly && !h.Replayed || h.TabEffect == helper.SelectsTab
-}
-
-// failedLate reports whether a call failed only after its input was sent.
-func failedLate(step store.Step) bool {
-	late := []fault.Code{fault.OutcomeUnknown, fault.InputRejected, fault.Timeout, fault.Cancelled, fault.PageUnresponsive}
-	return slices.Contains(late, fault.Code(step.Outcome))
-}
-
-func (e *exporter) replay(step store.Step) {
-	h := traitsOf(step)
-	described := strings.TrimSpace(fmt.Sprintf("step %d, %s %s", e.step, step.Helper, step.Target))
-	var args map[string]json.RawMessage
+func (e *exporter) replay(step routine.Recorded) {
+	h, _ := helper.Lookup(step.Helper) // a step without one has a gap
 	switch {
-	case onlyLooks(h):
-	case h.Destructive && failedLate(step):
-		e.gap(fmt.Sprintf("%s: it failed with %s, but may have had an effect", described, step.Outcome), false)
-	case step.Outcome != "ok":
-	case json.Unmarshal(step.Replay, &args) != nil:
-		// A script mostly reads. A lost click or fill leaves the page as the next steps do not expect.
-		stop := !h.ReadOnly && !h.Scripted
-		e.gap(described+": "+cmp.Or(step.Unreplayable, "it was not recorded"), stop)
+	case step.Gap != "":
+		e.gap(fmt.Sprintf("step %d, %s", e.step, step.Gap), step.Needed)
 	case h.TabEffect == helper.OpensTab:
-		page := e.add(e.name("page"), "browser::createPage", object{"browser": graph.Reference{NodeName: "browser", OutputName: "browser"}})
-		e.pages[step.Tab] = page
-		if args["secret_url"] != nil {
-			e.add(e.name("goto"), "page::goto", object{"page": page, "url": e.secret("url"), "waitUntil": "load"})
-		} else if len(args["url"]) > len(`""`) && string(args["url"]) != `"about:blank"` {
-			e.add(e.name("goto"), "page::goto", object{"page": page, "url": args["url"], "waitUntil": "load"})
+		e.pages[step.Tab] = e.add(e.name("page"), "browser::createPage", object{"browser": graph.Reference{NodeName: "browser", OutputName: "browser"}})
+		if step.Helper = "goto_url"; step.Withheld["url"] != "" || !slices.Contains([]any{nil, "", "about:blank"}, step.Args["url"]) {
+			e.call(step)
 		}
 	case h.TabEffect == helper.ClosesTab:
-		var named helper.TabInfo
-		_ = json.Unmarshal(args["target"], &named) // a bare id is the step's Target
-		e.add(e.name("close"), "page::close", object{"page": e.page(cmp.Or(step.Target, named.ID, named.LegacyID, e.current), "")})
+		e.add(e.name("close"), "page::close", object{"page": e.page(step.Tab, "")})
 	case nodes.Lookup("webhelm::"+step.Helper) == nil:
-		e.gap(described+": no node does this", false)
+		e.gap(fmt.Sprintf("step %d, %s: no node does this", e.step, step.Helper), false)
 	default:
-		e.call(step, args)
+		e.call(step)
 	}
 }
 
-func (e *exporter) call(step store.Step, args map[string]json.RawMessage) {
+// call adds a helper's node. Its input expect has it checked as a routine's step is.
+func (e *exporter) call(step routine.Recorded) {
 	node := nodes.Lookup("webhelm::" + step.Helper)
-	inputs := object{"page": e.page(step.Tab, step.URL)}
+	inputs := object{"page": e.page(step.Tab, step.URL), "expect": step.Expect(step.Site(), e.entered)}
 	for _, port := range node.Inputs[1:] {
-		var text string
-		switch value := args[port.Name]; {
-		case value == nil && args["secret"] != nil && (port.Name == "text" || port.Name == "key"):
-			inputs[port.Name] = e.secret("password")
-		case port.Name == "text" && args["secret_answer"] != nil:
-			inputs[port.Name] = e.secret("answer")
-		case port.Name == "url" && args["secret_url"] != nil:
-			inputs[port.Name] = e.secret("url")
+		found, isElement := step.Found[port.Name]
+		switch value := step.Args[port.Name]; {
+		case step.Withheld[port.Name] != "":
+			inputs[port.Name] = e.secret(step.Withheld[port.Name])
+		case isElement:
+			inputs[port.Name] = found.Target.AsSelector()
 		case value == nil:
-		case port.Type == nodes.Number && json.Unmarshal(value, &text) == nil:
+		case port.Name == "option":
+			inputs[port.Name] = step.WholeOptions()
+		case port.Type == nodes.Number:
 			var duration helper.Seconds
-			_ = json.Unmarshal(value, &duration) // such as "2m", which the helper accepted
-			inputs[port.Name] = duration.Duration().Seconds()
+			if inputs[port.Name] = value; plainjson.Must(value)[0] == '"' && json.Unmarshal(plainjson.Must(value), &duration) == nil { // such as "2m"
+				inputs[port.Name] = duration.Duration().Seconds()
+			}
 		default:
 			inputs[port.Name] = value
 		}

@@ -20,7 +20,7 @@ import (
 // namespace and name inside its file, wherever below the folder that lies.
 type functions struct {
 	folder   string
-	compiled map[string]*routine
+	compiled map[string]*prepared
 	files    map[string][]functionFile // nil until the first search
 	// unreadable are the files that might have held a function that is not found.
 	unreadable []string
@@ -32,14 +32,14 @@ type functionFile struct {
 }
 
 func newFunctions(folder string, main *graph.Program) *functions {
-	f := &functions{folder: folder, compiled: map[string]*routine{}}
+	f := &functions{folder: folder, compiled: map[string]*prepared{}}
 	if main.IsFunction() {
-		f.compiled[main.Signature.Name] = &routine{Program: main}
+		f.compiled[main.Signature.Name] = &prepared{Program: main}
 	}
 	return f
 }
 
-func (f *functions) find(ctx context.Context, identifier string) (*routine, error) {
+func (f *functions) find(ctx context.Context, identifier string) (*prepared, error) {
 	if known := f.compiled[identifier]; known != nil {
 		return known, nil
 	}
@@ -61,7 +61,7 @@ func (f *functions) find(ctx context.Context, identifier string) (*routine, erro
 			failure := CompileFailure(errs)
 			return nil, fault.New(failure.Code, "%s: %s", found[0].path, failure.Cause).Then("run `webhelm pipeline check` on that file")
 		}
-		f.compiled[identifier] = &routine{Program: program}
+		f.compiled[identifier] = &prepared{Program: program}
 		return f.compiled[identifier], nil
 	default:
 		return nil, fault.New(fault.InvalidArgument, "both %s and %s define %s", found[0].path, found[1].path, identifier).Then("rename or remove one")

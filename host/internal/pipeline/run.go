@@ -36,6 +36,8 @@ type Options struct {
 	Source json.RawMessage
 	// Args is a JSON object, or empty.
 	Args json.RawMessage
+	// SpareArgs lets Args hold more than the pipeline reads, as a platform's config may.
+	SpareArgs bool
 	// Functions is a folder of the functions that functions::call may name.
 	Functions string
 	MaxSteps  int
@@ -100,6 +102,10 @@ func Run(ctx context.Context, open tabs.Opener, options Options) Report {
 		report.Errors, report.Error = errs, &Failure{CompileFailure(errs), errs[0].NodeName}
 		return report
 	}
+	if err := checkArgumentNames(program, options.Args); err != nil && !options.SpareArgs {
+		report.Error = &Failure{Error: err}
+		return report
+	}
 	writes, err := workspace.ParseWrites(settings.From(ctx).Writes)
 	if err != nil {
 		report.Error = &Failure{Error: fault.From(err)}
@@ -127,7 +133,7 @@ func Run(ctx context.Context, open tabs.Opener, options Options) Report {
 	outOfTime := fault.New(fault.Timeout, "the run reached its time limit of %s", timeout).Then("look for an endless loop, or raise --timeout")
 	limited, cancel := pause.WithLimit(ctx, options.Timeout, DefaultTimeout, outOfTime)
 	defer cancel()
-	err = r.walk(limited, &routine{Program: program})
+	err = r.walk(limited, &prepared{Program: program})
 	if unreported := r.fillIn(ctx, program, &report, err == nil); err == nil {
 		err = unreported
 	}

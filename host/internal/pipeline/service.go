@@ -41,7 +41,7 @@ func (s *Service) Opener(browser string) tabs.Opener {
 // it leaves running. Its value is what the pipeline returned or yielded, else
 // its declared outputs, else all its outputs.
 func (s *Service) RunAction(ctx context.Context, given *session.Session, source, config json.RawMessage, log io.Writer) (json.RawMessage, error) {
-	options := Options{Source: source, Args: config, Log: log, CheckURL: given.CheckURL, Writes: given.Writes(), Timeout: pause.Unlimited} // the action has its own limit
+	options := Options{Source: source, Args: config, SpareArgs: true, Log: log, CheckURL: given.CheckURL, Writes: given.Writes(), Timeout: pause.Unlimited} // the action has its own limit
 	report := Run(ctx, func(context.Context) (tabs.Session, func(), error) { return given, func() {}, nil }, options)
 	var result map[string]json.RawMessage
 	switch {

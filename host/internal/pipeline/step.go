@@ -11,15 +11,15 @@ import (
 	"github.com/webhelm/webhelm/internal/plainjson"
 )
 
-// routine is a program with what running it again can reuse.
-type routine struct {
+// prepared is a program with what running it again can reuse.
+type prepared struct {
 	*graph.Program
 	plan *graph.Plan
 	// wiring has each step as machine.js reads it.
 	wiring []json.RawMessage
 }
 
-func (r *routine) prepare(ctx context.Context) (err error) {
+func (r *prepared) prepare(ctx context.Context) (err error) {
 	if r.plan != nil {
 		return nil
 	}
@@ -46,17 +46,17 @@ func (r *routine) prepare(ctx context.Context) (err error) {
 	return err
 }
 
-func (r *run) walk(ctx context.Context, routine *routine) error {
-	if err := routine.prepare(ctx); err != nil {
+func (r *run) walk(ctx context.Context, program *prepared) error {
+	if err := program.prepare(ctx); err != nil {
 		return err
 	}
-	return routine.plan.Walk(ctx, frame{r, routine})
+	return program.plan.Walk(ctx, frame{r, program})
 }
 
-// frame is one call of a routine, as the walk sees it.
+// frame is one call of a program, as the walk sees it.
 type frame struct {
 	*run
-	routine *routine
+	program *prepared
 }
 
 func (f frame) IsTrue(ctx context.Context, slot int) (holds bool, err error) {
@@ -66,8 +66,8 @@ func (f frame) IsTrue(ctx context.Context, slot int) (holds bool, err error) {
 
 // Execute runs one node, and names it in any error.
 func (f frame) Execute(ctx context.Context, index int) error {
-	step := &f.routine.Steps[index]
-	err := f.execute(ctx, step, f.routine.wiring[index])
+	step := &f.program.Steps[index]
+	err := f.execute(ctx, step, f.program.wiring[index])
 	if err == nil {
 		return nil
 	}
@@ -82,7 +82,7 @@ func (f frame) Execute(ctx context.Context, index int) error {
 	f.failedAt = step.Name
 	where := ""
 	if f.depth > 0 {
-		where = " in " + f.routine.Signature.Name
+		where = " in " + f.program.Signature.Name
 	}
 	return fault.New(failure.Code, "node %q (%s)%s: %s", step.Name, step.Node.Name, where, failure.Cause).Then("%s", failure.Next)
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/webhelm/webhelm/host/internal/activity"
 	"github.com/webhelm/webhelm/host/internal/page/act"
 	"github.com/webhelm/webhelm/host/internal/page/read"
+	"github.com/webhelm/webhelm/host/internal/page/target"
 	"github.com/webhelm/webhelm/host/internal/page/trace"
 	"github.com/webhelm/webhelm/host/internal/session"
 	"github.com/webhelm/webhelm/host/internal/write"
@@ -72,7 +73,7 @@ func (c *Checker) Do(ctx context.Context, call Call) (value json.RawMessage, err
 	result, err := c.Session.Run(ctx, session.Request{Helper: call.Helper, Args: call.Args, Tab: c.Tab, Traced: traced})
 	c.sentInput = !traced.Sent.IsZero() || call.Helper.Scripted
 	if err != nil {
-		return nil, err
+		return nil, inWords(err, call)
 	}
 	change, _ := result.(act.Change)
 	if err := compareResult(call, result, change); err != nil {
@@ -86,6 +87,20 @@ func (c *Checker) Do(ctx context.Context, call Call) (value json.RawMessage, err
 		err = c.await(ctx, call, cmp.Or(traced.Sent, began), known, change.TabClosed || call.Helper.Name == "close_tab")
 	}
 	return plainjson.Must(result), err
+}
+
+// inWords puts a target's words in place of its selector.
+func inWords(err error, call Call) error {
+	failure := *fault.From(err)
+	for _, value := range call.Args {
+		var selector string
+		_ = json.Unmarshal(value, &selector) // other types name no element
+		if t, isTarget := target.Of(selector); isTarget {
+			failure.Cause = strings.ReplaceAll(failure.Cause, selector, t.String())
+			failure.Next = strings.ReplaceAll(failure.Next, selector, "…")
+		}
+	}
+	return &failure
 }
 
 func compareResult(call Call, result any, change act.Change) error {

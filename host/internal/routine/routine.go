@@ -2,7 +2,9 @@
 package routine
 
 import (
+	"bytes"
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -69,6 +71,22 @@ type Expect struct {
 	Alerts []string `json:"alerts,omitempty"`
 	// Dialog is the question of a confirm or other dialog that the step opened.
 	Dialog string `json:"dialog,omitempty"`
+}
+
+// ExpectOf reads the input expect of a pipeline's node.
+func ExpectOf(object json.RawMessage) (expect Expect, err error) {
+	decoder := json.NewDecoder(bytes.NewReader(object))
+	decoder.DisallowUnknownFields()
+	err = decoder.Decode(&expect)
+	for _, line := range expect.Writes {
+		if _, ok := parseWrite(line); !ok {
+			err = fmt.Errorf("%.80q is no write", line)
+		}
+	}
+	if err != nil {
+		return expect, fault.New(fault.InvalidArgument, "expect cannot be read: %v", err).Then(`write it as {"address": "/orders/:id", "writes": ["POST /orders 302"]}`)
+	}
+	return expect, nil
 }
 
 // Signature is the name with the parameters, as in "refund(order, reason)".

@@ -10,6 +10,7 @@ import (
 	"io"
 	"path/filepath"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/webhelm/webhelm/host/fault"
@@ -32,6 +33,9 @@ type Runner struct {
 	Sessions *session.Manager
 	// RunPipeline runs an action that is pipeline JSON.
 	RunPipeline func(ctx context.Context, s *session.Session, source, config json.RawMessage, log io.Writer) (json.RawMessage, error)
+
+	// savedBy has the last saving of each routine, by its name.
+	savedBy sync.Map
 }
 
 // Find returns one of the caller's platforms.

@@ -8,6 +8,7 @@ import (
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/activity"
 	"github.com/webhelm/webhelm/host/internal/helper"
+	"github.com/webhelm/webhelm/host/internal/page/act"
 	"github.com/webhelm/webhelm/host/internal/page/trace"
 )
 
@@ -28,7 +29,9 @@ func (c *call) beginStep(ctx context.Context, request Request) *loggedStep {
 		step.traced = trace.New(ctx)
 	}
 	step.told = helper.Narration{Helper: h, Args: request.Args, Names: step.traced.Names, Scrub: s.recorder.Scrub, Traced: step.traced}
+	step.traced.URL = func() string { return s.tabs.URL(c.tabID) }
 	if h.Acts() {
+		step.traced.Acts = !h.Scripted
 		step.traced.ShowRow = step.told.Row
 	}
 	step.task = s.recorder.Begin(step.told.Doing())
@@ -49,6 +52,31 @@ func (step *loggedStep) end(result any, err error) {
 		code = fault.Timeout
 	}
 	entry.Outcome, entry.Follows = activity.Doing{Words: step.told.Outcome(code), Failed: code != ""}, h.Follows
+	entry.Seen = step.seen(entry.Record, result)
 	c.session.recorder.Record(entry)
 	c.session.keepPicture(step.ctx, entry.Began, c.tabID)
+}
+
+func (step *loggedStep) seen(record helper.Record, result any) activity.Seen {
+	h, traced := step.told.Helper, step.traced
+	seen := activity.Seen{Found: record.Found, After: activity.Page{URL: traced.URL()}, GaveUp: h.ReadOnly && result == any(false)}
+	if traced.Address != "" {
+		seen.Before = &activity.Page{URL: traced.Address, Alerts: traced.Alerts}
+	}
+	if !traced.Sent.IsZero() {
+		seen.Sent = traced.Sent.UnixMilli()
+	} else if h.Scripted {
+		seen.Sent = step.entry.Began.UnixMilli()
+	}
+	if seen.Sent != 0 {
+		step.call.session.unseenInput.Store(true)
+	}
+	change, _ := result.(act.Change)
+	if seen.Status = change.Status; change.Dialog != nil {
+		seen.Dialog = change.Dialog.Message
+	}
+	if change.Value != nil && step.told.Args["option"] != nil {
+		seen.Chosen = *change.Value
+	}
+	return seen
 }

@@ -81,6 +81,9 @@ func (s *Session) Run(ctx context.Context, request Request) (result any, err err
 	if h.Unconfined && !request.Builtin && settings.From(ctx).Confined() {
 		return nil, fault.New(fault.NotAllowed, "this client may not use %s", h.Name).Then("use the helpers that work on the page")
 	}
+	if h.Composite {
+		return s.runComposite(ctx, request)
+	}
 	var holdsBlot error
 	request.Args, holdsBlot = h.WithoutBlots(request.Args, s.typed)
 	c := &call{session: s, tabID: cmp.Or(request.Tab, s.snapshot().CurrentTab)}

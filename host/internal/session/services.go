@@ -7,6 +7,7 @@ import (
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/activity"
 	"github.com/webhelm/webhelm/host/internal/consent"
+	"github.com/webhelm/webhelm/host/internal/helper"
 	"github.com/webhelm/webhelm/host/internal/identity"
 	"github.com/webhelm/webhelm/host/internal/inbox"
 	"github.com/webhelm/webhelm/host/internal/notify"
@@ -40,6 +41,7 @@ type services struct {
 	consent    *consent.Book
 	python     python.Pool
 	tasks      *tasks
+	routinesIn func(*Session) helper.Routines
 	changes    notify.Listeners[struct{}]
 }
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/semaphore"
@@ -40,6 +41,10 @@ type Session struct {
 	recorder   *activity.Recorder
 	writes     *gate.Gate
 	unregister func(*Session)
+	// lookedAt has the origins whose routines have been named.
+	lookedAt sync.Map
+	// unseenInput is true if a step has sent input since the page was last stored as settled.
+	unseenInput atomic.Bool
 
 	// raw is all raw CDP clients, of which cdp serves the helper of that name.
 	raw *rawcdp.Group

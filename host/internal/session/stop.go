@@ -35,6 +35,9 @@ func PersonStopped(err error) bool {
 func (m *Manager) Stop(ctx context.Context, id string) (closedTabs int, err error) {
 	if s, err := m.Get(id); err == nil && !s.recorder.Busy() && !s.Paused() {
 		s.letFinish(ctx, s.tabs.IDs()...)
+		if !s.fixed.Transient {
+			s.noteSettled(ctx, 0)
+		}
 	}
 	return m.stop(ctx, id, "")
 }

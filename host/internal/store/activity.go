@@ -29,8 +29,8 @@ type Step struct {
 	// Outcome is "ok" or an error code.
 	Outcome  string
 	Duration time.Duration
-	// Replay holds the helper's arguments, with selectors that survive a reload
-	// in place of refs. A password's text is left out, and "secret" is true.
+	// Replay holds the helper's arguments, with targets that survive a reload
+	// in place of selectors. A password's text is left out, and "secret" is true.
 	Replay json.RawMessage
 	// Unreplayable says why there is no Replay.
 	Unreplayable string
@@ -40,14 +40,16 @@ type Step struct {
 	Began int64
 	// Row is the text around the control, and Value what was typed or chosen.
 	Row, Value string
+	// Seen is an activity.Seen, or empty.
+	Seen json.RawMessage
 }
 
 // AddActivity appends steps to their sessions' logs.
 func (db *DB) AddActivity(ctx context.Context, steps []Step) error {
 	return db.Tx(ctx, func(tx *sql.Tx) error {
 		insert, err := tx.PrepareContext(ctx, `INSERT INTO activity
-			(session_id, at, helper, target, url, outcome, microseconds, replay, unreplayable, tab, words, began, row_text, value)
-			VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?)`)
+			(session_id, at, helper, target, url, outcome, microseconds, replay, unreplayable, tab, words, began, row_text, value, seen)
+			VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)`)
 		if err != nil {
 			return err
 		}
@@ -56,7 +58,7 @@ func (db *DB) AddActivity(ctx context.Context, steps []Step) error {
 		for _, s := range steps {
 			lastUsed[s.SessionID] = s.Time.Add(s.Duration)
 			if _, err := insert.ExecContext(ctx, s.SessionID, s.Time.UnixMilli(), s.Helper, s.Target, s.URL,
-				s.Outcome, s.Duration.Microseconds(), string(s.Replay), s.Unreplayable, s.Tab, s.Words, s.Began, s.Row, s.Value); err != nil {
+				s.Outcome, s.Duration.Microseconds(), string(s.Replay), s.Unreplayable, s.Tab, s.Words, s.Began, s.Row, s.Value, string(s.Seen)); err != nil {
 				return err
 			}
 		}
@@ -70,18 +72,28 @@ func (db *DB) AddActivity(ctx context.Context, steps []Step) error {
 	})
 }
 
+// SettleLastStep adds the key settled to what a tab's last step has seen.
+func (db *DB) SettleLastStep(ctx context.Context, sessionID, tabID string, page json.RawMessage) error {
+	_, err := db.ExecContext(ctx, `UPDATE activity SET seen = json_set(seen, '$.settled', json(?))
+		WHERE id = (SELECT max(id) FROM activity WHERE session_id = ? AND tab = ? AND seen != '')`, string(page), sessionID, tabID)
+	return err
+}
+
 // Activity returns a session's log, oldest first.
 func (db *DB) Activity(ctx context.Context, sessionID string) ([]Step, error) {
 	return collect(ctx, db, func(rows *sql.Rows, s *Step) error {
 		var at, microseconds int64
-		var replay string
-		err := rows.Scan(&at, &s.Helper, &s.Target, &s.URL, &s.Outcome, &microseconds, &replay, &s.Unreplayable, &s.Tab, &s.Words, &s.Began, &s.Row, &s.Value)
+		var replay, seen string
+		err := rows.Scan(&at, &s.Helper, &s.Target, &s.URL, &s.Outcome, &microseconds, &replay, &s.Unreplayable, &s.Tab, &s.Words, &s.Began, &s.Row, &s.Value, &seen)
 		s.SessionID, s.Time, s.Duration = sessionID, time.UnixMilli(at).UTC(), time.Duration(microseconds)*time.Microsecond
+		if seen != "" {
+			s.Seen = json.RawMessage(seen)
+		}
 		if replay != "" {
 			s.Replay = json.RawMessage(replay)
 		}
 		return err
-	}, `SELECT at, helper, target, url, outcome, microseconds, replay, unreplayable, tab, words, began, row_text, value
+	}, `SELECT at, helper, target, url, outcome, microseconds, replay, unreplayable, tab, words, began, row_text, value, seen
 		FROM activity WHERE session_id = ? ORDER BY id`, sessionID)
 }
 

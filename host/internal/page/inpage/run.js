@@ -9,14 +9,16 @@ import { connectedElementOf, handleOf } from './handles.js';
 import { awaitFirstPaint } from './input/aim.js';
 import { controlName } from './name/names.js';
 import { hasComputedNames, NeedsTree, tree } from './name/tree.js';
-import { durableSelector } from './ref/durable.js';
 import { watchTyping } from './ref/fingerprint.js';
 import { recordFingerprints, takeOverRefs } from './ref/refs.js';
 import { locate, refName } from './selector/selectors.js';
+import { takeAlerts } from './settle/alerts.js';
 import { expectChange } from './settle/change.js';
 import { watchConfirmed } from './settle/confirmed.js';
 import { forgetMissedTimers } from './settle/timers.js';
 import { watchPage } from './settle/watch.js';
+import { describeTarget } from './target/describe.js';
+import { matching } from './widget/select/match.js';
 
 export { onNodes } from './api.js';
 
@@ -29,11 +31,13 @@ export { onNodes } from './api.js';
  * @property {boolean} treeIsLive
  * @property {string} [selector]
  * @property {number} [handle]
- * @property {boolean} [wantsDurable]
+ * @property {boolean} [exact]
+ * @property {boolean} [wantsTarget]
+ * @property {boolean} [wantsAlerts]
  * @property {boolean} [wantsName]
  * @property {boolean} [wantsRow]
  */
-/** @typedef {{value?: unknown, obstacle?: Obstacle, handle?: number, repeat?: boolean, durable?: string, name?: string, row?: string, inexact?: string}} Reply */
+/** @typedef {{value?: unknown, obstacle?: Obstacle, handle?: number, repeat?: boolean, found?: unknown, alerts?: string[], name?: string, row?: string, inexact?: string}} Reply */
 /**
  * How an operation's element was named.
  * @typedef {object} Target
@@ -71,16 +75,24 @@ export async function run(request) {
 }
 
 /** @param {Request} request @param {Reply} reply gets the element's name even if the operation then fails */
-async function runOnElement({ name, args, traits, selector, handle = 0, wantsName, wantsRow, wantsDurable }, reply) {
+async function runOnElement(request, reply) {
+  const { name, args, traits, selector, handle = 0, exact = false, wantsName, wantsRow } = request;
+  const forField = !!traits?.includes('onField');
+  if (selector !== undefined) matching.exact = exact; // it holds for the rest of the action
+  if (request.wantsAlerts) reply.alerts = takeAlerts();
   const find = () => {
     if (selector === undefined) return connectedElementOf(handle);
-    const found = locate(selector, traits?.includes('onField'));
+    const found = locate(selector, forField);
+    if (exact && found.inexact) {
+      const next = 'a replay takes no longer text in its place';
+      throw new Obstacle('not_found', `${selector} matches only a part of ${found.inexact}`, next);
+    }
     reply.inexact = found.inexact;
     return found.element;
   };
   if (wantsName && selector) reply.name = refName(selector);
   let element = repeatably(find);
-  if (wantsDurable) reply.durable = repeatably(() => durableSelector(element));
+  if (request.wantsTarget && selector) reply.found = describeTarget(element, selector, forField);
   if (wantsName) reply.name ||= controlName(element);
   if (wantsRow) reply.row = recordText(element);
   /** @type {Target} */

@@ -8,6 +8,7 @@ import (
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/page"
 	"github.com/webhelm/webhelm/host/internal/page/tab"
+	"github.com/webhelm/webhelm/host/internal/page/trace"
 	"github.com/webhelm/webhelm/host/internal/page/view"
 	"github.com/webhelm/webhelm/host/internal/page/world"
 	"github.com/webhelm/webhelm/internal/bounded"
@@ -26,6 +27,8 @@ type Options struct {
 type sight struct {
 	Lines    []view.Line
 	Messages []string
+	// Alerts are for the record of the step before.
+	Alerts []string `json:",omitzero"`
 	// Gone has the start of each part that earlier looks passed over, and that has left the page.
 	Gone  []string `json:",omitzero"`
 	Title string
@@ -60,6 +63,7 @@ func Look(ctx context.Context, t *page.Tab, options Options) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	trace.From(ctx).NotePage(seen.Alerts)
 	blotLines(t, seen.Lines)
 	report := lookReport{tab: t, options: options, seen: seen, top: top}
 	if busy != "" {

@@ -7,19 +7,17 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-
-	"github.com/webhelm/webhelm/internal/plainjson"
 )
 
 const prefix = "target="
 
 // Target is an element's role, name and row. Every part that is given must fit, and each text is a whole one.
-// inpage/selector/target.js describes elements and finds them again.
+// inpage/target describes elements, and finds them again.
 type Target struct {
 	Role string `json:"role,omitzero"`
 	Name string `json:"name,omitzero"`
 	// Row has the texts that tell the element's row, list item or card from the others.
-	Row []Cell `json:"row,omitzero"`
+	Row []Cell `json:"row,omitempty"`
 	// In is the dialog, table, form or other part of the page around it: a role, and then any name.
 	In string `json:"in,omitzero"`
 	// Frame is the path of the frame's address, or "" for the page itself.
@@ -36,19 +34,22 @@ type Cell struct {
 
 // Found is a target with what else was true of its element.
 type Found struct {
-	Target Target `json:"target"`
+	Target Target `json:"target,omitzero"`
 	// Cells are all the texts of its row, of which a parameter may name another than Target does.
-	Cells []Cell `json:"cells,omitzero"`
+	Cells []Cell `json:"cells,omitempty"`
+	// Alone is true if no other row has an element of its name.
+	Alone bool `json:"alone,omitzero"`
 	// Tied is true if only a position tells it from another element.
 	Tied bool `json:"tied,omitzero"`
 }
 
 // AsSelector is the form that helpers take. It is JSON, so that no text of a page is read as syntax.
 func (t Target) AsSelector() string {
-	if t.Selector != "" && t.Role+t.Name+t.In+t.Frame == "" && t.Row == nil {
+	if t.Selector != "" && t.Role+t.Name+t.In+t.Frame == "" && len(t.Row) == 0 {
 		return t.Selector
 	}
-	return prefix + string(plainjson.Must(t))
+	encoded, _ := json.Marshal(t) // strings always encode, and this way no >> is left in them
+	return prefix + string(encoded)
 }
 
 // Of reads what AsSelector wrote.

@@ -7,14 +7,23 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/webhelm/webhelm/host/internal/page/target"
 )
 
 // Trace is what a call learns for the activity log.
 type Trace struct {
 	// Progress is how far the call has come, which decides whether it may start over.
 	Progress Progress
-	// Durable maps each ref selector to one that survives a reload, or to "" if none is unique.
-	Durable map[string]string
+	// Found describes the call's elements, by selector, so that a replay can find them again. Without it none is described.
+	Found map[string]target.Found
+	// Acts has every element described. Otherwise only those of refs are: the text of what is read is no name.
+	Acts bool
+	// URL returns the tab's address, and Address is what it was once earlier steps had finished, or "".
+	URL     func() string
+	Address string
+	// Alerts are those that the page showed by then, or had shown since they were last asked for.
+	Alerts []string
 	// Sent is when its first input left, or its load was asked for.
 	Sent time.Time
 	// Exact refuses an element or an option that matches only by a part, as a replay must.
@@ -52,18 +61,26 @@ func (t *Trace) Reach(progress Progress) { t.Progress = max(t.Progress, progress
 // NoteSending comes just before input leaves, or a load is asked for.
 func (t *Trace) NoteSending() {
 	if t.Sent.IsZero() {
+		t.NotePage(nil)
 		t.Sent = time.Now()
+	}
+}
+
+// NotePage keeps what the steps before this one led to, until it sends input itself.
+func (t *Trace) NotePage(alerts []string) {
+	if t.URL != nil && t.Sent.IsZero() {
+		t.Address, t.Alerts = t.URL(), append(t.Alerts, alerts...)
 	}
 }
 
 type traceKey struct{}
 
-// New returns the trace for one call. If ctx has a trace already, that one learns the call's durable selectors too.
+// New returns the trace for one call. If ctx has a trace already, that one learns what the call finds too.
 func New(ctx context.Context) *Trace {
-	if outer := From(ctx); outer.Durable != nil {
-		return &Trace{Durable: outer.Durable, Names: map[string]string{}}
+	if outer := From(ctx); outer.Found != nil {
+		return &Trace{Found: outer.Found, Names: map[string]string{}}
 	}
-	return &Trace{Durable: map[string]string{}, Names: map[string]string{}}
+	return &Trace{Found: map[string]target.Found{}, Names: map[string]string{}}
 }
 
 // With has the one call that runs under ctx fill trace in.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/webhelm/webhelm/host/fault"
+	"github.com/webhelm/webhelm/host/internal/page/target"
 	"github.com/webhelm/webhelm/host/internal/page/trace"
 )
 
@@ -61,13 +62,15 @@ func (f finder) run(ctx context.Context, selector string, asked request, result 
 		return Handle{}, f.explain(ctx, err, selector)
 	}
 	traced := trace.From(ctx)
-	_, recorded := traced.Durable[selector]
-	asked.Selector = chosen.selector
-	asked.WantsDurable = traced.Durable != nil && !recorded && IsRef(selector)
+	_, described := target.Of(selector)
+	asked.Selector, asked.Exact = chosen.selector, traced.Exact
+	asked.WantsTarget = traced.Found != nil && traced.Sent.IsZero() && !described && (traced.Acts || IsRef(selector))
+	asked.WantsAlerts = traced.URL != nil && traced.Address == "" && !traced.Exact && chosen.doc == f.docs.Top()
 	asked.WantsName = traced.Names[selector] == ""
 	asked.WantsRow = traced.WantsRow(selector)
 	answer, err := chosen.doc.send(asked).wait(ctx, result)
 	traced.NoteName(selector, answer.Name)
+	traced.NotePage(answer.Alerts)
 	if asked.WantsRow {
 		traced.NoteRow(selector, answer.Row)
 	}
@@ -75,22 +78,10 @@ func (f finder) run(ctx context.Context, selector string, asked request, result 
 		return Handle{}, f.explain(ctx, err, chosen.selector)
 	}
 	traced.NoteInexact(selector, answer.Inexact)
-	if asked.WantsDurable {
-		traced.Durable[selector] = f.docs.confirmUnique(ctx, chosen.doc, answer.Durable)
+	if answer.Found != nil {
+		traced.Found[selector] = *answer.Found
 	}
 	return chosen.doc.Handle(answer.Handle), nil
-}
-
-// confirmUnique checks against the other frames a selector that is unique in its own.
-func (d *Documents) confirmUnique(ctx context.Context, doc *Document, selector string) string {
-	if selector == "" || len(d.Top().childFrames()) == 0 {
-		return selector
-	}
-	surveys, err := finder{docs: d}.survey(ctx, d.Top(), selector)
-	if best := bestOf(surveys); err != nil || len(best) != 1 || best[0].doc != doc {
-		return ""
-	}
-	return selector
 }
 
 // Check looks for something in one document, and returns an obstacle if it is not there.

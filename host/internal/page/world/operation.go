@@ -9,6 +9,7 @@ import (
 	"github.com/mafredri/cdp/protocol/runtime"
 
 	"github.com/webhelm/webhelm/host/internal/browser"
+	"github.com/webhelm/webhelm/host/internal/page/target"
 	"github.com/webhelm/webhelm/internal/plainjson"
 )
 
@@ -119,14 +120,21 @@ type request struct {
 	// An operation on an element has one of these two.
 	Selector string   `json:"selector,omitzero"`
 	Handle   HandleID `json:"handle,omitzero"`
+	// Exact refuses an element or an option that matches only by a part.
+	Exact bool `json:"exact,omitzero"`
 	// These ask for logDetails.
-	WantsDurable bool `json:"wantsDurable,omitzero"`
-	WantsName    bool `json:"wantsName,omitzero"`
-	WantsRow     bool `json:"wantsRow,omitzero"`
+	WantsTarget bool `json:"wantsTarget,omitzero"`
+	WantsAlerts bool `json:"wantsAlerts,omitzero"`
+	WantsName   bool `json:"wantsName,omitzero"`
+	WantsRow    bool `json:"wantsRow,omitzero"`
 }
 
 // logDetails describe an operation's element for the activity log.
-type logDetails struct{ Durable, Name, Row string }
+type logDetails struct {
+	Name, Row string
+	Found     *target.Found
+	Alerts    []string
+}
 
 // reply is Reply in inpage/run.js.
 type reply struct {

@@ -7,7 +7,10 @@ import (
 
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/helper"
+	"github.com/webhelm/webhelm/host/internal/pipeline/tabs"
+	"github.com/webhelm/webhelm/host/internal/routine"
 	"github.com/webhelm/webhelm/host/internal/rpc"
+	"github.com/webhelm/webhelm/host/internal/session"
 	"github.com/webhelm/webhelm/internal/plainjson"
 )
 
@@ -33,6 +36,9 @@ func helperNode(h *helper.Helper) *Node {
 		}
 		node.Inputs = append(node.Inputs, port)
 	}
+	if !h.Composite {
+		node.Inputs = append(node.Inputs, Port{Name: "expect", Type: Object, Optional: true})
+	}
 	node.Run = func(ctx context.Context, env *Env, inputs json.RawMessage) (json.RawMessage, error) {
 		var on pagePort
 		var args map[string]json.RawMessage
@@ -46,10 +52,34 @@ func helperNode(h *helper.Helper) *Node {
 			return nil, err
 		}
 		delete(args, "page")
+		if args["expect"] != nil {
+			value, err := checked(ctx, page, h, args)
+			return plainjson.Must(anyValue{value}), err
+		}
 		value, err := page.Call(ctx, h.Name, args)
 		return plainjson.Must(anyValue{value}), err
 	}
 	return node
+}
+
+// checked runs a helper as a routine's step: on exactly its element, and held to what followed when it was recorded.
+func checked(ctx context.Context, page *tabs.Page, h *helper.Helper, args helper.Args) (_ json.RawMessage, err error) {
+	call := routine.Call{Helper: h, Exact: h.Acts()}
+	if call.Expect, err = routine.ExpectOf(args["expect"]); err != nil {
+		return nil, err
+	}
+	delete(args, "expect")
+	if call.Args, err = h.Bind(plainjson.Must(args)); err != nil {
+		return nil, err
+	}
+	owner, tabID := page.Place()
+	s, isSession := owner.(*session.Session)
+	if !isSession {
+		return nil, fault.New(fault.Unsupported, "this page cannot check what follows a step").Then("leave out expect")
+	}
+	checker := routine.Checker{Session: s, Tab: tabID}
+	value, err := checker.Do(ctx, call)
+	return value, checker.Explain(ctx, err)
 }
 
 func unreplayable(_ context.Context, env *Env, in struct {

@@ -37,6 +37,9 @@ func (p *Page) Call(ctx context.Context, helper string, args any) (json.RawMessa
 	return p.owner.session.CallOn(ctx, p.id, helper, args)
 }
 
+// Place returns the page's session, and its tab there.
+func (p *Page) Place() (Session, string) { return p.owner.session, p.id }
+
 // Into is Call with the result decoded.
 func (p *Page) Into(ctx context.Context, result any, helper string, args Args) error {
 	return into(ctx, p.owner.session, p.id, result, helper, args)

@@ -13,14 +13,21 @@ const MAX_CARD_HEIGHT = 500;
 /** How far up anything but a row by its markup is looked for. */
 const MAX_LEVELS = 6;
 
-/** The text of the nearest row, list item or card, or ''. @param {Element} control */
+/** The nearest row, list item or card that has a text of its own. @param {Element} control */
+export function recordOf(control) {
+  return lineage(control)
+    .slice(1)
+    .find((outer, level) => {
+      const isCard = () =>
+        level < MAX_LEVELS && isRow(outer) && outer.getBoundingClientRect().height <= MAX_CARD_HEIGHT;
+      return (outer.matches(ROWS) || isCard()) && !isFormGroup(outer, control) && textOf(outer, control);
+    });
+}
+
+/** The text of that record, or ''. @param {Element} control */
 export function recordText(control) {
-  for (const [level, outer] of lineage(control).slice(1).entries()) {
-    const isCard = () => level < MAX_LEVELS && isRow(outer) && outer.getBoundingClientRect().height <= MAX_CARD_HEIGHT;
-    const text = (outer.matches(ROWS) || isCard()) && !isFormGroup(outer, control) && textOf(outer, control);
-    if (text) return text;
-  }
-  return '';
+  const record = recordOf(control);
+  return record ? textOf(record, control) : '';
 }
 
 /** A field under its label and above its hint. @param {Element} outer @param {Element} control */
@@ -31,7 +38,7 @@ function isFormGroup(outer, control) {
 }
 
 /** Text for screen readers is one pixel large, or far to the left. @param {Element} element */
-function isUnseen(element) {
+export function isUnseen(element) {
   const { width, right } = element.getBoundingClientRect();
   return width === 1 || right + scrollX < -1000;
 }

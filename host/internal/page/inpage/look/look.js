@@ -4,6 +4,7 @@ import { shape } from '../dom/query.js';
 import { findVeil } from '../dom/veil.js';
 import { connectedElementOf } from '../handles.js';
 import { buildModel } from '../model/model.js';
+import { takeAlerts } from '../settle/alerts.js';
 import { watchPage } from '../settle/watch.js';
 import { Distant } from './distant.js';
 import { Layout } from './layout.js';
@@ -26,7 +27,10 @@ export function look({ options, ...request }) {
   const seen = layOut(items, part, veil, whole);
   if (!seen.blocked) distant?.keep();
   const gone = seen.blocked ? [] : distant?.gone.map(escapeText);
-  return { found: { ...seen, gone, messages: watchPage().takeMessages(), title: document.title }, next };
+  return {
+    found: { ...seen, gone, messages: watchPage().takeMessages(), alerts: takeAlerts(), title: document.title },
+    next,
+  };
 }
 
 /** @param {import('../model/items.js').Item[]} items @param {Element | undefined} part

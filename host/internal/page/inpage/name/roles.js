@@ -11,6 +11,11 @@ export function roleOf(element) {
   return normalizeRole(element, role);
 }
 
+/** roleOf from the markup alone, which never starts Chrome's accessibility tree. @param {Element} element */
+export function markupRole(element) {
+  return normalizeRole(element, plainRole(element) ?? approximateRole(element));
+}
+
 /** Chrome's role, except that a control always gets one of ARIA's: a date field is a textbox, for example.
  * @param {Element} element @param {string | null | undefined} computed */
 export function normalizeRole(element, computed) {

@@ -10,9 +10,9 @@ import { nextFrame } from '../dom/wait.js';
 import { lineage } from '../dom/walk.js';
 import { approximateName, nameOf } from '../name/names.js';
 import { roleOf } from '../name/roles.js';
-import { durableSelector } from '../ref/durable.js';
 import { usable } from '../selector/rivals.js';
 import { matches } from '../selector/selectors.js';
+import { identifiers } from '../target/describe.js';
 import { drawnIn, ROWS, TABLES } from './cells.js';
 import { tableAt } from './table.js';
 
@@ -106,7 +106,20 @@ export function pager(control) {
 export function pagerSelector(control) {
   const [role, name] = [roleOf(control), nameOf(control)];
   const named = /^(link|button)$/.test(role) && name && !/\d/.test(name);
-  return named ? `role=${role}[name=${quote(name)}]` : durableSelector(control);
+  return named ? `role=${role}[name=${quote(name)}]` : pathTo(control);
+}
+
+/** CSS from the nearest element that has an identifier. @param {Element} element */
+function pathTo(element) {
+  const steps = [];
+  for (let step = /** @type {Element | null} */ (element); step; step = step.parentElement) {
+    const anchor = identifiers(step).find((css) => !css.includes('[href=') && matches(css).length === 1);
+    if (anchor) return [anchor, ...steps].join(' > ');
+    const tag = step.localName;
+    const alike = [...(step.parentNode?.children ?? [])].filter((sibling) => sibling.localName === tag);
+    steps.unshift(CSS.escape(tag) + (alike.length > 1 ? `:nth-of-type(${alike.indexOf(step) + 1})` : ''));
+  }
+  return steps.join(' > ');
 }
 
 /** A pager often stands both above and below its table. This gives the index of the copy nearest to the table,

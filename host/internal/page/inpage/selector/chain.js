@@ -7,10 +7,11 @@ import { areAlike, isRow } from '../dom/rows.js';
 import { isVisible } from '../dom/visibility.js';
 import { contains, innermost, lineage } from '../dom/walk.js';
 import { checkLabel, elementOfRef } from '../ref/refs.js';
+import { byTarget } from '../target/find.js';
 import { byCss, compile, searchEach } from './css.js';
 import { bestRanked, isAtHand, RANK, usable } from './rivals.js';
 import { byRole } from './role.js';
-import { mask, readRef, readsText, unquote } from './syntax.js';
+import { mask, parse, readRef, readsText, unquote } from './syntax.js';
 import { byLabel, byNames, byText, byTextAround } from './text.js';
 import { Words, wordsIn } from './words.js';
 
@@ -85,6 +86,10 @@ function search({ kind, value }, scope, forField) {
       );
     case 'role':
       return byRole(value, scope);
+    case 'target':
+      return unranked(
+        byTarget(value, scope, (selector) => follow(parse(selector), forField).matches.map(({ element }) => element)),
+      );
     case 'xpath':
       return unranked(byXPath(value, scope));
     case 'css':

@@ -8,6 +8,7 @@ import { veiledTest } from '../dom/veil.js';
 import { isShown, isVisible } from '../dom/visibility.js';
 import { describe, nameOf } from '../name/names.js';
 import { elementOfRef, isIssued, isStale, issuedName, issueRefs, missingRef, successorOf } from '../ref/refs.js';
+import { readTarget } from '../target/find.js';
 import { follow } from './chain.js';
 import { contenders, RANK, usable } from './rivals.js';
 import { compileRole } from './role.js';
@@ -158,6 +159,7 @@ function nearestTo(selector) {
       continue;
     }
     if (kind === 'nth') return `; there are ${usable(scopes).length}, counted from 0`;
+    if (kind === 'target') return nearestToTarget(value, scopes);
     const texts = /^(text|label|placeholder)$/.test(kind) ? [new Words(value)] : wordsIn(value);
     const wanted =
       (kind === 'role' ? compileRole(value).name : texts[0])?.text ?? (/^[\p{Lu}][\p{L} ]+$/u.test(value) && value);
@@ -165,4 +167,13 @@ function nearestTo(selector) {
     return near.length ? `; the nearest texts are ${near.map(quote).join(', ')}` : '';
   }
   return '';
+}
+
+/** @param {string} source what follows `target=` @param {Element[]} scopes */
+function nearestToTarget(source, scopes) {
+  const { name, row } = readTarget(source);
+  const texts = scopes.flatMap(textsIn);
+  const gone = [...(row ?? []).map(({ text }) => text), name].find((text) => text && !texts.includes(text));
+  const near = gone ? nearest(gone, texts) : [];
+  return near.length ? `; the nearest texts are ${near.map(quote).join(', ')}` : '';
 }

@@ -5,7 +5,7 @@
 
 const REF =
   /^(?:(?:@|(?:aria-)?ref=)?(e\d+)(?![\w-])|(?:[a-z]*|\*)\[\s*(?:(?:data-)?ref\s*=\s*)?["']?(e\d+)["']?\s*\])(.*)$/s;
-const PREFIXED = /^(text|label|placeholder|role|nth|xpath|css|visible|id|data-testid)\s*=\s*(.*)$/s;
+const PREFIXED = /^(text|label|placeholder|role|nth|xpath|css|visible|id|data-testid|target)\s*=\s*(.*)$/s;
 /** The pseudo-classes that other tools have added to CSS: these, which take a text, and :visible. */
 const TEXT_PSEUDO = ':(?:has-text|text-is|text|contains)\\(';
 const ADDED_PSEUDO = new RegExp(`${TEXT_PSEUDO}|:visible(?![\\w-])`);

@@ -9,7 +9,7 @@ import { innermost } from '../dom/walk.js';
 const MAX_ALERTS = 10;
 const MAX_CHARS = 200;
 const BY_ROLE = '[role=alert],[aria-live=assertive]';
-const BY_NAME = '[class*=error],[class*=Error],[class*=danger],[class*=invalid],[id*=error],[id*=Error]';
+const BY_NAME = '[class*=error i],[class*=danger],[class*=invalid],[id*=error i]';
 const SUCCESS = '[class*=success],[class*=Success]';
 /** What holds these is a field's wrapper or a red button, and no message. */
 const CONTROLS = 'input,select,textarea,button,a[href],label,[role=button],[role=menuitem],option';

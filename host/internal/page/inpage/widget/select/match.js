@@ -84,6 +84,9 @@ function indexOfName(label, words) {
   return indexOfWords(join(label), join(words));
 }
 
+/** A replay is exact: it takes an option by its whole label, or by the whole title above its hint. */
+export const matching = { exact: false };
+
 /** The options of which the text is the main part or the start.
  * @template {Labelled} T @param {T[]} options @param {string} wanted @param {boolean} [typed] whether the page was given the text */
 export function partialMatches(options, wanted, typed) {
@@ -92,6 +95,7 @@ export function partialMatches(options, wanted, typed) {
   const cutShort = text !== fold(wanted);
   const echoes = (/** @type {T} */ option) => ECHO.test(fold(option.label).replace(text, ''));
   const candidates = text ? options.filter((option) => !typed || !echoes(option)) : [];
+  if (matching.exact) return candidates.filter((option) => fold(option.parts[0] ?? '') === text);
   const found = firstPassed(candidates, [
     (option) => option.parts.some((part) => fold(part) === text),
     (option) => segmentsOf(fold(option.label)).includes(text),
