@@ -16,7 +16,7 @@ func routineCommand() *cli.Command {
 		Name:        "routine",
 		Usage:       "save a task that was done once, and run it again",
 		Description: example(`webhelm routine save $ID order --param item="Blue kettle"`, "webhelm routine run order --arg item=Radio"),
-		Subcommands: []*cli.Command{
+		Subcommands: append([]*cli.Command{
 			{
 				Name:        "save",
 				Usage:       "save a session's steps as a routine, and print them numbered",
@@ -68,7 +68,7 @@ func routineCommand() *cli.Command {
 					return callAndPrint(c, "routine.runs", map[string]any{"name": c.Args().First(), "limit": c.Uint("limit")})
 				},
 			},
-		},
+		}, scheduleCommands()...),
 	}
 }
 
@@ -135,7 +135,7 @@ func routineRunCommand() *cli.Command {
 		Usage:       "run a routine: as it was recorded, or not at all",
 		ArgsUsage:   "NAME",
 		Description: example("webhelm routine run order --arg item=Radio", "webhelm routine run order --arg item=Radio --writes deny"),
-		Flags: []cli.Flag{
+		Flags: append([]cli.Flag{
 			&cli.StringSliceFlag{Name: "arg", KeepSpace: true, Usage: "give a parameter its value, as `NAME=TEXT`"},
 			&cli.StringFlag{Name: "session", Usage: "run in the session `ID`, and leave its tab as the run leaves it"},
 			&cli.IntFlag{Name: "from", Value: 1, Usage: "begin at the step numbered `STEP`"},
@@ -147,7 +147,7 @@ func routineRunCommand() *cli.Command {
 			recordFlag(),
 			identityFlag(),
 			isolatedFlag(),
-		},
+		}, eachFlags()...),
 		Action: runRoutine,
 	}
 }
@@ -179,6 +179,9 @@ func runRoutine(c *cli.Context) error {
 	params, err := routineRunParams(c)
 	if err != nil {
 		return err
+	}
+	if c.IsSet("each") {
+		return runEach(c, params)
 	}
 	var run struct{ Error *fault.Error }
 	whole, err := callInterruptibly(c, "routine.run", params, &run)

@@ -31,9 +31,9 @@ params:
   item: {example: Kettle}
 steps:
   - goto_url: /new
-  - fill_input: label=Item
+  - fill_input: {role: textbox, name: Item}
     text: "{{item}}"
-  - click: text=Add
+  - click: {role: button, name: Add}
     expect: {address: /items/:id, writes: [POST /items 302]}
   - click: text=Receipt
 `
