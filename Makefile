@@ -44,7 +44,7 @@ test-gitea:
 
 test-apps:
 	@scripts/setup test apps
-	$(GO_TEST) -timeout 60m -tags apps -run Unwatched -v ./e2e/apps
+	$(GO_TEST) -timeout 60m -tags apps -run 'Unwatched|Gated' -v ./e2e/apps
 
 test-grid:
 	@scripts/setup test grid
@@ -72,7 +72,7 @@ soak:
 bench: build
 	@scripts/setup test
 	python3 bench/speed.py bin/webhelm
-	$(GO_TEST) -tags release -run '^$$' -bench . -benchtime 21x ./e2e
+	$(GO_TEST) -tags release -run '^$$' -bench . -benchtime 21x -p 1 ./e2e ./e2e/writes
 
 lint:
 	@scripts/setup lint

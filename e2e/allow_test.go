@@ -13,7 +13,7 @@ import (
 
 func TestAllowedHosts(t *testing.T) {
 	t.Parallel()
-	rig.InModes(t, managedModes, testAllowedHosts)
+	rig.InModes(t, everyMode, testAllowedHosts)
 }
 
 func testAllowedHosts(t *testing.T, h *rig.Home) {

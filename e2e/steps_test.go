@@ -55,6 +55,8 @@ var stepScenes = []scene{
 			<script>onload = () => document.head.append(Object.assign(document.createElement('script'), {src: 'app.txt?delay=600'}))</script>`}},
 	{name: "a save is not cut off by leaving", more: some, page: `<button onclick="fetch('a.txt?delay=400').then(r => r.text()).then(text => sessionStorage.saved = text)">Save</button>`,
 		script: `click('button'); reload(); js('sessionStorage.saved')`, want: "yes"},
+	{name: "a shared worker's script is nothing to wait for", more: some, page: `<button onclick="new SharedWorker('a.txt')">Start</button>`,
+		script: `click('button'); get_text(timeout=30)`, want: "Start"},
 	{name: "a slow request holds up one step, which says so", more: some, page: `<button id=a onclick="fetch('a.txt?delay=60000')">Export</button><button id=b>Other</button>`,
 		script: `click('#a'); print(click('#b', timeout=1)['note']); print(click('#b', timeout=50), get_text('#b', timeout=50))
 click('#a'); print(get_text('#b', timeout=1)); print(get_text('#b', timeout=50)); click('#a'); print(js('1'), wait_for_text('Other')); failure(click, '#c', timeout=1)`,

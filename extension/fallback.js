@@ -3,6 +3,11 @@
 
 import { serial } from './serial.js';
 
+// How long a request that has just passed the rules may take to be paused.
+const IN_FLIGHT_MS = 200;
+/** @type {`${chrome.declarativeNetRequest.ResourceType}`[]} */
+const DOCUMENTS_AND_DATA = ['main_frame', 'sub_frame', 'xmlhttprequest'];
+
 /** @type {Map<number, Map<string, string | undefined>>} By tab, the session of each request that is paused. */
 const paused = new Map();
 const inOrder = serial();
@@ -33,22 +38,30 @@ async function gated() {
 export function set(tabId, signs) {
   return inOrder(async () => {
     const { [tabId]: before, ...others } = await gated();
-    if (!before && !signs) return;
+    // A further profile of a browser that webhelm launched lacks the permission.
+    if ((!before && !signs) || !chrome.declarativeNetRequest) return;
     await chrome.storage.session.set({ gated: signs ? { ...others, [tabId]: signs } : others });
-    await chrome.declarativeNetRequest.updateSessionRules({ removeRuleIds: (await rulesOf(tabId)).map(({ id }) => id) });
+    await chrome.declarativeNetRequest.updateSessionRules({
+      removeRuleIds: (await rulesOf(tabId)).map(({ id }) => id),
+    });
   });
 }
 
 /** @param {number} tabId */
 async function rulesOf(tabId) {
-  return (await chrome.declarativeNetRequest.getSessionRules()).filter(({ condition }) => condition.tabIds?.includes(tabId));
+  return (await chrome.declarativeNetRequest.getSessionRules()).filter(({ condition }) =>
+    condition.tabIds?.includes(tabId),
+  );
 }
 
 /** Blocks a gated tab's writes, and fails what is paused there. It comes before a detach, or else right after. @param {number} tabId */
 export function block(tabId) {
   return inOrder(async () => {
     const signs = (await gated())[tabId];
-    if (signs && (await rulesOf(tabId)).length === 0) await addRules(tabId, signs);
+    if (signs && (await rulesOf(tabId)).length === 0) {
+      await addRules(tabId, signs);
+      await new Promise((resolve) => setTimeout(resolve, IN_FLIGHT_MS));
+    }
     const requests = [...(paused.get(tabId) ?? [])];
     paused.delete(tabId);
     if (!signs) return;
@@ -77,9 +90,6 @@ async function addRules(tabId, signs) {
     })),
   });
 }
-
-/** @type {`${chrome.declarativeNetRequest.ResourceType}`[]} */
-const DOCUMENTS_AND_DATA = ['main_frame', 'sub_frame', 'xmlhttprequest'];
 
 /** Ends the gate's shim and the block in a tab that is the person's again. Not awaited, since the page may be stuck. @param {number} tabId */
 export function giveBack(tabId) {

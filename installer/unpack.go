@@ -41,22 +41,28 @@ type Installation struct {
 // Root returns the folder of the unpacked extension and admin.mjs.
 func (in Installation) Root() string { return filepath.Join(in.Home, "install") }
 
+// ManagedExtension returns the folder of the extension for the browsers that webhelm launches. It may not block
+// requests: they do not need that, and Chrome would pass every request through the extension system.
+func (in Installation) ManagedExtension() string { return filepath.Join(in.Root(), "managed") }
+
 // Unpack brings Root and the host's launchers up to date. It writes only what differs.
 func (in Installation) Unpack() error {
 	code, err := readTree(in.Files, codeFolder)
 	if err != nil {
 		return err
 	}
-	manifest, err := stampedManifest(in.Files, code)
-	if err != nil {
-		return err
-	}
-	if err := mirror(filepath.Join(in.Root(), codeFolder), code); err != nil {
-		return err
-	}
-	// The manifest follows the code, because its new version is what makes a browser reload.
-	if err := writeIfChanged(filepath.Join(in.Root(), manifestName), manifest, 0o644); err != nil {
-		return err
+	for _, dir := range []string{in.Root(), in.ManagedExtension()} {
+		manifest, err := stampedManifest(in.Files, code, dir == in.ManagedExtension())
+		if err != nil {
+			return err
+		}
+		if err := mirror(filepath.Join(dir, codeFolder), code); err != nil {
+			return err
+		}
+		// The manifest follows the code, because its new version is what makes a browser reload.
+		if err := writeIfChanged(filepath.Join(dir, manifestName), manifest, 0o644); err != nil {
+			return err
+		}
 	}
 	admin := bytes.Replace(adminHelper, []byte("@BUILD@"), []byte(in.Build), 1)
 	if err := writeIfChanged(filepath.Join(in.Root(), "admin.mjs"), admin, 0o644); err != nil {
@@ -67,7 +73,7 @@ func (in Installation) Unpack() error {
 
 // stampedManifest adds a digest of the extension to its version. Chrome runs its
 // cached copy of a service worker for as long as the version stays the same.
-func stampedManifest(files fs.FS, code map[string][]byte) ([]byte, error) {
+func stampedManifest(files fs.FS, code map[string][]byte, managed bool) ([]byte, error) {
 	return editManifest(files, func(manifest map[string]any) {
 		digest := fnv.New32a()
 		fmt.Fprint(digest, manifest)
@@ -76,6 +82,9 @@ func stampedManifest(files fs.FS, code map[string][]byte) ([]byte, error) {
 		}
 		manifest["version_name"] = manifest["version"]
 		manifest["version"] = fmt.Sprintf("%s.%d", manifest["version"], digest.Sum32()%65536)
+		if permissions, listed := manifest["permissions"].([]any); listed && managed {
+			manifest["permissions"] = slices.DeleteFunc(permissions, func(name any) bool { return name == "declarativeNetRequestWithHostAccess" })
+		}
 	})
 }
 

@@ -31,7 +31,7 @@ goto_url('` + origin + `/user/settings/security/two_factor/enroll'); print(re.se
 
 func TestGiteaSignInWithSecrets(t *testing.T) {
 	t.Parallel()
-	origin := startGitea(t)
+	origin, _ := startGitea(t)
 	seed := enrolTOTP(t, origin)
 	h := rig.NewHome(t, rig.Headless)
 	for value, args := range map[string][]string{giteaPassword: {"gitea"}, seed: {"gitea-code", "--totp"}} {

@@ -34,13 +34,13 @@ ENABLED = false
 LEVEL = Error
 `
 
-// startGitea returns the address of a fresh Gitea that has the user ada.
-func startGitea(t *testing.T) string {
+// startGitea returns the address and the folder of a fresh Gitea that has the user ada.
+func startGitea(t *testing.T) (origin, dir string) {
 	program, err := exec.LookPath("gitea")
 	if err != nil {
 		t.Fatalf("%v; run `make test-gitea`", err)
 	}
-	dir, err := os.MkdirTemp("", "gitea")
+	dir, err = os.MkdirTemp("", "gitea")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -79,12 +79,12 @@ func startGitea(t *testing.T) string {
 		_ = server.Process.Kill()
 		_ = server.Wait()
 	})
-	origin := "http://127.0.0.1:" + strconv.Itoa(port)
+	origin = "http://127.0.0.1:" + strconv.Itoa(port)
 	rig.Eventually(t, "Gitea answers", func() bool {
 		response, err := http.Get(origin + "/api/healthz")
 		return err == nil && response.Body.Close() == nil
 	})
-	return origin
+	return origin, dir
 }
 
 const giteaWork = `
@@ -114,7 +114,7 @@ attachment = like('link "leak.txt')
 
 func TestGitea(t *testing.T) {
 	t.Parallel()
-	origin := startGitea(t)
+	origin, _ := startGitea(t)
 	for _, mode := range rig.HeadlessAnd() {
 		rig.Beside(t, mode.Name, func(t *testing.T) {
 			s := rig.NewHome(t, mode).Start(origin)

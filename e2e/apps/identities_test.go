@@ -22,7 +22,8 @@ click('#password'); press_key('Enter', timeout=30)`
 
 func TestGiteaSeesThreeUsersAtOnce(t *testing.T) {
 	t.Parallel()
-	origin, h := startGitea(t), rig.NewHome(t, rig.Headless)
+	origin, _ := startGitea(t)
+	h := rig.NewHome(t, rig.Headless)
 	startAll := func(sharedPath, path string) map[string]*rig.Session {
 		return map[string]*rig.Session{
 			"ada":   h.Start(origin + sharedPath),

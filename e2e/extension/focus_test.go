@@ -215,13 +215,11 @@ func linksKeepTheirMeaning(t *testing.T, w *workplace) {
 	s.Exec(`switch_tab(click('#closes')['new_tabs'][0]); click('button')`)
 	w.sees(t, groups, "Harness: blank, opening, second")
 
-	if w.Personal == nil {
-		fenced := w.startAgent("--allow", "127.0.0.1")
-		fenced.Fails(`click('#away')`, "host_not_allowed")
-		fenced.Fails(fmt.Sprintf(`js('document.querySelector("#blank").search = "to=%s/echo"'); click('#blank')`, w.pages.other), "host_not_allowed")
-		rig.Eventually(t, "the blocked tab has closed", func() bool { return fenced.Exec(`len(list_tabs())`) == "1" })
-		equal(t, w.pages.take(), "")
-	}
+	fenced := w.startAgent("--allow", "127.0.0.1")
+	fenced.Fails(`click('#away')`, "host_not_allowed")
+	fenced.Fails(fmt.Sprintf(`js('document.querySelector("#blank").search = "to=%s/echo"'); click('#blank')`, w.pages.other), "host_not_allowed")
+	rig.Eventually(t, "the blocked tab has closed", func() bool { return fenced.Exec(`len(list_tabs())`) == "1" })
+	equal(t, w.pages.take(), "")
 	w.sees(t, inFront, "mine")
 }
 

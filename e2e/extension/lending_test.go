@@ -195,11 +195,6 @@ func limitsHoldForALentTab(t *testing.T, d *desk) {
 	d.openOwnTab(t, "mine")
 	d.lend(t, "")
 	full.Fails(`claim_tab(offered_tabs()[0])`, "workspace_full")
-	if d.Personal != nil {
-		failsWith(t, d.Run("session", "start", "--offered", "--allow", "127.0.0.1"), "unsupported")
-		d.Start("", "--offered")
-		return
-	}
 	failsWith(t, d.Run("session", "start", "--offered", "--allow", "localhost"), "host_not_allowed")
 	s := d.Start("", "--offered", "--allow", "127.0.0.1")
 	outside := strings.Replace(d.site, "127.0.0.1", "localhost", 1)

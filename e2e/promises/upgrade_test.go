@@ -47,7 +47,7 @@ func TestTodaysClientsMeetAReleasedDaemon(t *testing.T) {
 func upgrade(t *testing.T, h *rig.Home) {
 	origin := serveShop(t)
 	busy := h.Start(origin)
-	fenced := h.Start(origin, "--allow", "127.0.0.1", "--browser", "managed") // a personal browser takes no --allow
+	fenced := h.Start(origin, "--allow", "127.0.0.1", "--browser", "managed") // an earlier release takes no --allow in a personal browser
 	busy.Exec(`js("document.cookie = 'login=ada'"); click('#count'); fill_input('#name', 'Ada'); click('#popup')`)
 	const listTabs = `[tab['target_id'] for tab in list_tabs()], current_tab()['target_id']`
 	tabs := busy.Exec(listTabs)

@@ -194,3 +194,52 @@ func TestWhatThePersonSendsIsNeverHeld(t *testing.T) {
 		site.expectOnly(t, h, "save")
 	})
 }
+
+func TestACDPClientIsGatedToo(t *testing.T) {
+	t.Parallel()
+	rig.InModes(t, differing, func(t *testing.T, h *rig.Home) {
+		site, s := asking(t, h, "/")
+		var endpoint struct {
+			URL string `json:"ws_url"`
+		}
+		h.JSON(&endpoint, "session", "endpoint", s.ID)
+		driver := rig.DialDevTools(t, endpoint.URL)
+		var attached struct{ SessionID string }
+		if err := driver.Call("", "Target.attachToTarget", map[string]any{"targetId": s.TargetID, "flatten": true}, &attached); err != nil {
+			t.Fatal(err)
+		}
+		for script, choice := range map[string]client.Choice{`save.click()`: client.Approve, `open('/w/popup/delete')`: client.Decline} {
+			if err := driver.Call(attached.SessionID, "Runtime.evaluate", map[string]any{"expression": script + "; 0", "userGesture": true}, nil); err != nil {
+				t.Fatal(err)
+			}
+			s.Answer(s.AwaitRequest(), choice, "")
+		}
+		site.await(t, "save")
+		site.expectOnly(t, h, "save")
+	})
+}
+
+func TestATabThatIsKeptIsNoLongerGated(t *testing.T) {
+	t.Parallel()
+	rig.InModes(t, []rig.Mode{rig.Headed, rig.Personal}, func(t *testing.T, h *rig.Home) {
+		site := serve(t, map[string]string{"/kept": `<script>fetch('/w/held', {method: 'POST'}); const ws = new WebSocket('/socket')</script>`})
+		s := h.Start(site.URL+"/kept", "--writes", "deny")
+		rig.Eventually(t, "the write is held", func() bool { return len(s.Inbox().Refusals) == 1 })
+		s.Exec(`keep_tab()`)
+		person := personAt(t, h)
+		var attached struct{ SessionID string }
+		if err := person.Call("", "Target.attachToTarget", map[string]any{"targetId": s.TargetID, "flatten": true}, &attached); err != nil {
+			t.Fatal(err)
+		}
+		const write = `(async () => {
+			while (globalThis[Symbol.for('webhelm.gate')].settings.on || !await fetch('/w/theirs', {method: 'POST'}).catch(() => false)) await new Promise((r) => setTimeout(r, 50));
+			ws.send('message')
+		})()`
+		if err := person.Call(attached.SessionID, "Runtime.evaluate", map[string]any{"expression": write}, nil); err != nil {
+			t.Fatal(err)
+		}
+		site.await(t, "message")
+		site.expectOnly(t, h, "theirs", "message")
+		_ = person.Call("", "Target.closeTarget", map[string]any{"targetId": s.TargetID}, nil) // the browser's exit closes it too
+	})
+}

@@ -138,7 +138,7 @@ func (h *Hub) Prepare(userDataDir, program string) (extensionDir string, err err
 	if err == nil && browser.IsBrave(program) {
 		err = h.installation.RegisterManagedBrave()
 	}
-	return h.installation.Root(), err
+	return h.installation.ManagedExtension(), err
 }
 
 // Connected reports whether that browser's extension is connected now.

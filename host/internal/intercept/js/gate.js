@@ -70,7 +70,8 @@ export function gate(settings) {
 /** Lets the host tell the person's writes from the page's own, while they have the tab. @param {Gate} state */
 function reportInput(state) {
   const report = () => state.settings.on && state.report({ input: true });
-  for (const type of ['pointerdown', 'keydown', 'click', 'submit', 'change', 'drop']) addEventListener(type, report, true);
+  for (const type of ['pointerdown', 'keydown', 'click', 'submit', 'change', 'drop'])
+    addEventListener(type, report, true);
 }
 
 /**
@@ -85,7 +86,11 @@ function shimSharedWorkers(state) {
       if (!on) return Reflect.construct(native, [url, options], target);
       const given = typeof options === 'string' ? { name: options } : options;
       if (relayed) console.warn('webhelm does not run shared workers in this tab, since it cannot hold their writes');
-      return Reflect.construct(native, [relayed ? 'data:,' : url, { ...given, name: `${given?.name ?? ''} ${tab}` }], target);
+      return Reflect.construct(
+        native,
+        [relayed ? 'data:,' : url, { ...given, name: `${given?.name ?? ''} ${tab}` }],
+        target,
+      );
     },
   });
 }
@@ -101,7 +106,8 @@ function dropLastWords(state) {
     navigating = !event.destination.sameDocument;
   });
   const mayBeClosing = () =>
-    !navigating && ['pagehide', 'unload', ...(document.hidden ? ['visibilitychange'] : [])].includes(window.event?.type ?? '');
+    !navigating &&
+    ['pagehide', 'unload', ...(document.hidden ? ['visibilitychange'] : [])].includes(window.event?.type ?? '');
   state.wrap(Navigator.prototype, 'sendBeacon', (...call) => mayBeClosing() || Reflect.apply(...call));
   state.wrap(window, 'fetch', (...call) => (mayBeClosing() ? new Promise(() => {}) : Reflect.apply(...call)));
 }

@@ -33,7 +33,11 @@ export function shimPopups(state) {
   function awaitHost() {
     const request = new XMLHttpRequest();
     try {
-      request.open('GET', `${origin.startsWith('http') ? origin : 'https://webhelm.invalid'}${state.settings.popupWait}`, false);
+      request.open(
+        'GET',
+        `${origin.startsWith('http') ? origin : 'https://webhelm.invalid'}${state.settings.popupWait}`,
+        false,
+      );
       request.send();
     } catch {
       console.warn('webhelm closed a popup, since it could not check where that would go');
@@ -56,11 +60,19 @@ export function shimPopups(state) {
 
   /** @param {MouseEvent} event */
   function onClick(event) {
-    const link = event.composedPath().find((node) => node instanceof Element && Element.prototype.matches.call(node, 'a[href],area[href]'));
-    if (!state.settings.on || event.button > 1 || !(link instanceof HTMLAnchorElement || link instanceof HTMLAreaElement)) return;
+    const link = event
+      .composedPath()
+      .find((node) => node instanceof Element && Element.prototype.matches.call(node, 'a[href],area[href]'));
+    if (
+      !state.settings.on ||
+      event.button > 1 ||
+      !(link instanceof HTMLAnchorElement || link instanceof HTMLAreaElement)
+    )
+      return;
     afterHandlers(event, () => {
       const target = isForced(event) ? '_blank' : link.target || baseTarget();
-      if (staysHere(target) || !/^https?:/.test(link.href) || (link.hasAttribute('download') && link.origin === origin)) return false;
+      if (staysHere(target) || !/^https?:/.test(link.href) || (link.hasAttribute('download') && link.origin === origin))
+        return false;
       openAt(link.href, target, '', target !== '_blank' || link.relList.contains('opener'));
       return true;
     });
@@ -79,7 +91,9 @@ export function shimPopups(state) {
     const name = target.toLowerCase() === '_blank' ? `tab-${Math.random()}` : target;
     if (!openBlank(name, '')) return false;
     setAttribute.call(owner, attribute, name);
-    setTimeout(() => (before === null ? removeAttribute.call(owner, attribute) : setAttribute.call(owner, attribute, before)));
+    setTimeout(() =>
+      before === null ? removeAttribute.call(owner, attribute) : setAttribute.call(owner, attribute, before),
+    );
     return true;
   }
 
@@ -87,7 +101,10 @@ export function shimPopups(state) {
   function onSubmit(event) {
     const { target: form, submitter } = event;
     if (!state.settings.on || !event.isTrusted || !(form instanceof HTMLFormElement)) return;
-    afterHandlers(event, () => !(submitter?.hasAttribute('formtarget') ? retarget(submitter, 'formtarget') : retarget(form, 'target')));
+    afterHandlers(
+      event,
+      () => !(submitter?.hasAttribute('formtarget') ? retarget(submitter, 'formtarget') : retarget(form, 'target')),
+    );
   }
 
   state.wrap(HTMLFormElement.prototype, 'submit', (native, form, args) =>

@@ -11,7 +11,8 @@ export function shimSockets(state) {
   /** @type {Map<WebSocket, () => void>} the calls of close() that would have cut a message off */
   const closing = new Map();
   let lastId = Math.floor(Math.random() * 2 ** 30); // a context's id may be used again after a navigation
-  const waitsOn = (/** @type {WebSocket} */ socket) => [...queue, ...held.values()].some((other) => other.socket === socket);
+  const waitsOn = (/** @type {WebSocket} */ socket) =>
+    [...queue, ...held.values()].some((other) => other.socket === socket);
 
   function advance() {
     for (let next = queue[0]; next?.verdict; next = queue[0]) {

@@ -124,10 +124,12 @@ func (n *Network) begin(channel *browser.Channel, event *network.RequestWillBeSe
 			return
 		}
 		state.lastID++
+		// Chrome reports the end of a worker's script only to that worker, and a shared one is never attached.
+		forWorker := event.LoaderID == "" && event.Type == network.ResourceTypeScript
 		passed, gated := state.gated[string(event.RequestID)]
 		state.requests = bounded.Append(state.requests, maxRequests, &Request{
 			ID: state.lastID, body: keptBody(event.Request), hasBody: browser.OrZero(event.Request.HasPostData),
-			Method: event.Request.Method, URL: shorten(event.Request.URL), Type: string(event.Type), Pending: true,
+			Method: event.Request.Method, URL: shorten(event.Request.URL), Type: string(event.Type), Pending: !forWorker,
 			Gated: gated, Held: passed.held, chromeID: event.RequestID, loader: string(event.LoaderID), channel: channel,
 			Timing: Timing{Began: time.Now(), FrameID: string(browser.OrZero(event.FrameID)), Signature: signatureOf(event.Request)},
 		})

@@ -38,7 +38,8 @@ function isUnseen(element) {
 
 /** @param {Element} row @param {Element} control */
 function textOf(row, control) {
-  const skip = (/** @type {Element} */ inner) => inner === control || inner.matches(BUTTONS) || isUnseen(inner);
+  const skip = (/** @type {Element} */ inner) =>
+    inner === control || inner.matches(BUTTONS) || isUnseen(inner) || isFieldLabel(inner);
   let text = '';
   for (const cell of row.matches('tr,[role=row]') ? row.children : [row]) {
     const words = skip(cell)
@@ -50,4 +51,10 @@ function textOf(row, control) {
     if (text.length > MAX_CHARS) break;
   }
   return tidy(text, MAX_CHARS);
+}
+
+/** The names of a form's fields say nothing of its record. A checkbox's label often is the record. @param {Element} element */
+function isFieldLabel(element) {
+  const field = element instanceof HTMLLabelElement && element.control;
+  return !!field && !field.matches('[type=checkbox],[type=radio]');
 }
