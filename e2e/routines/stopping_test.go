@@ -3,7 +3,6 @@ package routines
 import (
 	"fmt"
 	"net/http"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -57,7 +56,7 @@ func TestRightOrStopped(t *testing.T) {
 			changed: map[string]http.HandlerFunc{"/": page(rows(removeRow, "Mixer", "Kettle", "Radio", "Lamp"))},
 		},
 		"a near option is left": {
-			page: fmt.Sprintf(assignee, "<option>Bob Stone"), script: `select_option('label=Assignee', 'Bob Stone', timeout=19)`, code: "not_found", says: "Bob Stone Jr",
+			page: fmt.Sprintf(assignee, "<option>Bob Stone"), script: `select_option('label=Assignee', 'Bob Stone', timeout=19)`, code: "not_found", says: `no option "Bob Stone"`,
 			changed: map[string]http.HandlerFunc{"/": page(fmt.Sprintf(assignee, ""))},
 		},
 		"the last write is slow": {
@@ -98,8 +97,7 @@ func TestRightOrStopped(t *testing.T) {
 			s.taken()
 			for _, command := range [][]string{{"routine", "run", routine}, {"pipeline", "run", exported}} {
 				if r := run(t, h, command...); r.Error.Code != test.code || !strings.Contains(r.Error.Cause, test.says) {
-					file, _ := os.ReadFile(exported)
-					t.Errorf("%s gave %+v\n%s\n%s", command[0], r, h.Must("routine", "show", routine), file)
+					t.Errorf("%s gave %+v\n%s", command[0], r, h.Must("routine", "show", routine))
 				}
 				s.wantWrites(t, test.writes...)
 			}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/helper"
+	"github.com/webhelm/webhelm/internal/plainjson"
 )
 
 // Draft is what someone says of a routine as they save it.
@@ -94,7 +95,8 @@ func (b *builder) add(r *Recorded, earlier, later []Recorded) {
 	}
 	h := traitsOf(r.Helper)
 	step := Step{Helper: r.Helper, Args: map[string]any{}, Targets: targets{}}
-	switch first, number := b.tabs == nil, b.numberOf(r.Tab); {
+	first := b.tabs == nil
+	switch number := b.numberOf(r.Tab); {
 	case h.TabEffect == helper.ClosesTab:
 		step.Args["target"], b.current = number, ""
 		b.append(step, r)
@@ -115,7 +117,7 @@ func (b *builder) add(r *Recorded, earlier, later []Recorded) {
 			step.Args[param.Name] = "{{" + b.secret(r.Withheld[param.Name]) + "}}"
 		case isElement:
 			step.Targets[param.Name] = b.values.inTarget(found, Entered(earlier), Entered(later))
-		case value == nil:
+		case value == nil, string(plainjson.Must(value)) == string(param.Default) && !param.IsEntered():
 		case param.Name == "url":
 			step.Args[param.Name] = b.values.inAddress(address, b.routine.Site)
 		case param.Name == "option" && !b.values.isOne(value):
