@@ -35,6 +35,8 @@ const (
 	listSessions = `webhelm session list`
 	setEndpoint  = `export WS=$(webhelm session endpoint $ID | jq -r .ws_url)`
 	showText     = `webhelm session call $ID get_text`
+	saveFindItem = `webhelm session call $ID fill_input label=Search kettle; webhelm session call $ID press_key Enter; webhelm session call $ID get_text
+		webhelm routine save $ID find-item --param item=kettle > saved.json`
 	// askMCP starts the server that its arguments name, and prints its answers to the requests in the file asks.
 	askMCP = `mcp() { rm -f answers; touch answers
 		{ echo '{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"t","version":"1"}}}'
@@ -48,6 +50,10 @@ const (
 
 // examples has an entry for every block in the docs. The first that fits is used.
 var examples = []example{
+	// Many rows, and a clock
+	{has: "--each items.csv", before: saveFindItem, want: `"row":2,"status":"done".*Steel kettle.*"row":3,"status":"done"`},
+	{has: "routine schedule find-item", before: saveFindItem, want: `next_run_at.*"schedules".*Radio.*"removed"`},
+
 	// Sessions
 	{has: "docs.python.org/3.11/search.html", want: `link "zipapp`},
 	{has: "'kettle')", want: `link "Steel kettle"`},

@@ -65,7 +65,7 @@ func (w routineWorker) Run(ctx context.Context, args map[string]string, beforeWr
 	result := w.runner.Play(ctx, w.visit, routine.Order{
 		Routine: w.saved, Args: withoutBlanks(w.saved, args), BeforeWrite: func(ctx context.Context, _ int) error { return beforeWrite(ctx) },
 	})
-	outcome := Outcome{Report: plainjson.Must(result), Wrote: result.MayHaveWritten}
+	outcome := Outcome{Report: plainjson.Must(result), Wrote: result.MayHaveWritten, Spent: !result.OK || w.visit.Tabs() != 1}
 	if !result.OK {
 		outcome.Failure, outcome.Unanswered = result.Failure.Error, result.MayHaveWritten && !sawAnswers(result)
 		outcome.Stopped = w.visit.Ended()

@@ -54,7 +54,7 @@ func (r *run) work(ctx context.Context, parallel int) {
 	}
 }
 
-// serve runs rows in one session. After a row that fails it asks for another, since that may have left a dialog or half a form.
+// serve runs rows in one session. It asks for another once that is spent.
 func (r *run) serve(ctx context.Context) (again bool) {
 	if r.next(ctx, false) == nil {
 		return false
@@ -93,7 +93,7 @@ func (r *run) next(ctx context.Context, take bool) *row {
 	return row
 }
 
-func (r *run) attempt(ctx context.Context, worker Worker, row *row) (succeeded bool) {
+func (r *run) attempt(ctx context.Context, worker Worker, row *row) (fit bool) {
 	var intended atomic.Bool
 	lasting, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	defer cancel()
@@ -147,7 +147,7 @@ func (r *run) attempt(ctx context.Context, worker Worker, row *row) (succeeded b
 		r.stopped = fault.New(outcome.Failure.Code, "a session of the run was stopped or lost its browser")
 	}
 	r.stopped = cmp.Or(fault.From(err), r.stopped)
-	return outcome.Failure == nil
+	return !outcome.Spent
 }
 
 func (r *run) intendEarly(intend func() error) error {
