@@ -73,7 +73,7 @@ func (v *viewer) publishRoutines(ctx context.Context) {
 		all, err := v.server.Routines.List(ctx)
 		if state := plainjson.Must(object{"type": "routines", "routines": all}); err == nil && !bytes.Equal(state, published) {
 			published = state
-			v.outbox.put("routines", json.RawMessage(state))
+			v.outbox.put("routines", state)
 		}
 	}
 }

@@ -19,7 +19,7 @@ func nextCron(expression string, zone *time.Location, after time.Time) (time.Tim
 	if strings.Contains(expression, "=") || strings.HasPrefix(strings.TrimSpace(expression), "@every") {
 		return time.Time{}, fault.New(fault.InvalidArgument, "%.80q names a zone or an interval", expression).Then(form + "; TZ sets the zone")
 	}
-	times, err := cron.NewParser(cron.Minute | cron.Hour | cron.Dom | cron.Month | cron.Dow | cron.Descriptor | cron.DowOrDom).Parse(strings.TrimSpace(expression))
+	times, err := cron.MustNewParser(cron.Minute | cron.Hour | cron.Dom | cron.Month | cron.Dow | cron.Descriptor | cron.DowOrDom).Parse(strings.TrimSpace(expression))
 	if err != nil {
 		return time.Time{}, fault.New(fault.InvalidArgument, "%.80q is no cron expression: %.200v", expression, err).Then(form)
 	}
