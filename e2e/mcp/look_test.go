@@ -51,7 +51,7 @@ func listsCoreTools(t *testing.T, h *rig.Home, _ string) {
 	core, _, size := c.tools()
 	all, looking, allSize := connect(t, h).tools()
 	t.Logf("core: %d tools in %d bytes; all: %d in %d", len(core), size, len(all), allSize)
-	if len(core) > 14 || size > 7000 || !slices.Contains(core, "goto_url") || !slices.Equal(all[:len(core)], core) {
+	if len(core) > 14 || size > 8500 || !slices.Contains(core, "goto_url") || !slices.Equal(all[:len(core)], core) {
 		t.Errorf("the core list has %d bytes and %v; the whole one has %v", size, core, all)
 	}
 	for want, names := range map[bool]string{

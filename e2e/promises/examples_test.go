@@ -31,7 +31,7 @@ type block struct {
 }
 
 // Blocks marked bash build the project, and those marked text are not code.
-var fenced = regexp.MustCompile("(?ms)^```(sh|python|js|go|json)\n(.*?)^```")
+var fenced = regexp.MustCompile("(?ms)^```(sh|python|js|go|json|yaml)\n(.*?)^```")
 
 // allBlocks returns the blocks of each release's docs and of today's, each only once.
 func allBlocks(t *testing.T) (blocks []block) {
@@ -228,8 +228,8 @@ func asShell(t *testing.T, work, language, code, frame string) string {
 			t.Fatalf("%v\n%s", err, said)
 		}
 		return "./example"
-	case "json":
-		write("example.json")
+	case "json", "yaml":
+		write("example." + language)
 		return ""
 	}
 	return code

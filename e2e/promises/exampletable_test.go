@@ -15,7 +15,7 @@ type example struct {
 	has string
 	// want is a pattern for all that is printed.
 	want string
-	// before and after are shell commands around the block. A JSON block is only written, to example.json.
+	// before and after are shell commands around the block. A JSON or YAML block is only written, to example.json or example.yaml.
 	// If the commands use $ID and do not set it, it is a new session on page.
 	before, after, page string
 	// frame is the rest of a program of which the block shows a part, with CODE for its place.
@@ -48,6 +48,12 @@ const (
 
 // examples has an entry for every block in the docs. The first that fits is used.
 var examples = []example{
+	// Routines
+	{has: "routine save first", want: `"ok": ?true.*tomllib`},
+	{has: "routine save once", want: `"ok": ?true.*"name": ?"Grace"`},
+	{has: "routine: 1", after: `mkdir -p "$WEBHELM_HOME/routines"; cp example.yaml "$WEBHELM_HOME/routines/rename.yaml"; webhelm routine run rename --arg name=Grace`,
+		want: `"ok": ?true.*Saved Grace`},
+
 	// Sessions
 	{has: "docs.python.org/3.11/search.html", want: `link "zipapp`},
 	{has: "'kettle')", want: `link "Steel kettle"`},

@@ -43,6 +43,8 @@ type Checker struct {
 	page *read.Aftermath
 	// sentInput says whether the last step gave the page any.
 	sentInput bool
+	// wasBusy says whether the page has been slow to finish the last step.
+	wasBusy bool
 }
 
 // mismatch is a step after which something else followed.
@@ -61,9 +63,9 @@ func (m *mismatch) Unwrap() error {
 
 // Do makes a call once, and returns when what was recorded has followed and its writes have been answered.
 func (c *Checker) Do(ctx context.Context, call Call) (value json.RawMessage, err error) {
-	c.sentInput = false
+	c.sentInput, c.wasBusy = false, false
 	comparesAlerts := call.Helper.Destructive
-	if c.page == nil && comparesAlerts {
+	if comparesAlerts && c.page == nil {
 		if err := c.observe(ctx, followTimeout); err != nil {
 			return nil, err
 		}
@@ -141,11 +143,12 @@ func (c *Checker) await(ctx context.Context, call Call, since time.Time, known [
 				return err
 			}
 		}
+		c.wasBusy = c.wasBusy || c.page.Busy
 		writes, err := c.Session.WritesSince(ctx, since)
 		if err != nil {
 			return err
 		}
-		differs, patience := c.compare(call.Expect, writes, known, limit)
+		patience, differs := c.compare(call.Expect, writes, known, limit)
 		if differs == nil || pause.Now(ctx).Sub(began) >= patience {
 			return differs
 		}
@@ -158,7 +161,7 @@ func (c *Checker) await(ctx context.Context, call Call, since time.Time, known [
 }
 
 // compare returns the first difference, and for how long after the step it may yet go away.
-func (c *Checker) compare(want Expect, writes []activity.Write, known []string, limit time.Duration) (_ error, patience time.Duration) {
+func (c *Checker) compare(want Expect, writes []activity.Write, known []string, limit time.Duration) (patience time.Duration, _ error) {
 	differs := func(expected, came string) *mismatch {
 		return &mismatch{code: fault.UnexpectedOutcome, expected: expected, came: came}
 	}
@@ -180,13 +183,13 @@ func (c *Checker) compare(want Expect, writes []activity.Write, known []string, 
 		}
 		switch w := others[at]; {
 		case !w.Sent():
-			return notSent(w), 0
+			return 0, notSent(w)
 		case isUnanswered(w):
-			return unanswered(w), max(limit, answerTimeout)
+			return max(limit, answerTimeout), unanswered(w)
 		case w.Status == 0 && (w.Failed() || expected.status != 0):
-			return unanswered(w), 0
+			return 0, unanswered(w)
 		case !expected.answeredAlike(w):
-			return differs(line, "the answer was "+w.Answer()+andAlert), 0
+			return 0, differs(line, "the answer was "+w.Answer()+andAlert)
 		}
 		others = slices.Delete(others, at, at+1)
 	}
@@ -194,29 +197,34 @@ func (c *Checker) compare(want Expect, writes []activity.Write, known []string, 
 		if !isOwn(w, cmp.Or(c.Site, c.page.URL)) && !isOwn(w, c.page.URL) {
 			continue
 		}
-		if w.Sent() && isUnanswered(w) && c.page.Busy { // a long poll does not keep a page busy
-			return unanswered(w), max(limit, answerTimeout)
+		if w.Sent() && isUnanswered(w) && c.wasBusy { // a long poll does not keep a page busy
+			return max(limit, answerTimeout), unanswered(w)
 		}
-		if w.Failed() && want.Writes == nil {
-			return differs("no failed write", w.String()+" was answered with "+w.Answer()+andAlert), 0
+		if w.Failed() && !slices.ContainsFunc(want.Writes, func(line string) bool {
+			expected, _ := parseWrite(line)
+			return expected.is(w, c.Site) && expected.answeredAlike(w)
+		}) {
+			return 0, differs("no failed write", w.String()+" was answered with "+w.Answer()+andAlert)
 		}
 		if !w.Sent() && missing != "" {
-			return notSent(w), 0
+			return 0, notSent(w)
 		}
 	}
 	switch {
+	case c.page.Loading:
+		return max(limit, answerTimeout), differs("the next page", "it is still loading")
 	case alert != "":
-		return differs(cmp.Or(missing, want.Address, "no alert"), alert), 0
+		return 0, differs(cmp.Or(missing, want.Address, "no alert"), alert)
 	case missing != "":
-		return differs(missing, "no such write was sent"), limit
+		return limit, differs(missing, "no such write was sent")
 	case want.Address != "" && c.page.URL != "" && !isOfKind(c.page.URL, want.Address, c.Site):
 		elsewhere := differs("an address like "+want.Address, "it is "+c.page.URL)
 		if elsewhere.onlyAddress = true; c.page.SignIn {
-			return elsewhere, 0
+			return 0, elsewhere
 		}
-		return elsewhere, limit
+		return limit, elsewhere
 	}
-	return nil, 0
+	return 0, nil
 }
 
 func isUnanswered(w activity.Write) bool {
@@ -239,7 +247,13 @@ func isOwn(w activity.Write, page string) bool {
 		labels := strings.Split(host, ".")
 		return strings.Join(labels[max(0, len(labels)-2):], ".")
 	}
-	return w.Method != write.Message && domain(w.Host) == domain(placeOf(page).host) && !kinds().background.MatchString(w.Path+" "+w.Operation)
+	// A service on another domain may keep the site's data.
+	holdsData := w.Method != http.MethodPost && w.Method != http.MethodGet || slices.ContainsFunc(w.Fields, func(f write.Field) bool { return f.Typed })
+	return w.Method != write.Message && !isBackground(w) && (holdsData || domain(w.Host) == domain(placeOf(page).host))
+}
+
+func isBackground(w activity.Write) bool {
+	return kinds().background.MatchString(w.Path + " " + w.Operation)
 }
 
 // Explain calls a failure by its name if the page asks to sign in, which the step did not expect.

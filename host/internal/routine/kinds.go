@@ -23,7 +23,7 @@ var kinds = sync.OnceValue(func() kindPatterns {
 		write:      regexp.MustCompile(`^([A-Z]+) (\S+)(?: ([1-5]\d\d))?$`),
 		digits:     regexp.MustCompile(`\d+([.,:]\d+)*`),
 		unworded:   regexp.MustCompile(`[^\pL\pN]+`),
-		background: regexp.MustCompile(`(?i)\b(heartbeat|keep-?alive|ping|poll|beacon|analytics|telemetry|metrics|collect|rum)\b`),
+		background: regexp.MustCompile(`(?i)[/=](heartbeat|keep-?alive|ping|beacon|telemetry|collect|rum)/?( |$)`),
 	}
 })
 

@@ -13,7 +13,6 @@ import (
 	"github.com/webhelm/webhelm/host/internal/activity"
 	"github.com/webhelm/webhelm/host/internal/helper"
 	"github.com/webhelm/webhelm/host/internal/session"
-	"github.com/webhelm/webhelm/internal/plainjson"
 )
 
 const (
@@ -62,6 +61,11 @@ type detour struct {
 func Play(ctx context.Context, s *session.Session, order Order) Result {
 	p := &player{Checker: Checker{Session: s, Site: order.Routine.Site}, Order: order}
 	p.result = Result{Routine: order.Routine.Name, SessionID: s.ID(), Read: map[string]json.RawMessage{}, Writes: []Write{}}
+	for _, param := range order.Routine.Params {
+		if param.Secret {
+			s.Hide(order.Args[param.Name])
+		}
+	}
 	var number int
 	var err error
 	if p.Args, err = order.Routine.Bind(order.Args, order.From); err == nil {
@@ -99,7 +103,7 @@ func (p *player) playFrom(ctx context.Context, first int) (number int, err error
 			d.kinds = append(d.kinds, step.Expect.Address)
 			if !optionalNext {
 				p.elsewhere = nil
-				if !slices.ContainsFunc(d.kinds, func(kind string) bool { return kind != "" && isOfKind(p.page.URL, kind, p.Site) }) {
+				if !slices.ContainsFunc(d.kinds, func(kind string) bool { return kind != "" && p.page != nil && isOfKind(p.page.URL, kind, p.Site) }) {
 					number, err = d.step, d.err
 				}
 			}
@@ -128,7 +132,7 @@ func (p *player) do(ctx context.Context, number int, step Step) error {
 	if err == nil {
 		err = p.tabs.resolve(ctx, p.Session, call)
 	}
-	if err == nil && p.BeforeWrite != nil && mayWrite(call) {
+	if err == nil && p.BeforeWrite != nil && p.mayWrite(step) {
 		err = p.BeforeWrite(ctx, number)
 	}
 	if err != nil {
@@ -136,13 +140,25 @@ func (p *player) do(ctx context.Context, number int, step Step) error {
 	}
 	p.begun = append(p.begun, begunStep{number, time.Now()})
 	value, err := p.Do(ctx, call)
+	answered := number < len(p.Routine.Steps) && p.Routine.Steps[number].Helper == "handle_dialog"
+	if err == nil && p.page != nil && p.page.Dialog != nil && step.Expect.Dialog == "" && !answered {
+		return &mismatch{code: fault.UnexpectedOutcome, expected: "no dialog", came: fmt.Sprintf("one says %q", p.Session.Scrub(p.page.Dialog.Message))}
+	}
 	if step.As != "" && err == nil {
 		p.result.Read[step.As] = value
 	}
 	return err
 }
 
-func mayWrite(call Call) bool { return call.Expect.Writes != nil || call.Helper.Scripted }
+// mayWrite reports whether a step is expected to write. In a routine that names no write, as one written by hand, any press may.
+func (p *player) mayWrite(step Step) bool {
+	namesNone := !slices.ContainsFunc(p.Routine.Steps, func(s Step) bool { return s.Expect.Writes != nil })
+	return step.Expect.Writes != nil || traitsOf(step.Helper).Scripted || namesNone && presses(step)
+}
+
+func presses(step Step) bool {
+	return traitsOf(step.Helper).Destructive && !slices.Contains([]string{"fill_input", "fill_secret", "type_text"}, step.Helper)
+}
 
 // isThere reports whether an optional step can be done. One without an element, such as Enter in a field, goes with the step before it.
 func (p *player) isThere(ctx context.Context, number int, step Step) (bool, error) {
@@ -152,7 +168,7 @@ func (p *player) isThere(ctx context.Context, number int, step Step) (bool, erro
 		return false, err
 	}
 	if h.Name == "handle_dialog" {
-		return p.page != nil && p.page.Dialog, nil
+		return p.page != nil && p.page.Dialog != nil, nil
 	}
 	at := slices.IndexFunc(h.Params, func(param helper.Param) bool { return step.has(param.Name) && param.NamesElement() })
 	if at < 0 {
@@ -192,7 +208,7 @@ func (p *player) noteWrites(ctx context.Context, failedAt int, failure error) {
 		})
 		listed := writeOf(number, w, expected)
 		r.Writes = append(r.Writes, listed)
-		r.MayHaveWritten = r.MayHaveWritten || w.Sent() && (expected || isOwn(w, p.Site))
+		r.MayHaveWritten = r.MayHaveWritten || w.Sent() && (expected || isOwn(w, p.Site) || p.mayWrite(step) && !isBackground(w))
 		if refused && !w.Sent() && number == failedAt && (r.StoppedAt == nil || expected && !r.StoppedAt.Expected) {
 			listed.Fields = w.Fields
 			r.StoppedAt = &listed
@@ -200,8 +216,8 @@ func (p *player) noteWrites(ctx context.Context, failedAt int, failure error) {
 	}
 	// After a page has been seen to finish without its write, nothing is unaccounted for.
 	_, compared := errors.AsType[*mismatch](failure)
-	if failedAt > 0 && p.sentInput && r.StoppedAt == nil && (!compared || p.TabStays && p.page != nil && p.page.Busy) {
-		r.MayHaveWritten = r.MayHaveWritten || p.Routine.Steps[failedAt-1].Expect.Writes != nil
+	if failedAt > 0 && p.sentInput && r.StoppedAt == nil && (!compared || p.wasBusy) {
+		r.MayHaveWritten = r.MayHaveWritten || p.mayWrite(p.Routine.Steps[failedAt-1])
 	}
 }
 
@@ -249,12 +265,11 @@ func (p *player) fail(ctx context.Context, number int, err error) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), reportTimeout)
 	defer cancel()
 	_ = p.observe(ctx, 0) // a page that cannot be seen has no address, look or picture to report
-	for into, call := range map[*string]struct {
-		helper string
-		args   map[string]any
-	}{&failure.Look: {"look", map[string]any{"all": true, "max_chars": 3000, "timeout": 1}}, &failure.Picture: {helper: "capture_screenshot"}} {
-		if value, err := p.Session.Call(ctx, call.helper, json.RawMessage(plainjson.Must(call.args))); err == nil {
-			_ = json.Unmarshal(value, into)
-		}
+	ask := func(helper string, args map[string]any) (text string) {
+		value, _ := p.Session.Call(ctx, helper, args)
+		_ = json.Unmarshal(value, &text)
+		return text
 	}
+	failure.Look = ask("look", map[string]any{"all": true, "max_chars": 3000, "timeout": 1})
+	failure.Picture = ask("capture_screenshot", nil)
 }

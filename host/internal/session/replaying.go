@@ -7,6 +7,7 @@ import (
 	"github.com/webhelm/webhelm/host/internal/activity"
 	"github.com/webhelm/webhelm/host/internal/page/read"
 	"github.com/webhelm/webhelm/host/internal/page/trace"
+	"github.com/webhelm/webhelm/host/internal/redact"
 	"github.com/webhelm/webhelm/internal/pause"
 )
 
@@ -45,3 +46,6 @@ func (s *Session) Pausable(ctx context.Context) context.Context { return pause.W
 
 // Scrub takes the passwords that were typed in the session out of a text.
 func (s *Session) Scrub(text string) string { return s.recorder.Scrub(text) }
+
+// Hide treats a text as a password from now on, whichever field it is typed into.
+func (s *Session) Hide(text string) { s.typed.Add(redact.Field, text) }

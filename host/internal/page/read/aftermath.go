@@ -17,8 +17,10 @@ type Aftermath struct {
 	Alerts []string
 	// SignIn is true if it asks for a password that exists already.
 	SignIn bool
-	// Dialog is true while one is open, and Busy if the page had not finished in time.
-	Dialog, Busy bool
+	// Dialog is the one that is open, if any.
+	Dialog *tab.Dialog
+	// Busy is true if the page had not finished in time, and Loading if the next one has not even come.
+	Busy, Loading bool
 }
 
 type pageSigns struct {
@@ -31,6 +33,10 @@ var readSigns = world.Define[world.None, pageSigns]("signs")
 // Settled waits for what earlier steps began, and returns what came of it.
 func Settled(ctx context.Context, t *page.Tab, timeout time.Duration) (after Aftermath, err error) {
 	busy, err := t.Settle.BeforeStep(ctx, timeout)
+	// Chrome answers no call until the next document comes.
+	if err == nil && t.AwaitFor(ctx, timeout, func() bool { return t.Loads.PendingURL() == "" || t.Dialogs.Open() != nil }) != nil && t.Loads.PendingURL() != "" {
+		return Aftermath{URL: t.URL(), Busy: true, Loading: true}, ctx.Err()
+	}
 	var signs pageSigns
 	if err == nil {
 		err = t.Run(ctx, timeout+tab.DefaultTimeout, func(ctx context.Context) error {
@@ -41,10 +47,8 @@ func Settled(ctx context.Context, t *page.Tab, timeout time.Duration) (after Aft
 		})
 	}
 	after = Aftermath{URL: t.URL(), Alerts: signs.Alerts, SignIn: signs.SignIn, Busy: busy != ""}
-	if dialog := t.Dialogs.Open(); dialog != nil && fault.CodeOf(err) == fault.DialogOpen {
-		if after.Dialog, err = true, nil; dialog.Type == "alert" {
-			after.Alerts = []string{dialog.Message}
-		}
+	if after.Dialog = t.Dialogs.Open(); fault.CodeOf(err) == fault.DialogOpen {
+		err = nil
 	}
 	return after, err
 }

@@ -62,9 +62,10 @@ func (f finder) run(ctx context.Context, selector string, asked request, result 
 		return Handle{}, f.explain(ctx, err, selector)
 	}
 	traced := trace.From(ctx)
+	_, known := traced.Found[selector]
 	_, described := target.Of(selector)
 	asked.Selector, asked.Exact = chosen.selector, traced.Exact
-	asked.WantsTarget = traced.Found != nil && traced.Sent.IsZero() && !described && (traced.Acts || IsRef(selector))
+	asked.WantsTarget = traced.Found != nil && (traced.Sent.IsZero() || !known) && !described && (traced.Acts || IsRef(selector))
 	asked.WantsAlerts = traced.URL != nil && traced.Address == "" && !traced.Exact && chosen.doc == f.docs.Top()
 	asked.WantsName = traced.Names[selector] == ""
 	asked.WantsRow = traced.WantsRow(selector)

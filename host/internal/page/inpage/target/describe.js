@@ -127,6 +127,15 @@ function writtenHint(selector, whole) {
 /** See target.Found in Go.
  * @param {Element} found @param {string} selector by which it was found @param {boolean} forField */
 export function describeTarget(found, selector, forField) {
+  try {
+    return describeFully(found, selector, forField);
+  } catch {
+    return { target: {}, tied: true }; // the action itself must not fail for the sake of its record
+  }
+}
+
+/** @param {Element} found @param {string} selector @param {boolean} forField */
+function describeFully(found, selector, forField) {
   const element = (!roleFor(found) && found.closest('a[href],button')) || found;
   const role = roleFor(element);
   let row = rowFor(element);
