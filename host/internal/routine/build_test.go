@@ -90,9 +90,23 @@ func TestWritesAreCompared(t *testing.T) {
 		"outcome_unknown: exp": {post("/orders/7", 0)},
 	} {
 		checker := Checker{Site: shop, page: &read.Aftermath{URL: shop}}
-		_, err := checker.compare(Expect{Writes: []string{"POST /orders/:id 200"}}, writes, nil, 0)
+		_, err := checker.compare(Expect{Writes: []string{"POST /orders/:id 200"}}, writes, []string{""}, 0)
 		if (err == nil) != (want == "") || err != nil && !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
+	}
+}
+
+func TestHousekeepingIsNotExpected(t *testing.T) {
+	sent := func(method, path, typed string) activity.Write {
+		fields := []write.Field{{Value: typed, Typed: typed != ""}}
+		return activity.Write{Description: write.Description{Method: method, Host: "shop.example", Path: path, Fields: fields}, Status: 200}
+	}
+	then := Outcome{Writes: []activity.Write{
+		sent("POST", "/check", ""), sent("POST", "/save", "1.25"), sent("POST", "/recent", ""), sent("POST", "/lint", "SET price = 1.25"), sent("PUT", "/photos/7", ""),
+	}}
+	click, load := Recorded{Helper: "click", URL: shop, Then: then}.Expect(shop, nil), Recorded{Helper: "reload", URL: shop, Then: then}.Expect(shop, nil)
+	if !slices.Equal(click.Writes, []string{"POST /check 200", "POST /save 200", "PUT /photos/:id 200"}) || load.Writes != nil {
+		t.Errorf("a click expects %q, and a load %q", click.Writes, load.Writes)
 	}
 }

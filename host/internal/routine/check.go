@@ -130,7 +130,8 @@ func (c *Checker) observe(ctx context.Context, timeout time.Duration) error {
 	return err
 }
 
-// await compares again and again, until all agrees or something cannot come right any more. Known is nil if any alert may appear.
+// await compares again and again, until all agrees or something cannot come right any more. Known is nil for a step
+// that changes nothing, after which any alert may appear and any further write may fail.
 func (c *Checker) await(ctx context.Context, call Call, since time.Time, known []string, tabClosed bool) error {
 	limit := followTimeout
 	if given, has := call.Helper.GivenTimeout(call.Args); has {
@@ -139,7 +140,11 @@ func (c *Checker) await(ctx context.Context, call Call, since time.Time, known [
 	ctx = c.Session.Pausable(ctx)
 	for began := pause.Now(ctx); ; {
 		if c.page = (&read.Aftermath{}); !tabClosed {
-			if err := c.observe(ctx, limit); err != nil {
+			err := c.observe(ctx, limit)
+			if fault.CodeOf(err) == fault.Timeout && ctx.Err() == nil && pause.Now(ctx).Sub(began) < answerTimeout {
+				c.wasBusy = true
+				continue // a page that is starting up may not answer for a while
+			} else if err != nil {
 				return err
 			}
 		}
@@ -200,7 +205,7 @@ func (c *Checker) compare(want Expect, writes []activity.Write, known []string, 
 		if w.Sent() && isUnanswered(w) && c.wasBusy { // a long poll does not keep a page busy
 			return max(limit, answerTimeout), unanswered(w)
 		}
-		if w.Failed() && !slices.ContainsFunc(want.Writes, func(line string) bool {
+		if known != nil && w.Failed() && !slices.ContainsFunc(want.Writes, func(line string) bool {
 			expected, _ := parseWrite(line)
 			return expected.is(w, c.Site) && expected.answeredAlike(w)
 		}) {

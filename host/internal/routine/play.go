@@ -208,7 +208,7 @@ func (p *player) noteWrites(ctx context.Context, failedAt int, failure error) {
 		})
 		listed := writeOf(number, w, expected)
 		r.Writes = append(r.Writes, listed)
-		r.MayHaveWritten = r.MayHaveWritten || w.Sent() && (expected || isOwn(w, p.Site) || p.mayWrite(step) && !isBackground(w))
+		r.MayHaveWritten = r.MayHaveWritten || w.Sent() && (expected || !loads(traitsOf(step.Helper)) && (isOwn(w, p.Site) || p.mayWrite(step) && !isBackground(w)))
 		if refused && !w.Sent() && number == failedAt && (r.StoppedAt == nil || expected && !r.StoppedAt.Expected) {
 			listed.Fields = w.Fields
 			r.StoppedAt = &listed

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -225,23 +226,46 @@ func (r Recorded) Site() string {
 // texts that the task entered, from which the site may have made an address.
 func (r Recorded) Expect(site string, values []string) (expect Expect) {
 	h := traitsOf(r.Helper)
-	for _, w := range r.Then.Writes {
-		// One that was given up, such as a search for a half-typed word, may not come again.
-		if w.Sent() && w.Status != 0 && (isOwn(w, r.URL) || isOwn(w, site)) {
-			if line := lineOf(w, site, values); !slices.Contains(expect.Writes, line) {
-				expect.Writes = append(expect.Writes, line)
-			}
+	for _, w := range r.tellingWrites(site) {
+		if line := lineOf(w, site, values); !slices.Contains(expect.Writes, line) {
+			expect.Writes = append(expect.Writes, line)
 		}
 	}
-	opens := h.Group == "Navigating" || h.TabEffect == helper.OpensTab
 	if kind := kindOf(r.Then.URL, site, values); strings.HasPrefix(r.Then.URL, "http") &&
-		(opens || h.Group == "Waiting" || expect.Writes != nil || kind != kindOf(r.URL, site, values)) {
+		(loads(h) || h.Group == "Waiting" || expect.Writes != nil || kind != kindOf(r.URL, site, values)) {
 		expect.Address = kind
 	}
 	if expect.Status, expect.Dialog = r.Then.Status, r.Then.Dialog; h.Destructive {
 		expect.Alerts = r.Then.Alerts
 	}
 	return expect
+}
+
+func loads(h *helper.Helper) bool { return h.Group == "Navigating" || h.TabEffect == helper.OpensTab }
+
+// tellingWrites returns those that the step is for. A page also sends housekeeping, as it loads and after a save, which comes and goes.
+func (r Recorded) tellingWrites(site string) (telling []activity.Write) {
+	address, _ := r.Args["url"].(string)
+	var carried []string
+	for _, w := range r.Then.Writes {
+		// One that was given up, such as a search for a half-typed word, may not come again.
+		if !w.Sent() || w.Status == 0 || !isOwn(w, r.URL) && !isOwn(w, site) {
+			continue
+		}
+		tells := telling == nil || w.Deletes || w.Status >= http.StatusMultipleChoices || w.Method != http.MethodPost && w.Method != http.MethodGet
+		for _, field := range w.Fields {
+			if field.Typed && !slices.ContainsFunc(carried, func(earlier string) bool { return strings.Contains(field.Value, earlier) }) {
+				tells, carried = true, append(carried, field.Value)
+			}
+		}
+		if loads(traitsOf(r.Helper)) {
+			tells = telling == nil && w.Method == http.MethodGet && isOfKind(address, kindOf("http:"+addressOf(w), site, nil), site)
+		}
+		if tells {
+			telling = append(telling, w)
+		}
+	}
+	return telling
 }
 
 // Entered returns the texts that some steps typed or chose.

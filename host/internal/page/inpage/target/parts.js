@@ -73,9 +73,9 @@ function headingsOver(row) {
         ?.replace(/[^\p{L}\p{N}#)]+$/u, ''),
       60,
     );
-  return width(head) === width(row)
-    ? [...head.children].flatMap((cell) => Array(spanOf(cell)).fill(heading(cell)))
-    : [];
+  const headings = [...head.children].flatMap((cell) => Array(spanOf(cell)).fill(heading(cell)));
+  // Where the widths differ by more than an empty end, a cell that spans rows has shifted the columns.
+  return headings.length >= width(row) && !headings.slice(width(row)).some(Boolean) ? headings : [];
 }
 
 /** A row's texts, less those of the control and of buttons. @param {Element} row @param {Element} control @returns {Cell[]} */
