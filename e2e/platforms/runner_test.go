@@ -40,7 +40,7 @@ func TestRunner(t *testing.T) {
 
 	t.Run("list and profile", func(t *testing.T) {
 		u := as(t, h)
-		u.run("platform", "list").ok().has(object{"": []string{"chatgpt", "demo", "generic", "wechat-channels"}})
+		u.run("platform", "list").ok().has(object{"": []string{"chatgpt", "demo", "generic", "routines", "wechat-channels"}})
 		u.run("platform", "profile", "demo").ok().has(object{"": object{"platform": "demo"}})
 		u.run("platform", "profile", "wechat").ok().has(object{"display_name": "WeChat Channels", "media.video.max_size_gb": 20, "status": nil})
 		u.run("platform", "profile", "../demo").fails("unknown_platform")

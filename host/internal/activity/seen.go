@@ -4,8 +4,10 @@ import (
 	"context"
 	"encoding/json"
 	"slices"
+	"strings"
 
 	"github.com/webhelm/webhelm/host/internal/page/target"
+	"github.com/webhelm/webhelm/host/internal/redact"
 	"github.com/webhelm/webhelm/internal/plainjson"
 )
 
@@ -40,28 +42,31 @@ func SeenBy(step Step) (seen Seen, known bool) {
 	return seen, json.Unmarshal(step.Seen, &seen) == nil
 }
 
+func (r *Recorder) pageText(text string) string {
+	return clip(redact.WithoutKeys(r.hiddenInWrites().Scrub(text)))
+}
+
 func (r *Recorder) storablePage(page Page) Page {
 	stored := Page{URL: r.storableURL(page.URL)}
 	for _, alert := range page.Alerts {
-		stored.Alerts = append(stored.Alerts, r.hiddenInWrites().Scrub(alert))
+		stored.Alerts = append(stored.Alerts, r.pageText(alert))
 	}
 	return stored
 }
 
 // storableSeen leaves the targets out, since the step's arguments have them.
 func (r *Recorder) storableSeen(seen Seen) json.RawMessage {
-	hidden := r.passwords()
 	for name, found := range seen.Found {
 		found.Target = target.Target{}
 		found.Cells = slices.DeleteFunc(slices.Clone(found.Cells), func(cell target.Cell) bool {
-			return hidden.Scrub(cell.Text) != cell.Text || hidden.Scrub(cell.Column) != cell.Column
+			return strings.Contains(r.pageText(cell.Column)+r.pageText(cell.Text), redact.Mark)
 		})
 		seen.Found[name] = found
 	}
 	if seen.Before != nil {
 		seen.Before = new(r.storablePage(*seen.Before))
 	}
-	seen.After, seen.Chosen, seen.Dialog = r.storablePage(seen.After), hidden.Scrub(seen.Chosen), clip(hidden.Scrub(seen.Dialog))
+	seen.After, seen.Chosen, seen.Dialog = r.storablePage(seen.After), r.pageText(seen.Chosen), r.pageText(seen.Dialog)
 	return plainjson.Must(seen)
 }
 

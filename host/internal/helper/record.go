@@ -2,6 +2,7 @@ package helper
 
 import (
 	"encoding/json"
+	"strings"
 
 	"github.com/webhelm/webhelm/host/internal/page/target"
 	"github.com/webhelm/webhelm/host/internal/page/trace"
@@ -50,6 +51,8 @@ func (h *Helper) Record(given Args, traced *trace.Trace) (record Record) {
 			record.Secret, replay["secret"] = text, json.RawMessage("true")
 		case param.role == "answer" && text != "":
 			record.Answer, replay["secret_answer"] = text, json.RawMessage("true")
+		case param.role == "selector" && isFound && holdsKey(found.Target):
+			record.Unreplayable = "its element is known by a key or a card's number"
 		case param.role == "selector" && isFound && !found.Tied:
 			replay[param.Name], record.Found[param.Name] = quoted(found.Target.AsSelector()), found
 		case param.role == "selector" && (isFound || world.IsRef(text)):
@@ -65,4 +68,12 @@ func (h *Helper) Record(given Args, traced *trace.Trace) (record Record) {
 		record.Replay, record.Unreplayable = nil, "its arguments are too large to store"
 	}
 	return record
+}
+
+func holdsKey(t target.Target) (holds bool) {
+	t.WithTexts(func(text string) string {
+		holds = holds || strings.Count(redact.WithoutKeys(text), redact.Mark) > strings.Count(text, redact.Mark)
+		return text
+	})
+	return holds
 }

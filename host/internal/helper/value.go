@@ -39,16 +39,4 @@ func (n Narration) Value() string {
 // Row makes the text around a control fit to be shown and stored.
 func (n Narration) Row(text string) string { return bounded.Text(n.withoutSecrets(text), maxRowChars) }
 
-// withoutSecrets also hides what only its shape gives away, since a row may list keys or cards.
-func (n Narration) withoutSecrets(text string) string {
-	words := strings.Fields(n.Scrub(text))
-	for i, word := range words {
-		if redact.HoldsKey(word) {
-			words[i] = redact.Mark
-		}
-	}
-	if text = strings.Join(words, " "); redact.HoldsKey(text) { // a card's number in groups
-		return redact.Mark
-	}
-	return text
-}
+func (n Narration) withoutSecrets(text string) string { return redact.WithoutKeys(n.Scrub(text)) }

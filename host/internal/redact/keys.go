@@ -149,3 +149,17 @@ func hideToken(segment string, before []string) string {
 	}
 	return segment
 }
+
+// WithoutKeys puts a page's text on one line, and hides what only its shape gives away, since a row may list keys or cards.
+func WithoutKeys(text string) string {
+	words := strings.Fields(text)
+	for i, word := range words {
+		if HoldsKey(word) {
+			words[i] = Mark
+		}
+	}
+	if text = strings.Join(words, " "); HoldsKey(text) { // a card's number in groups
+		return Mark
+	}
+	return text
+}

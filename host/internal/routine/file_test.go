@@ -75,6 +75,7 @@ func TestMistakesNameTheirLine(t *testing.T) {
 		header + "- run_routine: other":                          "cannot be a step",
 		header + "- click: a\n  expect: {writes: [save]}":        `"save" is no write`,
 		header + strings.Repeat("- reload\n", MaxSteps+1):        "over 500 steps",
+		header + "- wait_for_text: “Saved”":                      "is in curly quotes",
 		"routine: 1\nsteps: [goto_url: /a]":                      "has no site",
 		"routine: 1\nparams: {p: {secret: true, default: word}}": "has a value in the file",
 	} {

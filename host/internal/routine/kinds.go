@@ -160,7 +160,12 @@ func (e expectedWrite) answeredAlike(w activity.Write) bool {
 	return w.Status/100 == e.status/100
 }
 
-// saysTheSame compares two messages but for their numbers, case and signs.
-func saysTheSame(a, b string) bool {
-	return slugOf(kinds().digits.ReplaceAllString(a, "0")) == slugOf(kinds().digits.ReplaceAllString(b, "0"))
+// saysTheSame compares two messages but for their numbers, case and signs. What the log has hidden in the recorded one may be anything.
+func saysTheSame(shown, recorded string) bool {
+	plain := func(text string) string { return slugOf(kinds().digits.ReplaceAllString(text, "0")) }
+	parts := strings.Split(recorded, redact.Mark)
+	for i, part := range parts {
+		parts[i] = plain(part)
+	}
+	return regexp.MustCompile("^" + strings.Join(parts, ".*") + "$").MatchString(plain(shown))
 }

@@ -41,7 +41,9 @@ func Parse(source, text string) (*Routine, error) {
 		}
 	}
 	if load, ok := errors.AsType[*yaml.LoadError](err); ok {
-		return nil, fault.New(fault.InvalidRoutine, "%s, line %d: %s", source, load.Mark.Line, load.Message).
+		lines := strings.Split(text, "\n")
+		shown := lines[min(max(load.Mark.Line, 1), len(lines))-1] // in quotes, a tab or an odd space can be seen
+		return nil, fault.New(fault.InvalidRoutine, "%s, line %d: %s, in %.60q", source, load.Mark.Line, load.Message, shown).
 			Then("correct it there or just above; indent with spaces, and put quotes around a text that has a colon or begins with a sign")
 	} else if err != nil {
 		return nil, fault.New(fault.InvalidRoutine, "%s is not YAML: %v", source, err).Then("correct it")
@@ -112,6 +114,9 @@ func (p *parser) text(node *yaml.Node, what string) string {
 	}
 	if node.Kind != yaml.ScalarNode {
 		p.fail(node, what+" must be a text", `put quotes around it, as in "{{item}}"`)
+	}
+	if node.Style == 0 && strings.HasPrefix(node.Value, "“") && strings.HasSuffix(node.Value, "”") {
+		p.fail(node, what+" is in curly quotes, which would be a part of it", `use straight quotes, also around a text that is to keep them`)
 	}
 	return node.Value
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/webhelm/webhelm/host/internal/browser"
 	"github.com/webhelm/webhelm/host/internal/page"
 	"github.com/webhelm/webhelm/host/internal/page/tab"
+	"github.com/webhelm/webhelm/host/internal/page/trace"
 	"github.com/webhelm/webhelm/internal/pause"
 )
 
@@ -31,6 +32,7 @@ func HandleDialog(ctx context.Context, t *page.Tab, accept bool, text *string, t
 	}
 	defer t.Settle.NoteStep()()
 	a := newAction(t, timeout)
+	trace.From(ctx).NoteSending()
 	tab.GateOf(ctx).NoteInput(t.Tab)
 	if err := t.AnswerDialog(dialog, accept, *cmp.Or(text, &dialog.DefaultPrompt)).Wait(ctx, nil); err != nil {
 		return Change{}, browser.Explain(browser.Cause(ctx, err))

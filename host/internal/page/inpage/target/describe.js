@@ -6,7 +6,7 @@ import { queryDeep } from '../dom/query.js';
 import { areAlike, makeOf } from '../dom/rows.js';
 import { linesOf } from '../dom/text.js';
 import { isShown } from '../dom/visibility.js';
-import { contains, lineage } from '../dom/walk.js';
+import { lineage } from '../dom/walk.js';
 import { approximateName } from '../name/names.js';
 import { parse, refsIn } from '../selector/syntax.js';
 import { cellsOf, frameKind, hasCells, isIn, nameFor, partsAround, roleFor, rowFor, spelling } from './parts.js';
@@ -14,9 +14,10 @@ import { cellsOf, frameKind, hasCells, isIn, nameFor, partsAround, roleFor, rowF
 /** @typedef {import('./parts.js').Cell} Cell */
 
 const TEST_IDS = ['data-testid', 'data-test-id', 'data-test', 'data-cy', 'data-qa'];
+const NAMING = ['aria-label', 'placeholder', 'type', 'role'];
 /** How many neighbouring rows show whether a column tells rows apart. */
 const SAMPLE = 6;
-/** Past this many twins in rows that read alike, the element counts as tied. */
+/** How many twins are read closely. One that is missed makes a replay ambiguous, never wrong. */
 const MAX_RIVALS = 50;
 /** What changes by itself, and so names no record. */
 const PASSING = /\d:\d\d|\bago\b|^(just now|today|yesterday)$/i;
@@ -61,27 +62,36 @@ function hintsFor(element) {
 
 /** The others that may have its role and name, judged by their markup. @param {Element} element @param {boolean} named */
 function lookalikes(element, named) {
-  const said = (/** @type {Element} */ one) => {
-    const label = isField(one) && !one.matches('[type=submit],[type=button]') ? labelsOf(one)[0] : one;
-    const given = ['aria-label', 'placeholder', 'type', 'role'].map((name) => one.getAttribute(name));
-    const text =
-      label?.textContent?.trim() || (label === one && (one.getAttribute('value') ?? one.getAttribute('title')));
-    return `${given} ${named ? text : ''}`;
-  };
-  const own = said(element);
+  const isLabelled = isField(element) && !element.matches('[type=submit],[type=button]');
+  const said = (/** @type {Element} */ one) =>
+    isLabelled
+      ? labelsOf(one)[0]?.textContent?.trim()
+      : one.textContent?.trim() || (one.getAttribute('value') ?? one.getAttribute('title'));
+  const [own, size] = [said(element), element.childElementCount + 2];
   const isAlike = (/** @type {Element} */ other) =>
-    other !== element && other.childElementCount <= element.childElementCount + 2 && said(other) === own;
+    other !== element &&
+    other.childElementCount <= size &&
+    (!named || said(other) === own) &&
+    NAMING.every((name) => other.getAttribute(name) === element.getAttribute(name));
+  const around = new Set(lineage(element));
   return queryDeep(CSS.escape(element.localName)).filter(
-    (other) => isAlike(other) && !contains(element, other) && !contains(other, element),
+    (other) => isAlike(other) && !around.has(other) && !element.contains(other),
   );
+}
+
+/** @param {Element} row @param {'previousElementSibling' | 'nextElementSibling'} way @param {number} limit */
+function beside(row, way, limit) {
+  const rows = [];
+  for (let other = row[way]; other && rows.length < limit; other = other[way]) {
+    if (other.localName === row.localName) rows.push(other);
+  }
+  return rows;
 }
 
 /** The texts that name a row: those that the caller's selector did, or else the first ones, up to one that no neighbour shares.
  * @param {Element} row @param {Cell[]} cells @param {string} selector */
 function keyOf(row, cells, selector) {
-  const siblings = [...(row.parentElement?.children ?? [])].filter((other) => other.localName === row.localName);
-  const at = siblings.indexOf(row);
-  const near = siblings.slice(Math.max(0, at - SAMPLE / 2), at + SAMPLE / 2 + 1).filter((other) => other !== row);
+  const near = [...beside(row, 'previousElementSibling', SAMPLE / 2), ...beside(row, 'nextElementSibling', SAMPLE / 2)];
   const others = near.map((other) => cellsOf(other, other));
   const isShared = (/** @type {Cell} */ cell) => others.some((theirs) => hasCells(theirs, [cell]));
   const repeats = (/** @type {Cell} */ { column }) => {
@@ -93,8 +103,11 @@ function keyOf(row, cells, selector) {
   );
   const named = words.flatMap((text) => cells.find((cell) => spelling(cell.text) === spelling(text)) ?? []);
   if (named.length && !named.every(isShared)) return named;
-  const isPosition = (/** @type {Cell} */ cell, /** @type {number} */ index) =>
-    !index && [at, at + 1].includes(Number(cell.text)) && !/\bid\b/i.test(cell.column ?? '');
+  const isPosition = (/** @type {Cell} */ { text, column = '' }, /** @type {number} */ index) =>
+    !index &&
+    /^\d{1,3}\.?$/.test(text) &&
+    !/\bid\b/i.test(column) &&
+    [0, 1].includes(Number(text) - beside(row, 'previousElementSibling', 1000).length);
   const lasting = cells.filter((cell, index) => !PASSING.test(cell.text) && !isPosition(cell, index));
   const first = lasting.findIndex((cell) => /\p{L}{2}/u.test(cell.text) && !isShared(cell) && !repeats(cell));
   const unshared = lasting.findIndex((cell) => !isShared(cell));
@@ -146,11 +159,12 @@ function describeFully(found, selector, forField) {
   const name = hasWords && !isInferred ? nameFor(element) : '';
   let rivals = lookalikes(element, !!name);
   const depth = row ? lineage(element).indexOf(row) : 0;
-  const rowLike = (/** @type {Element} */ other) => {
+  const outerOf = (/** @type {Element} */ other) => {
     let outer = /** @type {Element | null} */ (other);
     for (let level = 0; level < depth; level++) outer = outer?.parentElement ?? null;
-    return row && outer !== row && areAlike(row, outer) ? outer : null;
+    return outer;
   };
+  const rowLike = (/** @type {Element} */ other) => !!row && outerOf(other) !== row && areAlike(row, outerOf(other));
   const alone = !rivals.some(rowLike);
   const isLabelled =
     isField(element) && !!name && !element.matches('[type=submit],[type=button],[type=checkbox],[type=radio]');
@@ -160,17 +174,21 @@ function describeFully(found, selector, forField) {
   const cells = row ? cellsOf(row, element) : [];
   let key = row ? keyOf(row, cells, selector) : [];
   if (key.length) {
-    const words = key.flatMap(({ text }) => /[a-z\d]{2,}/i.exec(text)?.[0] ?? []);
+    const words = key.flatMap(({ text }) => text.match(/[a-z\d]+/gi) ?? []);
     const mayFit = (/** @type {Element | null} */ outer) =>
-      !outer || words.every((word) => outer.textContent?.includes(word));
-    rivals = rivals.filter((other) => mayFit(rowLike(other)));
+      !outer || outer.localName !== row?.localName || words.every((word) => outer.textContent?.includes(word));
+    rivals = rivals.filter((other) => mayFit(outerOf(other)));
   }
   const fits = (/** @type {Element} */ other) => {
     const theirs = key.length ? rowFor(other) : undefined;
     const sameRow = !key.length || (!!theirs && hasCells(cellsOf(theirs, other), key));
     return sameRow && (!name || spelling(nameFor(other)) === spelling(name));
   };
-  rivals = rivals.filter(isShown).slice(0, MAX_RIVALS).filter(fits);
+  rivals = rivals
+    .slice(0, 10 * MAX_RIVALS)
+    .filter(isShown)
+    .slice(0, MAX_RIVALS)
+    .filter(fits);
   if (rivals.some(rowLike)) {
     key = cells.filter(({ text }) => !PASSING.test(text));
     rivals = rivals.filter(fits);

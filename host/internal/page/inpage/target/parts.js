@@ -62,9 +62,9 @@ function spanOf(cell) {
 
 /** The heading of each column of a row's table, without the marks of sorting. @param {Element} row */
 function headingsOver(row) {
-  const table = row.closest(PARTS.table);
-  const head = table?.querySelector('thead > tr:last-child,tr:not(:has(> td)),[role=row]:has([role=columnheader])');
-  if (!head || head === row || head.closest(PARTS.table) !== table) return [];
+  const first = row.closest(PARTS.table)?.querySelector('tr,[role=row]');
+  const head = first?.parentElement?.localName === 'thead' ? first.parentElement.lastElementChild : first;
+  if (!head || head === row || !head.matches('thead > tr,tr:not(:has(> td)),:has(> [role=columnheader])')) return [];
   const width = (/** @type {Element} */ line) => [...line.children].reduce((sum, cell) => sum + spanOf(cell), 0);
   const heading = (/** @type {Element} */ cell) =>
     tidy(
@@ -106,8 +106,9 @@ export function hasCells(cells, wanted) {
 
 /** @param {Element} part */
 function titleOf(part) {
+  const first = [part.firstElementChild, part.firstElementChild?.nextElementSibling];
   const title =
-    referredBy(part, 'aria-labelledby')[0] ?? part.querySelector(':scope > :is(legend,caption,h1,h2,h3,h4)');
+    referredBy(part, 'aria-labelledby')[0] ?? first.find((child) => child?.matches('legend,caption,h1,h2,h3,h4'));
   return tidy(part.ariaLabel) || (title ? leadingText(title, 120) : '');
 }
 
