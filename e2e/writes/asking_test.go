@@ -155,14 +155,14 @@ func TestBackgroundWritesWaitForAGrant(t *testing.T) {
 	site.expectOnly(t, h, "grid")
 }
 
-func TestRawCallsFindNoWayRound(t *testing.T) {
+func TestRawCallsAreGatedToo(t *testing.T) {
 	t.Parallel()
 	h := rig.Shared(t, rig.Headless)
 	site := serve(t, shop)
 	s := h.Start(site.URL, "--writes", "deny")
 	s.Exec(rig.Prelude + `HERE = '` + site.URL + `'; cdp('Fetch.disable')`)
 	s.Expect(`[code(http_get, HERE + '/w/get/unsubscribe'), code(http_get, HERE + '/?to=/w/get/delete'), code(http_get, HERE),
-		code(cdp, 'Network.setBypassServiceWorker', bypass=False), code(cdp, 'Fetch.continueRequest', requestId='1', method='POST'),
+		code(cdp, 'Network.setBypassServiceWorker', bypass=False), code(cdp, 'Fetch.continueRequest', requestId='1', postData=''),
 		code(cdp, 'Network.loadNetworkResource', url=HERE + '/w/load/delete', options={}), code(click, '#save')]`,
 		`["write_denied","write_denied","ok","not_allowed","not_allowed","not_allowed","write_denied"]`)
 	site.expectOnly(t, h)

@@ -176,6 +176,9 @@ func (g *Gate) checkWriteLocked(r Request, putOff bool) {
 		return
 	}
 	w := g.describeLocked(r)
+	if g.keepsRhythmLocked(w) {
+		cause = nil
+	}
 	switch {
 	case acted || inControl && r.Top && cause == nil:
 		w.description.Fields, w.description.More = nil, 0 // what they typed is theirs

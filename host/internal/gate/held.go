@@ -24,6 +24,8 @@ type held struct {
 	description write.Description
 	shape       write.Shape
 	identity    string
+	// unprovoked is set if no input is behind it.
+	unprovoked bool
 	// prompt is nil for a write in the background.
 	prompt *prompt
 }
@@ -38,7 +40,7 @@ func (g *Gate) log(w *held, verdict activity.Verdict, reason string) {
 
 func (g *Gate) holdLocked(w *held, cause *input, setting workspace.Writes) {
 	g.count++
-	w.number = g.count
+	w.number, w.unprovoked = g.count, cause == nil
 	w.Hold()
 	w.noteGated(true)
 	g.log(w, activity.Held, "")

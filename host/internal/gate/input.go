@@ -14,6 +14,8 @@ const (
 	inputWindow = 2 * time.Second
 	// personLag is how much later than a write the report of the press that caused it may come, or than an agent's press its report.
 	personLag = 300 * time.Millisecond
+	// rhythmSlack is how far a page's timer may be off.
+	rhythmSlack = 250 * time.Millisecond
 )
 
 // Words tell the person of a step.
@@ -84,6 +86,22 @@ func (g *Gate) causeLocked(r Request) *input {
 		return nil
 	}
 	return in
+}
+
+// keepsRhythmLocked reports whether a write comes just when the page's own last two of its kind would have the next.
+// A page that polls by POST would otherwise be blamed on every input.
+func (g *Gate) keepsRhythmLocked(w *held) bool {
+	var times []time.Time
+	for _, other := range g.held {
+		if other.unprovoked && other.TabID == w.TabID && other.shape.Key == w.shape.Key {
+			times = append(times, other.began)
+		}
+	}
+	if len(times) < 2 || w.Top {
+		return false
+	}
+	period, since := times[len(times)-1].Sub(times[len(times)-2]), w.began.Sub(times[len(times)-1])
+	return (since - period).Abs() < min(period/2, rhythmSlack)
 }
 
 // noteDocumentLocked records that a tab asks for a document, which ends a navigation that was held there.

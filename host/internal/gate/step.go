@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/webhelm/webhelm/host/fault"
+	"github.com/webhelm/webhelm/host/internal/activity"
 	"github.com/webhelm/webhelm/host/internal/page/tab"
 	"github.com/webhelm/webhelm/host/internal/write"
 	"github.com/webhelm/webhelm/internal/pause"
@@ -212,17 +213,23 @@ func (g *Gate) Ask(ctx context.Context, number int, timeout time.Duration) (err 
 			err = fault.New(fault.NotFound, "no such write is held").Then("look() lists those that are, and tells what became of the others")
 			return
 		}
-		if _, setting := g.settings(w.Request); setting == workspace.DenyWrites {
+		switch _, setting := g.settings(w.Request); {
+		case w.prompt == nil && g.isGranted(w):
+			g.sendLocked(w, activity.Granted)
+			return
+		case setting == workspace.DenyWrites:
 			err = g.denied(w)
 			return
-		}
-		if w.prompt == nil {
+		case w.prompt == nil:
 			g.promptForLocked(w, nil)
+		case w.prompt.waiter != nil:
+			err = w.prompt.heldError("another call waits for the answer")
+			return
 		}
 		p = w.prompt
 		p.waiter, p.told, s.Deadline = s, false, time.Now().Add(timeout)
 	})
-	if err != nil {
+	if p == nil {
 		return err
 	}
 	return s.awaitAnswer(ctx, p)

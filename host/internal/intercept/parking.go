@@ -47,6 +47,8 @@ type parked struct {
 	then          func()
 	// redirected is set once it has been told to go on.
 	redirected bool
+	// failed is called if it ends before it has.
+	failed func()
 }
 
 // adopt makes a request one that is parked when it is held.
@@ -86,6 +88,7 @@ func (r *parked) Continue(failed func()) {
 		}
 		r.redirected = true
 		sendOr(r.lot.channel, fetch.NewFulfillRequestArgs(r.event.RequestID, http.StatusTemporaryRedirect).SetResponseHeaders(headers).SetBody([]byte(" ")), failed)
+		r.failed = failed
 	})
 }
 
@@ -135,6 +138,7 @@ func (p *parking) resend(r *parked, id fetch.RequestID) {
 	for _, name := range slices.Sorted(maps.Keys(given)) {
 		headers = append(headers, fetch.HeaderEntry{Name: name, Value: given[name]})
 	}
+	r.failed = nil
 	p.resent = bounded.Append(p.resent, maxResent, hop{id, r.event.RequestID})
 	args := fetch.NewContinueRequestArgs(id).SetHeaders(headers)
 	if r.event.ResourceType != network.ResourceTypeDocument {
@@ -157,7 +161,16 @@ func (p *parking) markIfDirect(event *fetch.RequestPausedReply) {
 
 // forget drops a request that has failed.
 func (p *parking) forget(networkID network.RequestID) {
+	var failed func()
 	p.mu.Lock()
-	defer p.mu.Unlock()
-	maps.DeleteFunc(p.byID, func(_ fetch.RequestID, r *parked) bool { return browser.OrZero(r.event.NetworkID) == networkID })
+	for id, r := range p.byID {
+		if browser.OrZero(r.event.NetworkID) == networkID {
+			failed = r.failed
+			delete(p.byID, id)
+		}
+	}
+	p.mu.Unlock()
+	if failed != nil {
+		failed()
+	}
 }

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/mafredri/cdp/protocol/fetch"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/webhelm/webhelm/host/internal/browser"
 	"github.com/webhelm/webhelm/host/internal/write"
+	"github.com/webhelm/webhelm/internal/bounded"
 	"github.com/webhelm/webhelm/internal/plainjson"
 )
 
@@ -67,12 +69,20 @@ func (t *Tab) listenToShim(m *member) {
 			ID        int
 			URL, Text string
 			Partial   bool
+			// NoRedirect is the address of a fetch that follows none.
+			NoRedirect string
 		}
 		if called.Name != Binding || json.Unmarshal([]byte(called.Payload), &report) != nil {
 			return
 		}
 		if report.Input {
 			t.hooks.OnInput()
+			return
+		}
+		if report.NoRedirect != "" {
+			t.mu.Lock()
+			defer t.mu.Unlock()
+			t.unparkable = bounded.Append(t.unparkable, maxResent, report.NoRedirect)
 			return
 		}
 		sent := write.Request{Method: write.Message, URL: report.URL, Type: "WebSocket", Body: report.Text[:min(len(report.Text), write.MaxBody)]}
@@ -115,4 +125,10 @@ func (t *Tab) answerPopupWait(channel *browser.Channel, event *fetch.RequestPaus
 		channel.Send(fetch.NewFulfillRequestArgs(event.RequestID, http.StatusOK).SetResponseHeaders(anyone).SetBody([]byte(" ")))
 	})
 	return true
+}
+
+func (t *Tab) canPark(url string) bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.relayed && !slices.Contains(t.unparkable, url)
 }

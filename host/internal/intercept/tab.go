@@ -40,6 +40,8 @@ type Tab struct {
 	enabled []*browser.Pending
 	// standIn has the headers of the empty page that answers the next document, or is nil.
 	standIn []fetch.HeaderEntry
+	// unparkable are the latest addresses of fetches that follow no redirect.
+	unparkable []string
 }
 
 // member is the CDP session of the tab, or of one of its frames or workers.
@@ -129,7 +131,7 @@ func (t *Tab) listen(m *member) {
 			return
 		}
 		request := requestOf(channel, event)
-		if t.relayed {
+		if t.canPark(request.URL) {
 			parking.adopt(&request, event)
 		}
 		if m.info.Type == "service_worker" {

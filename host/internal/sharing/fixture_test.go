@@ -68,6 +68,7 @@ func (f *fixture) join(name string, allow workspace.Hosts, tabIDs ...string) *Ta
 	session.ctx, session.end = context.WithCancelCause(f.ctx)
 	catalog := &provider.Catalog{Life: f.ctx, Extension: extension{chromes: f.chromes}}
 	b := f.pool.Use(catalog.Restore("personal:" + name))
+	b.update(func() { b.can.Relayed = false }) // a scripted browser has a browser level
 	tabs, err := b.Join(session, rawcdp.NewGroup(nil), gate.New(gate.Config{Book: f.pool.config.Consent, Unruled: func() workspace.Writes { return "" }}))
 	f.must(err)
 	for _, id := range tabIDs {

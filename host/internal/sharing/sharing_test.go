@@ -130,8 +130,8 @@ func TestTheFence(t *testing.T) {
 		wire := f.chrome.Wire()
 		wire.Emit("A/1", "Target.attachedToTarget", object{"sessionId": "frame", "targetInfo": object{"type": "iframe"}})
 		wire.Emit("frame", "Target.attachedToTarget", object{"sessionId": "inner", "targetInfo": object{"type": "iframe"}})
-		wire.Emit("inner", "Fetch.requestPaused", object{"requestId": "in", "frameId": "F", "request": object{"url": "https://site.test/"}})
-		wire.Emit("inner", "Fetch.requestPaused", object{"requestId": "out", "frameId": "F", "request": object{"url": "https://elsewhere.test/"}})
+		wire.Emit("inner", "Fetch.requestPaused", object{"requestId": "in", "frameId": "F", "resourceType": "Document", "request": object{"url": "https://site.test/"}})
+		wire.Emit("inner", "Fetch.requestPaused", object{"requestId": "out", "frameId": "F", "resourceType": "Document", "request": object{"url": "https://elsewhere.test/"}})
 		passed, failed := wire.Await(t, "Fetch.continueRequest", 1), wire.Await(t, "Fetch.failRequest", 1)
 		if passed.Param("requestId") != "in" || failed.Param("requestId") != "out" {
 			t.Errorf("passed %s, failed %s", passed.Params, failed.Params)
@@ -163,6 +163,9 @@ func TestTheFence(t *testing.T) {
 		a := f.join("main", hosts, "A")
 		f.join("main", nil, "B")
 		f.stop(a)
-		f.chrome.Wire().Await(t, "Fetch.disable", 1)
+		// The first two are the browser's and the tab's.
+		if lowered := f.chrome.Wire().Await(t, "Fetch.enable", 3); lowered.SessionID != "" || string(lowered.Params) != `{"patterns":[]}` {
+			t.Errorf("the browser got %s", lowered.Params)
+		}
 	})
 }

@@ -127,8 +127,18 @@ function followReturn(state) {
   });
 }
 
-/** Hides the redirect by which the host sends a request that it has held. @param {Gate} state */
+/**
+ * Hides the redirect by which the host sends a request that it has held, and tells it of those that would not follow one.
+ * @param {Gate} state
+ */
 function shimRedirected(state) {
+  state.wrap(globalThis, 'fetch', (native, self, args) => {
+    const [input, options] = args;
+    const url = URL.parse(input?.url ?? input, globalThis.document?.baseURI ?? location.href);
+    if (url && (options?.redirect ?? input?.redirect ?? 'follow') !== 'follow')
+      state.report({ noRedirect: url.href.split('#')[0] });
+    return Reflect.apply(native, self, args);
+  });
   const native = Object.getOwnPropertyDescriptor(Response.prototype, 'redirected');
   Object.defineProperty(Response.prototype, 'redirected', {
     ...native,
