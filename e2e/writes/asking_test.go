@@ -215,6 +215,11 @@ func TestACDPClientIsGatedToo(t *testing.T) {
 			s.Answer(s.AwaitRequest(), choice, "")
 		}
 		site.await(t, "save")
+		h.Must("session", "stop", s.ID)
+		rig.Eventually(t, "the log has the client's writes under a step of its own", func() bool {
+			_, after, _ := strings.Cut(h.Must("session", "log", s.ID, "--text"), "Was driven by a CDP client")
+			return strings.Contains(after, "/w/save")
+		})
 		site.expectOnly(t, h, "save")
 	})
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/webhelm/webhelm/host/fault"
@@ -23,6 +24,8 @@ type Driver struct {
 	held    *heldCalls
 	// awake has the CDP sessions for which a tab is kept painting.
 	awake sync.Map
+	// step is its entry in the log, from its first input on.
+	step atomic.Pointer[activity.Entry]
 }
 
 // Drive returns a driver that lasts until it is closed, or until ctx, the session or its
@@ -41,12 +44,30 @@ func (s *Session) Drive(ctx context.Context, deliver func(browser.Event)) (*Driv
 	ctx, cancel := context.WithCancel(ctx)
 	unwatch := context.AfterFunc(conn.Context(), cancel)
 	task := s.recorder.Begin("Being driven by a CDP client")
-	return &Driver{session: s, client: s.raw.Open(deliver, nil), ctx: ctx, held: &heldCalls{gate: s.gate}, end: func() {
-		task.End(activity.Doing{Words: "Was driven by a CDP client"})
+	d := &Driver{session: s, client: s.raw.Open(deliver, nil), ctx: ctx, held: &heldCalls{gate: s.gate}}
+	d.end = func() {
+		outcome := activity.Doing{Words: "Was driven by a CDP client"}
+		if step := d.step.Swap(nil); step != nil {
+			step.Outcome = outcome
+			s.recorder.Record(*step)
+		}
+		task.End(outcome)
 		unwatch()
 		cancel()
 		finish()
-	}}, nil
+	}
+	return d, nil
+}
+
+// noteInput makes all that the client does one step of the log, like a script, so that its writes are not blamed on the step before.
+func (d *Driver) noteInput(tabID string) {
+	s := d.session
+	if d.step.Load() == nil {
+		d.step.Store(&activity.Entry{Began: s.recorder.NoteStep(time.Now(), tabID), Name: "exec", Tab: tabID, URL: s.tabs.URL(tabID)})
+	}
+	if tab := s.tabs.Attached(tabID); tab != nil && s.writes.Active() {
+		s.writes.NoteClientInput(tab.Tab, gate.Words{Step: "Drove the page as a CDP client"})
+	}
 }
 
 // Done is closed when the driver can carry no more.
@@ -87,8 +108,8 @@ func (d *Driver) Send(sessionID, method string, params json.RawMessage, reply fu
 	d.held.pass(d.ctx, method, params, heldCall{
 		since: time.Now(),
 		send: func() {
-			if tab := d.session.tabs.Attached(via.TabID); tab != nil && givesInput(method) && d.session.writes.Active() {
-				d.session.writes.NoteClientInput(tab.Tab, gate.Words{Step: "Drove the page as a CDP client"})
+			if onTab && givesInput(method) {
+				d.noteInput(via.TabID)
 			}
 			d.client.Send(d.ctx, sessionID, method, params, reply)
 		},
