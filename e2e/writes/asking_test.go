@@ -155,14 +155,14 @@ func TestBackgroundWritesWaitForAGrant(t *testing.T) {
 	site.expectOnly(t, h, "grid")
 }
 
-func TestRawCallsFindNoWayRound(t *testing.T) {
+func TestRawCallsAreGatedToo(t *testing.T) {
 	t.Parallel()
 	h := rig.Shared(t, rig.Headless)
 	site := serve(t, shop)
 	s := h.Start(site.URL, "--writes", "deny")
 	s.Exec(rig.Prelude + `HERE = '` + site.URL + `'; cdp('Fetch.disable')`)
 	s.Expect(`[code(http_get, HERE + '/w/get/unsubscribe'), code(http_get, HERE + '/?to=/w/get/delete'), code(http_get, HERE),
-		code(cdp, 'Network.setBypassServiceWorker', bypass=False), code(cdp, 'Fetch.continueRequest', requestId='1', method='POST'),
+		code(cdp, 'Network.setBypassServiceWorker', bypass=False), code(cdp, 'Fetch.continueRequest', requestId='1', postData=''),
 		code(cdp, 'Network.loadNetworkResource', url=HERE + '/w/load/delete', options={}), code(click, '#save')]`,
 		`["write_denied","write_denied","ok","not_allowed","not_allowed","not_allowed","write_denied"]`)
 	site.expectOnly(t, h)
@@ -215,6 +215,11 @@ func TestACDPClientIsGatedToo(t *testing.T) {
 			s.Answer(s.AwaitRequest(), choice, "")
 		}
 		site.await(t, "save")
+		h.Must("session", "stop", s.ID)
+		rig.Eventually(t, "the log has the client's writes under a step of its own", func() bool {
+			_, after, _ := strings.Cut(h.Must("session", "log", s.ID, "--text"), "Was driven by a CDP client")
+			return strings.Contains(after, "/w/save")
+		})
 		site.expectOnly(t, h, "save")
 	})
 }
