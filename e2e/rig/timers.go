@@ -26,6 +26,7 @@ var timers = []struct {
 	{"host/internal/gate", "inputWindow", 6 * time.Second},
 	{"host/internal/gate", "arrivalTimeout", 6 * time.Second},
 	{"host/internal/session", "rawTimeout", 2 * time.Minute},
+	{"host/internal/routine", "followTimeout", 20 * time.Second},
 	// These are waited out in full.
 	{"host/internal/sharing", "idleTimeout", 4 * time.Second},
 	{"platforms/internal/chatgpt", "linger", time.Second},

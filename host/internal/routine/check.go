@@ -45,6 +45,8 @@ type Checker struct {
 	sentInput bool
 	// wasBusy says whether the page has been slow to finish the last step.
 	wasBusy bool
+	// mayDetour says that optional steps come next, so another address is no reason to wait.
+	mayDetour bool
 }
 
 // mismatch is a step after which something else followed.
@@ -224,7 +226,7 @@ func (c *Checker) compare(want Expect, writes []activity.Write, known []string, 
 		return limit, differs(missing, "no such write was sent")
 	case want.Address != "" && c.page.URL != "" && !isOfKind(c.page.URL, want.Address, c.Site):
 		elsewhere := differs("an address like "+want.Address, "it is "+c.page.URL)
-		if elsewhere.onlyAddress = true; c.page.SignIn {
+		if elsewhere.onlyAddress = true; c.page.SignIn || c.mayDetour {
 			return 0, elsewhere
 		}
 		return limit, elsewhere

@@ -94,8 +94,9 @@ func (p *player) playFrom(ctx context.Context, first int) (number int, err error
 	steps := p.Routine.Steps
 	for number = first; number <= len(steps); number++ {
 		step := steps[number-1]
-		err = p.do(ctx, number, step)
 		optionalNext := number < len(steps) && steps[number].Optional
+		p.mayDetour = optionalNext
+		err = p.do(ctx, number, step)
 		if differs, ok := errors.AsType[*mismatch](err); ok && differs.onlyAddress && optionalNext {
 			p.elsewhere, err = cmp.Or(p.elsewhere, &detour{step: number, err: err}), nil
 		}
