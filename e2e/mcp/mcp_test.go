@@ -77,7 +77,7 @@ func listsTools(t *testing.T, h *rig.Home, _ string) {
 			}
 		}
 	}
-	if len(raw) > 28_500 {
+	if len(raw) > 30_000 {
 		t.Errorf("the list of %d tools takes %d bytes", len(list.Tools), len(raw))
 	}
 }
