@@ -47,9 +47,9 @@ func (d *daemon) startSession(ctx context.Context, params client.StartOptions) (
 	}, nil
 }
 
-// started leaves out sessions whose id nobody has been given yet.
+// started leaves out sessions whose id nobody has been given yet, and the one in which the person records a routine.
 func started(views []session.SessionView) []session.SessionView {
-	return slices.DeleteFunc(views, func(view session.SessionView) bool { return view.State == "starting" })
+	return slices.DeleteFunc(views, func(view session.SessionView) bool { return view.State == "starting" || view.ByHand })
 }
 
 // listSessions takes a map because earlier releases ignored its params, whatever they were.

@@ -29,6 +29,7 @@ type bundle struct {
 var bundles = []bundle{
 	{output: "host/internal/page/world/inpage.bundle.js", entry: `import * as value from '../inpage/run.js'`, formSafe: true},
 	{output: "host/internal/page/person.bundle.js", entry: `import {watchPerson as value} from './inpage/person.js'`, formSafe: true},
+	{output: "host/internal/page/showing.bundle.js", entry: `import {recordPerson as value} from './inpage/showing/showing.js'`, formSafe: true},
 	{output: "host/internal/page/tab/console.bundle.js", entry: `import {expand as value} from '../inpage/console.js'`},
 	{output: "host/internal/page/shim/shims.bundle.js", entry: `import {arm as value} from './js/shims.js'`},
 	{output: "host/internal/page/act/replay.bundle.js", entry: `import {replay as value} from '../shim/js/replay.js'`},

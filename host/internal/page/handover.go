@@ -20,10 +20,15 @@ import (
 //go:embed person.bundle.js
 var personBundle string
 
+// showingBundle does all that personBundle does, and also reports the person's steps.
+//
+//go:embed showing.bundle.js
+var showingBundle string
+
 // personBinding is the function through which inpage/person.js reports. Only the isolated world has it.
 const personBinding = "webhelmPersonTyped"
 
-// Handover knows when the person has a session: while it is paused, or asks for help.
+// Handover knows when the person has a session: while it is paused, asks for help, or is there to record a routine.
 // Its tabs then record what is typed in them, at the dashboard or in Chrome's own window. The zero value is ready to use.
 type Handover struct {
 	// mu also guards the watchers.
@@ -31,6 +36,8 @@ type Handover struct {
 	paused   bool
 	requests int
 	since    time.Time
+	// hear is set for a recording, before the session has a tab.
+	hear func(*Tab, browser.Event)
 	watchers notify.Listeners[bool]
 }
 
@@ -43,6 +50,10 @@ func (h *Handover) Ask() (end func()) {
 	return func() { h.change(func() { h.requests-- }) }
 }
 
+// Record gives the person a session for good, before it has a tab. Hear then gets its tabs' events in place of
+// the session, with the person's steps among them: see PersonReport. It must not block.
+func (h *Handover) Record(hear func(*Tab, browser.Event)) { h.change(func() { h.hear = hear }) }
+
 // Since returns when the person took the session, or the zero time if they do not have it.
 func (h *Handover) Since() time.Time {
 	h.mu.Lock()
@@ -53,7 +64,7 @@ func (h *Handover) Since() time.Time {
 	return h.since
 }
 
-func (h *Handover) isOnLocked() bool { return h.paused || h.requests > 0 }
+func (h *Handover) isOnLocked() bool { return h.paused || h.requests > 0 || h.hear != nil }
 
 func (h *Handover) change(apply func()) {
 	h.mu.Lock()
@@ -74,7 +85,7 @@ func (h *Handover) watch(channel *browser.Channel, typed *redact.Typed) {
 			Before, Now string
 			Private     bool
 		}
-		if event.Name == personBinding && json.Unmarshal([]byte(event.Payload), &edit) == nil {
+		if event.Name == personBinding && json.Unmarshal([]byte(event.Payload), &edit) == nil && edit.Now != "" {
 			typed.NotePerson(edit.Before, edit.Now, edit.Private)
 		}
 	})
@@ -123,7 +134,11 @@ func (w *personWatcher) setLocked(on bool) {
 	w.round, w.kept = w.round+1, ""
 	round := w.round
 	w.channel.Send(runtime.NewAddBindingArgs(personBinding).SetExecutionContextName(world.Name))
-	script := cdppage.NewAddScriptToEvaluateOnNewDocumentArgs(fmt.Sprintf("(%s)()(%t,%q)", personBundle, on, personBinding))
+	bundle := personBundle
+	if w.handover.hear != nil {
+		bundle = showingBundle
+	}
+	script := cdppage.NewAddScriptToEvaluateOnNewDocumentArgs(fmt.Sprintf("(%s)()(%t,%q)", bundle, on, personBinding))
 	browser.Then(w.channel, script.SetWorldName(world.Name).SetRunImmediately(true), func(added *cdppage.AddScriptToEvaluateOnNewDocumentReply, err error) {
 		w.handover.mu.Lock()
 		defer w.handover.mu.Unlock()
@@ -137,11 +152,23 @@ func (w *personWatcher) setLocked(on bool) {
 	})
 }
 
-// withoutPersonReports keeps those reports from whoever hears the tab's events.
-func withoutPersonReports(hear func(browser.Event)) func(browser.Event) {
-	method := browser.MethodOf(&runtime.BindingCalledReply{})
+// PersonReport returns what the in-page code said, or "" if the event is another.
+func PersonReport(event browser.Event) string {
+	if event.Method == browser.MethodOf(&runtime.BindingCalledReply{}) {
+		if called := browser.Decode[runtime.BindingCalledReply](event); called.Name == personBinding {
+			return called.Payload
+		}
+	}
+	return ""
+}
+
+// route keeps the person's reports from whoever hears a tab's events, and during a recording all events.
+func (h *Handover) route(t *Tab, hear func(browser.Event)) func(browser.Event) {
+	if h.hear != nil {
+		return func(event browser.Event) { h.hear(t, event) }
+	}
 	return func(event browser.Event) {
-		if event.Method != method || browser.Decode[runtime.BindingCalledReply](event).Name != personBinding {
+		if PersonReport(event) == "" {
 			hear(event)
 		}
 	}

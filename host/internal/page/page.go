@@ -48,15 +48,16 @@ func Attach(ctx context.Context, conn *browser.Conn, targetID string, config Con
 	if err != nil {
 		return nil, err
 	}
-	config.OnEvent = withoutPersonReports(config.OnEvent)
-	t := &Tab{Tab: tab.New(root, targetID, config.Config), Typed: cmp.Or(config.Typed, &redact.Typed{}), turn: semaphore.NewWeighted(1)}
+	t, handover := &Tab{Typed: cmp.Or(config.Typed, &redact.Typed{}), turn: semaphore.NewWeighted(1)}, cmp.Or(config.Handover, &Handover{})
+	config.OnEvent = handover.route(t, config.OnEvent)
+	t.Tab = tab.New(root, targetID, config.Config)
 	t.Docs = world.NewDocuments(t.Tab, config.Refs, config.Worlds)
 	t.Shims = shim.NewSet(t.Tab, t.Docs, config.Shims)
 	t.Settle = settle.NewTracker(t.Tab, t.Docs)
 	t.Typing.store = t.Typed
 	t.Start(ctx, tab.Hooks{OnCommit: t.Settle.NoteCommit, OnRenderer: func(channel *browser.Channel) {
 		t.Shims.Listen(channel)
-		cmp.Or(config.Handover, &Handover{}).watch(channel, t.Typed)
+		handover.watch(channel, t.Typed)
 	}})
 	return t, nil
 }

@@ -16,6 +16,9 @@ func (m *Manager) Borrow(ctx context.Context, idOrName string) (*Session, error)
 		return nil, err
 	}
 	s, err := m.Get(idOrName)
+	if err == nil && s.fixed.ByHand {
+		return nil, beingRecorded()
+	}
 	if err == nil && s.Writes().Looser(limit) {
 		return nil, fault.New(fault.NotAllowed, "this client has writes set to %s, and the session %s to %s", limit, s.id, cmp.Or(s.Writes(), workspace.AllowWrites)).
 			Then("start a session with this client")

@@ -7,6 +7,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/google/uuid"
+
 	"github.com/webhelm/webhelm/host/fault"
 )
 
@@ -14,6 +16,9 @@ const (
 	idDigits     = 12
 	maxNameChars = 64
 )
+
+// newID has twelve digits, which are enough among one user's sessions, and cheap for a model to repeat.
+func newID() string { return strings.ReplaceAll(uuid.NewString(), "-", "")[:idDigits] }
 
 // checkName refuses a name that a command line could take for something else. "" is no name.
 func checkName(name string) error {

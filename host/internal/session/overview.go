@@ -44,6 +44,8 @@ type SessionView struct {
 	Requests []inbox.Request
 	Headless bool
 	Record   bool
+	// ByHand is set if the person records a routine in it, and no agent works there.
+	ByHand bool
 	Writes   workspace.Writes
 	// Identity names the jar. Isolated is set if it ends with the session.
 	Identity string
@@ -103,7 +105,7 @@ func (s *Session) View() SessionView {
 	}
 	view.Jar, view.Requests = s.fixed.Jar.BrowserContextID, s.services.inbox.Of(s.id)
 	view.Identity, view.Isolated = s.fixed.Jar.Identity, s.fixed.Jar.Disposable
-	view.Headless, view.Writes, view.Record = s.browser.Headless(), s.fixed.Writes, s.fixed.Record
+	view.Headless, view.Writes, view.Record, view.ByHand = s.browser.Headless(), s.fixed.Writes, s.fixed.Record, s.fixed.ByHand
 	for _, tab := range tabs {
 		view.Tabs = append(view.Tabs, TabView{tab.TargetID, tab.Title, tab.URL, tab.TargetID == row.CurrentTab, tab.Lent})
 	}

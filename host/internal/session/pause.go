@@ -22,7 +22,7 @@ func (m *Manager) move(id string, from, to store.SessionState) error {
 		return err
 	}
 	return s.save(func() {
-		if s.row.State == from {
+		if s.row.State == from && !s.fixed.ByHand {
 			s.row.State, s.row.LastUsedAt = to, time.Now()
 			s.handover.SetPaused(to == store.SessionPaused)
 			s.gate.Set(to == store.SessionPaused)

@@ -165,6 +165,9 @@ func (s *Session) begin(ctx context.Context) (_ context.Context, finish func(), 
 	if _, err := settings.Require(ctx); err != nil {
 		return nil, nil, err
 	}
+	if s.fixed.ByHand {
+		return nil, nil, beingRecorded()
+	}
 	if err := context.Cause(s.ctx); err != nil {
 		return nil, nil, err
 	}

@@ -8,8 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/google/uuid"
-
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/activity"
 	"github.com/webhelm/webhelm/host/internal/consent"
@@ -126,8 +124,7 @@ func (m *Manager) planSession(ctx context.Context, options Options) (row store.S
 	}
 	now := time.Now()
 	row = store.Session{
-		// Twelve digits are enough among one user's sessions, and cheap for a model to repeat.
-		ID:        strings.ReplaceAll(uuid.NewString(), "-", "")[:idDigits],
+		ID:        newID(),
 		Workspace: cmp.Or(strings.TrimSpace(options.Workspace), workspace.Default),
 		State:     store.SessionStarting, CreatedAt: now, LastUsedAt: now,
 		Settings: store.SessionSettings{Name: options.Name, Agent: AgentOf(ctx), Roots: caller.Roots, IdleSeconds: idle, Record: options.Record || caller.Record},

@@ -5,6 +5,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/webhelm/webhelm/host/internal/consent"
 	"github.com/webhelm/webhelm/host/internal/gate"
 	"github.com/webhelm/webhelm/host/internal/inbox"
 	"github.com/webhelm/webhelm/workspace"
@@ -12,6 +13,9 @@ import (
 
 func (s *Session) newGate() *gate.Gate {
 	shared := s.services
+	if s.fixed.ByHand { // every write is the person's
+		return gate.New(gate.Config{Unruled: func() workspace.Writes { return "" }, Book: &consent.Book{}, Handover: &s.handover, Typed: s.typed})
+	}
 	return gate.New(gate.Config{
 		Asker:  inbox.Request{Session: s.id, Agent: cmp.Or(s.fixed.Name, s.fixed.Agent), Workspace: s.row.Workspace, Browser: s.browser.Key()},
 		Writes: s.fixed.Writes, Unruled: func() workspace.Writes { return shared.extension.Writes(s.browser.Key()) },

@@ -59,6 +59,8 @@ type SessionSettings struct {
 	IdleSeconds float64          `json:"idle_seconds"`
 	Transient   bool             `json:"transient,omitempty"`
 	Record      bool             `json:"record,omitempty"`
+	// ByHand marks a session in which the person records a routine.
+	ByHand bool `json:"by_hand,omitempty"`
 	// Agent names what drives the session, such as an MCP client or a pipeline.
 	Agent string `json:"agent,omitempty"`
 	// BrowserRun tells a browser that was reached again from one that was restarted.

@@ -15,11 +15,26 @@ const world = /** @type {any} */ (globalThis);
 const reported = new WeakMap();
 let binding = '';
 
-/** @param {boolean} on @param {string} name the function to report to */
-export function watchPerson(on, name) {
+/** @typedef {(edit: {field: Element, text: string, hidden: boolean, cause: Event}) => void} OnEdit */
+/** @type {OnEdit | undefined} */
+let onEdit;
+
+/** @param {object} message */
+export function tellHost(message) {
+  world[binding](JSON.stringify(message));
+}
+
+/**
+ * @param {boolean} on
+ * @param {string} name the function to report to
+ * @param {OnEdit} [hear] also learns what a field holds after each edit
+ * @returns {AbortSignal | undefined} which ends with the watch
+ */
+export function watchPerson(on, name, hear) {
   world[RUNNING]?.abort();
-  if (!on) return;
+  if (!on) return undefined;
   binding = name;
+  onEdit = hear;
   world[RUNNING] = new AbortController();
   const options = { capture: true, signal: world[RUNNING].signal };
   addEventListener('input', onInput, options);
@@ -29,19 +44,21 @@ export function watchPerson(on, name) {
   watchPasswords(options.signal);
   // They may have begun to type before this arrived.
   for (const field of queryDeep('input[type=password]')) readField(field);
+  return options.signal;
 }
 
 /** @param {Event} event */
-function targetOf(event) {
+export function targetOf(event) {
   const [target] = event.composedPath();
   return target instanceof Element ? target : null;
 }
 
-/** @param {Element} field @param {string} now @param {boolean} hidden */
-function report(field, now, hidden) {
+/** @param {Element} field @param {string} now @param {boolean} hidden @param {Event} [cause] */
+function report(field, now, hidden, cause) {
   const before = reported.get(field) ?? '';
   reported.set(field, now);
-  if (now && now !== before) world[binding](JSON.stringify({ before, now, private: hidden }));
+  if (now && now !== before) tellHost({ before, now, private: hidden });
+  if (cause) onEdit?.({ field, text: now, hidden, cause });
 }
 
 /** @param {Event} event */
@@ -49,19 +66,20 @@ function onInput(event) {
   const target = targetOf(event);
   // A password manager's events are not trusted, and nor are those of a page that fills its own fields.
   if (!target || !(event.isTrusted || isPrivate(target))) return;
-  if (readField(target) || !(event instanceof InputEvent) || target.matches('input,select')) return;
+  if (readField(target, event) || !(event instanceof InputEvent) || target.matches('input,select')) return;
   // The field lies in a closed shadow root, so its text is put together from the edits.
   const before = reported.get(target) ?? '';
   report(target, event.inputType.startsWith('delete') ? before.slice(0, -1) : before + (event.data ?? ''), true);
 }
 
-/** A mask may change what was typed, or cancel the key and set the value with no input event. @param {Event} event */
+/** A mask or an editor may change what was typed, or cancel the key and set the value with no input event. @param {Event} event */
 async function readAfterPage(event) {
   const field = targetOf(event);
-  if (!field || !isTextField(field) || !event.isTrusted) return;
-  const before = field.value;
+  if (!field || !(isTextField(field) || isEditingHost(field)) || !event.isTrusted) return;
+  const content = () => (isTextField(field) ? field.value : field.textContent);
+  const before = content();
   await nextTask();
-  if (field.value !== before) readField(field);
+  if (content() !== before) readField(field, event);
 }
 
 /** Notes that the next edit in a closed shadow root begins another text. @param {KeyboardEvent} event */
@@ -73,10 +91,11 @@ function onKey(event) {
   }
 }
 
-/** Reads the whole value, which is right after any correction. @param {Element} field @returns {boolean} whether it is a field */
-function readField(field) {
+/** Reads the whole value, which is right after any correction.
+ * @param {Element} field @param {Event} [cause] @returns {boolean} whether it is a field */
+function readField(field, cause) {
   if (isEditingHost(field)) {
-    report(field, /** @type {HTMLElement} */ (field).innerText, false);
+    report(field, /** @type {HTMLElement} */ (field).innerText, false, cause);
     return true;
   }
   if (!isLine(field) && !(field instanceof HTMLTextAreaElement)) return false;
@@ -84,6 +103,6 @@ function readField(field) {
   const boxes = codeBoxesAround(field);
   const parts = boxes.length ? boxes : [field];
   if (hidden) parts.forEach(markSecret);
-  report(parts[0], parts.map((part) => part.value).join(''), hidden);
+  report(parts[0], parts.map((part) => part.value).join(''), hidden, cause);
   return true;
 }

@@ -1,0 +1,32 @@
+// The entry of the bundle that records a routine: person.js, and the person's steps besides.
+
+import { watchPerson } from '../person.js';
+import { showBanner } from './banner.js';
+import { onBeforeInput, onEdit, onInput } from './edits.js';
+import { onKey } from './keys.js';
+import { onClick, onDoubleClick, onDragStart, onPointerCancel, onPointerDown, onPointerUp } from './presses.js';
+
+/** @type {Record<string, (event: any) => void>} */
+const LISTENERS = {
+  beforeinput: onBeforeInput,
+  click: onClick,
+  dblclick: onDoubleClick,
+  dragstart: onDragStart,
+  input: onInput,
+  keydown: onKey,
+  pointercancel: onPointerCancel,
+  pointerdown: onPointerDown,
+  pointerup: onPointerUp,
+};
+
+/** @param {boolean} on @param {string} binding */
+export function recordPerson(on, binding) {
+  const signal = watchPerson(on, binding, onEdit);
+  if (!signal) return;
+  for (const [type, hear] of Object.entries(LISTENERS)) {
+    addEventListener(type, (event) => event.isTrusted && hear(event), { capture: true, signal });
+  }
+  if (window === top) showBanner(signal);
+  // The extension says this when it gives the tab back, also if no daemon is left to.
+  addEventListener('webhelm-returned', () => watchPerson(false, binding), { signal });
+}
