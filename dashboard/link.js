@@ -22,6 +22,7 @@
  * @property {{target: string, dialog: Dialog | null}} dialog
  * @property {{session: string, steps: Step[], earlier: number}} steps
  * @property {{text: string}} failure
+ * @property {{view: import('../extension/shared/recording.js').Recording}} recording
  * @property {undefined} open
  * @property {undefined} close
  */

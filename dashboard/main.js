@@ -10,6 +10,7 @@ import { hasEnded } from '../extension/shared/roster.js';
 import { keepAgesTrue } from '../extension/shared/time.js';
 import * as link from './link.js';
 import { drawOverview } from './overview.js';
+import './recording.js';
 import * as session from './session.js';
 
 /** @import { Card, Press } from '../extension/shared/roster.js' */
@@ -56,7 +57,7 @@ function draw() {
  * @param {link.State['prompts']} prompts
  */
 function drawSummary(cards, prompts) {
-  const live = cards.filter((card) => !hasEnded(card));
+  const live = cards.filter((card) => !hasEnded(card) && card.state !== 'recording');
   const asking = live.filter(
     ({ id, requests }) => requests.length > 0 || prompts.some(({ session }) => session === id),
   ).length;

@@ -62,6 +62,7 @@ export function draw(id, card, press) {
   const tab = chooseTab(card, driving);
   shown = card;
   page.classList.toggle('driving', driving);
+  page.classList.toggle('by-hand', card?.state === 'recording');
   drawToolbar(card, tab, driving);
   stage.show(id, document.hidden ? '' : (tab?.id ?? ''), () => card && !driving && takeOver(card.id));
   setText(find('#blank'), tab ? '' : card && !hasEnded(card) ? 'It has no open tab.' : 'This session has ended.');
@@ -70,6 +71,7 @@ export function draw(id, card, press) {
 
 /** @param {Card | undefined} card */
 function isDriving(card) {
+  if (card?.state === 'recording') return true;
   if (card?.id !== taken.id) return false;
   if (card.paused) taken.confirmed = true;
   else if (taken.confirmed) taken = { id: '', confirmed: false }; // it was resumed somewhere else
@@ -108,7 +110,8 @@ function drawToolbar(card, onStage, driving) {
     };
   });
   setCutText(find('#address'), onStage?.url ?? '');
-  setText(find('#hint'), driving ? 'You are in control, and the agent is paused. Escape twice leaves the page.' : '');
+  const control = card?.state === 'recording' ? 'Recording.' : 'You are in control, and the agent is paused.';
+  setText(find('#hint'), driving ? `${control} Escape twice leaves the page.` : '');
   const take = find('#take');
   take.hidden = !card || hasEnded(card);
   setText(take, driving ? 'Give back' : 'Take over');

@@ -25,6 +25,7 @@ import * as strays from './strays.js';
  * @property {Permissions | undefined} permissions
  * @property {lending.LendingView} lending
  * @property {strays.StraysView} strays
+ * @property {import('./shared/recording.js').Recording | undefined} recording
  */
 
 /** @type {Set<chrome.runtime.Port>} */
@@ -48,7 +49,8 @@ export function watch(popup) {
 
 /** @param {View | Reply} message */
 export function tell(message) {
-  for (const popup of popups) popup.postMessage(message);
+  // An agent could load the popup's page in its own tab, and must not read there what the person has typed.
+  for (const popup of popups) popup.postMessage(popup.sender?.tab ? { ...message, recording: undefined } : message);
 }
 
 export function refresh() {
@@ -70,23 +72,31 @@ export function refresh() {
       permissions: ownership.state?.permissions,
       lending: await lending.view(),
       strays: await strays.view(),
+      recording: ownership.state?.recording,
     };
     tell(view);
   });
 }
 
+function badgeOf() {
+  const { workspaces = [], asks = [], prompts = [], recording } = ownership.state ?? {};
+  const sessions = workspaces.flatMap((workspace) => workspace.sessions).filter(({ ended }) => !ended);
+  const needed = asks.length + prompts.length;
+  if (sessions.some(({ byHand }) => byHand)) return { text: 'REC', color: '#d93025', title: 'recording a routine' };
+  if (needed > 0) return { text: String(needed), color: '#f9ab00', title: 'an agent needs you' };
+  if (recording?.phase === 'review') return { text: 'Save', color: '#f9ab00', title: 'a recording waits for its name' };
+  const count = sessions.length;
+  return { text: String(count || ''), color: '#d8e4ff', title: `${count} ${count === 1 ? 'session' : 'sessions'}` };
+}
+
 async function drawBadge() {
-  const { workspaces = [], asks = [], prompts = [] } = ownership.state ?? {};
-  const running = workspaces.flatMap(({ sessions }) => sessions).filter(({ ended }) => !ended).length;
-  const needed = asks.length + prompts.length > 0;
-  const count = needed ? asks.length + prompts.length : running;
-  const title = needed ? 'webhelm: an agent needs you' : `webhelm: ${count} ${count === 1 ? 'session' : 'sessions'}`;
-  if (badge === `${count} ${title}`) return;
-  badge = `${count} ${title}`;
+  const { text, color, title } = badgeOf();
+  if (badge === `${text} ${title}`) return;
+  badge = `${text} ${title}`;
   await Promise.all([
-    chrome.action.setBadgeText({ text: count > 0 ? String(count) : '' }),
-    chrome.action.setBadgeBackgroundColor({ color: needed ? '#f9ab00' : '#d8e4ff' }),
-    chrome.action.setTitle({ title }),
+    chrome.action.setBadgeText({ text }),
+    chrome.action.setBadgeBackgroundColor({ color }),
+    chrome.action.setTitle({ title: `webhelm: ${title}` }),
   ]);
 }
 

@@ -20,7 +20,7 @@ let menu = '';
 /** @returns {Borrower[]} */
 function borrowers() {
   return (ownership.state?.workspaces ?? []).flatMap(({ sessions }) =>
-    sessions.filter(({ ended, ownJar }) => !ended && !ownJar).map(({ id, name }) => ({ id, label: name || id })),
+    sessions.filter(({ ended, ownJar, byHand }) => !ended && !ownJar && !byHand).map(({ id, name }) => ({ id, label: name || id })),
   );
 }
 
@@ -35,7 +35,7 @@ export async function view() {
   return {
     tab: free ? { id: tab.id ?? 0, title: tab.title ?? '' } : undefined,
     borrowers: running,
-    offers: standing.map(({ target, title, url, session }) => ({
+    offers: standing.filter(({ toRecord }) => !toRecord).map(({ target, title, url, session }) => ({
       id: target,
       title,
       url,

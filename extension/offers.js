@@ -12,6 +12,7 @@ import { profile } from './profile.js';
  * @property {string} origin The offer lapses when the tab leaves this site.
  * @property {number} at
  * @property {string} [session] The only one that may claim it.
+ * @property {boolean} [toRecord] That session is yet to start, for a recording.
  */
 
 /** @type {Offer[]} Newest first. */
@@ -45,18 +46,20 @@ export function isLendable({ id, url = '' }) {
 }
 
 /**
- * Offers the tab that the person is on.
+ * Offers the tab that the person is on, and returns its target.
  * @param {number} tabId
  * @param {string} [session]
+ * @param {boolean} [toRecord]
  */
-export function make(tabId, session) {
+export function make(tabId, session, toRecord) {
   return ledger.inTurn(async () => {
     const [tab, target] = await Promise.all([ledger.tabOf({ tabId }), ledger.targetOf(tabId)]);
-    if (!tab?.active || !target || !isLendable(tab)) return;
-    const offer = { target, tabId, origin: originOf(tab.url), at: Date.now(), session };
+    if (!tab?.active || !target || !isLendable(tab)) return undefined;
+    const offer = { target, tabId, origin: originOf(tab.url), at: Date.now(), session, toRecord };
     offers = [offer, ...offers.filter((other) => other.tabId !== tabId)];
     await chrome.storage.session.set({ offers });
     if (session) link.send({ type: 'offered', session, target });
+    return target;
   });
 }
 
@@ -71,9 +74,9 @@ export function onTabLeft(tabId, url) {
 /** Describes the offers that stand. */
 export async function list() {
   const described = await Promise.all(
-    offers.map(async ({ target, tabId, origin, at, session }) => {
+    offers.map(async ({ target, tabId, origin, at, session, toRecord }) => {
       const { url = '', title = '' } = (await ledger.tabOf({ tabId })) ?? {};
-      return originOf(url) === origin ? [{ target, tabId, session, at, url, title }] : [];
+      return originOf(url) === origin ? [{ target, tabId, session, toRecord, at, url, title }] : [];
     }),
   );
   return described.flat();

@@ -39,7 +39,7 @@ export async function reconcile() {
     await follow(ownersIn(state));
     await groups.groupAll();
     const running = state?.workspaces.flatMap(({ sessions }) => sessions.map(({ id }) => id));
-    if (running) await offers.withdraw(({ session }) => session !== undefined && !running.includes(session));
+    if (running) await offers.withdraw(({ session, toRecord }) => !!session && !toRecord && !running.includes(session));
     if (JSON.stringify(ledger.entries()) !== before) await ledger.save();
   });
 }

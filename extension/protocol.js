@@ -13,6 +13,7 @@ export const HOST_NAME = 'com.webhelm.host';
  * @property {string[]} targets Its tabs, oldest first.
  * @property {boolean} [ownJar] Its tabs are in another cookie jar, out of the extension's sight.
  * @property {boolean} [ended] Its browser has exited.
+ * @property {boolean} [byHand] The person records a routine in it.
  * @property {import('./shared/roster.js').Card} [card] Sent only while a popup is open.
  */
 
@@ -40,6 +41,7 @@ export const HOST_NAME = 'com.webhelm.host';
  * @property {Ask[]} asks
  * @property {import('./shared/prompt.js').Prompt[]} [prompts] Held writes. An older daemon sends none.
  * @property {import('./shared/permissions.js').Permissions} [permissions] Sent only while a popup is open.
+ * @property {import('./shared/recording.js').Recording} [recording] An older daemon cannot record.
  */
 
 /**

@@ -14,13 +14,14 @@ import * as ownership from './ownership.js';
 import * as popups from './popups.js';
 import * as profiles from './profile.js';
 import { PROTOCOL } from './protocol.js';
+import * as recording from './recording.js';
 import * as relay from './relay.js';
 import * as strays from './strays.js';
 
 /** @import { Incoming, State } from './protocol.js' */
 
 /**
- * @typedef {lending.LendingCommand | strays.StraysCommand
+ * @typedef {lending.LendingCommand | strays.StraysCommand | recording.RecordingCommand
  *   | {type: 'allow', on: boolean} | {type: 'raise', ask: string} | {type: 'retry'}
  *   | {type: 'label', label: string} | {type: 'pinAdvised'} | {type: 'writes', writes: typeof profile.writes}
  *   | ({type: 'control'} & import('./shared/roster.js').Command)} Command What the popup asks for.
@@ -51,8 +52,10 @@ function onMessage(message) {
     case 'state':
       return onState(message);
     case 'details':
-    case 'failure':
       return display.tell(message);
+    case 'failure':
+      display.tell(message);
+      return recording.withdrawOffer();
     case 'ready':
       return hello();
     case 'rename':
@@ -149,6 +152,7 @@ async function onCommand(command) {
 async function route(command, popup) {
   await ready;
   if (command.type === 'lend' || command.type === 'withdraw') await lending.onCommand(command, popup);
+  else if (command.type === 'recording') await recording.onCommand(command, popup);
   else if (command.type === 'settle') await strays.onCommand(command);
   else return onCommand(command);
   await display.refresh();

@@ -24,9 +24,11 @@ import (
 	"github.com/webhelm/webhelm/host/internal/home"
 	"github.com/webhelm/webhelm/host/internal/pipeline"
 	"github.com/webhelm/webhelm/host/internal/queue"
+	"github.com/webhelm/webhelm/host/internal/routine"
 	"github.com/webhelm/webhelm/host/internal/rpc"
 	"github.com/webhelm/webhelm/host/internal/runner"
 	"github.com/webhelm/webhelm/host/internal/session"
+	"github.com/webhelm/webhelm/host/internal/showing"
 	"github.com/webhelm/webhelm/host/internal/store"
 	"github.com/webhelm/webhelm/internal/version"
 )
@@ -71,6 +73,8 @@ func (d *daemon) open(ctx context.Context) (err error) {
 		return err
 	}
 	d.onClose(d.sessions.Close)
+	d.extensions.Studio = showing.New(d.sessions, routine.ShelfIn(d.home))
+	d.onClose(d.extensions.Studio.Close)
 	d.onClose(d.extensions.Start(d.sessions))
 	d.sessions.Recover(ctx)
 	d.pipelines = &pipeline.Service{Sessions: d.sessions}
@@ -78,6 +82,7 @@ func (d *daemon) open(ctx context.Context) (err error) {
 	d.gateway = gateway.New()
 	d.onClose(d.gateway.Close)
 	d.dashboard = dashboard.New(d.sessions)
+	d.dashboard.Studio = d.extensions.Studio
 	d.onClose(d.dashboard.Close)
 	return d.openPlatforms(ctx)
 }

@@ -12,6 +12,7 @@ import { keepAgesTrue } from '../shared/time.js';
 import * as leftovers from './leftovers.js';
 import * as lending from './lending.js';
 import { drawNaming } from './naming.js';
+import { drawRecord } from './record.js';
 import { drawSite } from './site.js';
 
 /** @import { View } from '../display.js' */
@@ -75,6 +76,7 @@ function draw(view) {
   find('#pin').hidden = view.pinned || profile.pinAdvised;
   leftovers.draw(find('#leftovers'), view, send);
   lending.draw(find('#lending'), view, send);
+  drawRecord(view, send);
 
   const cards = workspaces.flatMap(({ sessions }) => sessions);
   const open = (/** @type {{id: string}} */ { id }) => send({ type: 'raise', ask: id });
@@ -84,7 +86,7 @@ function draw(view) {
   find('#permissions').hidden = !permissions;
   if (permissions) drawPermissions(find('#permissions'), permissions, press);
 
-  const idle = cards.length === 0;
+  const idle = cards.length === 0 && !view.recording?.phase;
   find('#empty').hidden = !(status.phase === 'connected' && idle && (profile.managed || profile.allowed));
   setText(find('#start-command'), `webhelm session start${profile.managed ? '' : ' --browser personal'}`);
 }

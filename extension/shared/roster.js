@@ -35,6 +35,7 @@ const STATES = {
   busy: 'Working',
   asking: 'Needs you',
   paused: 'Paused',
+  recording: 'Recording',
   lost: 'Ended',
   stopped: 'Stopped',
 };

@@ -23,6 +23,7 @@ import (
 	"github.com/webhelm/webhelm"
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/session"
+	"github.com/webhelm/webhelm/host/internal/showing"
 )
 
 const pagePolicy = "default-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
@@ -34,6 +35,9 @@ var contentTypes = map[string]string{
 
 // Server opens a port only when it is asked for its address, and works only while a page is open.
 type Server struct {
+	// Studio is set before the first address is given out.
+	Studio *showing.Studio
+
 	sessions *session.Manager
 	token    string
 	http     *http.Server
@@ -137,6 +141,6 @@ func (s *Server) serveViewer(w http.ResponseWriter, r *http.Request) {
 	}
 	socket, err := (&websocket.Upgrader{}).Upgrade(w, r, nil)
 	if err == nil { // or else Upgrade has answered
-		s.work.Go(func() { newViewer(s.sessions, socket).serve(s.ctx) })
+		s.work.Go(func() { newViewer(s.sessions, socket).serve(s.ctx, s.Studio) })
 	}
 }

@@ -6,10 +6,12 @@ import (
 	"time"
 
 	"github.com/mafredri/cdp/protocol/input"
+	cdppage "github.com/mafredri/cdp/protocol/page"
 
 	"github.com/webhelm/webhelm/host/internal/page"
 	"github.com/webhelm/webhelm/host/internal/page/tab"
 	"github.com/webhelm/webhelm/host/internal/session"
+	"github.com/webhelm/webhelm/host/internal/showing"
 )
 
 const (
@@ -110,6 +112,12 @@ func (s *stage) handle(m message) {
 		press(shown, screen, m.Key)
 	case "text":
 		shown.Channel().Send(input.NewInsertTextArgs(m.Text))
+	case "address":
+		if address, err := showing.WebAddress(m.Text); err != nil {
+			s.outbox.put("failure", object{"type": "failure", "text": showing.InWords(err)})
+		} else {
+			shown.Channel().Send(cdppage.NewNavigateArgs(address))
+		}
 	case "dialog":
 		if dialog := shown.Dialogs.Open(); dialog != nil {
 			shown.AnswerDialog(dialog, m.Accept, m.Text)

@@ -9,6 +9,7 @@ import (
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/roster"
 	"github.com/webhelm/webhelm/host/internal/session"
+	"github.com/webhelm/webhelm/host/internal/showing"
 )
 
 // maxMessageBytes bounds a paste.
@@ -21,6 +22,8 @@ type message struct {
 	Key     keyInput     `json:"key"`
 	Text    string       `json:"text"`
 	Accept  bool         `json:"accept"`
+
+	Recording showing.Command `json:"recording"`
 }
 
 // viewer is one open page. Its messages are handled in order, on one goroutine.
@@ -43,7 +46,7 @@ func newViewer(sessions *session.Manager, socket *websocket.Conn) *viewer {
 	}
 }
 
-func (v *viewer) serve(ctx context.Context) {
+func (v *viewer) serve(ctx context.Context, studio *showing.Studio) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer v.work.Wait()
 	defer cancel()
@@ -54,13 +57,18 @@ func (v *viewer) serve(ctx context.Context) {
 		v.outbox.deliver(ctx, v.socket)
 	})
 	v.work.Go(func() { publish(ctx, v.sessions, v.outbox) })
+	v.work.Go(func() { publishRecording(ctx, v.sessions, studio, v.outbox) })
 	v.socket.SetReadLimit(maxMessageBytes)
 	for {
 		var next message
 		if v.socket.ReadJSON(&next) != nil {
 			return
 		}
-		v.handle(ctx, next)
+		if next.Action == "recording" {
+			v.work.Go(func() { v.record(ctx, studio, next.Recording) })
+		} else {
+			v.handle(ctx, next)
+		}
 	}
 }
 
@@ -80,7 +88,7 @@ func (v *viewer) handle(ctx context.Context, m message) {
 		}
 	case "watch":
 		v.watch(ctx, m.Session, m.Target)
-	case "drawn", "pointer", "key", "text", "dialog":
+	case "drawn", "pointer", "key", "text", "dialog", "address":
 		if v.stage != nil {
 			v.stage.handle(m)
 		}

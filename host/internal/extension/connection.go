@@ -16,6 +16,7 @@ import (
 	"github.com/webhelm/webhelm/host/internal/home"
 	"github.com/webhelm/webhelm/host/internal/provider"
 	"github.com/webhelm/webhelm/host/internal/roster"
+	"github.com/webhelm/webhelm/host/internal/showing"
 )
 
 // twinWait is how long a connection has to show that it lives, when another claims its name.
@@ -202,6 +203,12 @@ func (h *Hub) listen(ctx context.Context, c *connection) error {
 			} else {
 				inOrder.put(func() { h.control(ctx, c, command) })
 			}
+		case "recording":
+			tasks.Go(func() {
+				if err := h.Studio.Do(ctx, c.key, message.Recording); err != nil {
+					c.link.send(object{"type": "failure", "text": showing.InWords(err)})
+				}
+			})
 		default:
 			c.relay.handle(message)
 		}

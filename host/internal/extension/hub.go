@@ -20,6 +20,7 @@ import (
 	"github.com/webhelm/webhelm/host/internal/provider"
 	"github.com/webhelm/webhelm/host/internal/roster"
 	"github.com/webhelm/webhelm/host/internal/session"
+	"github.com/webhelm/webhelm/host/internal/showing"
 	"github.com/webhelm/webhelm/installer"
 	"github.com/webhelm/webhelm/workspace"
 )
@@ -49,6 +50,9 @@ type Sessions interface {
 
 // Hub knows every connected extension. It is safe for concurrent use.
 type Hub struct {
+	// Studio is set before Start.
+	Studio *showing.Studio
+
 	installation installer.Installation
 	version      string
 	sessions     Sessions
@@ -69,7 +73,7 @@ type Hub struct {
 // New returns a hub, which takes connections once it has been started.
 func New(installation installer.Installation, version string) *Hub {
 	return &Hub{
-		installation: installation, version: version, stale: make(chan struct{}, 1),
+		Studio: &showing.Studio{}, installation: installation, version: version, stale: make(chan struct{}, 1),
 		connected: map[string]*connection{}, departed: map[string]int{}, writes: map[string]workspace.Writes{}, changed: make(chan struct{}),
 	}
 }

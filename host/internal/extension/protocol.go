@@ -5,6 +5,7 @@ import (
 
 	"github.com/webhelm/webhelm/host/internal/consent"
 	"github.com/webhelm/webhelm/host/internal/roster"
+	"github.com/webhelm/webhelm/host/internal/showing"
 )
 
 // protocolVersion must equal PROTOCOL in extension/protocol.js, which describes the same messages.
@@ -54,6 +55,8 @@ type incoming struct {
 	Grant  string       `json:"grant"`
 	Site   string       `json:"site"`
 	Rule   consent.Rule `json:"rule"`
+
+	Recording showing.Command `json:"recording"`
 }
 
 // call asks the extension to do one operation and reply.
@@ -77,6 +80,8 @@ type state struct {
 	Prompts []roster.Prompt `json:"prompts"`
 	// Permissions are sent only while a popup is open.
 	Permissions *roster.Permissions `json:"permissions,omitempty"`
+	// Recording has its steps only while a popup is open.
+	Recording showing.View `json:"recording"`
 }
 
 type workspaceState struct {
@@ -94,6 +99,7 @@ type sessionState struct {
 	// OwnJar is set if its tabs are in another cookie jar, where the extension cannot see them.
 	OwnJar bool         `json:"ownJar,omitempty"`
 	Ended  bool         `json:"ended,omitempty"`
+	ByHand bool `json:"byHand,omitempty"`
 	Card   *roster.Card `json:"card,omitempty"`
 }
 

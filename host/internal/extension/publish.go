@@ -44,6 +44,7 @@ func (h *Hub) publishOnce() (watched bool) {
 	for c, detailed := range watching {
 		watched = watched || detailed
 		next := stateFor(c.key, overview, detailed)
+		next.Recording = h.Studio.View(detailed)
 		if detailed {
 			next.Permissions = new(roster.PermissionsOf(h.sessions, overview, c.key))
 		}
@@ -79,13 +80,13 @@ func stateFor(browserKey string, overview []session.WorkspaceView, detailed bool
 
 func stateOf(s session.SessionView, detailed bool) sessionState {
 	shown := sessionState{ID: s.ID, Name: roster.CardOf(s).Name, Paused: s.Paused, Ended: s.State == string(store.SessionLost), Targets: []string{}}
-	shown.OwnJar = s.Jar != ""
+	shown.OwnJar, shown.ByHand = s.Jar != "", s.ByHand
 	for _, tab := range s.Tabs {
 		if !shown.OwnJar {
 			shown.Targets = append(shown.Targets, tab.TargetID)
 		}
 	}
-	if detailed {
+	if detailed && !s.ByHand {
 		shown.Card = new(roster.CardOf(s))
 	}
 	return shown

@@ -15,7 +15,7 @@ type Card struct {
 	ID      string `json:"id"`
 	Name    string `json:"name"`
 	Browser string `json:"browser"`
-	// State is "starting", "idle", "busy", "asking", "paused", "lost" or "stopped".
+	// State is "starting", "idle", "busy", "asking", "paused", "recording", "lost" or "stopped".
 	State    string    `json:"state"`
 	Since    int64     `json:"since"`
 	Paused   bool      `json:"paused"`
@@ -70,6 +70,8 @@ func CardOf(view session.SessionView) Card {
 		})
 	}
 	switch {
+	case view.ByHand:
+		card.State = "recording"
 	case view.State == string(store.SessionLost):
 		card.Doing, card.Failed = "Its browser was closed", false
 	case len(view.Requests) > 0 && !view.Paused:

@@ -4,6 +4,7 @@ import { isEditingHost } from '../dom/controls.js';
 import { tidy } from '../dom/strings.js';
 import { targetOf } from '../person.js';
 import { contentOf, editorAround, takesText, valueFormatOf } from '../widget/fill/fields.js';
+import { wasHandled } from './presses.js';
 import { named, tellGap, tellStep } from './steps.js';
 
 /** Where the person last began an edit. A script's execCommand makes trusted input too, but begins none. @type {Element | null} */
@@ -51,7 +52,7 @@ export function onInput(event) {
   if (field instanceof HTMLSelectElement) {
     tellStep({ kind: 'choose', ...named(field), values: [...field.selectedOptions].map((option) => tidy(option.label, 1000)) });
   } else if (field instanceof HTMLInputElement && field.type === 'file') {
-    tellStep({ kind: 'upload', ...named(field) });
+    tellStep({ kind: 'upload', ...named(field), on: !wasHandled(field) });
   } else if (field instanceof HTMLInputElement && valueFormatOf(field)) {
     tellStep({ kind: 'fill', ...named(field), values: [field.value] });
   }

@@ -31,6 +31,7 @@ export function onKey(event) {
   else if (key === 'Escape') confirmByChange(tellKey(event, element, true))();
   else if (isShortcut || /^F\d+$/.test(key)) onShortcut(event, element);
   else if (key === 'Enter') onEnter(event, element);
+  else if (key === 'Tab' && takesText(element)) tellKey(event, element, true); // the page may save the field
   else if (takesText(element) || element.matches(`select,${TICKS}`)) named(element);
   else if (key === ' ' && isControl(element) && !element.matches('a,input[type=file]')) tellPress(element, event);
   else if (key.startsWith('Arrow') && element.matches(SET_BY_ARROWS)) tellGap('used the arrow keys', element);

@@ -1,11 +1,11 @@
 // The person's presses. Each is told as the button goes down, since the page may change or leave from then on.
 
-import { isControl, isEditingHost } from '../dom/controls.js';
+import { isControl, isEditingHost, NATIVE_CONTROLS } from '../dom/controls.js';
 import { lineage } from '../dom/walk.js';
 import { checkedState } from '../name/states.js';
 import { targetOf } from '../person.js';
 import { takesText, valueFormatOf } from '../widget/fill/fields.js';
-import { amendStep, confirmByChange, modifiersOf, named, tellStep } from './steps.js';
+import { amendStep, confirmByChange, modifiersOf, named, tellGap, tellStep } from './steps.js';
 
 export const TICKS = 'input:is([type=checkbox],[type=radio])';
 const DRAWN_TICKS = '[role=checkbox],[role=radio],[role=switch]';
@@ -23,6 +23,11 @@ let handled;
 /** @param {Element} element */
 export function noteHandled(element) {
   handled = element;
+}
+
+/** @param {Element} element */
+export function wasHandled(element) {
+  return element === handled;
 }
 
 /** @param {Element} element */
@@ -53,6 +58,9 @@ function isOnScrollbar(hit, { offsetX, offsetY }) {
 export function tellPress(element, event, doubtful = false) {
   const about = named(element, true);
   const button = event instanceof MouseEvent ? BUTTON_NAMES[event.button] : 'left';
+  // A replay presses the middle of an element, and in a wide part of the page something else may be there.
+  const isWide = element === document.body || !!element.querySelector(about.found?.target.name ? NATIVE_CONTROLS : '*');
+  if (about.found && doubtful && isWide && !isControl(element) && !takesText(element)) about.found.tied = true;
   if (element.matches(DRAWN_TICKS) && button === 'left') {
     return tellStep({ kind: 'tick', ...about, on: element.role === 'radio' || checkedState(element) !== true });
   }
@@ -88,6 +96,11 @@ export function onPointerUp(event) {
 export function onDragStart() {
   if (press) amendStep(press.id, 'drag');
   press = undefined;
+}
+
+/** @param {DragEvent} event */
+export function onDrop(event) {
+  if (event.dataTransfer?.files.length) tellGap('dropped a file on the page', null);
 }
 
 /** A finger has begun to scroll. */

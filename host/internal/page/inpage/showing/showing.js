@@ -4,7 +4,7 @@ import { watchPerson } from '../person.js';
 import { showBanner } from './banner.js';
 import { onBeforeInput, onEdit, onInput } from './edits.js';
 import { onKey } from './keys.js';
-import { onClick, onDoubleClick, onDragStart, onPointerCancel, onPointerDown, onPointerUp } from './presses.js';
+import { onClick, onDoubleClick, onDragStart, onDrop, onPointerCancel, onPointerDown, onPointerUp } from './presses.js';
 
 /** @type {Record<string, (event: any) => void>} */
 const LISTENERS = {
@@ -12,6 +12,7 @@ const LISTENERS = {
   click: onClick,
   dblclick: onDoubleClick,
   dragstart: onDragStart,
+  drop: onDrop,
   input: onInput,
   keydown: onKey,
   pointercancel: onPointerCancel,

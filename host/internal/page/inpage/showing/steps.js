@@ -1,10 +1,11 @@
 // Tells the host of the person's steps. See report in host/internal/showing/tape.go.
 
+import { isField } from '../dom/controls.js';
 import { tidy } from '../dom/strings.js';
 import { controlName } from '../name/names.js';
 import { tellHost } from '../person.js';
-import { describeTarget } from '../selector/target.js';
 import { takeAlerts } from '../settle/alerts.js';
+import { describeTarget } from '../target/describe.js';
 
 /** How long after a press the page's change counts as its effect. */
 const EFFECT_MS = 400;
@@ -17,7 +18,7 @@ const EFFECT_MS = 400;
  * @property {string} [label] what the element is called, for a step that has no target
  * @property {string[]} [values]
  * @property {boolean} [private]
- * @property {boolean} [on]
+ * @property {boolean} [on] ticked; for an upload, that the press before it opened the chooser
  * @property {string} [button]
  * @property {string[]} [modifiers]
  * @property {boolean} [onField] its element takes text
@@ -37,7 +38,7 @@ const ids = new WeakMap();
 export function named(element, afresh = false) {
   if (afresh || last?.element !== element) {
     if (window === top) tellHost({ alerts: takeAlerts() });
-    last = { element, found: describeTarget(element), label: tidy(controlName(element), 60) };
+    last = { element, found: describeTarget(element, '', isField(element)), label: tidy(controlName(element), 60) };
   }
   if (!ids.has(element)) ids.set(element, String(Math.random()));
   return { element: ids.get(element), found: last.found, label: last.label };
