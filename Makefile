@@ -44,7 +44,7 @@ test-gitea:
 
 test-apps:
 	@scripts/setup test apps
-	$(GO_TEST) -timeout 60m -tags apps -run Unwatched -v ./e2e/apps
+	$(GO_TEST) -timeout 60m -tags apps -run 'Unwatched|ByHand' -v ./e2e/apps
 
 test-grid:
 	@scripts/setup test grid

@@ -97,7 +97,7 @@ func (p *Popup) Press(sessionID, label string) (x, y float64) {
 		found := p.Eval(`(async (row, label) => {
 			const scope = row ? ':is([data-id="' + row + '"], [data-session="' + row + '"]) ' : '';
 			const named = [...document.querySelectorAll(scope + ':is(button, label, summary > h2, .fold > summary)')]
-				.find((e) => e.checkVisibility() && e.innerText.trim() === label);
+				.find((e) => e.checkVisibility() && (e.querySelector('.label, .words') ?? e).innerText.trim() === label);
 			const control = named?.control ?? named;
 			if (!control?.checkVisibility()) return '';
 			control.scrollIntoView({ block: 'nearest' });
@@ -114,4 +114,11 @@ func (p *Popup) Press(sessionID, label string) (x, y float64) {
 	go p.browser.Call(p.session, "Input.dispatchMouseEvent", //nolint:errcheck // the caller checks the effect
 		map[string]any{"type": "mouseReleased", "x": at.X, "y": at.Y, "button": "left", "clickCount": 1}, nil)
 	return at.X, at.Y
+}
+
+// Type replaces what the field that a selector names holds.
+func (p *Popup) Type(css, text string) {
+	p.t.Helper()
+	p.Eval(`((field) => (field.focus(), field.select()))(document.querySelector(%q))`, css)
+	p.Call("Input.insertText", map[string]any{"text": text})
 }

@@ -51,7 +51,7 @@ func (form saving) build(steps []deed, values []Value) (*routine.Routine, error)
 		}
 		picked := pick{Name: value.Name}
 		if at >= 0 {
-			picked = form.Params[at]
+			picked = pick{Name: cmp.Or(form.Params[at].Name, value.Name), Secret: form.Params[at].Secret}
 		}
 		if slices.Contains(value.Secrets, picked.Secret) {
 			withheld[value.steps[0]] = picked
@@ -67,9 +67,6 @@ func (form saving) build(steps []deed, values []Value) (*routine.Routine, error)
 			files = append(files, picked.Name)
 			fallthrough
 		default:
-			if err := routine.CheckParamName(picked.Name); err != nil {
-				return nil, err
-			}
 			withheld[value.steps[0]] = pick{Name: picked.Name}
 		}
 	}

@@ -1,0 +1,118 @@
+//go:build apps
+
+package apps
+
+import (
+	"encoding/json"
+	"fmt"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/webhelm/webhelm/e2e/rig"
+)
+
+// showTicket files one with real keys while the popup records, and saves that as the routine new-ticket.
+func showTicket(t *testing.T, h *rig.Home, site string) {
+	s := h.Start(site + "/login")
+	s.Exec(fmt.Sprintf(`fill_input('label=Login', 'admin'); fill_input('label=Password', %q); press_key('Enter')`, appPassword))
+	h.Must("session", "stop", s.ID)
+	browser := rig.DialDevTools(t, h.Endpoint())
+	browser.InWorker(t, `await chrome.tabs.create({ url: %q })`, site+"/projects/shop/issues")
+	h.Window("Issues").Activate(t)
+	hand := h.Hand(browser, "/projects/shop/issues")
+	popup := browser.OpenPopup(t)
+	popup.Press("", "Record")
+	popup.Shows("Stop recording")
+	popup.Close()
+	hand.AwaitRecording(true)
+
+	hand.Click("#content a.new-issue")
+	hand.Await(`document.readyState === 'complete' && (issue_subject.stale = true)`)
+	hand.Do("key shift+Tab s")
+	hand.Await(`!issue_subject.stale`) // another tracker draws the form anew
+	hand.Click("#issue_subject")
+	hand.Type("Sample lmap")
+	hand.Do("key BackSpace BackSpace BackSpace a m p")
+	hand.Click("#issue_description")
+	hand.Type("It flickers")
+	hand.Click("label[for=issue_priority_id]")
+	hand.Type("H")
+	hand.Click("label[for=issue_due_date]")
+	hand.Type("08192099")
+	hand.Click("input[name=commit]")
+	hand.Await(`document.querySelector('#flash_notice')`)
+
+	popup = browser.OpenPopup(t)
+	defer popup.Close()
+	popup.Press("", "Stop recording")
+	popup.Shows("Save as a routine")
+	popup.Type(".review .name", "new-ticket")
+	for _, label := range []string{"Subject", "Description", "Priority", "Due date"} {
+		popup.Press("", label)
+	}
+	popup.Press("", "Save routine")
+	popup.Shows("Saved new-ticket")
+	t.Log(h.Must("routine", "show", "new-ticket"))
+}
+
+func TestTicketsByHandAndThenFromAFile(t *testing.T) {
+	site, database := startRedmine(t)
+	h := rig.NewHome(t, rig.WithDesktop(rig.Headed))
+	showTicket(t, h, site)
+	tickets := func() []string {
+		const query = `SELECT subject, issues.description, enumerations.name, due_date, trackers.name FROM issues
+			JOIN trackers ON trackers.id = tracker_id JOIN enumerations ON enumerations.id = priority_id ORDER BY issues.id`
+		return strings.Split(run(t, exec.Command("sqlite3", "-cmd", ".timeout 30000", database, query)), "\n")
+	}
+
+	// Redmine refuses the bad row, whose due date lies before its start.
+	const badRow = 4
+	rows, want := "Subject;Description;Priority;Due Date\r\n", []string{"Sample lamp|It flickers|High|2099-08-19|Support"}
+	for n := 1; n <= rounds+1; n++ {
+		cells := []string{fmt.Sprint("Lamp ", n), fmt.Sprintf("It flickers, %d times", n), []string{"Low", "Urgent"}[n%2], fmt.Sprintf("2099-09-%02d", n)}
+		if n == badRow {
+			cells[3] = "2001-01-01"
+		} else {
+			want = append(want, strings.Join(cells, "|")+"|Support")
+		}
+		rows += strings.Join(cells, ";") + "\r\n"
+	}
+	file := filepath.Join(t.TempDir(), "tickets.csv")
+	write(t, file, "\ufeff%s", rows)
+
+	first := h.Command("routine", "run", "new-ticket", "--each", file)
+	ended := make(chan rig.Result, 1)
+	go func() { ended <- rig.Finish(first) }()
+	// The kill comes as soon as a ticket is in the database, which is mostly before its answer has been seen.
+	rig.Within(t, 10*rig.Patience, "eight rows are filed", func() bool { return len(tickets()) > 8 || len(ended) > 0 })
+	h.KillDaemon()
+	if result := <-ended; result.Exit == 0 || len(tickets()) < 9 || len(tickets()) == len(want) {
+		t.Fatalf("the run should have been broken off after eight tickets: %+v", result)
+	}
+	if again := h.Run("routine", "run", "new-ticket", "--each", file); again.Exit == 0 || !strings.Contains(again.Stderr, "--resume") {
+		t.Fatalf("an unfinished run should be refused: %+v", again)
+	}
+
+	resumed := h.Run("routine", "run", "new-ticket", "--each", file, "--resume")
+	var statuses []string
+	for line := range strings.Lines(resumed.Stdout) {
+		var row struct{ Status string }
+		if err := json.Unmarshal([]byte(line), &row); err != nil {
+			t.Fatal(err)
+		}
+		statuses = append(statuses, row.Status)
+	}
+	t.Log(statuses)
+	if resumed.Exit != 1 || len(statuses) != rounds+1 || statuses[badRow-1] != "failed" || !strings.Contains(resumed.Stdout, "Due date must be greater") {
+		t.Fatalf("want a line for each row, and Redmine's reason for the bad one: %+v", resumed)
+	}
+	if all := strings.Join(statuses, " "); strings.Count(all, "failed") != 1 || strings.Count(all, "unknown") > 1 {
+		t.Errorf("only the row that was under way may be in doubt: %s", resumed.Stdout)
+	}
+	if got := tickets(); !slices.Equal(got, want) {
+		t.Errorf("Redmine has\n%s\nand should have\n%s", strings.Join(got, "\n"), strings.Join(want, "\n"))
+	}
+}

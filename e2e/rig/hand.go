@@ -1,0 +1,67 @@
+package rig
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+)
+
+// Hand works a tab with the real pointer and keys of a home WithDesktop. It only reads the page, to find its way.
+type Hand struct {
+	t       testing.TB
+	home    *Home
+	browser *DevTools
+	session string
+}
+
+// Hand waits for the tab whose address ends with suffix.
+func (h *Home) Hand(browser *DevTools, suffix string) Hand {
+	h.T.Helper()
+	return Hand{h.T, h, browser, browser.attach(h.T, suffix, "document.body.id")}
+}
+
+// Await waits until an expression is true in the page.
+func (h Hand) Await(expression string) {
+	h.t.Helper()
+	Eventually(h.t, expression, func() bool {
+		value, _ := h.browser.evaluate(h.session, "Boolean("+expression+")") // the page may be on its way
+		return value == "true"
+	})
+}
+
+// AwaitRecording waits until the page has loaded, and says that it is being recorded or that it is not.
+func (h Hand) AwaitRecording(is bool) {
+	h.t.Helper()
+	h.Await(fmt.Sprintf(`document.readyState === 'complete' && getComputedStyle(document.documentElement, '::after').content.includes('recording') === %t`, is))
+}
+
+// PointAt moves the pointer until it is on an element.
+func (h Hand) PointAt(css string) {
+	h.t.Helper()
+	Eventually(h.t, "the pointer is on "+css, func() bool {
+		at, _ := h.browser.evaluate(h.session, fmt.Sprintf(`((element) => {
+			element.scrollIntoView({ block: 'nearest' });
+			const { x, y, width, height } = element.getBoundingClientRect(), edge = (outerWidth - innerWidth) / 2;
+			return [screenX + edge + x + width / 2, screenY + outerHeight - innerHeight - edge + y + height / 2].map(Math.round).join(' ');
+		})(document.querySelector(%q))`, css))
+		if at == "" {
+			return false
+		}
+		h.Do("mousemove " + at + " mousemove_relative 1 0")
+		on, _ := h.browser.evaluate(h.session, fmt.Sprintf(`document.querySelector(%q).matches(':hover')`, css))
+		return on == "true"
+	})
+}
+
+// Click presses an element.
+func (h Hand) Click(css string) {
+	h.t.Helper()
+	h.PointAt(css)
+	h.Do("click 1")
+}
+
+// Type presses the keys of a text.
+func (h Hand) Type(text string) { h.home.onDisplay("xdotool", "type", "--delay", "15", text) }
+
+// Do runs xdotool's commands, as in "key ctrl+a BackSpace".
+func (h Hand) Do(commands string) { h.home.onDisplay("xdotool", strings.Fields(commands)...) }
