@@ -3,12 +3,17 @@
 package apps
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
+	"net/http"
+	"net/http/httputil"
+	"net/url"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/webhelm/webhelm/e2e/rig"
@@ -58,8 +63,26 @@ func showTicket(t *testing.T, h *rig.Home, site string) {
 	t.Log(h.Must("routine", "show", "new-ticket"))
 }
 
+// withholdAnswer stands before Redmine, and keeps back its answer to the nth ticket until goOn. That ticket is filed by then.
+func withholdAnswer(t *testing.T, redmine string, n int32) (site string, reached <-chan struct{}, goOn func()) {
+	address, _ := url.Parse(redmine)
+	proxy, filed := httputil.NewSingleHostReverseProxy(address), make(chan struct{})
+	held, goOn := context.WithCancel(t.Context())
+	var tickets atomic.Int32
+	proxy.ModifyResponse = func(answer *http.Response) error {
+		if r := answer.Request; r.Method == http.MethodPost && r.URL.Path == "/projects/shop/issues" && tickets.Add(1) == n {
+			close(filed)
+			<-held.Done()
+		}
+		return nil
+	}
+	return rig.Serve(t, proxy), filed, goOn
+}
+
 func TestTicketsByHandAndThenFromAFile(t *testing.T) {
-	site, database := startRedmine(t)
+	redmine, database := startRedmine(t)
+	const badRow, killedRow = 4, 9
+	site, reached, goOn := withholdAnswer(t, redmine, 1+killedRow)
 	h := rig.NewHome(t, rig.WithDesktop(rig.Headed))
 	showTicket(t, h, site)
 	tickets := func() []string {
@@ -69,7 +92,6 @@ func TestTicketsByHandAndThenFromAFile(t *testing.T) {
 	}
 
 	// Redmine refuses the bad row, whose due date lies before its start.
-	const badRow = 4
 	rows, want := "Subject;Description;Priority;Due Date\r\n", []string{"Sample lamp|It flickers|High|2099-08-19|Support"}
 	for n := 1; n <= rounds+1; n++ {
 		cells := []string{fmt.Sprint("Lamp ", n), fmt.Sprintf("It flickers, %d times", n), []string{"Low", "Urgent"}[n%2], fmt.Sprintf("2099-09-%02d", n)}
@@ -83,14 +105,17 @@ func TestTicketsByHandAndThenFromAFile(t *testing.T) {
 	file := filepath.Join(t.TempDir(), "tickets.csv")
 	write(t, file, "\ufeff%s", rows)
 
-	first := h.Command("routine", "run", "new-ticket", "--each", file)
 	ended := make(chan rig.Result, 1)
-	go func() { ended <- rig.Finish(first) }()
-	// The kill comes as soon as a ticket is in the database, which is mostly before its answer has been seen.
-	rig.Within(t, 10*rig.Patience, "eight rows are filed", func() bool { return len(tickets()) > 8 || len(ended) > 0 })
-	h.KillDaemon()
-	if result := <-ended; result.Exit == 0 || len(tickets()) < 9 || len(tickets()) == len(want) {
-		t.Fatalf("the run should have been broken off after eight tickets: %+v", result)
+	go func() { ended <- h.Run("routine", "run", "new-ticket", "--each", file) }()
+	select {
+	case <-reached:
+		h.KillDaemon()
+		goOn()
+	case result := <-ended:
+		t.Fatalf("the run ended before its ninth row: %+v", result)
+	}
+	if result := <-ended; result.Exit == 0 {
+		t.Fatalf("the run should have been broken off: %+v", result)
 	}
 	if again := h.Run("routine", "run", "new-ticket", "--each", file); again.Exit == 0 || !strings.Contains(again.Stderr, "--resume") {
 		t.Fatalf("an unfinished run should be refused: %+v", again)
@@ -105,12 +130,10 @@ func TestTicketsByHandAndThenFromAFile(t *testing.T) {
 		}
 		statuses = append(statuses, row.Status)
 	}
-	t.Log(statuses)
-	if resumed.Exit != 1 || len(statuses) != rounds+1 || statuses[badRow-1] != "failed" || !strings.Contains(resumed.Stdout, "Due date must be greater") {
-		t.Fatalf("want a line for each row, and Redmine's reason for the bad one: %+v", resumed)
-	}
-	if all := strings.Join(statuses, " "); strings.Count(all, "failed") != 1 || strings.Count(all, "unknown") > 1 {
-		t.Errorf("only the row that was under way may be in doubt: %s", resumed.Stdout)
+	wanted := slices.Repeat([]string{"done"}, rounds+1)
+	wanted[badRow-1], wanted[killedRow-1] = "failed", "unknown"
+	if resumed.Exit != 1 || !slices.Equal(statuses, wanted) || !strings.Contains(resumed.Stdout, "Due date must be greater") {
+		t.Errorf("want %s, and Redmine's reason for the bad row: %+v", wanted, resumed)
 	}
 	if got := tickets(); !slices.Equal(got, want) {
 		t.Errorf("Redmine has\n%s\nand should have\n%s", strings.Join(got, "\n"), strings.Join(want, "\n"))

@@ -82,8 +82,6 @@ func showItOnce(t *testing.T, d *desk) {
 	d.sees(t, badge, "REC")
 	hand.AwaitRecording(true)
 
-	id := d.browser.InWorker(t, `(await chrome.storage.session.get(null)) && 0`)
-	_ = id
 	equal(t, d.sessionIDs(), "")
 
 	hand.Click("#item")
@@ -107,8 +105,7 @@ func showItOnce(t *testing.T, d *desk) {
 	hand.Type(d.site + "/stock\n")
 	hand.Await(`document.title === 'Stock'`)
 	hand.AwaitRecording(true)
-	hand.Click("#valve")
-	d.answerDialog(t, hand)
+	hand.ClickAndAccept("#valve")
 	hand.Await(`document.title === 'Removed'`)
 	hand.Click("#help")
 	help := d.Hand(d.browser, "/help")
@@ -151,12 +148,4 @@ func showItOnce(t *testing.T, d *desk) {
 			t.Errorf("%s holds the password, or what a script typed", path)
 		}
 	}
-}
-
-// answerDialog presses Enter until the page answers again. Chrome ignores keys for a moment after a dialog opens.
-func (d *desk) answerDialog(t *testing.T, hand rig.Hand) {
-	rig.Eventually(t, "the dialog is answered", func() bool {
-		hand.Do("sleep 1 key Return sleep 0.3")
-		return true
-	})
 }

@@ -6,7 +6,7 @@ import (
 	"testing"
 )
 
-// Hand works a tab with the real pointer and keys of a home WithDesktop. It only reads the page, to find its way.
+// Hand works a tab with the real pointer and keys of a home WithDesktop.
 type Hand struct {
 	t       testing.TB
 	home    *Home
@@ -58,6 +58,18 @@ func (h Hand) Click(css string) {
 	h.t.Helper()
 	h.PointAt(css)
 	h.Do("click 1")
+}
+
+// ClickAndAccept also answers the dialog that follows. That takes no real key, since nothing tells when Chrome would accept one.
+func (h Hand) ClickAndAccept(css string) {
+	h.t.Helper()
+	if err := h.browser.Call(h.session, "Page.enable", nil, nil); err != nil {
+		h.t.Fatal(err)
+	}
+	h.Click(css)
+	Eventually(h.t, "a dialog is open", func() bool {
+		return h.browser.Call(h.session, "Page.handleJavaScriptDialog", map[string]any{"accept": true}, nil) == nil
+	})
 }
 
 // Type presses the keys of a text.
