@@ -17,6 +17,7 @@ import (
 
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/agent"
+	"github.com/webhelm/webhelm/host/internal/batch"
 	"github.com/webhelm/webhelm/host/internal/dashboard"
 	"github.com/webhelm/webhelm/host/internal/extension"
 	"github.com/webhelm/webhelm/host/internal/gateway"
@@ -45,6 +46,8 @@ type daemon struct {
 	runner   *runner.Runner
 	queue    *queue.Queue
 	harness  *harness.Harness
+	batches  *batch.Service
+	board    *routineBoard
 
 	pipelines *pipeline.Service
 	agent     *agent.Service
@@ -78,11 +81,13 @@ func (d *daemon) open(ctx context.Context) (err error) {
 	d.onClose(d.extensions.Start(d.sessions))
 	d.sessions.Recover(ctx)
 	d.pipelines = &pipeline.Service{Sessions: d.sessions}
-	d.agent = agent.New(d.db, d.pipelines.Opener)
+	d.agent = agent.New(d.db, d.pipelines)
 	d.gateway = gateway.New()
 	d.onClose(d.gateway.Close)
 	d.dashboard = dashboard.New(d.sessions)
-	d.dashboard.Studio = d.extensions.Studio
+	d.batches, d.board = &batch.Service{DB: d.db}, &routineBoard{d: d}
+	d.dashboard.Routines = d.board
+	d.dashboard.Studio, d.dashboard.Caller = d.extensions.Studio, d.board.caller.Load
 	d.onClose(d.dashboard.Close)
 	return d.openPlatforms(ctx)
 }

@@ -4,19 +4,19 @@ import (
 	"bytes"
 	"context"
 
-	"github.com/webhelm/webhelm/host/internal/session"
+	"github.com/webhelm/webhelm/host/internal/settings"
 	"github.com/webhelm/webhelm/host/internal/showing"
 	"github.com/webhelm/webhelm/internal/plainjson"
 )
 
 // publishRecording sends the recording whenever it differs from the last, until ctx ends.
-func publishRecording(ctx context.Context, sessions *session.Manager, studio *showing.Studio, out *outbox) {
+func (v *viewer) publishRecording(ctx context.Context) {
 	stale := make(chan struct{}, 1)
-	defer sessions.OnChange(func() { poke(stale) })()
+	defer v.sessions.OnChange(func() { poke(stale) })()
 	for published := []byte(nil); ; {
-		if message := plainjson.Must(object{"type": "recording", "view": studio.View(true)}); !bytes.Equal(message, published) {
+		if message := plainjson.Must(object{"type": "recording", "view": v.server.Studio.View(true)}); !bytes.Equal(message, published) {
 			published = message
-			out.put("recording", message)
+			v.outbox.put("recording", message)
 		}
 		select {
 		case <-stale:
@@ -28,8 +28,8 @@ func publishRecording(ctx context.Context, sessions *session.Manager, studio *sh
 	}
 }
 
-func (v *viewer) record(ctx context.Context, studio *showing.Studio, command showing.Command) {
-	if err := studio.Do(ctx, "", command); err != nil {
+func (v *viewer) record(ctx context.Context, command showing.Command) {
+	if err := v.server.Studio.Do(settings.With(ctx, *v.server.Caller()), "", command); err != nil {
 		v.outbox.put("failure", object{"type": "failure", "text": showing.InWords(err)})
 	}
 }

@@ -23,6 +23,7 @@ import (
 	"github.com/webhelm/webhelm"
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/session"
+	"github.com/webhelm/webhelm/host/internal/settings"
 	"github.com/webhelm/webhelm/host/internal/showing"
 )
 
@@ -35,8 +36,11 @@ var contentTypes = map[string]string{
 
 // Server opens a port only when it is asked for its address, and works only while a page is open.
 type Server struct {
-	// Studio is set before the first address is given out.
-	Studio *showing.Studio
+	// These must be set before a page is opened.
+	Routines Routines
+	Studio   *showing.Studio
+	// Caller is whoever last asked for the address.
+	Caller func() *settings.Caller
 
 	sessions *session.Manager
 	token    string
@@ -141,6 +145,6 @@ func (s *Server) serveViewer(w http.ResponseWriter, r *http.Request) {
 	}
 	socket, err := (&websocket.Upgrader{}).Upgrade(w, r, nil)
 	if err == nil { // or else Upgrade has answered
-		s.work.Go(func() { newViewer(s.sessions, socket).serve(s.ctx, s.Studio) })
+		s.work.Go(func() { newViewer(s, socket).serve(s.ctx) })
 	}
 }

@@ -18,16 +18,18 @@ const maxMessageBytes = 8 << 20
 // message is any from the page. It may hold what the person types, so it is never logged.
 type message struct {
 	roster.Command
-	Pointer pointerInput `json:"pointer"`
-	Key     keyInput     `json:"key"`
-	Text    string       `json:"text"`
-	Accept  bool         `json:"accept"`
+	Pointer pointerInput   `json:"pointer"`
+	Key     keyInput       `json:"key"`
+	Text    string         `json:"text"`
+	Accept  bool           `json:"accept"`
+	Routine routineCommand `json:"routine"`
 
 	Recording showing.Command `json:"recording"`
 }
 
 // viewer is one open page. Its messages are handled in order, on one goroutine.
 type viewer struct {
+	server     *Server
 	sessions   *session.Manager
 	socket     *websocket.Conn
 	outbox     *outbox
@@ -38,15 +40,15 @@ type viewer struct {
 	closeStage, closeHistory context.CancelFunc
 }
 
-func newViewer(sessions *session.Manager, socket *websocket.Conn) *viewer {
-	out := newOutbox()
+func newViewer(server *Server, socket *websocket.Conn) *viewer {
+	sessions, out := server.sessions, newOutbox()
 	return &viewer{
-		sessions: sessions, socket: socket, outbox: out, thumbnails: &thumbnails{sessions: sessions, outbox: out},
+		server: server, sessions: sessions, socket: socket, outbox: out, thumbnails: &thumbnails{sessions: sessions, outbox: out},
 		closeStage: func() {}, closeHistory: func() {},
 	}
 }
 
-func (v *viewer) serve(ctx context.Context, studio *showing.Studio) {
+func (v *viewer) serve(ctx context.Context) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer v.work.Wait()
 	defer cancel()
@@ -57,18 +59,15 @@ func (v *viewer) serve(ctx context.Context, studio *showing.Studio) {
 		v.outbox.deliver(ctx, v.socket)
 	})
 	v.work.Go(func() { publish(ctx, v.sessions, v.outbox) })
-	v.work.Go(func() { publishRecording(ctx, v.sessions, studio, v.outbox) })
+	v.work.Go(func() { v.publishRoutines(ctx) })
+	v.work.Go(func() { v.publishRecording(ctx) })
 	v.socket.SetReadLimit(maxMessageBytes)
 	for {
 		var next message
 		if v.socket.ReadJSON(&next) != nil {
 			return
 		}
-		if next.Action == "recording" {
-			v.work.Go(func() { v.record(ctx, studio, next.Recording) })
-		} else {
-			v.handle(ctx, next)
-		}
+		v.handle(ctx, next)
 	}
 }
 
@@ -86,6 +85,10 @@ func (v *viewer) handle(ctx context.Context, m message) {
 			ctx, v.closeHistory = context.WithCancel(ctx)
 			v.work.Go(func() { v.report(followSteps(ctx, v.sessions, m.Session, v.outbox)) })
 		}
+	case "recording":
+		v.work.Go(func() { v.record(ctx, m.Recording) })
+	case "routine":
+		v.handleRoutine(m.Routine)
 	case "watch":
 		v.watch(ctx, m.Session, m.Target)
 	case "drawn", "pointer", "key", "text", "dialog", "address":

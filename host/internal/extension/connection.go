@@ -16,6 +16,7 @@ import (
 	"github.com/webhelm/webhelm/host/internal/home"
 	"github.com/webhelm/webhelm/host/internal/provider"
 	"github.com/webhelm/webhelm/host/internal/roster"
+	"github.com/webhelm/webhelm/host/internal/settings"
 	"github.com/webhelm/webhelm/host/internal/showing"
 )
 
@@ -205,7 +206,7 @@ func (h *Hub) listen(ctx context.Context, c *connection) error {
 			}
 		case "recording":
 			tasks.Go(func() {
-				if err := h.Studio.Do(ctx, c.key, message.Recording); err != nil {
+				if err := h.Studio.Do(settings.With(ctx, settings.Current()), c.key, message.Recording); err != nil {
 					c.link.send(object{"type": "failure", "text": showing.InWords(err)})
 				}
 			})

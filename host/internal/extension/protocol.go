@@ -78,6 +78,8 @@ type state struct {
 	Asks       []ask            `json:"asks"`
 	// Prompts are no Asks, since the person does not work in the tab to answer one.
 	Prompts []roster.Prompt `json:"prompts"`
+	// Notices tell of work that has ended, and go to every browser.
+	Notices []ask `json:"notices,omitempty"`
 	// Permissions are sent only while a popup is open.
 	Permissions *roster.Permissions `json:"permissions,omitempty"`
 	// Recording has its steps only while a popup is open.
@@ -99,7 +101,7 @@ type sessionState struct {
 	// OwnJar is set if its tabs are in another cookie jar, where the extension cannot see them.
 	OwnJar bool         `json:"ownJar,omitempty"`
 	Ended  bool         `json:"ended,omitempty"`
-	ByHand bool `json:"byHand,omitempty"`
+	ByHand bool         `json:"byHand,omitempty"`
 	Card   *roster.Card `json:"card,omitempty"`
 }
 

@@ -37,7 +37,7 @@ type Handover struct {
 	requests int
 	since    time.Time
 	// hear is set for a recording, before the session has a tab.
-	hear func(*Tab, browser.Event)
+	hear     func(*Tab, browser.Event)
 	watchers notify.Listeners[bool]
 }
 

@@ -56,6 +56,16 @@ func (r *Runner) Enter(ctx context.Context, params Params) (*Visit, error) {
 	return &Visit{session: s, release: s.Hold(), borrowed: true}, nil
 }
 
+// Ended reports whether the session was stopped, or has lost its browser.
+func (v *Visit) Ended() bool {
+	select {
+	case <-v.session.Done():
+		return true
+	default:
+		return false
+	}
+}
+
 // WorkspaceSupported reports whether the extension groups the session's tabs.
 func (v *Visit) WorkspaceSupported() bool { return v.session.WorkspaceSupported() }
 

@@ -46,7 +46,7 @@ type SessionView struct {
 	Record   bool
 	// ByHand is set if the person records a routine in it, and no agent works there.
 	ByHand bool
-	Writes   workspace.Writes
+	Writes workspace.Writes
 	// Identity names the jar. Isolated is set if it ends with the session.
 	Identity string
 	Isolated bool

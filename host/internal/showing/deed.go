@@ -22,10 +22,10 @@ const (
 	// gap is something that no step can repeat. Its value says what, in words.
 	gap kind = "gap"
 
-	dialog    kind = "dialog"
-	open      kind = "open"
-	back      kind = "back"
-	reload    kind = "reload"
+	dialog kind = "dialog"
+	open   kind = "open"
+	back   kind = "back"
+	reload kind = "reload"
 )
 
 // input is Step in inpage/showing/steps.js.

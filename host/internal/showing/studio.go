@@ -14,7 +14,6 @@ import (
 	"github.com/webhelm/webhelm/host/internal/page/tab"
 	"github.com/webhelm/webhelm/host/internal/routine"
 	"github.com/webhelm/webhelm/host/internal/session"
-	"github.com/webhelm/webhelm/host/internal/settings"
 )
 
 // Limits of one recording.
@@ -98,10 +97,10 @@ func (s *Studio) update(change func()) {
 	s.sessions.Announce()
 }
 
-// Do carries out a command of a browser's popup, or with "" of the dashboard.
+// Do carries out a command of a browser's popup, or with "" of the dashboard. A start needs a caller in ctx.
 func (s *Studio) Do(ctx context.Context, browserKey string, command Command) (err error) {
 	if command.Action == "start" {
-		return s.start(settings.With(ctx, settings.Current()), browserKey, command)
+		return s.start(ctx, browserKey, command)
 	}
 	s.update(func() {
 		switch t := s.take; {
@@ -215,7 +214,9 @@ func (s *Studio) finish(t *take, owner *session.Session, keepTabs bool, note str
 	steps := t.tape.stop(after.Alerts)
 	s.sessions.StopByHand(context.WithoutCancel(s.life), owner, keepTabs)
 	secrets, _ := s.sessions.Secrets().List() // a password can still be an argument
-	s.update(func() { t.phase, t.steps, t.values, t.note, t.tape = review, steps, valuesIn(steps, secrets), note, nil })
+	s.update(func() {
+		t.phase, t.steps, t.values, t.note, t.tape = review, steps, valuesIn(steps, secrets), note, nil
+	})
 }
 
 // WebAddress checks an address that the person has typed.

@@ -31,8 +31,8 @@ type tape struct {
 	mu sync.Mutex
 	// rolling is true from the first deed until the stop. Once ending, it hears only what follows from the last.
 	rolling, ending bool
-	deeds   []*deed
-	tabs    map[string]*tabTrail
+	deeds           []*deed
+	tabs            map[string]*tabTrail
 	// unanswered are the writes that wait for an answer, by Chrome's id.
 	unanswered map[string]sentWrite
 }

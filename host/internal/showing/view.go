@@ -106,7 +106,9 @@ func (d deed) shown() Step {
 	return step
 }
 
-func (d deed) chord() string { return strings.Join(append(d.Modifiers[:len(d.Modifiers):len(d.Modifiers)], d.value()), "+") }
+func (d deed) chord() string {
+	return strings.Join(append(d.Modifiers[:len(d.Modifiers):len(d.Modifiers)], d.value()), "+")
+}
 
 // element names what was acted on, as in `“Remove” in the row “Radio”`.
 func (d deed) element() string {
