@@ -20,7 +20,9 @@ let menu = '';
 /** @returns {Borrower[]} */
 function borrowers() {
   return (ownership.state?.workspaces ?? []).flatMap(({ sessions }) =>
-    sessions.filter(({ ended, ownJar, byHand }) => !ended && !ownJar && !byHand).map(({ id, name }) => ({ id, label: name || id })),
+    sessions
+      .filter(({ ended, ownJar, byHand }) => !ended && !ownJar && !byHand)
+      .map(({ id, name }) => ({ id, label: name || id })),
   );
 }
 
@@ -35,12 +37,14 @@ export async function view() {
   return {
     tab: free ? { id: tab.id ?? 0, title: tab.title ?? '' } : undefined,
     borrowers: running,
-    offers: standing.filter(({ toRecord }) => !toRecord).map(({ target, title, url, session }) => ({
-      id: target,
-      title,
-      url,
-      borrower: running.find(({ id }) => id === session)?.label ?? session,
-    })),
+    offers: standing
+      .filter(({ toRecord }) => !toRecord)
+      .map(({ target, title, url, session }) => ({
+        id: target,
+        title,
+        url,
+        borrower: running.find(({ id }) => id === session)?.label ?? session,
+      })),
   };
 }
 

@@ -26,7 +26,11 @@ fill_input('#goto input', %[1]q + '/login'); press_key("Enter"); has('#strip [ti
 press_part(0)
 type_text("adax"); press_key("Backspace"); press_key("Tab"); type_text(%[2]q); press_key("Enter")
 has('#strip [title=Home]')`, site, password))
-	//SNAP live
+	viewer.Exec(`set_viewport(1200, 800)
+def snap(n):
+    for c in ['light', 'dark']:
+        cdp('Emulation.setEmulatedMedia', features=[{'name': 'prefers-color-scheme', 'value': c}]); time.sleep(1); capture_screenshot(f'/tmp/me/pics/shd-{n}-{c}.png')
+snap('live')`) //SNAP
 
 	id := strings.TrimPrefix(viewer.Exec(`js("location.hash")`), "#session=")
 	for _, words := range [][]string{{"call", id, "look"}, {"exec", id, "--code", "1"}, {"endpoint", id}} {
@@ -41,7 +45,7 @@ fill_input('label=Name', 'sign/in'); press("Save routine"); reads("cannot name a
 fill_input('label=Name', 'sign-in')
 set_checked('.values li:has-text("ada") .pick'); fill_input('.values li:has-text("ada") .param', 'user')
 select_option('[data-kind=private] select', 'Secret shop')`)
-	//SNAP review
+	viewer.Exec(`snap("review")`) //SNAP
 	viewer.Exec(`press("Save routine"); reads("webhelm routine run sign-in --arg user=…")`)
 	h.Must("routine", "run", "sign-in", "--arg", "user=grace")
 	h.Start(site).Expect(`get_text("body")`, "Welcome, grace")

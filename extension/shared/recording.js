@@ -34,9 +34,15 @@ export function drawRecording(container, recording, send) {
   container.hidden = !recording?.phase;
   const { phase = '', session = '' } = recording ?? {};
   const [create, draw] =
-    phase === 'review' ? [createReview, drawReview] : phase === 'saved' ? [createSaved, drawSaved] : [createLive, drawLive];
+    phase === 'review'
+      ? [createReview, drawReview]
+      : phase === 'saved'
+        ? [createSaved, drawSaved]
+        : [createLive, drawLive];
   const shown = recording?.phase && recording.steps ? [{ id: `${create.name} ${session}`, recording }] : [];
-  drawList(container, shown, create, (card, item) => draw(card, item.recording, (command) => send({ ...command, session })));
+  drawList(container, shown, create, (card, item) =>
+    draw(card, item.recording, (command) => send({ ...command, session })),
+  );
 }
 
 function createLive() {

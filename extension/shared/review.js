@@ -44,7 +44,10 @@ function drawValue(row, { label, name, text, kind, secrets }) {
     row.dataset.kind = kind;
     pick.checked = pick.disabled = kind !== 'text';
     Object.assign(param, { value: name, ariaLabel: `Parameter for ${plain(label)}` });
-    source.append(new Option('Given at each run', ''), ...secrets.map((secret) => new Option(`Secret ${secret}`, secret)));
+    source.append(
+      new Option('Given at each run', ''),
+      ...secrets.map((secret) => new Option(`Secret ${secret}`, secret)),
+    );
     Object.assign(source, { hidden: secrets.length === 0, ariaLabel: `Where ${plain(label)} comes from` });
   }
   setCutText(find('.label', row), label);
@@ -61,7 +64,8 @@ export function drawReview(form, recording, send) {
   setText(find('.save', form), taken.includes(name) ? `Replace ${name}` : 'Save routine');
   find('.values-title', form).hidden = values.length === 0;
   drawList(find('.values', form), values, createValue, drawValue);
-  const createRow = () => make('li', '', make('label', '', input('', { type: 'checkbox', checked: true }), createStep()));
+  const createRow = () =>
+    make('li', '', make('label', '', input('', { type: 'checkbox', checked: true }), createStep()));
   drawList(find('ol', form), steps, createRow, drawStep);
 
   /** @param {string} list @param {(row: HTMLElement) => boolean} which */

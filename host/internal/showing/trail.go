@@ -57,7 +57,7 @@ func (t *tape) hearTab(trail *tabTrail, event browser.Event) (changed bool) {
 		if started := browser.Decode[navigation](event); started.FrameID == trail.id {
 			last := t.last()
 			byPress := (last.Kind == click || last.Kind == key) && !last.Doubtful && !last.moved && time.Since(last.active) < backTime
-			trail.started, trail.requested = started, trail.requested || byPress && strings.HasPrefix(started.NavigationType, "history")
+			trail.started, trail.requested = *started, trail.requested || byPress && strings.HasPrefix(started.NavigationType, "history")
 		}
 	case "Page.frameStoppedLoading":
 		if browser.Decode[navigation](event).FrameID == trail.id && trail.started.URL != "" { // it brought no page
@@ -88,7 +88,7 @@ func (t *tape) hearTab(trail *tabTrail, event browser.Event) (changed bool) {
 	return false
 }
 
-func (t *tape) answerDialog(trail *tabTrail, closed cdppage.JavascriptDialogClosedReply) {
+func (t *tape) answerDialog(trail *tabTrail, closed *cdppage.JavascriptDialogClosedReply) {
 	if trail.dialog == cdppage.DialogTypeBeforeunload && !trail.requested {
 		trail.left = closed.Result // its step comes after that of the address
 		return

@@ -37,7 +37,7 @@ export function onEdit({ field, text, hidden, cause }) {
   if (!cause.isTrusted || byScript || isTaken || key === 'Escape' || key === 'Tab') return;
   if (editorAround(/** @type {HTMLElement} */ (field))) {
     tellGap('typed into a code editor', field);
-  } else if (!text && key.length === 1 && !hidden && !/** @type {KeyboardEvent} */ (cause).ctrlKey) {
+  } else if (!text && key.length === 1 && !hidden && !(/** @type {KeyboardEvent} */ (cause).ctrlKey)) {
     tellStep({ kind: 'key', ...named(field), values: [key], onField: true }); // as a comma ends a tag
   } else {
     const value = isEditingHost(field) ? text.replace(/\n+$/, '') : text;
@@ -50,7 +50,11 @@ export function onEdit({ field, text, hidden, cause }) {
 export function onInput(event) {
   const field = targetOf(event);
   if (field instanceof HTMLSelectElement) {
-    tellStep({ kind: 'choose', ...named(field), values: [...field.selectedOptions].map((option) => tidy(option.label, 1000)) });
+    tellStep({
+      kind: 'choose',
+      ...named(field),
+      values: [...field.selectedOptions].map((option) => tidy(option.label, 1000)),
+    });
   } else if (field instanceof HTMLInputElement && field.type === 'file') {
     tellStep({ kind: 'upload', ...named(field), on: !wasHandled(field) });
   } else if (field instanceof HTMLInputElement && valueFormatOf(field)) {

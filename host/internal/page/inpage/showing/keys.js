@@ -22,7 +22,10 @@ export function onKey(event) {
   // Chrome's autofill sends events that have no key.
   if (!element || !key || event.isComposing || /^(Alt|AltGraph|Control|Meta|Shift)$/.test(key)) return;
   const arrowed = arrowedIn === element;
-  arrowedIn = /^Arrow(Up|Down)$/.test(key) && element.matches('input[type=text],input[type=search],input:not([type])') ? element : undefined;
+  arrowedIn =
+    /^Arrow(Up|Down)$/.test(key) && element.matches('input[type=text],input[type=search],input:not([type])')
+      ? element
+      : undefined;
   noteHandled(element);
   const isShortcut = (event.ctrlKey || event.metaKey) && !event.getModifierState('AltGraph');
   const [option] = key === 'Enter' || (key === 'Tab' && arrowed) ? referredBy(element, 'aria-activedescendant') : [];
@@ -31,7 +34,8 @@ export function onKey(event) {
   else if (key === 'Escape') confirmByChange(tellKey(event, element, true))();
   else if (isShortcut || /^F\d+$/.test(key)) onShortcut(event, element);
   else if (key === 'Enter') onEnter(event, element);
-  else if (key === 'Tab' && takesText(element)) tellKey(event, element, true); // the page may save the field
+  else if (key === 'Tab' && takesText(element))
+    tellKey(event, element, true); // the page may save the field
   else if (takesText(element) || element.matches(`select,${TICKS}`)) named(element);
   else if (key === ' ' && isControl(element) && !element.matches('a,input[type=file]')) tellPress(element, event);
   else if (key.startsWith('Arrow') && element.matches(SET_BY_ARROWS)) tellGap('used the arrow keys', element);

@@ -64,14 +64,22 @@ export function tellPress(element, event, doubtful = false) {
   if (element.matches(DRAWN_TICKS) && button === 'left') {
     return tellStep({ kind: 'tick', ...about, on: element.role === 'radio' || checkedState(element) !== true });
   }
-  return tellStep({ kind: 'click', ...about, button, modifiers: modifiersOf(event), onField: takesText(element), doubtful });
+  return tellStep({
+    kind: 'click',
+    ...about,
+    button,
+    modifiers: modifiersOf(event),
+    onField: takesText(element),
+    doubtful,
+  });
 }
 
 /** @param {PointerEvent} event */
 export function onPointerDown(event) {
   const hit = targetOf(event);
   press = undefined;
-  if (!hit || event.button >= BUTTON_NAMES.length || hit === document.documentElement || isOnScrollbar(hit, event)) return;
+  if (!hit || event.button >= BUTTON_NAMES.length || hit === document.documentElement || isOnScrollbar(hit, event))
+    return;
   const control = meantBy(hit);
   const element = control ?? hit;
   handled = element;
