@@ -75,6 +75,8 @@ type Outcome struct {
 	Failure *fault.Error
 	// Wrote is set if a write may have left, and Unanswered if the answer to one was not seen.
 	Wrote, Unanswered bool
+	// Spent is set if the session is not fit for another row: it may have a dialog, half a form or other tabs.
+	Spent bool
 	// Stopped is set if somebody stopped the row's session or closed its browser, which is meant for the whole run.
 	Stopped bool
 }

@@ -56,6 +56,9 @@ func (r *Runner) Enter(ctx context.Context, params Params) (*Visit, error) {
 	return &Visit{session: s, release: s.Hold(), borrowed: true}, nil
 }
 
+// Tabs counts the session's tabs.
+func (v *Visit) Tabs() int { return len(v.session.View().Tabs) }
+
 // Ended reports whether the session was stopped, or has lost its browser.
 func (v *Visit) Ended() bool {
 	select {
