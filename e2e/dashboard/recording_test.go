@@ -33,7 +33,7 @@ def snap(n):
 snap('live')`) //SNAP
 
 	id := strings.TrimPrefix(viewer.Exec(`js("location.hash")`), "#session=")
-	for _, words := range [][]string{{"call", id, "look"}, {"exec", id, "--code", "1"}, {"endpoint", id}} {
+	for _, words := range [][]string{{"call", id, "look"}, {"exec", id}, {"endpoint", id}} {
 		if result := h.Run(append([]string{"session"}, words...)...); result.Code() != "not_allowed" {
 			t.Errorf("%s should be refused: %+v", words[0], result)
 		}

@@ -41,14 +41,18 @@ func (h Hand) PointAt(css string) {
 	Eventually(h.t, "the pointer is on "+css, func() bool {
 		at, _ := h.browser.evaluate(h.session, fmt.Sprintf(`((element) => {
 			element.scrollIntoView({ block: 'nearest' });
-			const { x, y, width, height } = element.getBoundingClientRect(), edge = (outerWidth - innerWidth) / 2;
-			return [screenX + edge + x + width / 2, screenY + outerHeight - innerHeight - edge + y + height / 2].map(Math.round).join(' ');
+			// Only an event tells where the page is on the screen, below Chrome's bars.
+			window.onpointermove = (event) => (window.corner = [event.screenX - event.clientX, event.screenY - event.clientY]);
+			const { x, y, width, height } = element.getBoundingClientRect();
+			const [left, top] = window.corner ?? [screenX + outerWidth / 2 - x - width / 2, screenY + outerHeight / 2 - y - height / 2];
+			return [left + x + width / 2, top + y + height / 2].map(Math.round).join(' ');
 		})(document.querySelector(%q))`, css))
 		if at == "" {
 			return false
 		}
 		h.Do("mousemove " + at + " mousemove_relative 1 0")
-		on, _ := h.browser.evaluate(h.session, fmt.Sprintf(`document.querySelector(%q).matches(':hover')`, css))
+		// A page does not hear of the pointer over another site's frame.
+		on, _ := h.browser.evaluate(h.session, fmt.Sprintf(`document.querySelector(%q).matches(':not(html):hover, iframe') && 'corner' in window`, css))
 		return on == "true"
 	})
 }

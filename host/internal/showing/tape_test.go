@@ -33,7 +33,7 @@ Page.frameNavigated {"frame": {"id": "tab", "url": %[1]q}}`, site+path, how)
 }
 
 const (
-	byPage   = `Page.frameRequestedNavigation {"frameId": "tab", "disposition": "currentTab"}`
+	byPage   = `Page.frameRequestedNavigation {"frameId": "tab", "url": "/next", "disposition": "currentTab"}`
 	doubtful = `, "doubtful": true`
 	inField  = doubtful + `, "onField": true`
 )

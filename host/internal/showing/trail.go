@@ -21,8 +21,8 @@ type tabTrail struct {
 	number int
 	// history has the addresses that led to the present one, which is last.
 	history []string
-	// requested is true once the page has asked for the load under way, and started is that load.
-	requested bool
+	// requested is the address that the page has asked for, if any, and started is the load under way.
+	requested string
 	started   navigation
 	// dialog is the type of the one that is open.
 	dialog cdppage.DialogType
@@ -51,17 +51,19 @@ func (t *tape) hearTab(trail *tabTrail, event browser.Event) (changed bool) {
 	case "Page.frameRequestedNavigation":
 		asked := browser.Decode[cdppage.FrameRequestedNavigationReply](event)
 		if string(asked.FrameID) == trail.id && asked.Disposition == cdppage.ClientNavigationDispositionCurrentTab {
-			trail.requested = true
+			trail.requested = asked.URL
 		}
 	case "Page.frameStartedNavigating":
 		if started := browser.Decode[navigation](event); started.FrameID == trail.id {
 			last := t.last()
 			byPress := (last.Kind == click || last.Kind == key) && !last.Doubtful && !last.moved && time.Since(last.active) < backTime
-			trail.started, trail.requested = *started, trail.requested || byPress && strings.HasPrefix(started.NavigationType, "history")
+			if trail.started = *started; byPress && strings.HasPrefix(started.NavigationType, "history") {
+				trail.requested = started.URL
+			}
 		}
 	case "Page.frameStoppedLoading":
 		if browser.Decode[navigation](event).FrameID == trail.id && trail.started.URL != "" { // it brought no page
-			trail.requested, trail.started = false, navigation{}
+			trail.requested, trail.started = "", navigation{}
 		}
 	case "Page.frameNavigated":
 		if frame := browser.Decode[cdppage.FrameNavigatedReply](event).Frame; string(frame.ID) == trail.id {
@@ -89,7 +91,7 @@ func (t *tape) hearTab(trail *tabTrail, event browser.Event) (changed bool) {
 }
 
 func (t *tape) answerDialog(trail *tabTrail, closed *cdppage.JavascriptDialogClosedReply) {
-	if trail.dialog == cdppage.DialogTypeBeforeunload && !trail.requested {
+	if trail.dialog == cdppage.DialogTypeBeforeunload && trail.requested == "" {
 		trail.left = closed.Result // its step comes after that of the address
 		return
 	}
@@ -105,7 +107,7 @@ func (t *tape) arrive(trail *tabTrail, address string) {
 	started := trail.started
 	previous := len(trail.history) - 2
 	wentBack := strings.HasPrefix(started.NavigationType, "history") && previous >= 0 && trail.history[previous] == address
-	if started.URL != "" && !trail.requested && tab.IsWebURL(trail.address()) {
+	if started.URL != "" && trail.requested == "" && tab.IsWebURL(trail.address()) {
 		switch {
 		case wentBack:
 			t.add(trail, "", input{Kind: back})
@@ -123,7 +125,9 @@ func (t *tape) arrive(trail *tabTrail, address string) {
 	} else if address != trail.address() {
 		trail.history = append(trail.history[max(0, previous-maxSteps):], address)
 	}
-	trail.requested, trail.started, trail.left = false, navigation{}, false
+	if started.URL != "" || address == trail.requested { // or else the page only changed its address as it was leaving
+		trail.requested, trail.started, trail.left = "", navigation{}, false
+	}
 	for _, d := range slices.Backward(t.deeds) {
 		if t.rolling && d.tab == trail.number {
 			d.after, d.moved, d.active = address, true, time.Now()
