@@ -121,6 +121,7 @@ func showItOnce(t *testing.T, d *desk) {
 	popup.Press("", "Stop recording")
 	popup.Shows("Save as a routine")
 	hand.AwaitRecording(false)
+	help.AwaitRecording(false)
 	d.sees(t, strip, "Removed "+strings.TrimPrefix(d.site, "http://")+"/orders/3")
 	popup.Type(".review .name", "Order a part")
 	for _, label := range []string{"Item", "Size", "Part", "Not recorded: you dragged something"} {

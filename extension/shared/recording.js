@@ -40,6 +40,7 @@ export function drawRecording(container, recording, send) {
         ? [createSaved, drawSaved]
         : [createLive, drawLive];
   const shown = recording?.phase && recording.steps ? [{ id: `${create.name} ${session}`, recording }] : [];
+  if (shown[0] && container.firstElementChild?.getAttribute('data-id') !== shown[0].id) scrollTo(0, 0);
   drawList(container, shown, create, (card, item) =>
     draw(card, item.recording, (command) => send({ ...command, session })),
   );

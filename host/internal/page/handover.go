@@ -50,9 +50,14 @@ func (h *Handover) Ask() (end func()) {
 	return func() { h.change(func() { h.requests-- }) }
 }
 
-// Record gives the person a session for good, before it has a tab. Hear then gets its tabs' events in place of
+// Record gives the person a session, before it has a tab. Hear then gets its tabs' events in place of
 // the session, with the person's steps among them: see PersonReport. It must not block.
-func (h *Handover) Record(hear func(*Tab, browser.Event)) { h.change(func() { h.hear = hear }) }
+func (h *Handover) Record(hear func(*Tab, browser.Event)) {
+	h.change(func() { h.hear, h.recording = hear, true })
+}
+
+// EndRecording has the pages stop their reports, and take down their sign of it.
+func (h *Handover) EndRecording() { h.change(func() { h.recording = false }) }
 
 // Since returns when the person took the session, or the zero time if they do not have it.
 func (h *Handover) Since() time.Time {
@@ -64,7 +69,7 @@ func (h *Handover) Since() time.Time {
 	return h.since
 }
 
-func (h *Handover) isOnLocked() bool { return h.paused || h.requests > 0 || h.hear != nil }
+func (h *Handover) isOnLocked() bool { return h.paused || h.requests > 0 || h.recording }
 
 func (h *Handover) change(apply func()) {
 	h.mu.Lock()

@@ -1,9 +1,12 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"strings"
 	"time"
+
+	"github.com/mafredri/cdp/protocol/runtime"
 
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/browser"
@@ -12,6 +15,9 @@ import (
 	"github.com/webhelm/webhelm/host/internal/store"
 	"github.com/webhelm/webhelm/workspace"
 )
+
+// pageTimeout is how long a page has to answer as a recording begins or ends.
+const pageTimeout = 10 * time.Second
 
 // ByHand describes a session in which the person records a routine. It is paused for good, and refuses every agent.
 type ByHand struct {
@@ -73,6 +79,10 @@ func (s *Session) openByHand(ctx context.Context, wanted ByHand) (err error) {
 	if err != nil {
 		return err
 	}
+	// The first answer brings the page's address, and the second comes after the script that hears the person.
+	if err := cmp.Or(awaitPage(ctx, tab), awaitPage(ctx, tab)); err != nil {
+		return err
+	}
 	tab.Doze()
 	return s.save(func() {
 		if s.row.State == store.SessionStarting {
@@ -88,11 +98,22 @@ func (s *Session) TabIDs() []string { return s.tabs.IDs() }
 // StopByHand ends such a session. If it began on a tab of the person's, the tabs that they opened stay open too.
 func (m *Manager) StopByHand(ctx context.Context, s *Session, keepTabs bool) {
 	if keepTabs {
+		s.handover.EndRecording()
 		for _, id := range s.tabs.IDs() {
+			if tab := s.tabs.Attached(id); tab != nil {
+				_ = awaitPage(ctx, tab) // a page that is stuck keeps its sign until it is reloaded
+			}
 			s.tabs.GiveBack(ctx, id)
 		}
 	}
 	s.stop(ctx, "")
+}
+
+// awaitPage returns once a page has done all that it was sent.
+func awaitPage(ctx context.Context, tab *page.Tab) error {
+	return tab.Run(ctx, pageTimeout, func(ctx context.Context) error {
+		return browser.Explain(tab.Channel().Send(runtime.NewEvaluateArgs("0")).Wait(ctx, nil))
+	})
 }
 
 // Announce tells those who follow OnChange of a change beside the sessions.

@@ -161,8 +161,11 @@ func (s *Studio) open(ctx context.Context, t *take, wanted session.ByHand) (*ses
 		return nil, err
 	}
 	first, err := owner.Tab(ctx, "")
+	if err == nil {
+		_, err = WebAddress(first.URL())
+	}
 	if err != nil {
-		s.sessions.StopByHand(ctx, owner, false)
+		s.sessions.StopByHand(ctx, owner, wanted.Target != "")
 		return nil, err
 	}
 	t.tape.begin(first.ID(), cmp.Or(wanted.URL, first.URL()), first.URL())

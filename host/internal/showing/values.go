@@ -62,7 +62,9 @@ func valuesIn(steps []deed, secrets []secret.Info) []Value {
 			continue
 		}
 		for _, cell := range t.Row {
-			list.addText(d, cmp.Or(cell.Column, "Row"), cell.Text)
+			if cell.Text != t.Name || t.Role == "radio" {
+				list.addText(d, cmp.Or(cell.Column, "Row"), cell.Text)
+			}
 		}
 		if label := map[string]string{"option": "Option", "radio": "Option", "link": "Link", "": "Item"}[t.Role]; label != "" && len(t.Row) == 0 && !d.isEdit() {
 			list.addText(d, label, t.Name)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/webhelm/webhelm/host/internal/routine"
@@ -107,7 +108,7 @@ func (d deed) shown() Step {
 }
 
 func (d deed) chord() string {
-	return strings.Join(append(d.Modifiers[:len(d.Modifiers):len(d.Modifiers)], d.value()), "+")
+	return strings.Join(slices.Concat(d.Modifiers, d.Values), "+")
 }
 
 // element names what was acted on, as in `“Remove” in the row “Radio”`.
@@ -121,7 +122,9 @@ func (d deed) element() string {
 	}
 	var texts []string
 	for _, cell := range t.Row {
-		texts = append(texts, cell.Text)
+		if cell.Text != t.Name {
+			texts = append(texts, cell.Text)
+		}
 	}
 	if texts != nil {
 		words += " in the row “" + strings.Join(texts, " · ") + "”"

@@ -13,6 +13,8 @@ const world = /** @type {any} */ (globalThis);
 
 /** @type {WeakMap<Element, string>} what was last reported of each field */
 const reported = new WeakMap();
+/** @type {(() => unknown)[]} */
+const unread = [];
 let binding = '';
 
 /** @typedef {(edit: {field: Element, text: string, hidden: boolean, cause: Event}) => void} OnEdit */
@@ -37,6 +39,7 @@ export function watchPerson(on, name, hear) {
   onEdit = hear;
   world[RUNNING] = new AbortController();
   const options = { capture: true, signal: world[RUNNING].signal };
+  for (const type of ['keydown', 'pointerdown']) addEventListener(type, readUnread, options);
   addEventListener('input', onInput, options);
   addEventListener('keydown', onKey, options);
   for (const type of ['keydown', 'beforeinput', 'paste']) addEventListener(type, readAfterPage, options);
@@ -78,8 +81,14 @@ async function readAfterPage(event) {
   if (!field || !(isTextField(field) || isEditingHost(field)) || !event.isTrusted) return;
   const content = () => (isTextField(field) ? field.value : field.textContent);
   const before = content();
+  unread.push(() => content() !== before && readField(field, event));
   await nextTask();
-  if (content() !== before) readField(field, event);
+  readUnread();
+}
+
+/** Also runs before the next key or press, which Chrome may put ahead of that task. */
+function readUnread() {
+  for (const read of unread.splice(0)) read();
 }
 
 /** Notes that the next edit in a closed shadow root begins another text. @param {KeyboardEvent} event */

@@ -35,6 +35,7 @@ export function onEdit({ field, text, hidden, cause }) {
     tellGap('had a password filled in', field);
   }
   if (!cause.isTrusted || byScript || isTaken || key === 'Escape' || key === 'Tab') return;
+  if (cause.type !== 'input' && told.get(field) === text) return;
   if (editorAround(/** @type {HTMLElement} */ (field))) {
     tellGap('typed into a code editor', field);
   } else if (!text && key.length === 1 && !hidden && !(/** @type {KeyboardEvent} */ (cause).ctrlKey)) {

@@ -28,6 +28,9 @@ export function recordPerson(on, binding) {
     addEventListener(type, (event) => event.isTrusted && hear(event), { capture: true, signal });
   }
   if (window === top) showBanner(signal);
-  // The extension says this when it gives the tab back, also if no daemon is left to.
-  addEventListener('webhelm-returned', () => watchPerson(false, binding), { signal });
+  // The extension says the first when it gives the tab back, also if no daemon is left to. A page that
+  // comes back from Chrome's cache is started again only if the recording lasts.
+  for (const type of ['webhelm-returned', 'pagehide']) {
+    addEventListener(type, () => watchPerson(false, binding), { signal });
+  }
 }
