@@ -36,9 +36,10 @@ type Handover struct {
 	paused   bool
 	requests int
 	since    time.Time
-	// hear is set for a recording, before the session has a tab.
-	hear     func(*Tab, browser.Event)
-	watchers notify.Listeners[bool]
+	// hear is set for a recording, before the session has a tab, and recording is true until that ends.
+	hear      func(*Tab, browser.Event)
+	recording bool
+	watchers  notify.Listeners[bool]
 }
 
 // SetPaused follows the session's pause.

@@ -112,7 +112,7 @@ func (m *Manager) StopByHand(ctx context.Context, s *Session, keepTabs bool) {
 // awaitPage returns once a page has done all that it was sent.
 func awaitPage(ctx context.Context, tab *page.Tab) error {
 	return tab.Run(ctx, pageTimeout, func(ctx context.Context) error {
-		return browser.Explain(tab.Channel().Send(runtime.NewEvaluateArgs("0")).Wait(ctx, nil))
+		return tab.Channel().Send(runtime.NewEvaluateArgs("0")).Wait(ctx, nil)
 	})
 }
 
