@@ -71,7 +71,6 @@ func TestShowingItOnce(t *testing.T) {
 func showItOnce(t *testing.T, d *desk) {
 	const badge, password = `await chrome.action.getBadgeText({})`, "Tr0ub4dor"
 	room := &stockroom{}
-	defer d.snapFail(t)
 	d.site = rig.Serve(t, room)
 	d.browser.InWorker(t, `await chrome.tabs.create({ url: %q })`, d.site+"/order")
 	d.Window("Order").Activate(t)
@@ -117,7 +116,6 @@ func showItOnce(t *testing.T, d *desk) {
 
 	popup = d.browser.OpenPopup(t)
 	popup.Shows("Not recorded: you dragged something")
-	d.snap(popup, "live")
 	popup.Press("", "Stop recording")
 	popup.Shows("Save as a routine")
 	hand.AwaitRecording(false)
@@ -127,10 +125,10 @@ func showItOnce(t *testing.T, d *desk) {
 	for _, label := range []string{"Item", "Size", "Part", "Not recorded: you dragged something"} {
 		popup.Press("", label)
 	}
-	d.snap(popup, "review")
+	popup.Eval(`scrollTo(0, 0)`)
+	d.takePicture(t, popup, "1280x682")
 	popup.Press("", "Save routine")
 	popup.Shows("webhelm routine run order-a-part --arg item=… --arg size=… --arg password=… --arg part=…")
-	d.snap(popup, "saved")
 	if d.Personal != nil {
 		popup.Press("writes", "Freely")
 		popup.Chosen("writes", "Freely")
@@ -139,7 +137,6 @@ func showItOnce(t *testing.T, d *desk) {
 	d.sees(t, badge, "")
 
 	file := d.Must("routine", "show", "order-a-part")
-	t.Log(file)
 	if strings.Count(file, "fill_input") != 3 || strings.Count(file, "set_checked") != 1 || !strings.Contains(file, "POST /orders 303") {
 		t.Errorf("want a step for each field that the person used, and the write:\n%s", file)
 	}

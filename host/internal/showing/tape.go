@@ -165,8 +165,8 @@ func (t *tape) hearTraffic(event browser.Event) (changed bool) {
 		if time.Since(last.active) > effectTime || len(last.writes) >= maxWrites || !sent.IsWrite() {
 			return changed
 		}
-		w := &activity.Write{Description: sent.Describe(t.passwords(), nil), Time: time.Now()}
-		w.Fields = nil
+		w := &activity.Write{Description: sent.Describe(t.passwords(), t.entered()), Time: time.Now()}
+		w.Fields = slices.DeleteFunc(w.Fields, func(field write.Field) bool { return !field.Typed })
 		last.writes, t.unanswered[string(request.RequestID)] = append(last.writes, w), sentWrite{w, last}
 		return true
 	case "Network.responseReceived", "Network.loadingFailed":
@@ -199,6 +199,16 @@ func (t *tape) passwords() (typed redact.Passwords) {
 		}
 	}
 	return typed
+}
+
+// entered are the other texts that were typed or chosen. A write that carries one is what its step is for.
+func (t *tape) entered() (texts []string) {
+	for _, d := range t.deeds {
+		if d.isEdit() && !d.Private {
+			texts = append(texts, d.Values...)
+		}
+	}
+	return texts
 }
 
 // progress says how long the tape is, in which tab the person last was, and whether a write awaits its answer.

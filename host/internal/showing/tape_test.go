@@ -84,6 +84,9 @@ func TestWhatThePersonDidBecomesSteps(t *testing.T) {
 			did("click", "Next", ""), byPage, loaded("differentDocument", "/next"),
 			loaded("differentDocument", "/typed"), loaded("reload", "/typed"), loaded("historyDifferentDocument", "/next"),
 		}},
+		{"a dialog", "click Delete; handle_dialog false", []string{
+			did("click", "Delete", ""), `Page.javascriptDialogOpening {"type": "confirm", "message": "Sure?"}`, `Page.javascriptDialogClosed {"result": false}`,
+		}},
 		{"a file", "upload_file Attach {{attach}}", []string{did("click", "Attach", ""), did("upload", "input", `, "on": true`)}},
 		{"a drag", "request_human When this was recorded, you dragged something. Please do that now, and press Done. → POST /move 200", []string{
 			did("click", "Card", ""), `{"id": "Card", "amend": "drag"}`, posted("/move"),
