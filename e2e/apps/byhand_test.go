@@ -36,7 +36,8 @@ func showTicket(t *testing.T, h *rig.Home, site string) {
 
 	hand.Click("#content a.new-issue")
 	hand.Await(`document.readyState === 'complete' && (issue_subject.stale = true)`)
-	hand.Do("key shift+Tab s")
+	hand.Click("label[for=issue_tracker_id]")
+	hand.Type("S")
 	hand.Await(`!issue_subject.stale`) // another tracker draws the form anew
 	hand.Click("#issue_subject")
 	hand.Type("Sample lmap")
