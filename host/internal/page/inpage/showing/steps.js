@@ -13,7 +13,7 @@ const EFFECT_MS = 400;
 /**
  * @typedef {object} Step
  * @property {'click' | 'fill' | 'choose' | 'tick' | 'key' | 'upload' | 'gap'} kind
- * @property {ReturnType<typeof describeTarget>} [found]
+ * @property {{target: import('../target/parts.js').Target, tied: boolean}} [found] see target.Found in Go
  * @property {string} [element] the same for all steps on one element
  * @property {string} [label] what the element is called, for a step that has no target
  * @property {string[]} [values]
