@@ -80,6 +80,15 @@ func withholdAnswer(t *testing.T, redmine string, n int32) (site string, reached
 	return rig.Serve(t, proxy), filed, goOn
 }
 
+// fileRows may take longer than the rig gives one command.
+func fileRows(h *rig.Home, file string, flags ...string) rig.Result {
+	var stdout, stderr strings.Builder
+	cmd := h.Command(append([]string{"routine", "run", "new-ticket", "--each", file}, flags...)...)
+	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	_ = cmd.Run() // the result has its exit code
+	return rig.Result{Stdout: stdout.String(), Stderr: stderr.String(), Exit: cmd.ProcessState.ExitCode()}
+}
+
 func TestTicketsByHandAndThenFromAFile(t *testing.T) {
 	redmine, database := startRedmine(t)
 	const badRow, killedRow = 4, 9
@@ -107,7 +116,7 @@ func TestTicketsByHandAndThenFromAFile(t *testing.T) {
 	write(t, file, "\ufeff%s", rows)
 
 	ended := make(chan rig.Result, 1)
-	go func() { ended <- h.Run("routine", "run", "new-ticket", "--each", file) }()
+	go func() { ended <- fileRows(h, file) }()
 	select {
 	case <-reached:
 		h.KillDaemon()
@@ -118,11 +127,11 @@ func TestTicketsByHandAndThenFromAFile(t *testing.T) {
 	if result := <-ended; result.Exit == 0 {
 		t.Fatalf("the run should have been broken off: %+v", result)
 	}
-	if again := h.Run("routine", "run", "new-ticket", "--each", file); again.Exit == 0 || !strings.Contains(again.Stderr, "--resume") {
+	if again := fileRows(h, file); again.Exit == 0 || !strings.Contains(again.Stderr, "--resume") {
 		t.Fatalf("an unfinished run should be refused: %+v", again)
 	}
 
-	resumed := h.Run("routine", "run", "new-ticket", "--each", file, "--resume")
+	resumed := fileRows(h, file, "--resume")
 	var statuses []string
 	for line := range strings.Lines(resumed.Stdout) {
 		var row struct{ Status string }
