@@ -24,6 +24,7 @@
  * @property {{routines: import('./routines.js').Routine[]}} routines
  * @property {{name: string}} ran
  * @property {{text: string}} failure
+ * @property {{view: import('../extension/shared/recording.js').Recording}} recording
  * @property {undefined} open
  * @property {undefined} close
  */

@@ -25,9 +25,11 @@ import (
 	"github.com/webhelm/webhelm/host/internal/home"
 	"github.com/webhelm/webhelm/host/internal/pipeline"
 	"github.com/webhelm/webhelm/host/internal/queue"
+	"github.com/webhelm/webhelm/host/internal/routine"
 	"github.com/webhelm/webhelm/host/internal/rpc"
 	"github.com/webhelm/webhelm/host/internal/runner"
 	"github.com/webhelm/webhelm/host/internal/session"
+	"github.com/webhelm/webhelm/host/internal/showing"
 	"github.com/webhelm/webhelm/host/internal/store"
 	"github.com/webhelm/webhelm/internal/version"
 )
@@ -74,6 +76,8 @@ func (d *daemon) open(ctx context.Context) (err error) {
 		return err
 	}
 	d.onClose(d.sessions.Close)
+	d.extensions.Studio = showing.New(d.sessions, routine.ShelfIn(d.home))
+	d.onClose(d.extensions.Studio.Close)
 	d.onClose(d.extensions.Start(d.sessions))
 	d.sessions.Recover(ctx)
 	d.pipelines = &pipeline.Service{Sessions: d.sessions}
@@ -83,6 +87,7 @@ func (d *daemon) open(ctx context.Context) (err error) {
 	d.dashboard = dashboard.New(d.sessions)
 	d.batches, d.board = &batch.Service{DB: d.db}, &routineBoard{d: d}
 	d.dashboard.Routines = d.board
+	d.dashboard.Studio, d.dashboard.Caller = d.extensions.Studio, d.board.caller.Load
 	d.onClose(d.dashboard.Close)
 	return d.openPlatforms(ctx)
 }

@@ -23,6 +23,8 @@ import (
 	"github.com/webhelm/webhelm"
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/session"
+	"github.com/webhelm/webhelm/host/internal/settings"
+	"github.com/webhelm/webhelm/host/internal/showing"
 )
 
 const pagePolicy = "default-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
@@ -34,8 +36,11 @@ var contentTypes = map[string]string{
 
 // Server opens a port only when it is asked for its address, and works only while a page is open.
 type Server struct {
-	// Routines must be set before a page is opened.
+	// These must be set before a page is opened.
 	Routines Routines
+	Studio   *showing.Studio
+	// Caller is whoever last asked for the address.
+	Caller func() *settings.Caller
 
 	sessions *session.Manager
 	token    string

@@ -9,6 +9,7 @@ import (
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/roster"
 	"github.com/webhelm/webhelm/host/internal/session"
+	"github.com/webhelm/webhelm/host/internal/showing"
 )
 
 // maxMessageBytes bounds a paste.
@@ -22,6 +23,8 @@ type message struct {
 	Text    string         `json:"text"`
 	Accept  bool           `json:"accept"`
 	Routine routineCommand `json:"routine"`
+
+	Recording showing.Command `json:"recording"`
 }
 
 // viewer is one open page. Its messages are handled in order, on one goroutine.
@@ -57,6 +60,7 @@ func (v *viewer) serve(ctx context.Context) {
 	})
 	v.work.Go(func() { publish(ctx, v.sessions, v.outbox) })
 	v.work.Go(func() { v.publishRoutines(ctx) })
+	v.work.Go(func() { v.publishRecording(ctx) })
 	v.socket.SetReadLimit(maxMessageBytes)
 	for {
 		var next message
@@ -81,11 +85,13 @@ func (v *viewer) handle(ctx context.Context, m message) {
 			ctx, v.closeHistory = context.WithCancel(ctx)
 			v.work.Go(func() { v.report(followSteps(ctx, v.sessions, m.Session, v.outbox)) })
 		}
+	case "recording":
+		v.work.Go(func() { v.record(ctx, m.Recording) })
 	case "routine":
 		v.handleRoutine(m.Routine)
 	case "watch":
 		v.watch(ctx, m.Session, m.Target)
-	case "drawn", "pointer", "key", "text", "dialog":
+	case "drawn", "pointer", "key", "text", "dialog", "address":
 		if v.stage != nil {
 			v.stage.handle(m)
 		}

@@ -47,6 +47,7 @@ func (h *Hub) publishOnce() (watched bool) {
 		for _, notice := range h.sessions.Inbox().Notices() {
 			next.Notices = append(next.Notices, ask{ID: notice.ID, Message: notice.Message, Agent: notice.Agent})
 		}
+		next.Recording = h.Studio.View(detailed)
 		if detailed {
 			next.Permissions = new(roster.PermissionsOf(h.sessions, overview, c.key))
 		}
@@ -82,13 +83,13 @@ func stateFor(browserKey string, overview []session.WorkspaceView, detailed bool
 
 func stateOf(s session.SessionView, detailed bool) sessionState {
 	shown := sessionState{ID: s.ID, Name: roster.CardOf(s).Name, Paused: s.Paused, Ended: s.State == string(store.SessionLost), Targets: []string{}}
-	shown.OwnJar = s.Jar != ""
+	shown.OwnJar, shown.ByHand = s.Jar != "", s.ByHand
 	for _, tab := range s.Tabs {
 		if !shown.OwnJar {
 			shown.Targets = append(shown.Targets, tab.TargetID)
 		}
 	}
-	if detailed {
+	if detailed && !s.ByHand {
 		shown.Card = new(roster.CardOf(s))
 	}
 	return shown
