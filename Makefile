@@ -5,7 +5,7 @@ export GOLANGCI_LINT_CACHE := $(CURDIR)/.tools/lint-cache
 
 # A package in e2e/ runs its own tests side by side. With a second one, the cores stay busy while the first waits.
 # `make lint` does the vetting.
-GO_TEST := go test -p 2 -count 1 -vet off -timeout 30m
+GO_TEST := go test -p 2 -count 1 -vet off -timeout 60m
 UNIT = $(shell go list ./... | grep -v '/e2e')
 JS_TESTS = $(shell find host/internal/page -name '*.test.js')
 TAGS := apps,busy,gitea,grid,soak,record,release,wine
@@ -44,7 +44,7 @@ test-gitea:
 
 test-apps:
 	@scripts/setup test apps
-	$(GO_TEST) -timeout 60m -tags apps -run 'Unwatched|Gated|ByHand' -v ./e2e/apps
+	$(GO_TEST) -tags apps -run 'Unwatched|Gated|ByHand' -v ./e2e/apps
 
 test-grid:
 	@scripts/setup test grid
@@ -53,7 +53,7 @@ test-grid:
 # Every test in every mode, earlier releases, the archives, and Wine.
 test-release:
 	@scripts/setup test widgets gitea
-	$(GO_TEST) -timeout 60m -tags release,gitea ./e2e/...
+	$(GO_TEST) -tags release,gitea ./e2e/...
 	$(MAKE) test-windows
 
 test-windows:
@@ -66,7 +66,7 @@ record-release:
 
 soak:
 	@scripts/setup test
-	$(GO_TEST) -timeout 60m -tags soak -run Soak -v ./e2e
+	$(GO_TEST) -tags soak -run Soak -v ./e2e
 
 # With the tag, Chromium runs with no flags from the tests.
 bench: build

@@ -219,6 +219,19 @@ func testHelperNodes(t *testing.T, h *rig.Home) {
 	for i, step := range steps {
 		wantAll(t, step.helper+": "+fmt.Sprint(r.Outputs[fmt.Sprint(i)]), step.want)
 	}
+	// A routine cannot be saved from all the steps above, so these have a page of their own.
+	r = run(t, h, inPage(s.origin, on("fill", "webhelm::fill_input", "selector", "#a", "text", "first"),
+		on("save", "webhelm::save_routine", "name", "by-node", "params", object{"text": "first"}),
+		on("list", "webhelm::list_routines").Out("value"),
+		on("again", "webhelm::run_routine", "name", "by-node", "args", object{"text": "second"}),
+		on("field", "webhelm::js", "expression", "a.value").Out("value"),
+		on("write", "webhelm::request_write")))
+	if r.OK || r.Error.NodeName != "write" {
+		t.Fatalf("only request_write should fail, as nothing is held: %+v", r.Error)
+	}
+	wantAll(t, fmt.Sprint(r.Outputs), "by-node", "second")
+	h.Must("routine", "delete", "by-node")
+	tested = append(tested, "save_routine", "list_routines", "run_routine", "request_write")
 	var library struct{ Nodes []struct{ Name string } }
 	if err := json.Unmarshal([]byte(h.Run("pipeline", "nodes").Stdout), &library); err != nil {
 		t.Fatal(err)
