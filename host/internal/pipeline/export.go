@@ -116,13 +116,22 @@ func (e *exporter) replay(step routine.Recorded) {
 		e.gap(fmt.Sprintf("step %d, %s", e.step, step.Gap), step.Needed)
 	case h.TabEffect == helper.OpensTab:
 		e.pages[step.Tab] = e.add(e.name("page"), "browser::createPage", object{"browser": graph.Reference{NodeName: "browser", OutputName: "browser"}})
-		if step.Helper = "goto_url"; step.Withheld["url"] != "" || !slices.Contains([]any{nil, "", "about:blank"}, step.Args["url"]) {
-			e.call(step)
-		}
+		e.open(step)
 	case h.TabEffect == helper.ClosesTab:
 		e.add(e.name("close"), "page::close", object{"page": e.page(step.Tab, "")})
 	case nodes.Lookup("webhelm::"+step.Helper) == nil:
 		e.gap(fmt.Sprintf("step %d, %s: no node does this", e.step, step.Helper), false)
+	default:
+		e.call(step)
+	}
+}
+
+// open loads a new tab's first page. Where the log does not say what came of that, there is nothing to check.
+func (e *exporter) open(step routine.Recorded) {
+	switch step.Helper = "goto_url"; {
+	case step.Withheld["url"] == "" && slices.Contains([]any{nil, "", "about:blank"}, step.Args["url"]):
+	case step.Withheld["url"] == "" && step.Then.URL == "":
+		e.add(e.name("goto"), "page::goto", object{"page": e.pages[step.Tab], "url": step.Args["url"], "waitUntil": "load"})
 	default:
 		e.call(step)
 	}
