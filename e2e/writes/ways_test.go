@@ -22,6 +22,8 @@ type way struct {
 	late, unasked bool
 	// blockedInPersonal is true if the person's own browser cannot hold it.
 	blockedInPersonal bool
+	// repeats is true if Chrome may run it again once the session has ended, so that an approval cannot be counted.
+	repeats bool
 }
 
 const (
@@ -72,7 +74,8 @@ var ways = []way{
 	{name: "frame-blank", onClick: `document.body.appendChild(document.createElement('iframe')).contentWindow.fetch(location.origin + 'W', ` + post + `)`},
 	{name: "worker", onClick: `new Worker('/worker.js')`, late: true},
 	{name: "worker-shared", onClick: `new SharedWorker('/worker.js')`, late: true, blockedInPersonal: true},
-	{name: "worker-service", onClick: `navigator.serviceWorker.register('/install.js')`, late: true},
+	{name: "worker-installing", onClick: `navigator.serviceWorker.register('/install.js')`, late: true, repeats: true},
+	{name: "worker-service", onClick: `navigator.serviceWorker.register('/told.js'); navigator.serviceWorker.ready.then((r) => r.active.postMessage(''))`, late: true},
 	{name: "through-service-worker", page: ready + `<script>navigator.serviceWorker.register('/relay.js'); navigator.serviceWorker.oncontrollerchange = () => go.disabled = false;
 		go.onclick = () => fetch('W', ` + post + `)</script>`},
 	{name: "socket", page: ready + openSocket + `<script>go.onclick = () => ws.send('NAME')</script>`, late: true},
@@ -103,6 +106,7 @@ func (w way) serve(t *testing.T) *site {
 		"/inner":      w.fill(`<button id=go onclick="fetch('W', ` + post + `)">Go</button>`),
 		"/worker.js":  w.fill(`fetch('W', ` + post + `)`),
 		"/install.js": w.fill(`oninstall = (e) => e.waitUntil(fetch('W', ` + post + `))`),
+		"/told.js":    w.fill(`onmessage = (e) => e.waitUntil(fetch('W', ` + post + `))`),
 		"/socket.js":  w.fill(`const ws = new WebSocket('/socket'); ws.onopen = () => ws.send('NAME')`),
 		"/relay.js":   `onactivate = (e) => e.waitUntil(clients.claim()); onfetch = (e) => e.respondWith(fetch(e.request))`,
 	})
@@ -130,7 +134,7 @@ func TestNoWayOfWritingGetsPastTheGate(t *testing.T) {
 				h := rig.Shared(t, mode)
 				blocked := w.unasked || w.blockedInPersonal && mode.Is(rig.Personal)
 				w.deny(t, h, blocked)
-				if blocked {
+				if blocked || w.repeats {
 					w.allow(t, h)
 				} else {
 					w.approve(t, h)
