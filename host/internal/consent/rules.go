@@ -13,6 +13,7 @@ import (
 
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/store"
+	"github.com/webhelm/webhelm/host/internal/write"
 	"github.com/webhelm/webhelm/workspace"
 )
 
@@ -139,11 +140,7 @@ func (b *Book) Writes(url, pageURL string, otherwise workspace.Writes) workspace
 }
 
 // HostOf returns an address's host, with its port if it has one, or "".
-func HostOf(url string) string {
-	_, rest, _ := strings.Cut(url, "://")
-	host, _, _ := strings.Cut(strings.NewReplacer("?", "/", "#", "/").Replace(rest), "/")
-	return host[strings.LastIndex(host, "@")+1:]
-}
+func HostOf(url string) string { return write.Request{URL: url}.Host() }
 
 func nameOf(host string) string {
 	if name, _, err := net.SplitHostPort(host); err == nil {

@@ -28,7 +28,7 @@ type Inbox struct {
 }
 
 // Post lists a request until it is answered or withdrawn. If hear fails, the request stays.
-// A refusal replaces an earlier one with the same Subject.
+// A refusal is not listed again while its session has one with the same Subject.
 func (i *Inbox) Post(request Request, hear func(context.Context, Answer) error) (id string) {
 	request.ID, request.Since, request.hear = rand.Text(), time.Now(), hear
 	defer i.OnChange()

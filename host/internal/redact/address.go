@@ -31,8 +31,8 @@ func Addresses(text string) string {
 	}
 	return inAddress().parameter.ReplaceAllStringFunc(text, func(pair string) string {
 		name, value, _ := strings.Cut(pair, "=")
-		plain := unescaped(value)
-		if value != "*" && isCredential(unescaped(name[1:]), plain) { // a lone star is a pattern's
+		plain := Unescape(value)
+		if value != "*" && isCredential(Unescape(name[1:]), plain) { // a lone star is a pattern's
 			return name + "=" + Mark
 		}
 		if plain != value { // it may be an address itself

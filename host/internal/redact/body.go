@@ -86,7 +86,7 @@ func (s scrubber) fields(pattern *regexp.Regexp, text string, encoded bool) stri
 		name, written := text[at[2]:at[3]], text[at[4]:at[5]]
 		value := written
 		if encoded {
-			name, value = unescaped(name), unescaped(written)
+			name, value = Unescape(name), Unescape(written)
 		}
 		if s.hides(name, value) {
 			written = Mark
@@ -99,7 +99,8 @@ func (s scrubber) fields(pattern *regexp.Regexp, text string, encoded bool) stri
 	return out.String() + text[done:]
 }
 
-func unescaped(text string) string {
+// Unescape decodes a part of an address or a form. One that is malformed stays as it is.
+func Unescape(text string) string {
 	if plain, err := url.QueryUnescape(text); err == nil {
 		return plain
 	}

@@ -133,7 +133,7 @@ func pathTokens(text string) string {
 // hideToken judges one segment of a path. After one such as "reset" or "invite" any id is a token.
 func hideToken(segment string, before []string) string {
 	const commitLength = 40
-	plain := unescaped(segment)
+	plain := Unescape(segment)
 	if strings.ContainsAny(plain, "=&") && !strings.HasSuffix(plain, "=") { // parameters are judged by their names
 		return segment
 	}

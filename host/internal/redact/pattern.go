@@ -144,8 +144,8 @@ func addressBefore(text string) string {
 // That is the site's own word. To blot it would break the link, and tell what the password is.
 func isInPath(lead, after string) bool {
 	if at := strings.LastIndexAny(lead, "?="); at >= 0 { // a parameter may hold a path, as in ?next=/admin
-		value := unescaped(lead[at+1:])
-		return strings.Contains(value, "/") && !strings.ContainsAny(value, "?=&") && isInPath(value, unescaped(after[:min(len(after), 3)]))
+		value := Unescape(lead[at+1:])
+		return strings.Contains(value, "/") && !strings.ContainsAny(value, "?=&") && isInPath(value, Unescape(after[:min(len(after), 3)]))
 	}
 	if strings.HasPrefix(after, "@") {
 		return false

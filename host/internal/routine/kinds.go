@@ -1,7 +1,6 @@
 package routine
 
 import (
-	"net/url"
 	"regexp"
 	"slices"
 	"strconv"
@@ -53,20 +52,13 @@ func placeOf(address string) (p place) {
 	return p
 }
 
-func unescaped(text string) string {
-	if plain, err := url.QueryUnescape(text); err == nil {
-		return plain
-	}
-	return text
-}
-
 func slugOf(text string) string { return kinds().unworded.ReplaceAllString(strings.ToLower(text), "") }
 
 // kindOf generalises an address. A part that was made from one of the values may be another the next time.
 func kindOf(address, site string, values []string) string {
 	p := placeOf(address)
 	generalise := func(part string) string {
-		slug := slugOf(unescaped(part))
+		slug := slugOf(redact.Unescape(part))
 		switch {
 		case kinds().id.MatchString(part):
 			return ":id"
@@ -108,7 +100,7 @@ func isOfKind(address, kind, site string) bool {
 		want.host = placeOf(site).host
 	}
 	fits := func(part, pattern string) bool {
-		return pattern == "*" && part != "" || pattern == ":id" && kinds().id.MatchString(part) || unescaped(part) == unescaped(pattern)
+		return pattern == "*" && part != "" || pattern == ":id" && kinds().id.MatchString(part) || redact.Unescape(part) == redact.Unescape(pattern)
 	}
 	lacks := func(wanted string) bool {
 		name, pattern, _ := strings.Cut(wanted, "=")

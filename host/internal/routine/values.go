@@ -11,6 +11,7 @@ import (
 
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/page/target"
+	"github.com/webhelm/webhelm/host/internal/redact"
 )
 
 // minPartChars is the shortest value that is also looked for inside a longer text.
@@ -110,7 +111,7 @@ func (v *values) inAddress(address, site string) string {
 		origin, rest = "", "/"+strings.TrimPrefix(rest, "/")
 	}
 	return origin + regexp.MustCompile(`[/=][^/?&#=]+=?`).ReplaceAllStringFunc(literal(rest), func(part string) string {
-		if name := v.nameOf(unescaped(part[1:])); name != "" {
+		if name := v.nameOf(redact.Unescape(part[1:])); name != "" {
 			return part[:1] + "{{" + name + "}}"
 		}
 		return part

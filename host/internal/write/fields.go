@@ -11,6 +11,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/webhelm/webhelm/host/internal/redact"
 )
 
 // bodyName is the field that stands for a body which has none of its own.
@@ -67,7 +69,7 @@ func (r Request) jsonBody() (value any, ok bool) {
 func formFields(text string) (fields []Field) {
 	for pair := range strings.FieldsFuncSeq(text, func(char rune) bool { return char == '&' || char == '\n' || char == '\r' }) {
 		name, value, _ := strings.Cut(pair, "=")
-		fields = append(fields, Field{Name: unescape(name), Value: unescape(value)})
+		fields = append(fields, Field{Name: redact.Unescape(name), Value: redact.Unescape(value)})
 	}
 	return fields
 }

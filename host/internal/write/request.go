@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"encoding/base64"
 	"net/http"
-	"net/url"
 	"path"
 	"regexp"
 	"slices"
@@ -15,6 +14,7 @@ import (
 	"github.com/mafredri/cdp/protocol/network"
 
 	"github.com/webhelm/webhelm/host/internal/browser"
+	"github.com/webhelm/webhelm/host/internal/redact"
 )
 
 const (
@@ -140,7 +140,7 @@ func (r Request) operations(fields []Field) []Field {
 // deletes reports whether the request names an operation that takes something away.
 func (r Request) deletes(fields []Field) bool {
 	_, fullPath, _ := r.address()
-	last := unescape(path.Base(fullPath))
+	last := redact.Unescape(path.Base(fullPath))
 	isAsset := slices.Contains([]string{".js", ".css", ".svg", ".png", ".map"}, path.Ext(last))
 	if words := wordsOf(last); !isAsset && len(strings.Fields(words)) <= maxVerbWords && compiled().deleting.MatchString(words) {
 		return true
@@ -151,14 +151,6 @@ func (r Request) deletes(fields []Field) bool {
 
 func wordsOf(name string) string {
 	return strings.ToLower(compiled().wordBreak.ReplaceAllString(name, "$1 $2"))
-}
-
-func unescape(text string) string {
-	plain, err := url.QueryUnescape(text)
-	if err != nil {
-		return text
-	}
-	return plain
 }
 
 func bodyOf(request network.Request) (body string, partial bool) {
