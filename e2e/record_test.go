@@ -70,7 +70,7 @@ click('text=Save'); look()`)
 		text = regexp.MustCompile(`(?m)^(\d\d:\d\d:\d\d)? +`).ReplaceAllString(text, "")
 		// A page's request may be heard of just after its click has ended.
 		expectParts(t, strings.ReplaceAll(text, "Looked at the page\n", ""), `Opened shop
-Clicked "Delete"
+Clicked "Delete", but the site answered with an error
 row: 1042 · Grace <b>Hopper
 write: DELETE shop/broken: 500 Internal Server Error
 Clicked "Trash"
@@ -79,13 +79,14 @@ write: GET shop/ (action=trash): 200 OK
 Typed into "Note"
 value: Leave at the door
 Typed into "Code"
-Chose an option in "Size"
+Chose "Large" in "Size"
 value: Large
-Set "Gift"
+Ticked "Gift"
 value: on
 Clicked "Save"
 write: POST shop/save: 303 See Other
-Could not find "Refund" (not_found)`)
+Could not find "Refund"
+Ended (failed). Last step: Could not find "Refund"`)
 
 		log, err := h.Client().Log(t.Context(), s.ID)
 		at := slices.IndexFunc(log.Entries, func(step client.Step) bool { return step.Words == `Clicked "Save"` })
@@ -113,7 +114,7 @@ func TestALookNamesTheWritesThatFailed(t *testing.T) {
 		return s.Exec(`sum(bool(r.get('status', 0) == 500 or r.get('error')) for r in network_requests())`) == "3"
 	})
 	expectParts(t, s.Exec(`look()`), "! write failed: POST /broken 500", "! write failed: POST /cut net::ERR_", "! request failed: GET /broken?read 500")
-	expectParts(t, h.Must("session", "log", s.ID, "--text"), "/broken: 500 Internal Server Error", "/cut: net::ERR_")
+	expectParts(t, h.Must("session", "log", s.ID, "--text"), "/broken: 500 Internal Server Error", "/cut: the connection failed")
 }
 
 func TestStoppedSessionsAreListedOnRequest(t *testing.T) {
@@ -267,7 +268,7 @@ func TestApprovalsAreInTheLogAndTheReport(t *testing.T) {
 	_, html := reportOf(t, h, s.ID)
 	expectParts(t, html, `<dt>note</dt><dd><span class="typed">Rush`)
 	decisions, _, _ := strings.Cut(html[strings.Index(html, "<h2>"):], "<h2>Steps")
-	expectParts(t, decisions, ">approved<", "1042 · Grace &lt;b&gt;Hopper", ">declined<", "Keep &lt;this&gt; key", "but its write was held")
+	expectParts(t, decisions, ">approved<", "1042 · Grace &lt;b&gt;Hopper", ">declined<", "Keep &lt;this&gt; key", "but the change had not been approved yet")
 	if strings.Contains(html, "open-sesame") || strings.Contains(html, "0123456789") {
 		t.Error("the report holds a secret")
 	}

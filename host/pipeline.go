@@ -35,7 +35,7 @@ func checkPipeline(_ context.Context, params pipelineParams) (pipelineVerdict, e
 }
 
 func (d *daemon) runPipeline(ctx context.Context, params pipelineParams) (pipeline.Report, error) {
-	return pipeline.Run(session.WithAgent(ctx, cmp.Or(params.Name, "pipeline")), d.pipelines.Opener(params.Browser), pipeline.Options{
+	return d.pipelines.Run(session.WithAgent(ctx, cmp.Or(params.Name, "pipeline")), params.Browser, pipeline.Options{
 		Source: params.Pipeline, Args: params.Args, Functions: params.Functions, MaxSteps: params.MaxSteps,
 		Timeout: durations.Seconds(params.TimeoutSeconds), Log: pipelineLog{ctx},
 	}), nil

@@ -28,8 +28,15 @@ func (d *daemon) sessionLog(ctx context.Context, params sessionParams) (client.S
 		log.Entries = append(log.Entries, client.Step{
 			Time: step.Time, Helper: step.Helper, Target: step.Target, URL: step.URL, Outcome: step.Outcome,
 			DurationMS: float64(step.Duration.Microseconds()) / 1000,
-			Words:      step.Words, Row: step.Row, Value: step.Value, Writes: loggedWrites(step.Writes),
+			Words:      step.Words, Failed: step.Failed, Row: step.Row, Value: step.Value, Writes: loggedWrites(step.Writes),
 		})
+	}
+	if err != nil {
+		return log, err
+	}
+	ending, err := d.sessions.Ending(ctx, row)
+	if ending.State != "" {
+		log.Ending = &client.Ending{Time: row.LastUsedAt.UTC(), State: ending.State, Words: ending.Words}
 	}
 	return log, err
 }
@@ -64,7 +71,11 @@ func (d *daemon) reportSession(ctx context.Context, params struct {
 	if err != nil {
 		return client.Reported{}, err
 	}
-	page, err := report.Render(report.Run{Session: row, Story: story, Pictures: d.sessions.Pictures(row), Now: time.Now()})
+	ending, err := d.sessions.Ending(ctx, row)
+	if err != nil {
+		return client.Reported{}, err
+	}
+	page, err := report.Render(report.Run{Session: row, Story: story, Ending: ending, Pictures: d.sessions.Pictures(row), Now: time.Now()})
 	if err != nil {
 		return client.Reported{}, err
 	}

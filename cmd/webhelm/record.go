@@ -43,7 +43,10 @@ func printLog(c *cli.Context) error {
 		return err
 	}
 	if unfinished := log.UnfinishedWrites; unfinished != nil {
-		log.Entries = append(log.Entries, client.Step{Time: unfinished[0].Time, Words: "A step that has not ended", Outcome: "ok", Writes: unfinished})
+		log.Entries = append(log.Entries, client.Step{Time: unfinished[0].Time, Words: "A step that has not ended", Writes: unfinished})
+	}
+	if ending := log.Ending; ending != nil {
+		log.Entries = append(log.Entries, client.Step{Time: ending.Time, Words: fmt.Sprintf("Ended (%s). %s", ending.State, ending.Words)})
 	}
 	var out strings.Builder
 	for _, step := range log.Entries {
@@ -54,9 +57,6 @@ func printLog(c *cli.Context) error {
 
 func linesOfStep(step client.Step) []string {
 	lines := []string{step.Words}
-	if step.Outcome != "ok" {
-		lines[0] += " (" + step.Outcome + ")"
-	}
 	add := func(label, text string) {
 		if text != "" {
 			lines = append(lines, label+": "+text)

@@ -16,6 +16,8 @@ type Step struct {
 	DurationMS float64 `json:"duration_ms"`
 	// Words tell a person how the step ended, such as `Clicked "Save"`.
 	Words string `json:"words"`
+	// Failed is also true where Outcome is "ok", if the step gave up or the site answered it with an error.
+	Failed bool `json:"failed,omitempty"`
 	// Row is the text around the control, and Value what was typed or chosen, unless that was secret.
 	Row    string  `json:"row,omitempty"`
 	Value  string  `json:"value,omitempty"`
@@ -52,6 +54,16 @@ type SessionLog struct {
 	Entries   []Step `json:"entries"`
 	// UnfinishedWrites belong to a step that is still running, or that a crash broke off.
 	UnfinishedWrites []Write `json:"unfinished_writes,omitempty"`
+	// Ending is nil until the session has ended.
+	Ending *Ending `json:"ending,omitempty"`
+}
+
+// Ending tells how a session ended.
+type Ending struct {
+	Time time.Time `json:"time"`
+	// State is "done", "failed", or "stopped" if it was ended early with nothing gone wrong.
+	State string `json:"state"`
+	Words string `json:"words"`
 }
 
 // Log returns what a session did, also after it has stopped.

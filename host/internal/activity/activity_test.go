@@ -37,13 +37,14 @@ func TestStepsStoredWithoutWordsGetThem(t *testing.T) {
 	}
 	defer db.Close()
 	for want, step := range map[string]store.Step{
-		`Opened example.com`:     {Helper: "start", Outcome: "ok", Target: "https://example.com/a"},
-		`Clicked "Export CSV"`:   {Helper: "click", Outcome: "ok", Target: "e25", Replay: json.RawMessage(`{"selector":"text=Export CSV"}`)},
-		`Could not find "Save"`:  {Helper: "click", Outcome: "not_found", Target: "text=Save"},
-		`Typed into #email`:      {Helper: "fill_input", Outcome: "ok", Replay: json.RawMessage(`{"selector":"#email","text":"ada"}`)},
-		`The script failed`:      {Helper: "exec", Outcome: "python_error"},
-		`Ran a_helper_to_come`:   {Helper: "a_helper_to_come", Outcome: "ok"},
-		`Words that were stored`: {Helper: "click", Outcome: "ok", Words: "Words that were stored"},
+		`Opened example.com/a`:                          {Helper: "start", Outcome: "ok", Target: "https://example.com/a"},
+		`Clicked "Export CSV"`:                          {Helper: "click", Outcome: "ok", Target: "e25", Replay: json.RawMessage(`{"selector":"text=Export CSV"}`)},
+		`Could not find "Save"`:                         {Helper: "click", Outcome: "not_found", Target: "text=Save"},
+		`Typed into the element #email`:                 {Helper: "fill_input", Outcome: "ok", Replay: json.RawMessage(`{"selector":"#email","text":"ada"}`)},
+		`The script failed: the code ran into an error`: {Helper: "exec", Outcome: "python_error"},
+		`The script was stopped`:                        {Helper: "exec", Outcome: "unknown_session"},
+		`Ran a_helper_to_come`:                          {Helper: "a_helper_to_come", Outcome: "ok"},
+		`Words that were stored`:                        {Helper: "click", Outcome: "ok", Words: "Words that were stored"},
 	} {
 		step.SessionID = want
 		if err := db.AddActivity(t.Context(), []store.Step{step}); err != nil {

@@ -2,10 +2,6 @@ package activity
 
 import (
 	"slices"
-
-	"github.com/webhelm/webhelm/host/fault"
-	"github.com/webhelm/webhelm/host/internal/helper"
-	"github.com/webhelm/webhelm/host/internal/store"
 )
 
 // Doing is what a session is doing, or how its last step ended, in words for a person.
@@ -82,27 +78,3 @@ func (r *Recorder) change(apply func()) {
 
 // Scrub takes the passwords that were typed in the session out of a text.
 func (r *Recorder) Scrub(text string) string { return r.passwords().Scrub(text) }
-
-// wordsOf describes a step from what is stored of it. That serves a session's start, a failed
-// script, and the steps that were stored without words.
-func wordsOf(step store.Step) string {
-	name, code := step.Helper, fault.Code(step.Outcome)
-	if step.Outcome == outcomeOK {
-		code = ""
-	}
-	switch name {
-	case "exec":
-		return ScriptFailed
-	case "start":
-		name = "goto_url"
-	}
-	h, err := helper.Lookup(name)
-	if err != nil {
-		h = &helper.Helper{Name: name}
-	}
-	scrubbed := func(text string) string { return text }
-	return helper.Narration{Helper: h, Args: h.StoredArgs(step.Replay, step.Target), Scrub: scrubbed}.Outcome(code)
-}
-
-// ScriptFailed tells of a script that ended with an error of its own.
-const ScriptFailed = "The script failed"

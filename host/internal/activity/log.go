@@ -50,12 +50,16 @@ func (l *Log) ListenToWrites(hear func(sessionID string)) (stop func()) { return
 func (l *Log) Steps(ctx context.Context, sessionID string) ([]store.Step, error) {
 	l.flush()
 	steps, err := l.db.Activity(ctx, sessionID)
+	return withWords(steps), err
+}
+
+func withWords(steps []store.Step) []store.Step {
 	for i, step := range steps {
 		if step.Words == "" {
-			steps[i].Words = wordsOf(step)
+			steps[i].Words = wordsOf(step, nil).Words
 		}
 	}
-	return steps, err
+	return steps
 }
 
 // Prune drops the history that lies past the store's bounds.

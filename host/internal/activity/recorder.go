@@ -35,8 +35,9 @@ type Entry struct {
 	Seen       Seen
 	// SentInput is true if input went to the page, which it may have in a call that failed.
 	SentInput bool
-	// Outcome may be left without words, which are then made from the rest.
+	// Outcome may be left without words, which are then made from Result and the rest.
 	Outcome Doing
+	Result  any
 	// Follows is true of a call that only shows what the one before it led to.
 	Follows bool
 }
@@ -87,7 +88,7 @@ func (r *Recorder) Record(entry Entry) {
 	typed := r.passwords()
 
 	step.Target = clip(typed.Scrub(entry.Record.Target))
-	step.URL, step.Seen = r.storableURL(entry.URL), r.storableSeen(entry.Seen)
+	step.URL = r.storableURL(entry.URL)
 	replay := withoutPrivateURL(entry.Record.Replay, typed)
 	if bytes.Equal(typed.Blotter().BlotJSON(replay), replay) && (redact.Passwords{}).Scrub(string(replay)) == string(replay) {
 		step.Replay = replay
@@ -95,9 +96,10 @@ func (r *Recorder) Record(entry Entry) {
 		step.Unreplayable = "its arguments hold a password"
 	}
 	if entry.Outcome.Words == "" {
-		entry.Outcome = Doing{Words: wordsOf(step), Failed: entry.Failure != nil}
+		entry.Outcome = wordsOf(step, entry.Result)
 	}
-	step.Words = entry.Outcome.Words
+	entry.Seen.Failed = entry.Outcome.Failed
+	step.Words, step.Seen = entry.Outcome.Words, r.storableSeen(entry.Seen)
 	r.change(func() {
 		r.ended++
 		r.endStepLocked(entry.Began, bounded.Text(entry.Value, redact.MaxPasswordBytes))

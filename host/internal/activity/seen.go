@@ -29,6 +29,8 @@ type Seen struct {
 	Dialog string `json:"dialog,omitzero"`
 	// GaveUp is true of a wait that returned false.
 	GaveUp bool `json:"gave_up,omitzero"`
+	// Failed is true if the step's words say what went wrong.
+	Failed bool `json:"failed,omitzero"`
 }
 
 // Page is a tab at one moment.

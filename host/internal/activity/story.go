@@ -1,7 +1,6 @@
 package activity
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -9,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/webhelm/webhelm/host/internal/helper"
 	"github.com/webhelm/webhelm/host/internal/store"
 	"github.com/webhelm/webhelm/host/internal/write"
 )
@@ -24,6 +24,8 @@ type Story struct {
 type Step struct {
 	store.Step
 	Writes []Write
+	// Failed is also true of a step whose Outcome is ok, if it gave up or the site answered it with an error.
+	Failed bool
 }
 
 // Write is all that is known of one write.
@@ -44,7 +46,12 @@ func (l *Log) Story(ctx context.Context, sessionID string) (story Story, err err
 	if err != nil {
 		return story, err
 	}
-	writes, err := l.db.Writes(ctx, sessionID)
+	return l.storyOf(ctx, sessionID, steps, time.Time{})
+}
+
+// storyOf gives some steps the writes that have begun since a moment.
+func (l *Log) storyOf(ctx context.Context, sessionID string, steps []store.Step, since time.Time) (story Story, err error) {
+	writes, err := l.db.WritesSince(ctx, sessionID, since)
 	places := map[int64]int{}
 	for i, step := range steps {
 		story.Steps, places[step.Began] = append(story.Steps, Step{Step: step}), i
@@ -60,6 +67,9 @@ func (l *Log) Story(ctx context.Context, sessionID string) (story Story, err err
 		case len(steps) == 0 || stored.Step > steps[0].Began: // otherwise its step has been pruned
 			story.Unfinished = append(story.Unfinished, writeOf(stored))
 		}
+	}
+	for i := range story.Steps {
+		story.Steps[i].finishWords()
 	}
 	return story, err
 }
@@ -127,8 +137,10 @@ func (w Write) Answer() string {
 		return strings.TrimSpace(fmt.Sprint(w.Status, " ", http.StatusText(w.Status)))
 	case w.Method == write.Message:
 		return "sent"
+	case w.Error != "":
+		return helper.NetworkReason(w.Error)
 	}
-	return cmp.Or(w.Error, "no answer seen")
+	return "no answer seen"
 }
 
 // Result is Decision and Answer in one phrase, as in "approved, 302 Found".

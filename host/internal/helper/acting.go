@@ -83,7 +83,7 @@ func pointing() []*Helper {
 				actionTimeout
 			}) (act.Change, error) {
 				return act.Select(ctx, tab, a.Selector, a.Option, a.Timeout.Duration())
-			}).destructive().core().says("choose/choosing/chose", "an option in {selector}"),
+			}).destructive().core().says("choose/choosing/chose", "{option|an option} in {selector}"),
 
 		onTab("set_checked", "Tick or untick a checkbox, radio button or switch, and confirm its state.",
 			func(ctx context.Context, tab *page.Tab, a struct {
@@ -92,7 +92,7 @@ func pointing() []*Helper {
 				actionTimeout
 			}) (act.Change, error) {
 				return act.SetChecked(ctx, tab, a.Selector, a.Checked, a.Timeout.Duration())
-			}).destructive().core().says("set/setting/set", "{selector}"),
+			}).destructive().core().says("tick/ticking/ticked", "{selector}").saysUnless("checked", "untick/unticking/unticked", "{selector}"),
 
 		onTab("drag", "Drag from one element or point to another. In a sortable list the item takes the target's place, and that is confirmed.",
 			func(ctx context.Context, tab *page.Tab, a struct {
@@ -176,7 +176,8 @@ func typing() []*Helper {
 				actionTimeout
 			}) (act.Change, error) {
 				return act.HandleDialog(ctx, tab, a.Accept, a.Text, a.Timeout.Duration())
-			}).destructive().core().says("answer/answering/answered", "a dialog"),
+			}).destructive().core().says("press/pressing/pressed", "OK in the page's dialog").
+			saysUnless("accept", "press/pressing/pressed", "Cancel in the page's dialog"),
 
 		define("request_human", "Ask the person for a login, a second factor or a challenge, and return when they press Done. They may decline.",
 			func(ctx context.Context, session Session, a struct {
@@ -184,7 +185,7 @@ func typing() []*Helper {
 				Timeout Seconds `json:"timeout" default:"600" obvious:"true" help:"seconds to wait"`
 			}) (nothing, error) {
 				return nil, session.AskHuman(ctx, a.Message, a.Timeout.Duration())
-			}).says("ask/asking/asked", "for help"),
+			}).says("ask/asking/asked", "for help with {message|the page}"),
 
 		define("request_write", "Ask the person to approve a held write that a look lists, and return once it is sent. They may decline.",
 			func(ctx context.Context, session Session, a struct {
@@ -192,6 +193,6 @@ func typing() []*Helper {
 				Timeout Seconds `json:"timeout" default:"600" obvious:"true" help:"seconds to wait"`
 			}) (nothing, error) {
 				return nil, session.AskWrite(ctx, a.Number, a.Timeout.Duration())
-			}).destructive().says("ask/asking/asked", "for a yes to a write"),
+			}).destructive().says("ask/asking/asked", "for approval of a change"),
 	}
 }

@@ -82,8 +82,10 @@ type Helper struct {
 	// Composite is no step of its own: those that it runs are logged, gated and paused, each by itself.
 	Composite bool
 
-	wording wording
-	run     func(context.Context, Session, Args) (any, error)
+	// negated takes the place of wording when the argument that negation names is false.
+	wording, negated wording
+	negation         string
+	run              func(context.Context, Session, Args) (any, error)
 }
 
 // TabEffect is what a helper does to the session's list of tabs.

@@ -2,6 +2,7 @@ package helper
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
 
 	"github.com/webhelm/webhelm/host/internal/page/keys"
@@ -34,6 +35,11 @@ func (n Narration) Value() string {
 		}
 	}
 	return ""
+}
+
+// Chooses reports whether the helper's Value is a choice, which its words name, and not a typed text.
+func (h *Helper) Chooses() bool {
+	return slices.ContainsFunc(h.Params, func(param Param) bool { return param.role == "chosen" })
 }
 
 // Row makes the text around a control fit to be shown and stored.

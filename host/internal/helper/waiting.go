@@ -72,9 +72,9 @@ func waiting() []*Helper {
 				IdleMS float64 `json:"idle_ms" default:"500" obvious:"true" help:"milliseconds of quiet"`
 			}) (bool, error) {
 				return inTime(wait.NetworkIdle(ctx, tab, durations.Milliseconds(a.IdleMS), a.Timeout.Duration()))
-			}).readOnly().replayed().says("wait/waiting/waited", "for the network to be idle"),
+			}).readOnly().replayed().says("wait/waiting/waited", "for the page to go quiet"),
 
 		define("wait", "Let time pass. A wait for a condition is faster and surer.", pause).readOnly().replayed().
-			says("wait/waiting/waited", ""),
+			says("wait/waiting/waited", "a moment"),
 	}
 }

@@ -5,12 +5,13 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/url"
+	"path"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
-	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/page/keys"
 	"github.com/webhelm/webhelm/host/internal/page/tab"
 	"github.com/webhelm/webhelm/host/internal/page/target"
@@ -27,9 +28,19 @@ type wording struct{ do, doing, done, object string }
 // says gives a helper its wording. Verb is three forms, as in "open/opening/opened". In object, {NAME} stands for
 // an argument, {NAME|text} has a text for when it is left out, and {focus} is the control that has the keyboard.
 func (h *Helper) says(verb, object string) *Helper {
-	forms := strings.Split(verb, "/")
-	h.wording = wording{forms[0], forms[1], forms[2], object}
+	h.wording = wordingOf(verb, object)
 	return h
+}
+
+// saysUnless gives the wording for a call in which a boolean argument is false.
+func (h *Helper) saysUnless(param, verb, object string) *Helper {
+	h.negation, h.negated = param, wordingOf(verb, object)
+	return h
+}
+
+func wordingOf(verb, object string) wording {
+	forms := strings.Split(verb, "/")
+	return wording{forms[0], forms[1], forms[2], object}
 }
 
 // Narration tells a person of one call. Only Value holds typed text.
@@ -42,35 +53,18 @@ type Narration struct {
 	Scrub func(string) string
 	// Traced says whether input was sent, and whether typed text is public. Without it, neither is.
 	Traced *trace.Trace
+
+	// chosen is the whole label of an option that was named by a part.
+	chosen string
 }
 
 // Doing describes the call while it runs.
 func (n Narration) Doing() string { return capitalise(n.phrase(n.wording().doing)) }
 
-// Outcome describes how the call ended, given its error's code or "".
-func (n Narration) Outcome(code fault.Code) string {
-	w := n.wording()
-	stopped := map[fault.Code]string{fault.WriteDenied: "denied", fault.WriteHeld: "held", fault.Declined: "declined"}[code]
-	switch {
-	case code == "":
-		return capitalise(n.phrase(w.done))
-	case (code == fault.NotFound || code == fault.StaleRef) && n.sought() != "":
-		return "Could not find " + n.sought()
-	case code == fault.Timeout && w.do == "wait":
-		return "Gave up " + n.phrase(w.doing)
-	case code == fault.Paused:
-		return "Was paused while " + n.phrase(w.doing)
-	case code == fault.Cancelled || code == fault.UnknownSession:
-		return "Was stopped while " + n.phrase(w.doing)
-	case stopped != "" && n.Traced != nil && n.Traced.Progress == trace.Acted:
-		return capitalise(n.phrase(w.done)) + ", but its write was " + stopped
-	case code == fault.OutcomeUnknown:
-		return "Tried to " + n.phrase(w.do) + ", with an unknown result"
-	}
-	return "Could not " + n.phrase(w.do)
-}
-
 func (n Narration) wording() wording {
+	if h := n.Helper; h.negation != "" && string(n.Args[h.negation]) == "false" {
+		return h.negated
+	}
 	return cmp.Or(n.Helper.wording, wording{"run", "running", "ran", n.Helper.Name})
 }
 
@@ -84,9 +78,25 @@ func (n Narration) phrase(verb string) string {
 }
 
 // sought is the control that the call looks for, if there is exactly one.
-func (n Narration) sought() (control string) {
+func (n Narration) sought() string {
+	return n.onlyControl(func(string) bool { return true })
+}
+
+// missing is the control that the call has not met, if there is exactly one.
+func (n Narration) missing() string {
+	return n.onlyControl(func(selector string) bool {
+		if n.Traced != nil {
+			if _, found := n.Traced.Found[selector]; found {
+				return false
+			}
+		}
+		return n.Names[selector] == ""
+	})
+}
+
+func (n Narration) onlyControl(counts func(selector string) bool) (control string) {
 	for _, param := range n.Helper.Params {
-		if param.role != "selector" || n.text(param) == "" {
+		if param.role != "selector" || n.text(param) == "" || !counts(n.text(param)) {
 			continue
 		}
 		if control != "" {
@@ -116,14 +126,16 @@ func (n Narration) argument(name string) string {
 		return ""
 	case param.role == "typed" || param.role == "source":
 		return keys.CommandKey(text)
+	case param.role == "chosen":
+		return n.quote(cmp.Or(n.withoutSecrets(n.chosen), n.Value()))
 	case param.role == "selector":
 		return n.control(text)
 	case name == "url":
-		return n.shorten(siteOf(text))
+		return n.page(text)
 	case name == "path":
 		return n.quote(filepath.Base(text))
 	default:
-		return n.quote(text)
+		return n.quote(n.withoutSecrets(text))
 	}
 }
 
@@ -147,20 +159,32 @@ func (n Narration) control(selector string) string {
 	case selector == "body":
 		return "the page"
 	}
-	return n.shorten(selector)
+	return "the element " + n.shorten(selector)
 }
 
-// siteOf leaves out all of an address that may be private.
-func siteOf(address string) string {
+// page is an address without its scheme and its credentials. A long one loses its middle, since pages differ at the end.
+func (n Narration) page(address string) string {
 	clean, _ := tab.CleanURL(address)
 	parsed, err := url.Parse(clean)
 	switch {
-	case err == nil && parsed.Host != "":
-		return parsed.Host
 	case clean == "about:blank":
 		return "a blank page"
+	case err == nil && parsed.Scheme == "file":
+		return "the file " + n.quote(path.Base(parsed.Path))
+	case err != nil || parsed.Host == "":
+		return "a page"
 	}
-	return "a page"
+	_, rest, _ := strings.Cut(n.Scrub(clean), "://")
+	if at := strings.IndexAny(rest, "/?#"); at >= 0 {
+		rest = strings.TrimSuffix(rest[at:], "/")
+	} else {
+		rest = ""
+	}
+	site, chars := n.shorten(parsed.Host), []rune(strings.Join(strings.Fields(rest), " "))
+	if len(chars) > maxShown {
+		chars = slices.Concat(chars[:maxShown/2], []rune("…"), chars[len(chars)-maxShown/2:])
+	}
+	return site + string(chars)
 }
 
 func (n Narration) quote(text string) string {

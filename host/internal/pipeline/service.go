@@ -5,8 +5,10 @@ import (
 	"encoding/json"
 	"io"
 	"log/slog"
+	"sync"
 	"time"
 
+	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/pipeline/tabs"
 	"github.com/webhelm/webhelm/host/internal/session"
 	"github.com/webhelm/webhelm/internal/pause"
@@ -20,13 +22,39 @@ type Service struct {
 	Sessions *session.Manager
 }
 
+// Run runs a pipeline in sessions of its own, in one kind of browser. Each one's log tells how the run ended.
+func (s *Service) Run(ctx context.Context, browser string, options Options) Report {
+	var mu sync.Mutex
+	var used []*session.Session
+	report := Run(ctx, s.opener(browser, func(started *session.Session) {
+		mu.Lock()
+		defer mu.Unlock()
+		used = append(used, started)
+	}), options)
+	var failure *fault.Error
+	if !report.OK {
+		failure = report.Error.Error
+	}
+	mu.Lock()
+	defer mu.Unlock()
+	for _, one := range used {
+		one.NoteRun("The pipeline", failure)
+	}
+	return report
+}
+
 // Opener starts each session in one kind of browser, and stops it when it is done with.
 func (s *Service) Opener(browser string) tabs.Opener {
+	return s.opener(browser, func(*session.Session) {})
+}
+
+func (s *Service) opener(browser string, onStart func(*session.Session)) tabs.Opener {
 	return func(ctx context.Context) (tabs.Session, func(), error) {
 		started, err := s.Sessions.Start(ctx, session.Options{Browser: browser, Wait: roomTimeout, Transient: true})
 		if err != nil {
 			return nil, nil, err
 		}
+		onStart(started)
 		release := started.Hold()
 		return started, func() {
 			release()

@@ -36,6 +36,7 @@ const shownFields = 5
 type Run struct {
 	Session store.Session
 	Story   activity.Story
+	Ending  activity.Ending
 	// Pictures are by their steps' Began.
 	Pictures map[int64]activity.Picture
 	// Now is when the report is made. Its zone is that of all times.
@@ -45,6 +46,7 @@ type Run struct {
 type page struct {
 	Title, ID, Made, Policy string
 	Style                   template.CSS
+	Ending                  activity.Ending
 	Facts                   []fact
 	Counts                  counts
 	Decisions               []sent
@@ -86,7 +88,7 @@ func Render(run Run) ([]byte, error) {
 	digest := sha256.Sum256([]byte(style))
 	p := &page{
 		Title: cmp.Or(run.Session.Settings.Name, run.Session.Settings.Agent, "Session "+run.Session.ID), ID: run.Session.ID,
-		Made: run.date(run.Now), Style: template.CSS(style), Facts: run.facts(),
+		Made: run.date(run.Now), Style: template.CSS(style), Facts: run.facts(), Ending: run.Ending,
 		Policy: "default-src 'none'; img-src data:; base-uri 'none'; form-action 'none'; style-src 'sha256-" + base64.StdEncoding.EncodeToString(digest[:]) + "'",
 	}
 	p.addSteps(run)
@@ -109,7 +111,7 @@ func (p *page) addSteps(run Run) {
 		if strings.HasPrefix(told.Target, "http") && strings.Contains(told.Target, "://") {
 			address = told.Target
 		}
-		if address != lastPage {
+		if address != lastPage && !activity.IsMark(told.Helper) {
 			s.Page, lastPage = address, address
 		}
 		switch picture := run.Pictures[told.Began]; {
@@ -121,8 +123,11 @@ func (p *page) addSteps(run Run) {
 		}
 		s.Sent = p.addWrites(run, s)
 		p.Steps = append(p.Steps, s)
+		if activity.IsMark(told.Helper) {
+			continue
+		}
 		p.Counts.Steps++
-		if told.Outcome != "ok" {
+		if told.Failed {
 			p.Counts.FailedSteps++
 		}
 	}
@@ -169,10 +174,7 @@ func (p *page) addWrites(run Run, s step) (all []sent) {
 
 func (run Run) facts() []fact {
 	row := run.Session
-	end, state := row.LastUsedAt, map[store.SessionState]string{store.SessionStopped: "Stopped", store.SessionLost: "Lost", store.SessionPaused: "Paused"}[row.State]
-	if row.Reason != "" {
-		state += ": " + row.Reason
-	}
+	end, state := row.LastUsedAt, map[store.SessionState]string{store.SessionStopped: "Ended", store.SessionLost: "Ended", store.SessionPaused: "Paused"}[row.State]
 	if steps := run.Story.Steps; len(steps) > 0 {
 		last := steps[len(steps)-1]
 		end = slices.MaxFunc([]time.Time{end, last.Time.Add(last.Duration)}, time.Time.Compare)

@@ -249,14 +249,7 @@ func notSent(w activity.Write) error {
 
 // isOwn reports whether a write is the site's own business, and not that of a counter of visits or of a timer.
 func isOwn(w activity.Write, page string) bool {
-	domain := func(host string) string {
-		host, _, _ = strings.Cut(host, ":")
-		labels := strings.Split(host, ".")
-		return strings.Join(labels[max(0, len(labels)-2):], ".")
-	}
-	// A service on another domain may keep the site's data.
-	holdsData := w.Method != http.MethodPost && w.Method != http.MethodGet || slices.ContainsFunc(w.Fields, func(f write.Field) bool { return f.Typed })
-	return w.Method != write.Message && !isBackground(w) && (holdsData || domain(w.Host) == domain(placeOf(page).host))
+	return w.IsFor(page) && !isBackground(w)
 }
 
 func isBackground(w activity.Write) bool {

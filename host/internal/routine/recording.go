@@ -142,7 +142,7 @@ func traitsOf(name string) *helper.Helper {
 		return h
 	}
 	// A script's calls are steps of their own.
-	return &helper.Helper{Name: name, ReadOnly: true, Replayed: name != "exec" && name != "stop"}
+	return &helper.Helper{Name: name, ReadOnly: true, Replayed: name != "exec" && name != "stop" && !activity.IsMark(name)}
 }
 
 func recordedOf(step activity.Step, seen activity.Seen, writes []activity.Write, current string) (r Recorded, kept bool) {

@@ -102,6 +102,11 @@ func (r *Runner) Play(ctx context.Context, visit *Visit, order routine.Order) ro
 	}
 	result := playWithDownloads(ctx, s, order)
 	result.Run = run.ID
+	if subject := fmt.Sprintf("The routine %q", run.Routine); result.Failure != nil {
+		s.NoteRun(subject, result.Failure.Error)
+	} else {
+		s.NoteRun(subject, nil)
+	}
 
 	args := map[string]string{}
 	for _, param := range order.Routine.Params {

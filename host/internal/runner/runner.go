@@ -133,6 +133,9 @@ func (r *Runner) Perform(ctx context.Context, visit *Visit, job Job) (report Rep
 		report.Value, err = json.Marshal(value)
 	}
 	report.Failure = cmp.Or(fault.From(err), report.Failure)
+	if job.routine == nil { // Play has logged that
+		visit.session.NoteRun("The action", report.Failure)
+	}
 	return report
 }
 

@@ -55,7 +55,7 @@ func (s *Session) Exec(ctx context.Context, script Script) (python.Result, error
 	if result.Error == nil {
 		task.End(activity.Doing{Words: "Ran a script"})
 	} else {
-		task.End(activity.Doing{Words: activity.ScriptFailed, Failed: true})
+		task.End(activity.Doing{Words: helper.Failure(activity.Script, result.Error), Failed: true})
 	}
 	return result, nil
 }

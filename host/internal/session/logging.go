@@ -3,6 +3,7 @@ package session
 import (
 	"cmp"
 	"context"
+	"net/http"
 	"time"
 
 	"github.com/webhelm/webhelm/host/fault"
@@ -47,11 +48,12 @@ func (step *loggedStep) end(result any, err error) {
 	entry.SentInput = step.traced.Progress == trace.Acted
 	// An export cannot tell it from the step before, which may have named another tab.
 	entry.Record.Target = cmp.Or(entry.Record.Target, c.closedID)
-	code := fault.CodeOf(err)
-	if result == any(false) { // how some waits tell of their timeout
-		code = fault.Timeout
+	shown := result
+	if h.TabEffect == helper.OpensTab {
+		shown = c.session.firstPage(c.tabID)
 	}
-	entry.Outcome, entry.Follows = activity.Doing{Words: step.told.Outcome(code), Failed: code != ""}, h.Follows
+	entry.Outcome.Words, entry.Outcome.Failed = step.told.Outcome(shown, err)
+	entry.Follows = h.Follows
 	entry.Seen = step.seen(entry.Record, result)
 	c.session.recorder.Record(entry)
 	c.session.keepPicture(step.ctx, entry.Began, c.tabID)
@@ -80,3 +82,17 @@ func (step *loggedStep) seen(record helper.Record, result any) activity.Seen {
 	}
 	return seen
 }
+
+// firstPage tells what a tab that has just been opened shows, which is in no result.
+func (s *Session) firstPage(tabID string) (change act.Change) {
+	if tab := s.tabs.Attached(tabID); tab != nil {
+		if status := tab.Network.OfLoad(tab.Loads.Get().Loader).Status; status >= http.StatusBadRequest {
+			change.Status = status
+		}
+	}
+	return change
+}
+
+// NoteRun logs how a run of a routine, a pipeline or an action has ended, also after the session has stopped.
+// Subject begins a sentence, as `The routine "refund"` does.
+func (s *Session) NoteRun(subject string, failure *fault.Error) { s.recorder.MarkRun(subject, failure) }

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/webhelm/webhelm/host/internal/store"
@@ -25,7 +26,7 @@ func TestTheViewFollowsTheSession(t *testing.T) {
 	}
 	release()
 	_, err = s.Call(f.ctx, "switch_tab", object{"target": "nobody's"})
-	if failed := s.View(); err == nil || failed.State != "idle" || failed.Doing != "Could not switch to another tab" || !failed.Failed {
+	if failed := s.View(); err == nil || failed.State != "idle" || !strings.HasPrefix(failed.Doing, "Could not switch to another tab: ") || !failed.Failed {
 		t.Errorf("got %+v, %v", failed, err)
 	}
 }

@@ -105,7 +105,7 @@ func (m *Manager) Start(ctx context.Context, options Options) (*Session, error) 
 	replay, _ := plainjson.Marshal(map[string]string{"url": url}) // a string always encodes
 	tabID := s.snapshot().CurrentTab
 	s.recorder.Record(activity.Entry{Began: began, Name: "start", Tab: tabID, URL: s.tabs.URL(tabID), Record: helper.Record{Target: url, Replay: replay},
-		Seen: activity.Seen{After: activity.Page{URL: s.tabs.URL(tabID)}}})
+		Seen: activity.Seen{After: activity.Page{URL: s.tabs.URL(tabID)}}, Result: s.firstPage(tabID)})
 	s.keepPicture(ctx, began, tabID)
 	m.services.announce()
 	return s, nil

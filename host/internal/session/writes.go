@@ -27,7 +27,7 @@ func (s *Session) newGate() *gate.Gate {
 func (step *loggedStep) gateCall(deadline time.Time) gate.Call {
 	h := step.told.Helper
 	return gate.Call{Deadline: deadline, Scripted: h.Scripted, Navigates: h.Group == "Navigating", Looks: h.Name == "look", Words: func() gate.Words {
-		return gate.Words{Step: step.told.Outcome(""), Row: step.traced.Row, Value: step.told.Value()}
+		return gate.Words{Step: step.told.Done(), Row: step.traced.Row, Value: step.told.Value()}
 	}}
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"encoding/json"
+	"slices"
 	"time"
 )
 
@@ -81,6 +82,22 @@ func (db *DB) SettleLastStep(ctx context.Context, sessionID, tabID string, page 
 
 // Activity returns a session's log, oldest first.
 func (db *DB) Activity(ctx context.Context, sessionID string) ([]Step, error) {
+	return db.steps(ctx, sessionID, `ORDER BY id`)
+}
+
+// ActivityOf is Activity for the steps of one helper.
+func (db *DB) ActivityOf(ctx context.Context, sessionID, helper string) ([]Step, error) {
+	return db.steps(ctx, sessionID, `AND helper = ? ORDER BY id`, helper)
+}
+
+// LastActivity is the end of Activity.
+func (db *DB) LastActivity(ctx context.Context, sessionID string, limit int) ([]Step, error) {
+	steps, err := db.steps(ctx, sessionID, `ORDER BY id DESC LIMIT ?`, limit)
+	slices.Reverse(steps)
+	return steps, err
+}
+
+func (db *DB) steps(ctx context.Context, sessionID, which string, args ...any) ([]Step, error) {
 	return collect(ctx, db, func(rows *sql.Rows, s *Step) error {
 		var at, microseconds int64
 		var replay, seen string
@@ -94,7 +111,7 @@ func (db *DB) Activity(ctx context.Context, sessionID string) ([]Step, error) {
 		}
 		return err
 	}, `SELECT at, helper, target, url, outcome, microseconds, replay, unreplayable, tab, words, began, row_text, value, seen
-		FROM activity WHERE session_id = ? ORDER BY id`, sessionID)
+		FROM activity WHERE session_id = ? `+which, append([]any{sessionID}, args...)...)
 }
 
 // PruneHistory drops the steps, writes and ended sessions that lie past the bounds.

@@ -38,10 +38,10 @@ func TestHistoryIsPruned(t *testing.T) {
 	if kept, _ := db.Activity(ctx, "busy"); len(kept) != MaxStepsPerSession || kept[0].Duration != 5*time.Microsecond {
 		t.Errorf("kept %d steps, from %+v", len(kept), kept[0])
 	}
-	if kept, _ := db.Writes(ctx, "busy"); len(kept) != MaxWritesPerSession || kept[0].Key != "5" {
+	if kept, _ := db.WritesSince(ctx, "busy", time.Time{}); len(kept) != MaxWritesPerSession || kept[0].Key != "5" {
 		t.Errorf("kept %d writes, from %+v", len(kept), kept[0])
 	}
-	if kept, _ := db.Writes(ctx, "old"); len(kept) != 0 {
+	if kept, _ := db.WritesSince(ctx, "old", time.Time{}); len(kept) != 0 {
 		t.Error("a write outlasted its session")
 	}
 	if _, known, _ := db.SessionReason(ctx, "old"); known {

@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"encoding/json"
 	"errors"
+	"strings"
 	"time"
 
 	"github.com/webhelm/webhelm/workspace"
@@ -112,6 +113,15 @@ func (db *DB) UnfinishedSessions(ctx context.Context) ([]Session, error) {
 // StoppedSessions returns those that ran and were stopped last, latest first.
 func (db *DB) StoppedSessions(ctx context.Context, limit int) ([]Session, error) {
 	return db.sessions(ctx, `WHERE state = 'stopped' AND reason != ? ORDER BY last_used_at DESC LIMIT ?`, NotStarted, limit)
+}
+
+// SearchStopped returns a page of StoppedSessions. With a text, only those count that have it in their name or in a step.
+func (db *DB) SearchStopped(ctx context.Context, text string, skip, limit int) ([]Session, error) {
+	pattern := "%" + strings.NewReplacer(`\`, `\\`, `%`, `\%`, `_`, `\_`).Replace(text) + "%"
+	return db.sessions(ctx, `WHERE state = 'stopped' AND reason != ?1 AND (
+		concat_ws(char(10), id, workspace, reason, settings ->> 'name', settings ->> 'agent', settings ->> '$.jar.identity') LIKE ?2 ESCAPE '\'
+		OR EXISTS (SELECT 1 FROM activity WHERE session_id = sessions.id AND concat_ws(char(10), words, row_text, value, url) LIKE ?2 ESCAPE '\'))
+		ORDER BY last_used_at DESC, rowid DESC LIMIT ?3 OFFSET ?4`, NotStarted, pattern, limit, skip)
 }
 
 // Session returns a session's row, if it is remembered.

@@ -55,12 +55,7 @@ func (db *DB) DropHeldWrites(ctx context.Context) error {
 	return err
 }
 
-// Writes returns a session's, oldest first.
-func (db *DB) Writes(ctx context.Context, sessionID string) ([]Write, error) {
-	return db.WritesSince(ctx, sessionID, time.Time{})
-}
-
-// WritesSince is Writes from a moment on.
+// WritesSince returns a session's writes from a moment on, oldest first.
 func (db *DB) WritesSince(ctx context.Context, sessionID string, since time.Time) ([]Write, error) {
 	return collect(ctx, db, func(rows *sql.Rows, w *Write) error {
 		var at, decided int64
