@@ -70,6 +70,14 @@ type Helper struct {
 	Replayed bool
 	// ReturnsImage says that the result is the path of a picture.
 	ReturnsImage bool
+	// ReturnsDownload says that the result is a Downloaded.
+	ReturnsDownload bool
+	// Uploads gives the page the files that its path names.
+	Uploads bool
+	// Loads requests an address, which a site may take as an order to change something.
+	Loads bool
+	// AsksForHelp waits for the person to do what its message says.
+	AsksForHelp bool
 	// Captures saves the page to a file, and leaves the page as it is.
 	Captures bool
 	// ReadsTraffic may return requests and raw events.
@@ -225,9 +233,13 @@ func (h *Helper) captures() *Helper     { h.Captures = true; return h }
 func (h *Helper) readsTraffic() *Helper { h.ReadsTraffic = true; return h }
 func (h *Helper) follows() *Helper      { h.Follows = true; return h }
 func (h *Helper) composite() *Helper    { h.Composite = true; return h }
+func (h *Helper) loads() *Helper        { h.Loads = true; return h }
+func (h *Helper) uploads() *Helper      { h.Uploads = true; return h }
+func (h *Helper) asksForHelp() *Helper  { h.AsksForHelp = true; return h }
 func (h *Helper) core() *Helper         { h.Core = true; return h }
 func (h *Helper) returnsImage() *Helper { h.ReturnsImage = true; return h }
 
+func (h *Helper) returnsDownload() *Helper           { h.ReturnsDownload = true; return h }
 func (h *Helper) pressesWith(param string) *Helper   { h.PressesWith = param; return h }
 func (h *Helper) tabEffect(effect TabEffect) *Helper { h.TabEffect = effect; return h }
 

@@ -33,7 +33,7 @@ type historyArgs struct {
 
 func navigating() []*Helper {
 	return []*Helper{
-		define("goto_url", "Load a URL and wait for its document. A failed load is an error; an HTTP error page comes back with status.", gotoURL).core().
+		define("goto_url", "Load a URL and wait for its document. A failed load is an error; an HTTP error page comes back with status.", gotoURL).loads().core().
 			says("open/opening/opened", "{url}"),
 
 		define("go_back", "Go to the tab's previous page.",
@@ -43,12 +43,12 @@ func navigating() []*Helper {
 					return act.Change{}, err
 				}
 				return act.Back(ctx, tab, a.Resend, a.Timeout.Duration(), func(url string) error { return session.CheckURL(ctx, url) })
-			}).says("go/going/went", "back"),
+			}).loads().says("go/going/went", "back"),
 
 		onTab("reload", "Load the page again.",
 			func(ctx context.Context, tab *page.Tab, a historyArgs) (act.Change, error) {
 				return act.Reload(ctx, tab, a.Resend, a.Timeout.Duration())
-			}).says("reload/reloading/reloaded", "the page"),
+			}).loads().says("reload/reloading/reloaded", "the page"),
 
 		onTab("set_viewport", "Give this tab a window of its own size.",
 			func(ctx context.Context, tab *page.Tab, a struct {

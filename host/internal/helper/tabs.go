@@ -64,7 +64,7 @@ func tabs() []*Helper {
 				Wait Seconds `json:"wait" default:"0" help:"seconds to queue if the workspace is full"`
 			}) (string, error) {
 				return session.NewTab(ctx, a.URL, a.Wait.Duration())
-			}).tabEffect(OpensTab).says("open/opening/opened", "{url|a blank page} in a new tab"),
+			}).loads().tabEffect(OpensTab).says("open/opening/opened", "{url|a blank page} in a new tab"),
 
 		define("list_tabs", "Return this session's tabs and popups, oldest first, as {target_id, targetId, url, title}.",
 			func(ctx context.Context, session Session, a struct {
