@@ -1,6 +1,6 @@
 // Shows either all agents or one, as the address says, below the inbox.
 
-import { ignoreDoubleClicks } from '../extension/shared/clicks.js';
+import { guardControls, holdStill } from '../extension/shared/clicks.js';
 import { find, setText } from '../extension/shared/dom.js';
 import { showFailure } from '../extension/shared/failure.js';
 import { drawInbox } from '../extension/shared/inbox.js';
@@ -20,11 +20,7 @@ import * as session from './session.js';
 let state;
 
 /** @type {Press} */
-function press(command) {
-  link.send(command);
-  // Only the answer to a request for help names its session.
-  if (command.ask && command.session) session.giveBack(command.session);
-}
+const press = link.send;
 
 function draw() {
   if (!state) return;
@@ -87,15 +83,18 @@ link.on('open', () => {
   drawConnection(true);
 });
 link.on('close', () => drawConnection(false));
-link.on('state', (next) => {
-  state = next;
-  draw();
-});
+link.on(
+  'state',
+  holdStill((/** @type {link.State} */ next) => {
+    state = next;
+    draw();
+  }),
+);
 link.on('details', receiveDetails);
 link.on('failure', showFailure);
 session.onChange(draw);
 addEventListener('hashchange', draw);
 document.addEventListener('visibilitychange', draw);
-ignoreDoubleClicks();
+guardControls();
 keepAgesTrue();
 link.connect();

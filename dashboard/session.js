@@ -12,8 +12,6 @@ import * as timeline from './timeline.js';
 const page = find('#session');
 const cardElement = find('#card').appendChild(createCard('div'));
 
-/** The session that the person has taken over, and whether the daemon has confirmed its pause. */
-let taken = { id: '', confirmed: false };
 /** @type {string[]} The tabs that the person chose, latest last. With none, the stage follows the agent. */
 let chosen = [];
 /** @type {Card | undefined} */
@@ -30,8 +28,7 @@ export function onChange(draw) {
  * @param {string} [target]
  */
 export function takeOver(id, target) {
-  link.send({ action: 'pause', session: id });
-  taken = { id, confirmed: false };
+  link.send({ action: 'take', session: id });
   if (shown?.id !== id) shown = undefined;
   if (target) chosen = [target];
   location.hash = `session=${id}`;
@@ -39,12 +36,8 @@ export function takeOver(id, target) {
 }
 
 /** @param {string} id */
-export function giveBack(id) {
-  if (taken.id !== id) return;
+function giveBack(id) {
   link.send({ action: 'resume', session: id });
-  taken = { id: '', confirmed: false };
-  chosen = [];
-  redraw();
 }
 
 /**
@@ -58,7 +51,8 @@ export function draw(id, card, press) {
   cardElement.hidden = !card;
   if (card) drawCard(cardElement, card, press);
 
-  const driving = isDriving(card);
+  const driving = card !== undefined && (card.takenOver || card.state === 'recording');
+  if (shown?.takenOver && !driving) chosen = [];
   const tab = chooseTab(card, driving);
   shown = card;
   page.classList.toggle('driving', driving);
@@ -67,15 +61,6 @@ export function draw(id, card, press) {
   stage.show(id, document.hidden ? '' : (tab?.id ?? ''), () => card && !driving && takeOver(card.id));
   setText(find('#blank'), tab ? '' : card && !hasEnded(card) ? 'It has no open tab.' : 'This session has ended.');
   input.setEnabled(driving && tab !== undefined);
-}
-
-/** @param {Card | undefined} card */
-function isDriving(card) {
-  if (card?.state === 'recording') return true;
-  if (card?.id !== taken.id) return false;
-  if (card.paused) taken.confirmed = true;
-  else if (taken.confirmed) taken = { id: '', confirmed: false }; // it was resumed somewhere else
-  return card.paused;
 }
 
 /**

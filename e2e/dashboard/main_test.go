@@ -48,8 +48,10 @@ func address(h *rig.Home, flags ...string) string {
 const person = `
 import time
 def press(name):
-    time.sleep(0.6)  # or it would be taken for a double click
-    click(f'role=button[name="{name}"]', timeout=60)
+    press_on(f'role=button[name="{name}"]')
+def press_on(selector):
+    hover(selector, timeout=60)  # the page then holds still, and click waits until the button is enabled
+    click(selector, timeout=60)
 def reads(text):
     assert wait_for_text(text, timeout=60), text
 def has(selector):

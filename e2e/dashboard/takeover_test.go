@@ -26,7 +26,7 @@ func TestOneSignInLetsThreeHeadlessAgentsGoOn(t *testing.T) {
 	viewer.Exec(fmt.Sprintf(`
 for text in ["3 agents need you", "Sign in <i>0</i>", "Sign in <i>2</i>", "Another site"]:
     reads(text)
-click('[data-session="%s"] .open')
+press_on('[data-session="%s"] .open')
 press_part(0)
 type_text("adax"); press_key("Backspace"); press_key("Tab")
 type_text("Wr0ng-guess"); press_key("Control+a"); type_text("Tr0ub4dor")

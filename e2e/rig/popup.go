@@ -4,12 +4,10 @@ import (
 	"encoding/json"
 	"fmt"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 )
-
-// doubleClickTime is a little longer than the popup takes two presses in one place for a double click.
-const doubleClickTime = 700 * time.Millisecond
 
 // Popup is the extension's toolbar popup, open.
 type Popup struct {
@@ -17,7 +15,8 @@ type Popup struct {
 	browser *DevTools
 	session string
 	closed  bool
-	pressed time.Time
+	// releasing is done once Chrome has handled the last press.
+	releasing sync.WaitGroup
 }
 
 // OpenPopup opens the real popup, until Close or the end of the test.
@@ -85,35 +84,65 @@ func (p *Popup) Chosen(id, label string) {
 	})
 }
 
-// Press clicks, with the mouse, the control with that label in a session's row, or with "" in the whole popup.
-// It returns where.
-func (p *Popup) Press(sessionID, label string) (x, y float64) {
+// PointAt moves the mouse onto the control with that label in a session's row, or with "" in the whole popup.
+// It returns where, once the control is enabled.
+func (p *Popup) PointAt(sessionID, label string) (x, y float64) {
 	p.t.Helper()
-	var at struct{ X, Y float64 }
-	time.Sleep(time.Until(p.pressed.Add(doubleClickTime)))
-	defer func() { p.pressed = time.Now() }()
-	Eventually(p.t, "there is a control labelled "+label, func() bool {
+	p.releasing.Wait()
+	var at struct {
+		X, Y  float64
+		Ready bool
+	}
+	Eventually(p.t, "there is an enabled control labelled "+label, func() bool {
 		// Chrome resizes the popup after it has drawn, so the control must stay in place for a frame.
 		found := p.Eval(`(async (row, label) => {
 			const scope = row ? ':is([data-id="' + row + '"], [data-session="' + row + '"]) ' : '';
 			const named = [...document.querySelectorAll(scope + ':is(button, label, summary > h2, .fold > summary)')]
 				.find((e) => e.checkVisibility() && (e.querySelector('.label, .words') ?? e).innerText.trim() === label);
-			const control = named?.control ?? named;
+			const control = globalThis.aimedAt = named?.control ?? named;
 			if (!control?.checkVisibility()) return '';
 			control.scrollIntoView({ block: 'nearest' });
-			const centre = (box) => ({ x: box.x + box.width / 2, y: box.y + box.height / 2 });
-			const at = centre(control.getBoundingClientRect());
+			const box = control.getBoundingClientRect();
+			const [x, y] = [box.x + box.width / 2, box.y + box.height / 2];
 			await new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve)));
-			await new Promise((resolve) => setTimeout(resolve, control.disabled === false ? 60 : 0)); // for it to notice a move
-			return !control.disabled && control.contains(document.elementFromPoint(at.x, at.y)) ? at : '';
-		})(%q, %q)`, sessionID, label)
-		return json.Unmarshal([]byte(found), &at) == nil
+			return { x, y, ready: !control.matches(%q) && control.contains(document.elementFromPoint(x, y)) };
+		})(%q, %q)`, disabled, sessionID, label)
+		return json.Unmarshal([]byte(found), &at) == nil && at.Ready
 	})
-	p.Call("Input.dispatchMouseEvent", map[string]any{"type": "mousePressed", "x": at.X, "y": at.Y, "button": "left", "clickCount": 1})
-	// The click may close the popup before Chrome answers.
-	go p.browser.Call(p.session, "Input.dispatchMouseEvent", //nolint:errcheck // the caller checks the effect
-		map[string]any{"type": "mouseReleased", "x": at.X, "y": at.Y, "button": "left", "clickCount": 1}, nil)
+	p.Call("Input.dispatchMouseEvent", map[string]any{"type": "mouseMoved", "x": at.X, "y": at.Y})
 	return at.X, at.Y
+}
+
+const disabled = ":disabled, [aria-disabled=true]"
+
+// Press clicks what PointAt finds, and returns where. Like a person, it aims again if the control has moved meanwhile.
+func (p *Popup) Press(sessionID, label string) (x, y float64) {
+	p.t.Helper()
+	Eventually(p.t, label+" is pressed", func() bool {
+		x, y = p.PointAt(sessionID, label)
+		p.Call("Input.dispatchMouseEvent", leftButton("mousePressed", x, y))
+		hit := p.Eval(`aimedAt.contains(document.elementFromPoint(%v, %v)) && !aimedAt.matches(%q)`, x, y, disabled) == "true"
+		if !hit {
+			p.Call("Input.dispatchMouseEvent", leftButton("mouseReleased", 1, 1))
+		}
+		return hit
+	})
+	// The click may close the popup before Chrome answers. The caller checks the effect.
+	p.releasing.Go(func() {
+		_ = p.browser.callWithin(5*time.Second, p.session, "Input.dispatchMouseEvent", leftButton("mouseReleased", x, y), nil)
+	})
+	return x, y
+}
+
+// ClickAt clicks whatever is there now.
+func (p *Popup) ClickAt(x, y float64) {
+	p.t.Helper()
+	p.Call("Input.dispatchMouseEvent", leftButton("mousePressed", x, y))
+	p.Call("Input.dispatchMouseEvent", leftButton("mouseReleased", x, y))
+}
+
+func leftButton(event string, x, y float64) map[string]any {
+	return map[string]any{"type": event, "x": x, "y": y, "button": "left", "clickCount": 1}
 }
 
 // Type replaces what the field that a selector names holds.

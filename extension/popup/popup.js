@@ -1,6 +1,6 @@
 // Draws the worker's view, and sends it the person's commands.
 
-import { ignoreDoubleClicks } from '../shared/clicks.js';
+import { guardControls, holdStill } from '../shared/clicks.js';
 import { find, setText } from '../shared/dom.js';
 import { showFailure } from '../shared/failure.js';
 import { drawInbox } from '../shared/inbox.js';
@@ -60,8 +60,10 @@ const press = (command) => send({ type: 'control', ...command });
 function receive(message) {
   if (message.type === 'details') receiveDetails(message);
   else if (message.type === 'failure') showFailure(message);
-  else draw(message);
+  else drawWhenStill(message);
 }
+
+const drawWhenStill = holdStill(draw);
 
 /** @param {View} view */
 function draw(view) {
@@ -136,7 +138,7 @@ function drawConsent({ managed, allowed, writes }) {
   );
 }
 
-ignoreDoubleClicks();
+guardControls();
 keepAgesTrue();
 find('#pin button').addEventListener('click', () => send({ type: 'pinAdvised' }));
 allowSwitch.addEventListener('change', () => send({ type: 'allow', on: allowSwitch.checked }));

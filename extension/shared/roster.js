@@ -20,6 +20,7 @@ import { showAge } from './time.js';
  * @property {keyof typeof STATES} state
  * @property {number} since
  * @property {boolean} paused
+ * @property {boolean} takenOver It is paused for the person to work its tabs.
  * @property {string} doing
  * @property {boolean} failed
  * @property {Tab[]} tabs
@@ -103,7 +104,7 @@ export function drawCard(element, card, press) {
   const ended = hasEnded(card);
   element.dataset.state = state;
   setCutText(find('.agent', element), nameOf(card));
-  setText(find('.state', element), STATES[state]);
+  setText(find('.state', element), card.takenOver ? 'Taken over' : STATES[state]);
   showAge(find('.age', element), card.since);
   const jar = card.identity ? `As ${card.identity}` : card.isolated ? 'Isolated' : '';
   setCutText(find('.identity', element), jar);

@@ -13,6 +13,7 @@ import (
 // Controls are what the person's buttons do.
 type Controls interface {
 	Pause(id string) error
+	TakeOver(id string) error
 	Resume(id string) error
 	Show(ctx context.Context, id string) error
 	StopByPerson(ctx context.Context, id string) error
@@ -76,6 +77,8 @@ func (c Command) Run(ctx context.Context, controls Controls) error {
 	switch c.Action {
 	case "pause":
 		return controls.Pause(c.Session)
+	case "take":
+		return controls.TakeOver(c.Session)
 	case "resume":
 		return controls.Resume(c.Session)
 	case "show":

@@ -23,6 +23,8 @@ type Card struct {
 	Failed   bool      `json:"failed"`
 	Tabs     []Tab     `json:"tabs"`
 	Requests []Request `json:"requests"`
+	// TakenOver is set if it is paused for the person to work its tabs.
+	TakenOver bool `json:"takenOver"`
 	// Windowless is set if there is no window to show its tabs in.
 	Windowless bool `json:"windowless"`
 	// Identity names its cookie jar. Isolated is set if that ends with the session, so that no tab can be kept.
@@ -55,7 +57,7 @@ func CardOf(view session.SessionView) Card {
 	card := Card{
 		ID: view.ID, Name: view.Agent, Browser: view.Browser, State: view.State, Since: view.Since.UnixMilli(), Paused: view.Paused,
 		Doing: view.Doing, Failed: view.Failed, Tabs: []Tab{}, Requests: []Request{}, Windowless: view.Headless,
-		Identity: view.Identity, Isolated: view.Isolated,
+		Identity: view.Identity, Isolated: view.Isolated, TakenOver: view.TakenOver,
 	}
 	for _, tab := range view.Tabs {
 		card.Tabs = append(card.Tabs, Tab{ID: tab.TargetID, Title: tab.Title, URL: tab.URL, Current: tab.Current, Lent: tab.Lent})

@@ -39,6 +39,8 @@ type SessionView struct {
 	// Doing is the step under way, in words, or how the last one ended. Failed says that it tells of a failure.
 	Doing  string
 	Failed bool
+	// TakenOver is set if it is paused for the person to work its tabs.
+	TakenOver bool
 	// Jar is the same for the sessions of one browser that share their logins.
 	Jar      string
 	Requests []inbox.Request
@@ -104,6 +106,7 @@ func (s *Session) View() SessionView {
 		Agent: cmp.Or(s.fixed.Name, s.fixed.Agent), Since: since, Doing: doing.Words, Failed: doing.Failed,
 	}
 	view.Jar, view.Requests = s.fixed.Jar.BrowserContextID, s.services.inbox.Of(s.id)
+	view.TakenOver = row.Reason == takenOver
 	view.Identity, view.Isolated = s.fixed.Jar.Identity, s.fixed.Jar.Disposable
 	view.Headless, view.Writes, view.Record, view.ByHand = s.browser.Headless(), s.fixed.Writes, s.fixed.Record, s.fixed.ByHand
 	for _, tab := range tabs {

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -8,24 +9,50 @@ import (
 	"github.com/webhelm/webhelm/internal/pause"
 )
 
+// takenOver is the reason of a pause in which the person works the session's tabs. It is stored, so its text must not change.
+const takenOver = "the person took it over"
+
 // Pause holds a session before its next input, until Resume.
-func (m *Manager) Pause(id string) error { return m.move(id, store.SessionActive, store.SessionPaused) }
+func (m *Manager) Pause(id string) error { return m.setPaused(id, true, "") }
+
+// TakeOver is Pause for a person who works the session's tabs in the dashboard. An answer to its request for help also ends it.
+func (m *Manager) TakeOver(id string) error { return m.setPaused(id, true, takenOver) }
 
 // Resume lets a paused session go on.
-func (m *Manager) Resume(id string) error {
-	return m.move(id, store.SessionPaused, store.SessionActive)
-}
+func (m *Manager) Resume(id string) error { return m.setPaused(id, false, "") }
 
-func (m *Manager) move(id string, from, to store.SessionState) error {
+func (m *Manager) setPaused(id string, paused bool, reason string) error {
 	s, err := m.Get(id)
 	if err != nil {
 		return err
 	}
-	return s.save(func() {
-		if s.row.State == from && !s.fixed.ByHand {
-			s.row.State, s.row.LastUsedAt = to, time.Now()
-			s.handover.SetPaused(to == store.SessionPaused)
-			s.gate.Set(to == store.SessionPaused)
+	return s.save(func() { s.setPausedLocked(paused, reason) })
+}
+
+func (s *Session) setPausedLocked(paused bool, reason string) {
+	switch {
+	case s.fixed.ByHand:
+		return
+	case paused && s.row.State == store.SessionPaused:
+		s.row.Reason = cmp.Or(reason, s.row.Reason)
+		return
+	case paused && s.row.State == store.SessionActive:
+		s.row.State = store.SessionPaused
+	case !paused && s.row.State == store.SessionPaused:
+		s.row.State = store.SessionActive
+	default:
+		return
+	}
+	s.row.Reason, s.row.LastUsedAt = reason, time.Now()
+	s.handover.SetPaused(paused)
+	s.gate.Set(paused)
+}
+
+// giveBack resumes a session that was taken over. A plain pause stays.
+func (s *Session) giveBack() {
+	s.saveOrLog(func() {
+		if s.row.Reason == takenOver {
+			s.setPausedLocked(false, "")
 		}
 	})
 }

@@ -44,5 +44,9 @@ func (c *call) AskHuman(ctx context.Context, message string, timeout time.Durati
 	ctx, cancel := pause.WithLimit(whileOwned, 0, timeout,
 		fault.New(fault.Timeout, "nobody pressed Done within %s", timeout).Then("ask again, or tell the user yourself"))
 	defer cancel()
-	return s.services.inbox.Ask(ctx, request)
+	err = s.services.inbox.Ask(ctx, request)
+	if err == nil || fault.CodeOf(err) == fault.Declined {
+		s.giveBack()
+	}
+	return err
 }

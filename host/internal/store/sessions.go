@@ -83,7 +83,7 @@ type Jar struct {
 type Session struct {
 	ID, Workspace, Browser string
 	State                  SessionState
-	// Reason says why it is lost or stopped.
+	// Reason says why it is paused, lost or stopped.
 	Reason     string
 	Settings   SessionSettings
 	CurrentTab string
