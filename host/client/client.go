@@ -31,6 +31,8 @@ type Options struct {
 	Writes string
 	// Roots confines this client's files to these folders, and its tabs to web URLs.
 	Roots []string
+	// Folder is for a client that acts for another machine. Its relative paths start there, and it can name no file outside.
+	Folder string
 	// NoStart fails with daemon_unavailable in place of starting a daemon.
 	NoStart bool
 	// Passive starts a daemon unless the user stopped the last one.
@@ -121,7 +123,7 @@ func (c *Client) request(method string, params any) rpc.Request {
 	caller := settings.Current()
 	caller.Allow, caller.Writes, caller.Roots = c.options.Allow, c.options.Writes, c.options.Roots
 	caller.Identity, caller.Isolated, caller.Record = c.options.Identity, c.options.Isolated, c.options.Record
-	caller.Downloads = c.options.Downloads
+	caller.Downloads, caller.Folder = c.options.Downloads, c.options.Folder
 	return rpc.Request{Method: method, Params: params, Caller: caller, ClientVersion: c.options.neededBuild()}
 }
 

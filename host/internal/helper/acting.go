@@ -185,7 +185,7 @@ func typing() []*Helper {
 				Timeout Seconds `json:"timeout" default:"600" obvious:"true" help:"seconds to wait"`
 			}) (nothing, error) {
 				return nil, session.AskHuman(ctx, a.Message, a.Timeout.Duration())
-			}).says("ask/asking/asked", "for help with {message|the page}"),
+			}).asksForHelp().says("ask/asking/asked", "for help with {message|the page}"),
 
 		define("request_write", "Ask the person to approve a held write that a look lists, and return once it is sent. They may decline.",
 			func(ctx context.Context, session Session, a struct {

@@ -87,13 +87,13 @@ func savePDF(ctx context.Context, tab *page.Tab, a struct {
 
 func files() []*Helper {
 	return []*Helper{
-		define("upload_file", "Give files or a folder to a file input, to the button that opens one, or to a drop zone, and confirm that they arrived.", upload).destructive().
+		define("upload_file", "Give files or a folder to a file input, to the button that opens one, or to a drop zone, and confirm that they arrived.", upload).uploads().destructive().
 			says("upload/uploading/uploaded", "{path|a file}"),
 
 		define("wait_for_download", "Return {path, filename} of the session's next download, also one that has finished already.",
 			func(ctx context.Context, session Session, a struct{ waitTimeout }) (Downloaded, error) {
 				return session.NextDownload(ctx, a.Timeout.Duration())
-			}).readOnly().replayed().says("wait/waiting/waited", "for a download"),
+			}).returnsDownload().readOnly().replayed().says("wait/waiting/waited", "for a download"),
 
 		define("capture_screenshot", "Save a picture of the tab and return its path.", screenshot).returnsImage().captures().core().
 			says("take/taking/took", "a picture of {selector|the page}"),

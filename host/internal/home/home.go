@@ -31,6 +31,7 @@ const (
 	Screenshots  = "screenshots"
 	Pictures     = "pictures"
 	Routines     = "routines"
+	Transfers    = "transfers"
 )
 
 // Locate returns where the state folder belongs: dir, or else WEBHELM_HOME, or else the per-user default.

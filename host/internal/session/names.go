@@ -20,6 +20,11 @@ const (
 // newID has twelve digits, which are enough among one user's sessions, and cheap for a model to repeat.
 func newID() string { return strings.ReplaceAll(uuid.NewString(), "-", "")[:idDigits] }
 
+// LooksLikeID reports whether a text has the form of a session's id, and so is no name.
+func LooksLikeID(text string) bool {
+	return len(text) == idDigits && strings.Trim(text, "0123456789abcdefABCDEF") == ""
+}
+
 // checkName refuses a name that a command line could take for something else. "" is no name.
 func checkName(name string) error {
 	foreign := func(char rune) bool {
@@ -29,7 +34,7 @@ func checkName(name string) error {
 	switch {
 	case strings.HasPrefix(name, "-"):
 		problem = "looks like a flag"
-	case len(name) == idDigits && strings.Trim(name, "0123456789abcdefABCDEF") == "":
+	case LooksLikeID(name):
 		problem = "looks like a session id"
 	case utf8.RuneCountInString(name) > maxNameChars:
 		problem = "is too long"
@@ -68,6 +73,11 @@ func (m *Manager) findLocked(idOrName string) *Session {
 		}
 	}
 	return nil
+}
+
+// IsNameInUse reports whether a start failed because another session has the name.
+func IsNameInUse(err error, name string) bool {
+	return err != nil && err.Error() == nameInUse(name).Error()
 }
 
 func nameInUse(name string) error {

@@ -25,6 +25,9 @@ type Caller struct {
 	// Roots, when set, confines the caller: its files stay inside these
 	// folders, and it loads only web URLs.
 	Roots []string `json:"roots,omitempty"`
+	// Folder stands in for the disk of a caller on another machine. It confines
+	// the caller, whose relative paths start there and who can name no file outside.
+	Folder string `json:"folder,omitempty"`
 	// Identity is that of every session started for this caller.
 	Identity string `json:"identity,omitempty"`
 	// Isolated gives each of those sessions an empty cookie jar of its own.

@@ -11,13 +11,16 @@ import (
 )
 
 // Confined reports whether the caller has only MCP or a session endpoint.
-func (c Caller) Confined() bool { return len(c.Roots) > 0 || c.missing }
+func (c Caller) Confined() bool { return len(c.Roots) > 0 || c.Folder != "" || c.missing }
 
 // Path resolves a file that the caller named, and refuses one that lies
 // outside a confined caller's roots or in the state folder, also by way of a link.
 func (c Caller) Path(path string) (string, error) {
 	if c.missing {
 		return "", errNoCaller
+	}
+	if c.Folder != "" {
+		return c.pathInFolder(path)
 	}
 	abs := c.Abs(path)
 	if !c.Confined() {
@@ -41,6 +44,15 @@ func (c Caller) Path(path string) (string, error) {
 	}
 	return "", fault.New(fault.NotAllowed, "%s is outside the folders that this client may use", path).
 		Then("use a path inside %s", strings.Join(append(roots, results[0]), " or "))
+}
+
+func (c Caller) pathInFolder(path string) (string, error) {
+	resolved, ok := followLinks(Caller{Cwd: c.Folder}.Abs(path))
+	if !ok || !isInside(resolved, c.Folder) {
+		return "", fault.New(fault.NotAllowed, "%.200s is on the browser's machine, whose files this client may not use", path).
+			Then("give a plain name such as report.pdf; a file to upload must be sent first, as the server's instructions say")
+	}
+	return resolved, nil
 }
 
 // isInside also compares the folders themselves, since on macOS and Windows one has many spellings.
