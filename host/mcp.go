@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/webhelm/webhelm/host/client"
+	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/mcp"
 )
 
@@ -19,6 +20,16 @@ type MCPOptions struct {
 	CoreTools bool
 	// NoLook makes an action end with a look only if its call asks for one.
 	NoLook bool
+}
+
+// ServeMCPOverHTTP serves clients on a loopback port until ctx ends; port 0 is any. It calls listening with
+// the address, whose path holds the token. Each client has a folder of its own in place of this machine's files.
+func ServeMCPOverHTTP(ctx context.Context, options MCPOptions, port int, listening func(url string) error) error {
+	if options.TrustProfiles {
+		return fault.New(fault.InvalidArgument, "--trust-profiles would let a client over HTTP name this machine's programs and folders").
+			Then("leave it out, and make such profiles with `webhelm harness init`")
+	}
+	return mcp.ServeHTTP(ctx, Version(), mcp.Options(options), port, listening)
 }
 
 // ServeMCP serves one client on standard input and output until it leaves or

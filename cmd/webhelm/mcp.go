@@ -1,6 +1,9 @@
 package main
 
 import (
+	"fmt"
+	"math"
+
 	"github.com/urfave/cli/v2"
 
 	"github.com/webhelm/webhelm/host"
@@ -10,10 +13,11 @@ import (
 func mcpCommand() *cli.Command {
 	return &cli.Command{
 		Name:        "mcp",
-		Usage:       "serve the browser, platform and harness tools to an MCP client, on stdio",
+		Usage:       "serve the browser, platform and harness tools to MCP clients",
 		Description: example("claude mcp add webhelm -- webhelm mcp --tools core"),
 		Flags: []cli.Flag{
 			&cli.StringFlag{Name: "tools", Value: "all", Usage: "`LIST`: core, the most used browser tools, or all"},
+			&cli.IntFlag{Name: "http", DefaultText: "stdio", Usage: "serve HTTP on this loopback `PORT`, and print the address; 0 is any"},
 			&cli.BoolFlag{Name: "no-look", Usage: "end an action with a look only if its call has look=true"},
 			allowFlag(),
 			writesFlag(),
@@ -36,10 +40,18 @@ func mcpCommand() *cli.Command {
 				return err
 			}
 			ctx, _ := interruptible(c.Context)
-			return host.ServeMCP(ctx, host.MCPOptions{
+			options := host.MCPOptions{
 				Client: clientOptions(c), Browser: c.String("browser"), TrustProfiles: c.Bool("trust-profiles"),
 				CoreTools: tools == "core", NoLook: c.Bool("no-look"),
-			})
+			}
+			if !c.IsSet("http") {
+				return host.ServeMCP(ctx, options)
+			}
+			port := c.Int("http")
+			if port < 0 || port > math.MaxUint16 {
+				return misuse(c, "--http is %d, and must be a port from 0 to 65535", port)
+			}
+			return host.ServeMCPOverHTTP(ctx, options, port, func(url string) error { return printText(fmt.Sprintf("{\"url\": %q}\n", url)) })
 		},
 	}
 }

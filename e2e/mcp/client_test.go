@@ -19,6 +19,7 @@ type object = map[string]any
 type client struct {
 	t     *testing.T
 	cwd   string
+	node  *exec.Cmd
 	in    *json.Encoder
 	out   *json.Decoder
 	close func()
@@ -31,9 +32,22 @@ func connect(t *testing.T, h *rig.Home, flags ...string) *client {
 
 func connectIn(t *testing.T, h *rig.Home, cwd string, flags ...string) *client {
 	t.Helper()
-	server, c := h.Command(append([]string{"mcp"}, flags...)...), &client{t: t, cwd: cwd}
-	node := exec.Command("node", append([]string{"testdata/client.mjs", c.cwd, server.Path}, server.Args[1:]...)...)
-	node.Env, node.Stderr = server.Env, os.Stderr
+	server := h.Command(append([]string{"mcp"}, flags...)...)
+	node := exec.Command("node", append([]string{"testdata/client.mjs", cwd, server.Path}, server.Args[1:]...)...)
+	node.Env = server.Env
+	return startClient(t, node, cwd)
+}
+
+// connectTo connects over HTTP.
+func connectTo(t *testing.T, url string) *client {
+	t.Helper()
+	return startClient(t, exec.Command("node", "testdata/client.mjs", ".", url), "")
+}
+
+func startClient(t *testing.T, node *exec.Cmd, cwd string) *client {
+	t.Helper()
+	c := &client{t: t, cwd: cwd, node: node}
+	node.Stderr = os.Stderr
 	in, _ := node.StdinPipe()
 	out, _ := node.StdoutPipe()
 	if err := node.Start(); err != nil {
@@ -55,11 +69,18 @@ func (c *client) ask(command string, params, reply any) {
 	}
 }
 
+type resource struct {
+	Text string
+	Blob []byte
+}
+
 type result struct {
 	IsError bool
 	Content []struct {
 		Type, Text, MimeType string
 		Data                 []byte
+		URI                  string
+		Resource             resource
 	}
 	StructuredContent object
 }
@@ -78,6 +99,15 @@ func (c *client) try(tool string, args object) (r result) {
 	c.t.Helper()
 	c.ask("call", object{"name": tool, "arguments": args}, &r)
 	return r
+}
+
+func use(tool string, args object) object { return object{"name": tool, "arguments": args} }
+
+// together sends calls without waiting for their results.
+func (c *client) together(calls ...object) (results []result) {
+	c.t.Helper()
+	c.ask("together", calls, &results)
+	return results
 }
 
 // call requires success, with a text that has each of the words.

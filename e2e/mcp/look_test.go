@@ -2,6 +2,7 @@ package mcp_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -10,24 +11,27 @@ import (
 	"github.com/webhelm/webhelm/e2e/rig"
 )
 
-// tools returns the names in their order, those that take look, and the size of the list.
-func (c *client) tools() (names, looking []string, size int) {
-	var raw json.RawMessage
+// taking returns the tools that have an argument, in their order. For "" it returns all.
+func (c *client) taking(argument string) (names []string) {
 	var list struct {
 		Tools []struct {
 			Name        string
 			InputSchema struct{ Properties object }
 		}
 	}
-	c.ask("list", nil, &raw)
-	_ = json.Unmarshal(raw, &list)
+	c.ask("list", nil, &list)
 	for _, tool := range list.Tools {
-		names = append(names, tool.Name)
-		if tool.InputSchema.Properties["look"] != nil {
-			looking = append(looking, tool.Name)
+		if argument == "" || tool.InputSchema.Properties[argument] != nil {
+			names = append(names, tool.Name)
 		}
 	}
-	return names, looking, len(raw)
+	return names
+}
+
+func (c *client) listBytes() int {
+	var list json.RawMessage
+	c.ask("list", nil, &list)
+	return len(list)
 }
 
 // blocks requires one content block for each text, which it must hold.
@@ -48,11 +52,14 @@ func steps(list ...object) object { return object{"steps": list} }
 
 func listsCoreTools(t *testing.T, h *rig.Home, _ string) {
 	c := connect(t, h, "--tools", "core")
-	core, _, size := c.tools()
-	all, looking, allSize := connect(t, h).tools()
-	t.Logf("core: %d tools in %d bytes; all: %d in %d", len(core), size, len(all), allSize)
-	if len(core) > 14 || size > 8500 || !slices.Contains(core, "goto_url") || !slices.Equal(all[:len(core)], core) {
+	whole := connect(t, h)
+	core, size, all, looking := c.taking(""), c.listBytes(), whole.taking(""), whole.taking("look")
+	t.Logf("core: %d tools in %d bytes; all: %d in %d", len(core), size, len(all), whole.listBytes())
+	if len(core) > 14 || size >= 8500 || !slices.Contains(core, "goto_url") || !slices.Equal(all[:len(core)], core) {
 		t.Errorf("the core list has %d bytes and %v; the whole one has %v", size, core, all)
+	}
+	if with := c.taking("session_id"); !slices.Equal(with, core) {
+		t.Errorf("of the core tools only %v take session_id", with)
 	}
 	for want, names := range map[bool]string{
 		true:  "click fill_input hover scroll goto_url go_back new_tab switch_tab close_tab upload_file js session_start run_steps",
@@ -70,7 +77,7 @@ func listsCoreTools(t *testing.T, h *rig.Home, _ string) {
 	c.call("describe_helper", object{"helper": "scroll"}, "positive scrolls down")
 	c.refused("not_allowed", "describe_helper", object{"helper": "cdp"})
 	var instructions string
-	if c.ask("instructions", nil, &instructions); !strings.Contains(instructions, "run_steps") || strings.Contains(instructions, "session_id") {
+	if c.ask("instructions", nil, &instructions); !strings.Contains(instructions, "run_steps") || !strings.Contains(instructions, "session_id") {
 		t.Error(instructions)
 	}
 	if got := h.Run("mcp", "--tools", "few"); got.Exit != 2 || !strings.Contains(got.Stderr, "core or all") {
@@ -85,7 +92,10 @@ func addsLooks(t *testing.T, h *rig.Home, site string) {
 	c.blocks(c.try("click", missing), true, "not_found")
 	c.blocks(c.try("click", object{"selector": "button", "look": true}), false, "/done", "Got")
 	c.blocks(c.try("reload", object{"look": "yes"}), true, "look must be true or false")
-	c.blocks(c.try("session_start", object{"url": site, "look": true}), false, "session_id", `button "Join"`)
+	started := c.try("session_start", object{"url": site, "look": true})
+	if c.blocks(started, false, "session_id", `button "Join"`); !strings.Contains(fmt.Sprint(started.StructuredContent["look"]), `button "Join"`) {
+		t.Errorf("a client that reads only the structured content gets %v", started.StructuredContent)
+	}
 
 	for _, flags := range [][]string{nil, {"--tools", "core"}} {
 		c = connect(t, h, flags...)
@@ -143,13 +153,17 @@ func takesNames(t *testing.T, h *rig.Home, site string) {
 	mine.call("session_start", object{"url": site + "/mine", "name": "shop"})
 	mine.call("session_start", nil)
 	mine.call("page_info", named, "/mine")
-	theirs.refused("not_owner", "page_info", named)
+	theirs.refused("not_owner", "session_stop", named)
 	theirs.refused("exists already", "session_start", object{"name": "shop"})
+	theirs.call("page_info", named, "about:blank")
+	theirs.call("session_stop", named, `"closed_tabs":1`)
+	theirs.refused("invalid_argument", "page_info", object{"session_id": "two words"})
 	mine.call("session_stop", named, `"closed_tabs":1`)
 
 	theirs.call("session_start", object{"url": site + "/theirs", "name": "shop"})
-	mine.refused("unknown_session", "page_info", named)
-	mine.refused("unknown_session", "platform_run", object{"platform": "generic", "action": "open", "url": site, "session_id": "shop"})
 	mine.call("session_stop", named, `"closed_tabs":0`)
+	mine.call("platform_run", object{"platform": "generic", "action": "open", "url": site + "/again", "session_id": "shop"})
+	mine.call("page_info", named, "/again")
+	mine.refused("exists already", "session_start", object{"name": "shop"})
 	theirs.call("page_info", named, "/theirs")
 }

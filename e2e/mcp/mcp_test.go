@@ -66,9 +66,10 @@ func listsTools(t *testing.T, h *rig.Home, _ string) {
 		hints[tool.Name] = fmt.Sprint(tool.Annotations)
 	}
 	for want, names := range map[string]string{
-		"{true false}":  "harness_list harness_status snapshot get_text page_info",
-		"{false true}":  "harness_execute harness_run harness_init harness_start platform_run session_stop click js",
-		"{false false}": "harness_bootstrap harness_stop session_start",
+		"{true false}": "harness_list harness_status snapshot get_text page_info",
+		"{false true}": "harness_execute harness_run harness_init harness_start platform_run session_stop click js " +
+			"goto_url reload go_back new_tab session_start harness_bootstrap get_table",
+		"{false false}": "harness_stop switch_tab",
 		"":              "cdp http_get drain_events exec session_exec",
 	} {
 		for name := range strings.FieldsSeq(names) {
@@ -122,19 +123,24 @@ func keepsToItsSessions(t *testing.T, h *rig.Home, site string) {
 	}
 	mine, theirs := connect(t, h), connect(t, h)
 	first := mine.call("session_start", object{"url": site + "/first"}).StructuredContent["session_id"]
-	mine.call("session_start", object{"url": site + "/second"})
-	mine.call("page_info", nil, "/second")
+	mine.call("page_info", nil, "/first")
+	second := object{"session_id": mine.call("session_start", object{"url": site + "/second"}).StructuredContent["session_id"]}
+	mine.call("page_info", second, "/second")
 	mine.call("page_info", object{"session_id": first}, "/first")
 	theirs.call("page_info", nil, "about:blank")
 	theirs.refused("not_owner", "page_info", object{"session_id": first})
 	theirs.refused("not_owner", "session_stop", object{"session_id": first})
 	theirs.refused("not_owner", "platform_run", object{"platform": "generic", "action": "open", "url": site, "session_id": first})
-	mine.call("session_stop", nil, `"closed_tabs":1`)
+	mine.call("page_info", nil, "/first")
+	mine.call("session_stop", second, `"closed_tabs":1`)
+	mine.refused("unknown_session", "page_info", second)
 	mine.call("page_info", nil, "/first")
 
 	h.Run("session", "stop", first.(string))
 	mine.refused("unknown_session", "page_info", nil)
-	mine.call("page_info", nil, "about:blank")
+	third := mine.call("session_start", object{"url": site + "/third"}).StructuredContent["session_id"]
+	mine.call("page_info", object{"session_id": third}, "/third")
+	mine.call("page_info", nil, "about:blank") // the third is a subagent's, since it was called by its id
 	if mine.close(); count() != 1 {
 		t.Errorf("%d sessions are left, want only the other connection's", count())
 	}

@@ -27,8 +27,13 @@ var timers = []struct {
 	{"host/internal/gate", "arrivalTimeout", 6 * time.Second},
 	{"host/internal/session", "rawTimeout", 2 * time.Minute},
 	{"host/internal/routine", "followTimeout", 20 * time.Second},
+	{"host/internal/mcp", "overtakenWait", 5 * time.Second},
 	// These are waited out in full.
 	{"host/internal/sharing", "idleTimeout", 4 * time.Second},
+	{"host/internal/mcp", "helpWait", 6 * time.Second},
+	{"host/internal/mcp", "pingEvery", 2 * time.Second},
+	{"host/internal/mcp", "reopenTimeout", 3 * time.Second},
+	{"host/internal/mcp", "silenceTimeout", 25 * time.Second},
 	{"platforms/internal/chatgpt", "linger", time.Second},
 	{"platforms/internal/wechat", "managerTimeout", 15 * time.Second},
 	{"platforms/internal/wechat", "reloadEvery", 6 * time.Second},

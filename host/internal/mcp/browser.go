@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"fmt"
-	"net/http"
-	"os"
+	"maps"
 	"slices"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -17,9 +15,6 @@ import (
 	"github.com/webhelm/webhelm/host/internal/session"
 	"github.com/webhelm/webhelm/internal/printing"
 )
-
-// maxImageBytes keeps an image, once in base64, within what model APIs take.
-const maxImageBytes = 3_750_000
 
 // offeredHelpers are those that stay within a confined client's limits.
 func offeredHelpers() []*helper.Helper {
@@ -34,35 +29,38 @@ func (s *server) browserTools() (tools []tool) {
 }
 
 func (s *server) browserTool(h *helper.Helper) tool {
-	t := tool{name: h.Name, description: h.Doc, effect: adds, core: h.Core, properties: s.sessionProperties(), required: requiredParams(h)}
-	if h.ReadOnly && h.PressesWith == "" {
-		t.effect = reads
-	} else if h.Destructive {
+	t := tool{
+		name: h.Name, description: h.Doc, effect: adds, core: h.Core,
+		properties: sessionProperties(), required: requiredParams(h), session: namedOrDefault,
+	}
+	if h.Destructive || h.Loads || h.PressesWith != "" {
 		t.effect = destroys
+	} else if h.ReadOnly {
+		t.effect = reads
 	}
 	all, _ := h.Schema()["properties"].(schema)
 	for _, param := range h.Params {
 		t.properties[param.Name] = compact(param, all[param.Name].(schema))
+	}
+	if h.Uploads && s.folder != nil {
+		maps.Copy(t.properties, contentProperties())
 	}
 	looks := h.Acts() && !s.options.NoLook
 	if h.Acts() {
 		t.properties["look"] = lookProperty(looks)
 	}
 	t.call = func(ctx context.Context, daemon *client.Client, args arguments) (*sdk.CallToolResult, error) {
-		return s.inSession(ctx, daemon, args, looks, func(id string) (*sdk.CallToolResult, error) {
-			return callHelper(ctx, daemon, id, h, args)
+		return s.inSession(ctx, daemon, args, looks, func(in *owned) (*sdk.CallToolResult, error) {
+			return s.callHelper(ctx, daemon, in, h, args)
 		})
 	}
 	return t
 }
 
-// sessionProperties leaves session_id out of the core list, whose client has only one session.
-func (s *server) sessionProperties() schema {
-	if s.options.CoreTools {
-		return schema{}
-	}
-	return schema{"session_id": typed("string")}
-}
+func sessionProperties() schema { return schema{"session_id": typed("string")} }
+
+// namedOrDefault is tool.session for a tool that works in the default session if it is given none.
+func namedOrDefault(args arguments) (string, bool) { return args.text("session_id"), true }
 
 func lookProperty(byDefault bool) schema {
 	if byDefault {
@@ -83,69 +81,65 @@ func requiredParams(h *helper.Helper) (names []string) {
 // inSession takes session_id and look out of args, does work in that session, and adds the look.
 // Work that fails may still give a result, which then has to tell of the failure.
 func (s *server) inSession(
-	ctx context.Context, daemon *client.Client, args arguments, looksByDefault bool, work func(id string) (*sdk.CallToolResult, error),
+	ctx context.Context, daemon *client.Client, args arguments, looksByDefault bool, work func(*owned) (*sdk.CallToolResult, error),
 ) (*sdk.CallToolResult, error) {
 	looks, badLook := args.takeBool("look", looksByDefault)
-	id, badID := args.take("session_id")
+	idOrName, badID := args.take("session_id")
 	if err := cmp.Or(badLook, badID); err != nil {
 		return nil, err
 	}
-	id, err := s.sessions.use(ctx, daemon, id, s.options.Browser)
+	in, err := s.sessions.use(ctx, daemon, idOrName, s.options.Browser)
 	if err != nil {
 		return nil, err
 	}
-	result, err := work(id)
+	result, err := work(in)
 	if code := fault.CodeOf(err); code == fault.UnknownSession || code == fault.BrowserGone {
-		_, _ = daemon.StopSession(ctx, id) // only to tidy up; the failure to report is the call's
-		s.sessions.ended(id)
+		_, _ = daemon.StopSession(ctx, in.id) // only to tidy up; the failure to report is the call's
+		s.sessions.ended(in)
 		looks = false
 	}
 	if result == nil {
 		result = errorResult(err)
 	}
 	result.IsError = err != nil
-	if looks && fault.CodeOf(err) != fault.Paused { // the look would wait for Resume
-		seen, lookErr := daemon.CallHelper(ctx, id, "look", nil)
-		addLook(result, printing.Look(seen, lookErr, fault.From(err)))
+	if looks && fault.CodeOf(err) != fault.Paused && in.help == nil { // the look would wait for the person
+		seen, lookErr := daemon.CallHelper(ctx, in.id, "look", nil)
+		addText(result, printing.Look(seen, lookErr, fault.From(err)))
 	}
 	return result, nil
 }
 
-func addLook(result *sdk.CallToolResult, look string) {
-	if look != "" {
-		result.Content = append(result.Content, &sdk.TextContent{Text: look})
-	}
-}
-
-func callHelper(ctx context.Context, daemon *client.Client, id string, h *helper.Helper, args arguments) (*sdk.CallToolResult, error) {
+func (s *server) callHelper(ctx context.Context, daemon *client.Client, in *owned, h *helper.Helper, args arguments) (*sdk.CallToolResult, error) {
 	decodeLists(h, args)
-	value, err := daemon.CallHelper(ctx, id, h.Name, args)
+	run := func() (json.RawMessage, error) {
+		if h.AsksForHelp {
+			return s.askForHelp(ctx, daemon, in, h, args)
+		}
+		if h.Acts() {
+			in.withdrawHelp()
+		}
+		return daemon.CallHelper(ctx, in.id, h.Name, args)
+	}
+	var value json.RawMessage
+	var files []string
+	var err error
+	if s.folder == nil {
+		value, err = run()
+	} else {
+		value, files, err = s.folder.around(h, args, run)
+	}
+	result := valueResult(value)
+	if err == nil && h.ReturnsImage {
+		result, err = imageResult(value, args)
+	}
 	switch code := fault.CodeOf(err); {
 	case code == fault.UnknownSession && !session.PersonStopped(err) || code == fault.BrowserGone:
-		return nil, fault.From(err).Then("its tabs are gone; a call without session_id starts afresh")
+		return nil, fault.From(err).Then("its tabs are gone; a call with a name as session_id, or with none, starts afresh")
 	case err != nil:
 		return nil, err
-	case h.ReturnsImage:
-		return imageResult(value)
 	}
-	return valueResult(value), nil
-}
-
-// imageResult gives the picture at a screenshot's path, and the path.
-func imageResult(value json.RawMessage) (*sdk.CallToolResult, error) {
-	var path string
-	if err := json.Unmarshal(value, &path); err != nil {
-		return nil, err
+	for _, file := range files {
+		s.folder.offer(ctx, result, file, h.ReturnsImage)
 	}
-	image, err := os.ReadFile(path)
-	if err != nil {
-		return nil, fault.New(fault.FileError, "%v", err)
-	}
-	if len(image) > maxImageBytes {
-		return textResult(fmt.Sprintf("%s has %d bytes, too many to show; take it again with max_dim", path, len(image))), nil
-	}
-	return &sdk.CallToolResult{Content: []sdk.Content{
-		&sdk.ImageContent{Data: image, MIMEType: http.DetectContentType(image)},
-		&sdk.TextContent{Text: path},
-	}}, nil
+	return result, nil
 }

@@ -15,7 +15,7 @@ func describeTool() tool {
 	return tool{
 		name: "describe_helper", effect: reads, core: true, call: describeHelper,
 		description: "Explain one helper of run_steps. Without helper, give every signature.",
-		properties:  schema{"helper": typed("string")},
+		properties:  schema{"helper": typed("string"), "session_id": typed("string")}, // a subagent gives it to every tool,
 	}
 }
 

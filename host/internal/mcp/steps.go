@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -34,7 +35,7 @@ func (s *server) stepsTool() tool {
 	item := schema{"type": "object", "properties": schema{"helper": typed("string"), "args": typed("object")}, "required": []string{"helper"}}
 	t := tool{
 		name: "run_steps", description: description, effect: destroys, core: true, call: s.runSteps,
-		properties: s.sessionProperties(), required: []string{"steps"},
+		properties: sessionProperties(), required: []string{"steps"}, session: namedOrDefault,
 	}
 	t.properties["steps"], t.properties["look"] = schema{"type": "array", "items": item}, lookProperty(true)
 	return t
@@ -67,10 +68,10 @@ func (s *server) runSteps(ctx context.Context, daemon *client.Client, args argum
 	if err != nil {
 		return nil, err
 	}
-	return s.inSession(ctx, daemon, args, true, func(id string) (*sdk.CallToolResult, error) {
+	return s.inSession(ctx, daemon, args, true, func(in *owned) (*sdk.CallToolResult, error) {
 		var report stepsReport
 		for i, one := range steps {
-			result, err := s.runStep(ctx, daemon, id, one)
+			result, err := s.runStep(ctx, daemon, in, one)
 			if err != nil {
 				report.addLine("%d. %.60s failed: %v", i+1, one.Helper, fault.From(err))
 				return report.result(i, len(steps)), err
@@ -82,19 +83,21 @@ func (s *server) runSteps(ctx context.Context, daemon *client.Client, args argum
 }
 
 // runStep leaves the limits to the daemon, which applies them as to a single tool.
-func (s *server) runStep(ctx context.Context, daemon *client.Client, id string, one step) (*sdk.CallToolResult, error) {
+func (s *server) runStep(ctx context.Context, daemon *client.Client, in *owned, one step) (*sdk.CallToolResult, error) {
 	h, err := helper.Lookup(one.Helper)
 	if err != nil {
 		return nil, err
 	}
-	delete(one.Args, "look") // a habit from the single tools; one look ends the whole run
-	return callHelper(ctx, daemon, id, h, one.Args)
+	args := arguments{}
+	maps.Copy(args, one.Args)
+	delete(args, "look") // a habit from the single tools; one look ends the whole run
+	return s.callHelper(ctx, daemon, in, h, args)
 }
 
-// stepsReport has a line for each step with something to tell, and the steps' pictures.
+// stepsReport has a line for each step with something to tell, and the steps' pictures and files.
 type stepsReport struct {
-	lines  []string
-	images []sdk.Content
+	lines    []string
+	attached []sdk.Content
 }
 
 func (r *stepsReport) addLine(format string, args ...any) {
@@ -106,7 +109,7 @@ func (r *stepsReport) add(number int, name string, result *sdk.CallToolResult) {
 		text, isText := content.(*sdk.TextContent)
 		switch {
 		case !isText:
-			r.images = append(r.images, content)
+			r.attached = append(r.attached, content)
 		case text.Text != "{}" && text.Text != "null":
 			r.addLine("%d. %s: %s", number, name, text.Text)
 		}
@@ -116,6 +119,6 @@ func (r *stepsReport) add(number int, name string, result *sdk.CallToolResult) {
 func (r *stepsReport) result(done, all int) *sdk.CallToolResult {
 	r.addLine("%d of %d steps done", done, all)
 	result := textResult(strings.Join(r.lines, "\n"))
-	result.Content = append(result.Content, r.images...)
+	result.Content = append(result.Content, r.attached...)
 	return result
 }

@@ -36,6 +36,8 @@ type tool struct {
 	core bool
 	// ignored names arguments that other servers' clients send, and that are not worth listing.
 	ignored []string
+	// session returns the session_id in whose order a call runs. It is nil for a tool that works in none.
+	session func(arguments) (idOrName string, ordered bool)
 	call    func(ctx context.Context, daemon *client.Client, args arguments) (*sdk.CallToolResult, error)
 }
 
@@ -89,6 +91,14 @@ func (a arguments) take(name string) (text string, err error) {
 	return text, err
 }
 
+// text returns a string argument, or "" for anything else.
+func (a arguments) text(name string) (text string) {
+	_ = json.Unmarshal(a[name], &text)
+	return text
+}
+
+func (a arguments) has(name string) bool { return a[name] != nil && string(a[name]) != "null" }
+
 // takeBool is take for a boolean, with the value that it has when absent.
 func (a arguments) takeBool(name string, value bool) (_ bool, err error) {
 	if raw := a[name]; raw != nil && json.Unmarshal(raw, &value) != nil {
@@ -99,7 +109,7 @@ func (a arguments) takeBool(name string, value bool) (_ bool, err error) {
 }
 
 func (a arguments) set(name string, value any) {
-	a[name], _ = json.Marshal(value) // a string or a boolean
+	a[name], _ = json.Marshal(value) // strings or a boolean
 }
 
 func typed(kind string) schema { return schema{"type": kind} }

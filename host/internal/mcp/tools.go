@@ -52,7 +52,7 @@ func (s *server) harnessTools() []tool {
 			schema{"script": described("object", scriptShape)}, "script"),
 		harness("init", destroys, "Create a profile or replace its config.", schema{"config": described("object", configShape)}, "config"),
 		harness("list", reads, "List the profiles.", schema{}),
-		harness("bootstrap", adds, "Open or close a window in which the person logs in to a profile.",
+		harness("bootstrap", destroys, "Open or close a window in which the person logs in to a profile.",
 			schema{"name": name, "operation": schema{"type": "string", "enum": []string{"open", "close"}}}, "name"),
 		harness("run", destroys, "Run an action in a profile. force ignores a trigger's cooldown.",
 			schema{"name": name, "action": typed("string"), "args": typed("object"), "force": typed("boolean")}, "name"),
@@ -67,21 +67,22 @@ func (s *server) sessionTools() []tool {
 	return []tool{
 		{
 			name: "platform_run", effect: destroys, call: s.runPlatform,
+			session: func(args arguments) (string, bool) { return args.text("session_id"), args.text("session_id") != "" },
 			description: "Run a site action, in a session of its own or in session_id: generic open; chatgpt list_projects, trigger, " +
 				"cleanup, new-turn {thread_id,message,mode?}; wechat-channels post, manage; or the user's own.",
 			properties: schema{"platform": text, "action": text, "config": typed("object"), "url": text, "session_id": text},
 			required:   []string{"platform", "action"},
 		},
 		{
-			name: "session_start", effect: adds, call: s.startSession,
-			description: "Open another session, which becomes the default.",
+			name: "session_start", effect: destroys, call: s.startSession, session: s.startOrder,
+			description: "Open another session. Give its session_id to the calls that are meant for it.",
 			properties: schema{
 				"url": text, "browser": described("string", "managed or personal"), "name": described("string", "works as session_id"),
 				"look": lookProperty(false),
 			},
 		},
 		{
-			name: "session_stop", effect: destroys, call: s.stopSession,
+			name: "session_stop", effect: destroys, core: true, call: s.stopSession, session: namedOrDefault,
 			description: "Close a session's tabs.", properties: schema{"session_id": text},
 		},
 	}
@@ -89,11 +90,16 @@ func (s *server) sessionTools() []tool {
 
 func (s *server) runPlatform(ctx context.Context, daemon *client.Client, args arguments) (*sdk.CallToolResult, error) {
 	id, err := args.take("session_id")
-	if err == nil && id != "" {
-		id, err = s.sessions.own(id)
-	}
 	if err != nil {
 		return nil, err
+	}
+	if id != "" {
+		in, err := s.sessions.use(ctx, daemon, id, s.options.Browser)
+		if err != nil {
+			return nil, err
+		}
+		in.withdrawHelp()
+		id = in.id
 	}
 	args.set("session_id", id)
 	args.set("browser", s.options.Browser)
@@ -105,7 +111,16 @@ func (s *server) runPlatform(ctx context.Context, daemon *client.Client, args ar
 	err = json.Unmarshal(envelope, &run)
 	result := objectResult(envelope)
 	result.IsError = !run.Result.OK
+	if s.folder != nil {
+		s.folder.offerIn(ctx, result, envelope)
+	}
 	return result, err
+}
+
+// startOrder puts a start before the calls that may go to its session.
+func (s *server) startOrder(args arguments) (string, bool) {
+	name := args.text("name")
+	return name, name != "" || !s.sessions.hasDefault()
 }
 
 func (s *server) startSession(ctx context.Context, daemon *client.Client, args arguments) (*sdk.CallToolResult, error) {
@@ -116,30 +131,43 @@ func (s *server) startSession(ctx context.Context, daemon *client.Client, args a
 	if err := cmp.Or(badURL, badBrowser, badName, badLook); err != nil {
 		return nil, err
 	}
-	started, err := s.sessions.start(ctx, daemon, client.StartOptions{URL: url, Browser: cmp.Or(browser, s.options.Browser), Name: name, Look: looks})
-	look := started.Look
-	started.Look = "" // it is a block of its own
-	result, err := encoded(started, err)
-	if err == nil {
-		addLook(result, look)
+	if name != "" {
+		// The daemon may not know the name, and a second session would take the first one's calls.
+		if _, running := s.sessions.find(name); running {
+			return nil, fault.New(fault.InvalidArgument, "a session named %s exists already", name).Then("choose another name, or call session_stop first")
+		}
 	}
+	started, err := startBound(ctx, daemon, client.StartOptions{
+		URL: url, Browser: cmp.Or(browser, s.options.Browser), Name: name, Look: looks, Agent: clientName(ctx),
+	})
+	if err != nil {
+		return nil, err
+	}
+	s.sessions.add(started.SessionID, cmp.Or(name, started.SessionID))
+	withLook := started
+	started.Look = ""
+	result, err := encoded(started, nil)
+	// A client passes on either the blocks or the structured content, so the look is in both.
+	addText(result, withLook.Look)
+	result.StructuredContent = withLook
 	return result, err
 }
 
 func (s *server) stopSession(ctx context.Context, daemon *client.Client, args arguments) (*sdk.CallToolResult, error) {
-	id, err := args.take("session_id")
-	if err == nil {
-		id, err = s.sessions.own(id)
-	}
-	if err == nil && id == "" {
-		err = fault.New(fault.UnknownSession, "this connection has no session to stop")
-	}
+	idOrName, err := args.take("session_id")
 	if err != nil {
 		return nil, err
 	}
-	stopped, err := daemon.StopSession(ctx, id)
+	found, _ := s.sessions.find(idOrName)
+	if found == nil && idOrName == "" {
+		return nil, fault.New(fault.UnknownSession, "this connection has no default session to stop").Then("give session_id")
+	}
+	if found == nil {
+		return nil, notOwned(idOrName)
+	}
+	stopped, err := daemon.StopSession(ctx, found.id)
 	if err == nil {
-		s.sessions.ended(id)
+		s.sessions.ended(found)
 	}
 	return encoded(stopped, err)
 }
