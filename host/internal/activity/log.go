@@ -121,6 +121,17 @@ func (l *Log) flush() {
 	}
 }
 
+// flushWrites is flush for a reader of writes alone, which a replay is after each of its steps.
+func (l *Log) flushWrites() {
+	l.flushing.Lock()
+	defer l.flushing.Unlock()
+	l.mu.Lock()
+	news := l.news
+	l.news = nil
+	l.mu.Unlock()
+	l.sincePrune += l.storeWrites(news)
+}
+
 func (l *Log) storeWrites(news []writeNews) (count int) {
 	defer func() {
 		if cause := recover(); cause != nil { // a page's request is read here, under a timer with no handler above it

@@ -76,7 +76,7 @@ func (l *Log) storyOf(ctx context.Context, sessionID string, steps []store.Step,
 
 // WritesSince returns those that a session's pages have begun since a moment, oldest first.
 func (l *Log) WritesSince(ctx context.Context, sessionID string, since time.Time) (writes []Write, err error) {
-	l.flush()
+	l.flushWrites()
 	stored, err := l.db.WritesSince(ctx, sessionID, since)
 	for _, w := range stored {
 		writes = append(writes, writeOf(w))

@@ -14,9 +14,6 @@ import (
 	"github.com/webhelm/webhelm/host/internal/page/tab"
 )
 
-// Name is what Chrome calls the isolated world.
-const Name = "webhelm"
-
 // inpageBundle is a function declaration that runs the modules of inpage/ and returns their api.
 // After changing a module, run `go generate ./...`.
 //
@@ -48,9 +45,9 @@ func (doc *Document) Install(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	api, err := doc.runIn(ctx, world, installScript())
+	api, err := doc.resultOf(ctx, doc.sendTo(world, installScript()))
 	if err == nil && api.ObjectID == nil {
-		api, err = doc.runIn(ctx, world, "function(){"+depositScript()+";return("+installScript()+")()}")
+		api, err = doc.resultOf(ctx, doc.sendTo(world, "function(){"+depositScript()+";return("+installScript()+")()}"))
 	}
 	if err == nil {
 		doc.context, doc.api = world, browser.OrZero(api.ObjectID)
@@ -62,7 +59,7 @@ func (doc *Document) Install(ctx context.Context) error {
 func (doc *Document) deposit() {
 	if doc.channel == doc.all.tab.Channel() {
 		doc.all.deposited.Do(func() {
-			doc.channel.Send(cdppage.NewAddScriptToEvaluateOnNewDocumentArgs(depositScript()).SetWorldName(Name).SetRunImmediately(true))
+			doc.channel.Send(cdppage.NewAddScriptToEvaluateOnNewDocumentArgs(depositScript()).SetWorldName(tab.WorldName).SetRunImmediately(true))
 		})
 	}
 }
@@ -74,9 +71,10 @@ func (doc *Document) Peek(ctx context.Context, function string) (json.RawMessage
 	if err != nil {
 		return nil, err
 	}
-	answer, err := doc.runIn(ctx, world, function)
+	asked := doc.sendTo(world, function)
 	doc.deposit()
-	doc.channel.Send(runtime.NewCallFunctionOnArgs(installScript()).SetExecutionContextID(world))
+	doc.sendTo(world, installScript())
+	answer, err := doc.resultOf(ctx, asked)
 	return answer.Value, err
 }
 
@@ -85,7 +83,10 @@ func (doc *Document) world(ctx context.Context) (runtime.ExecutionContextID, err
 	if made := doc.madeWorld.Load(); made != nil {
 		return *made, nil
 	}
-	world, err := doc.channel.Typed().Page.CreateIsolatedWorld(ctx, cdppage.NewCreateIsolatedWorldArgs(cdppage.FrameID(doc.FrameID)).SetWorldName(Name))
+	if frame := doc.frame(); frame.Document == doc.Number && frame.IsolatedWorld != 0 {
+		return frame.IsolatedWorld, nil
+	}
+	world, err := doc.channel.Typed().Page.CreateIsolatedWorld(ctx, cdppage.NewCreateIsolatedWorldArgs(cdppage.FrameID(doc.FrameID)).SetWorldName(tab.WorldName))
 	if err != nil {
 		return 0, doc.explain(ctx, err)
 	}
@@ -96,9 +97,13 @@ func (doc *Document) world(ctx context.Context) (runtime.ExecutionContextID, err
 	return world.ExecutionContextID, nil
 }
 
-func (doc *Document) runIn(ctx context.Context, world runtime.ExecutionContextID, function string) (runtime.RemoteObject, error) {
-	reply, err := doc.channel.Typed().Runtime.CallFunctionOn(ctx, runtime.NewCallFunctionOnArgs(function).SetExecutionContextID(world))
-	switch {
+func (doc *Document) sendTo(world runtime.ExecutionContextID, function string) *browser.Pending {
+	return doc.channel.Send(runtime.NewCallFunctionOnArgs(function).SetExecutionContextID(world))
+}
+
+func (doc *Document) resultOf(ctx context.Context, call *browser.Pending) (runtime.RemoteObject, error) {
+	var reply runtime.CallFunctionOnReply
+	switch err := call.Wait(ctx, &reply); {
 	case err != nil:
 		return runtime.RemoteObject{}, doc.explain(ctx, err)
 	case !doc.IsCurrent(): // Chrome put the call off during a navigation, and ran it in the next document
