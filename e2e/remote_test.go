@@ -66,7 +66,7 @@ func (l *flakyLine) drop() {
 func TestARemoteBrowserDropsAndStalls(t *testing.T) {
 	t.Parallel()
 	h := rig.NewHome(t, rig.Headless)
-	line := newFlakyLine(t, strings.TrimPrefix(startPlainChrome(t, h), "http://"))
+	line := newFlakyLine(t, strings.TrimPrefix(h.StartPlainChrome(), "http://"))
 	h.Setenv("BU_CDP_URL", "http://"+line.Addr().String()+"?key=hidden")
 	s := h.Start(serve(t, pages{"/": counter}))
 	if browser := h.Status().Browser; browser.Mode != "remote" || !browser.Running || strings.Contains(browser.Endpoint, "hidden") {
@@ -96,7 +96,7 @@ func TestARemoteBrowserDropsAndStalls(t *testing.T) {
 func TestOnlyASessionConnectsToARemoteBrowser(t *testing.T) {
 	t.Parallel()
 	h := rig.NewHome(t, rig.Headless)
-	chrome, _ := url.Parse(startPlainChrome(t, h))
+	chrome, _ := url.Parse(h.StartPlainChrome())
 	var connections atomic.Int32
 	hosted := rig.Serve(t, &httputil.ReverseProxy{Rewrite: func(r *httputil.ProxyRequest) {
 		r.SetURL(chrome)

@@ -3,7 +3,6 @@ package e2e
 import (
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -94,7 +93,7 @@ func TestSnapshot(t *testing.T) { playScenes(t, snapshotScenes) }
 func TestBothSnapshotPathsAgree(t *testing.T) {
 	t.Parallel()
 	plain := rig.NewHome(t, rig.Headless)
-	plain.Setenv("BU_CDP_URL", startPlainChrome(t, plain))
+	plain.Setenv("BU_CDP_URL", plain.StartPlainChrome())
 	fast, tree := rig.Shared(t, rig.Headless).Start(""), plain.Start("")
 	fast.Expect(`js('"computedName" in Element.prototype')`, "true")
 	tree.Expect(`js('"computedName" in Element.prototype')`, "false")
@@ -136,24 +135,4 @@ func firstDifference(a, b string) string {
 		as, bs = as[1:], bs[1:]
 	}
 	return as[0] + "\n" + bs[0]
-}
-
-// startPlainChrome starts a Chromium as someone else would, and returns its http:// endpoint.
-func startPlainChrome(t *testing.T, h *rig.Home) string {
-	profile := filepath.Join(h.Work, "plain-profile")
-	cmd := h.Chromium("--headless=new", "--remote-debugging-port=0", "--user-data-dir="+profile, "about:blank")
-	if err := cmd.Start(); err != nil {
-		t.Fatal(err)
-	}
-	h.OnClose(func() {
-		_ = cmd.Process.Signal(os.Interrupt)
-		_ = cmd.Wait()
-	})
-	var port string
-	rig.Eventually(t, "Chromium has opened its port", func() (whole bool) {
-		announced, _ := os.ReadFile(filepath.Join(profile, "DevToolsActivePort"))
-		port, _, whole = strings.Cut(string(announced), "\n")
-		return whole
-	})
-	return "http://127.0.0.1:" + port
 }

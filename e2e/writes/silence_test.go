@@ -1,6 +1,7 @@
 package writes
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/webhelm/webhelm/e2e/rig"
@@ -104,5 +105,24 @@ func TestADetachedDebuggerSendsNothing(t *testing.T) {
 	site, _ := hold(t, h)
 	h.Personal.InWorker(t, `Promise.allSettled((await chrome.debugger.getTargets()).filter((target) => target.url.startsWith(%q))
 		.map(({ tabId }) => chrome.debugger.detach({ tabId })))`, site.URL)
+	site.expectOnly(t, h)
+}
+
+// A remote browser has nothing that outlasts the connection, so Chrome would send what is merely paused.
+func TestALostConnectionSendsNothingThatWasHeld(t *testing.T) {
+	t.Parallel()
+	h := rig.NewHome(t, rig.Remote)
+	site := serve(t, map[string]string{
+		"/":          strings.Replace(heldPages["/"], "onpagehide =", "new SharedWorker('/shared.js'); const unused =", 1),
+		"/shared.js": `fetch('/w/shared', {method: 'POST'})`,
+		"/inner":     heldPages["/inner"],
+		"/form":      heldPages["/form"],
+	})
+	s := h.Start(site.URL, "--writes", "ask")
+	s.Fails(`click('#go', timeout=1)`, "write_held")
+	rig.Eventually(t, "the shared worker's write is held", func() bool { return strings.Contains(s.Exec(`look()`), "/w/shared") })
+	s.Exec(`new_tab('` + site.URL + `/form')`)
+	s.Fails(`click('#go', timeout=1)`, "write_held")
+	h.KillDaemon()
 	site.expectOnly(t, h)
 }

@@ -123,12 +123,18 @@ func (w way) steps(s *site) string {
 // untilFailure has later steps report a late write.
 const untilFailure = "import time\nfor _ in range(200): list_tabs(); time.sleep(0.05)"
 
+// remoteWays are held in different places there. The others are held as one of these is.
+var remoteWays = []string{"form-multipart", "form-new-tab", "link-middle", "link-redirect", "fetch-manual", "fetch-preflight", "frame-other-site", "worker-shared", "worker-service"}
+
 func TestNoWayOfWritingGetsPastTheGate(t *testing.T) {
 	t.Parallel()
-	for _, mode := range rig.Modes {
+	for _, mode := range append(slices.Clone(rig.Modes), rig.Remote) {
 		for _, w := range ways {
 			if mode.Is(rig.Headed) && !rig.Exhaustive() && !strings.Contains(w.name, "tab") && w.name != "link-middle" {
 				continue // with a window, only links' tabs open in another way
+			}
+			if mode.Is(rig.Remote) && !rig.Exhaustive() && !slices.Contains(remoteWays, w.name) {
+				continue
 			}
 			rig.Beside(t, mode.Name+"/"+w.name, func(t *testing.T) {
 				h := rig.Shared(t, mode)

@@ -25,7 +25,21 @@ type Browser struct {
 // channel to NewTab or to Skip. What Chrome paused while there was no daemon is decided in the background.
 func NewBrowser(conn *browser.Conn, onTab func(*browser.Channel, target.Info), decide func(Request)) *Browser {
 	lasting := conn.Lasting()
-	browser.On(lasting, func(event *fetch.RequestPausedReply) { decide(requestOf(lasting, event)) })
+	parking := &parking{channel: lasting}
+	browser.On(lasting, func(event *fetch.RequestPausedReply) {
+		if parking.claim(event) {
+			return
+		}
+		request := requestOf(lasting, event)
+		if request.URL == deadEnd { // its tab is parking it
+			request.Continue(nil)
+			return
+		}
+		if needsParking(conn) {
+			parking.adopt(&request, event)
+		}
+		decide(request)
+	})
 	browser.On(conn.Browser(), func(attached *target.AttachedToTargetReply) {
 		if attached.WaitingForDebugger {
 			onTab(conn.Channel(string(attached.SessionID)), attached.TargetInfo)

@@ -21,7 +21,10 @@ const (
 	directHeader = "Webhelm-Direct"
 )
 
-// parking holds requests in the person's own browser, where Chrome may let go at any moment, and
+// needsParking is true unless a pipe's own CDP session stands behind all others, and outlasts the daemon.
+func needsParking(conn *browser.Conn) bool { return conn.Lasting() == conn.Browser() }
+
+// parking holds requests in a personal or remote browser, where Chrome may let go at any moment, and
 // would then send what is paused. So a held request is sent to a dead end, and its failure is paused in its
 // place. To send it after all, that failure is replaced with a 307 to its own address.
 type parking struct {

@@ -38,6 +38,7 @@ type shimSettings struct {
 	Tab       string `json:"tab"`
 	Writes    bool   `json:"writes"`
 	Relayed   bool   `json:"relayed"`
+	Parks     bool   `json:"parks"`
 	PopupWait string `json:"popupWait"`
 	Direct    string `json:"direct"`
 }
@@ -45,7 +46,7 @@ type shimSettings struct {
 func (t *Tab) hasShimLocked() bool { return t.reach == Writes || t.relayed && t.reach != Nothing }
 
 func (t *Tab) shimScriptLocked(on bool) string {
-	settings := shimSettings{on, Binding, t.id, t.reach == Writes, t.relayed, popupWait, directHeader}
+	settings := shimSettings{on, Binding, t.id, t.reach == Writes, t.relayed, needsParking(t.root.Conn()), popupWait, directHeader}
 	return fmt.Sprintf("try{(%s)()(%s)}catch{}", shimBundle, plainjson.Must(settings))
 }
 
@@ -130,5 +131,5 @@ func (t *Tab) answerPopupWait(channel *browser.Channel, event *fetch.RequestPaus
 func (t *Tab) canPark(url string) bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return t.relayed && !slices.Contains(t.unparkable, url)
+	return needsParking(t.root.Conn()) && !slices.Contains(t.unparkable, url)
 }

@@ -10,6 +10,7 @@ import { shimSockets } from './sockets.js';
  * @property {string} tab
  * @property {boolean} writes whether writes are gated, and not only documents
  * @property {boolean} relayed whether this is the person's own browser
+ * @property {boolean} parks whether the host holds a request by a redirect
  * @property {string} popupWait
  * @property {string} direct
  */
@@ -53,7 +54,8 @@ export function gate(settings) {
   const wanted = {
     ...(settings.writes && { shimSockets }),
     ...(settings.writes && inPage && { shimSharedWorkers, reportInput }),
-    ...(settings.relayed && { followReturn, shimRedirected }),
+    ...(settings.relayed && { followReturn }),
+    ...(settings.parks && { shimRedirected }),
     ...(settings.relayed && inPage && { shimPopups }),
     ...(settings.relayed && settings.writes && inPage && { dropLastWords }),
   };
