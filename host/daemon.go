@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"sync/atomic"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -55,6 +56,9 @@ type daemon struct {
 	dashboard *dashboard.Server
 
 	extensions *extension.Hub
+
+	// watchers counts the calls of watch, which go on with the next daemon.
+	watchers atomic.Int64
 
 	// closers run last to first when the daemon ends.
 	closers []func()

@@ -38,7 +38,7 @@ func (d *daemon) listInbox(ctx context.Context, params client.InboxOptions) (lis
 	if params.Wait == 0 {
 		return d.describeInbox(params), nil
 	}
-	leave := box.Attend()
+	leave := box.Attend(params.Workspace)
 	defer func() { time.AfterFunc(attendGrace, leave) }()
 	var changed notify.Signal
 	defer d.sessions.OnChange(changed.Notify)()
@@ -58,13 +58,9 @@ func (d *daemon) describeInbox(params client.InboxOptions) client.Inbox {
 			*to = append(*to, describeRequest(request, params.Pictures && !slices.Contains(params.Seen, request.ID)))
 		}
 	}
-	for _, s := range d.sessions.List() {
-		for _, request := range s.Requests {
-			request.Agent, request.Workspace, request.Browser = s.Agent, s.Workspace, s.Browser
-			add(&list.Requests, request)
-		}
+	for _, request := range d.sessions.Inbox().Waiting() {
+		add(&list.Requests, request)
 	}
-	slices.SortStableFunc(list.Requests, func(a, b client.Request) int { return a.Since.Compare(b.Since) })
 	for _, refusal := range d.sessions.Inbox().Refusals() {
 		add(&list.Refusals, refusal)
 	}

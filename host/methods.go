@@ -21,6 +21,7 @@ func (d *daemon) methods() map[string]rpc.Handler {
 		"ensureWorkspace": rpc.Method(d.ensureWorkspace),
 		"deleteWorkspace": rpc.Method(d.deleteWorkspace),
 
+		"watch":        rpc.Method(d.watch),
 		"inbox.list":   rpc.Method(d.listInbox),
 		"inbox.answer": rpc.Method(d.answerInbox),
 

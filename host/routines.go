@@ -8,6 +8,7 @@ import (
 
 	"github.com/webhelm/webhelm/host/internal/routine"
 	"github.com/webhelm/webhelm/host/internal/runner"
+	"github.com/webhelm/webhelm/host/internal/settings"
 )
 
 const defaultRunsListed = 20
@@ -17,8 +18,15 @@ type routineParams struct {
 	Limit int    `json:"limit"`
 }
 
-func (d *daemon) runRoutine(ctx context.Context, params runner.RoutineParams) (routine.Result, error) {
-	return d.runner.RunRoutine(ctx, params)
+func (d *daemon) runRoutine(ctx context.Context, params struct {
+	runner.RoutineParams
+	Workspace string `json:"workspace"`
+}) (routine.Result, error) {
+	caller, err := settings.From(ctx).InWorkspace(params.Workspace)
+	if err != nil {
+		return routine.Result{}, err
+	}
+	return d.runner.RunRoutine(settings.With(ctx, caller), params.RoutineParams)
 }
 
 func (d *daemon) saveRoutine(ctx context.Context, params struct {

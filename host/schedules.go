@@ -25,6 +25,11 @@ func (d *daemon) scheduleRoutine(ctx context.Context, params scheduleParams) (ha
 	if err := cmp.Or(checkScheduler(caller), provider.Choice{Browser: params.Browser, Identity: caller.Identity}.Check()); err != nil {
 		return harness.Booked{}, err
 	}
+	if caller.Workspace != "" {
+		if err := d.sessions.CheckWorkspace(caller.Workspace); err != nil {
+			return harness.Booked{}, err
+		}
+	}
 	saved, err := d.runner.Routines().Load(params.Name)
 	if err != nil {
 		return harness.Booked{}, err

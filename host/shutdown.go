@@ -34,7 +34,7 @@ func (d *daemon) stopDaemon(ctx context.Context, params stopParams) (struct{}, e
 // retire makes way for a newer binary's daemon, if that loses nothing.
 func (d *daemon) retire(context.Context, struct{}) (struct{}, error) {
 	atStake := d.sessions.AtStake()
-	if atStake == "" && d.server.Running() > 1 {
+	if atStake == "" && d.server.Running() > 1+int(d.watchers.Load()) {
 		atStake = "another call is running"
 	}
 	if atStake != "" {

@@ -1,51 +1,116 @@
-// webhelm's admin RPC for products. No dependencies. Import it from the path
-// that `webhelm status` prints as admin_helper: it serves that installation.
+// webhelm's RPC for products. No dependencies. Import it from the path that `webhelm status`
+// prints as admin_helper: it serves that installation. admin.d.mts describes its functions.
 
 import { execFile } from 'node:child_process';
+import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { connect } from 'node:net';
 import { dirname, join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 
-/** @typedef {'allow' | 'ask' | 'deny'} Writes */
-/** @typedef {{name: string, poolSize: number, maxCapacity: number, initialized: boolean, workspace_supported: boolean, allow?: string[], writes?: Writes, identity?: string}} Workspace */
-/** @typedef {{result?: any, error?: any}} Reply */
+/** @import * as Admin from './admin.d.mts' */
+/** @typedef {{result?: any, error?: any, params?: {kind: string, data: any}}} Message A reply, or what is emitted before it. */
 
 const home = dirname(dirname(fileURLToPath(import.meta.url)));
 
-const SILENCE_MS = 30_000;
+/** How long a call may hear nothing before the daemon is asked whether it still runs. */
+const SILENCE_MS = 15_000;
+/** How often a watch looks for a daemon that the user has stopped. */
+const REDIAL_MS = 250;
+/** Calls that are safe to repeat if the daemon ends under them. */
+const REPEATABLE = ['ensureWorkspace', 'deleteWorkspace', 'session.stop', 'watch'];
 
 // Filled in when this file is unpacked. An older daemon refuses it, and so cannot ignore an option.
 const BUILD = '@BUILD@';
 
 /** @type {string | undefined} */
 let knownSocket;
+/** Settles once every watch so far is listening, so that none misses what this process starts. @type {Promise<unknown>} */
+let watchesListen = Promise.resolve();
 
-/**
- * Creates, keeps or resizes a workspace. What is omitted is kept.
- * @param {string} name
- * @param {number} [size] capacity in tabs, 1 to 64; 5 for a new workspace
- * @param {{allow?: string[], writes?: Writes, identity?: string}} [options] hosts that its sessions may load, what
- *   becomes of their writes, and the identity that they use; [], 'allow' and '' lift them
- * @returns {Promise<Workspace>}
- */
+/** @type {typeof Admin.ensureWorkspace} */
 export async function ensureWorkspace(name, size, options) {
-  // JSON would turn NaN into null, which means "keep".
-  if (typeof size === 'number' && !Number.isFinite(size)) {
-    throw failure('invalid_argument', `size is ${size}; give a whole number from 1 to 64`);
-  }
   const { allow, writes, identity } = options ?? {};
   return call('ensureWorkspace', { name, size, allow, writes, identity });
 }
 
-/**
- * Deletes a workspace. With `force` its sessions are stopped first.
- * @param {string} name
- * @param {{force?: boolean}} [options]
- * @returns {Promise<{name: string, deleted: true}>}
- */
+/** @type {typeof Admin.deleteWorkspace} */
 export async function deleteWorkspace(name, options) {
   return call('deleteWorkspace', { name, force: options?.force });
+}
+
+/** @type {typeof Admin.startSession} */
+export async function startSession(options = {}) {
+  if ('bound' in options) throw failure('invalid_argument', 'no session can be bound to this module; call its stop()');
+  const { session_id, workspace, url } = await call('session.start', options);
+  return {
+    id: session_id,
+    workspace,
+    url,
+    call: (helper, args = {}) => call('session.call', { session_id, helper, args }),
+    exec: (code, more) => call('session.exec', { ...more, session_id, code }).then(unlessFailed),
+    stop: () => call('session.stop', { session_id }),
+  };
+}
+
+/** @type {typeof Admin.runRoutine} */
+export async function runRoutine(name, args = {}, options = {}) {
+  const { session, allow, writes, record, identity, isolated, downloads, ...rest } = options;
+  if (session !== undefined && (allow || writes || record || identity || isolated || rest.browser)) {
+    throw failure('invalid_argument', 'a session keeps its own browser, hosts, writes and logins; leave those out');
+  }
+  const limits = { allow, writes, record, identity, isolated, downloads };
+  return unlessFailed(await call('routine.run', { ...rest, name, args, session_id: session }, limits));
+}
+
+/** @type {typeof Admin.answer} */
+export async function answer(id, choice, reason) {
+  return call('inbox.answer', { id, choice, reason });
+}
+
+/** @type {typeof Admin.watch} */
+export function watch({ signal, ...params } = {}) {
+  const leaving = new AbortController();
+  signal?.addEventListener('abort', () => leaving.abort(), { once: true });
+  if (signal?.aborted) leaving.abort();
+  const events = follow(params, leaving.signal);
+  const listening = events.next();
+  watchesListen = Promise.allSettled([watchesListen, listening]);
+  return {
+    next: () => listening.then(() => /** @type {Promise<IteratorResult<Admin.Event>>} */ (events.next())),
+    return() {
+      leaving.abort();
+      return /** @type {Promise<IteratorReturnResult<void>>} */ (events.return());
+    },
+    [Symbol.asyncIterator]() {
+      return this;
+    },
+  };
+}
+
+/** Yields nothing as soon as it is listening, and then each event.
+ * @param {Admin.WatchOptions} params @param {AbortSignal} signal @returns {AsyncGenerator<Admin.Event | void, void>} */
+async function* follow(params, signal) {
+  let wasListening = false;
+  while (!signal.aborted) {
+    if (!wasListening || !existsSync(join(home, 'daemon.stopped'))) {
+      let isListening = false;
+      try {
+        for await (const { params: emitted, error } of converse('watch', params, {}, signal)) {
+          if (error && !isListening) throw failureOf(error);
+          if (!emitted || signal.aborted) break;
+          params.after = emitted.kind === 'ready' ? emitted.data : emitted.data.cursor;
+          if (emitted.kind === 'event') yield emitted.data;
+          else if (!wasListening) yield;
+          isListening = wasListening = true;
+        }
+      } catch (error) {
+        if (!signal.aborted) throw error;
+      }
+    }
+    await sleep(REDIAL_MS, undefined, { signal }).catch(() => {}); // the loop's condition sees the abort
+  }
 }
 
 /** @param {string} code @param {string} text */
@@ -53,46 +118,100 @@ function failure(code, text) {
   return Object.assign(new Error(`${code}: ${text}`), { code });
 }
 
-/** Both methods are idempotent, so a call that lost its daemon is safe to repeat.
- * @param {string} method @param {object} params */
-async function call(method, params) {
-  const request = { jsonrpc: '2.0', id: 1, method, params: { ...params, client_version: BUILD } };
-  const line = `${JSON.stringify(request)}\n`;
+/** @param {{message: string, data?: {code: string, cause: string}}} error */
+function failureOf({ message, data }) {
+  if (data?.code !== 'version_mismatch') return Object.assign(new Error(message), { code: data?.code ?? 'internal' });
+  return failure(data.code, `${data.cause}; run \`webhelm status\` with the newer webhelm`);
+}
+
+/** A result whose `ok` nobody reads must not pass for a success. @param {any} result */
+function unlessFailed(result) {
+  if (result.ok) return result;
+  const { code, cause, next } = result.error;
+  throw Object.assign(failure(code, next ? `${cause}; ${next}` : cause), { result });
+}
+
+/** @param {string} method @param {object} params @param {object} [limits] */
+async function call(method, params, limits = {}) {
+  await watchesListen;
+  for await (const { params: emitted, result, error } of converse(method, params, limits)) {
+    if (error) throw failureOf(error);
+    if (!emitted) return result;
+  }
+  throw failure('daemon_unavailable', 'the daemon ended during the call, which may or may not have taken effect');
+}
+
+/** Sends one request, and yields what comes back. It is sent again only if that cannot do anything twice.
+ * @param {string} method @param {object} params @param {object} limits @param {AbortSignal} [signal] */
+async function* converse(method, params, limits, signal) {
+  const env = Object.entries(process.env).map(([name, value]) => `${name}=${value}`);
+  const line = encode(method, { ...params, caller: { ...limits, cwd: process.cwd(), env }, client_version: BUILD });
   // Node cannot see who owns a Windows pipe. `webhelm status` checks that, so there it runs before each call.
-  let reply = knownSocket && process.platform !== 'win32' ? await exchange(knownSocket, line) : undefined;
-  if (!reply || isFromOlderDaemon(reply)) {
-    knownSocket = await startDaemon();
-    reply = await exchange(knownSocket, line);
+  const socket = knownSocket && process.platform !== 'win32' ? await dial(knownSocket) : undefined;
+  if (socket) {
+    let isDone = !REPEATABLE.includes(method);
+    for await (const message of exchange(socket, line, signal)) {
+      isDone = message.error?.data?.code !== 'version_mismatch';
+      if (!isDone) break;
+      yield message;
+    }
+    if (isDone || signal?.aborted) return;
   }
-  if (!reply) throw failure('daemon_unavailable', 'the daemon does not answer; run `webhelm doctor`');
-  const { result, error } = reply;
-  if (isFromOlderDaemon(reply)) {
-    throw failure('version_mismatch', `${error.data.cause}; run \`webhelm status\` with the newer webhelm`);
-  }
-  if (error) throw Object.assign(new Error(error.message), { code: error.data?.code ?? 'internal' });
-  return result;
+  knownSocket = await startDaemon();
+  const fresh = await dial(knownSocket);
+  if (!fresh) throw failure('daemon_unavailable', 'the daemon does not answer; run `webhelm doctor`');
+  yield* exchange(fresh, line, signal);
 }
 
-/** @param {Reply} reply */
-function isFromOlderDaemon(reply) {
-  return reply.error?.data?.code === 'version_mismatch';
-}
-
-/** @param {string} path @param {string} line @returns {Promise<Reply | undefined>} */
-function exchange(path, line) {
-  return new Promise((resolve) => {
-    let received = '';
-    const socket = connect(path, () => socket.write(line)).setEncoding('utf8');
-    socket.on('data', (chunk) => {
-      received += chunk;
-      if (!received.endsWith('\n')) return;
-      resolve(JSON.parse(received));
-      socket.destroy();
-    });
-    // Connecting afresh through `webhelm status` names a daemon that is suspended.
-    socket.setTimeout(SILENCE_MS, () => socket.destroy());
-    socket.on('error', () => resolve(undefined)).on('close', () => resolve(undefined));
+/** @param {string} method @param {object} params */
+function encode(method, params) {
+  const request = JSON.stringify({ jsonrpc: '2.0', id: 1, method, params }, (name, value) => {
+    // JSON would turn NaN into null, which means "left out".
+    if (typeof value !== 'number' || Number.isFinite(value)) return value;
+    throw failure('invalid_argument', `${name} is ${value}; give a number`);
   });
+  return `${request}\n`;
+}
+
+/** @param {string} path @returns {Promise<import('node:net').Socket | undefined>} */
+function dial(path) {
+  return new Promise((resolve) => {
+    const socket = connect(path, () => resolve(socket)).on('error', () => resolve(undefined));
+  });
+}
+
+/** Yields each line of the answer until the socket ends, and closes it.
+ * @param {import('node:net').Socket} socket @param {string} line @param {AbortSignal} [signal] @returns {AsyncGenerator<Message>} */
+async function* exchange(socket, line, signal) {
+  const close = () => socket.destroy();
+  signal?.addEventListener('abort', close);
+  if (signal?.aborted) close();
+  socket.setEncoding('utf8').setTimeout(SILENCE_MS).write(line);
+  socket.on('timeout', async () => ((await daemonAnswers()) ? socket.setTimeout(SILENCE_MS) : close()));
+  let rest = '';
+  try {
+    for await (const chunk of socket) {
+      const lines = chunk.split('\n');
+      lines[0] = rest + lines[0];
+      rest = lines.pop();
+      for (const whole of lines) yield JSON.parse(whole);
+    }
+  } catch {
+    // A connection that broke is one that ended.
+  } finally {
+    signal?.removeEventListener('abort', close);
+    close();
+  }
+}
+
+/** Tells a long call from a daemon that is suspended. */
+async function daemonAnswers() {
+  const probe = knownSocket ? await dial(knownSocket) : undefined;
+  if (!probe) return false;
+  return new Promise((resolve) => {
+    probe.on('data', () => resolve(true)).on('close', () => resolve(false));
+    probe.setTimeout(SILENCE_MS, () => resolve(false)).write(encode('status', {}));
+  }).finally(() => probe.destroy());
 }
 
 /** Starts the daemon, or replaces one that is older than its own program.

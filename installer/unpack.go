@@ -26,6 +26,9 @@ const (
 //go:embed admin.mjs
 var adminHelper []byte
 
+//go:embed admin.d.mts
+var adminTypes []byte
+
 // Installation is the webhelm of one state folder.
 type Installation struct {
 	// Home is the state folder, as an absolute path.
@@ -66,6 +69,9 @@ func (in Installation) Unpack() error {
 	}
 	admin := bytes.Replace(adminHelper, []byte("@BUILD@"), []byte(in.Build), 1)
 	if err := writeIfChanged(filepath.Join(in.Root(), "admin.mjs"), admin, 0o644); err != nil {
+		return err
+	}
+	if err := writeIfChanged(filepath.Join(in.Root(), "admin.d.mts"), adminTypes, 0o644); err != nil {
 		return err
 	}
 	return in.writeLaunchers()

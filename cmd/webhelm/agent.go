@@ -75,6 +75,7 @@ func conversationFlags() []cli.Flag {
 		&cli.IntFlag{Name: "max-steps", Usage: "stop after `N` turns of the model", DefaultText: "50"},
 		&cli.Int64Flag{Name: "max-tokens", Usage: "stop once `N` tokens are used", DefaultText: "2000000"},
 		browserKindFlag(),
+		workspaceFlag(),
 		allowFlag(),
 		writesFlag(),
 		recordFlag(),

@@ -16,7 +16,7 @@ import (
 func clientOptions(c *cli.Context) client.Options {
 	binary, _ := os.Executable() // without it the client looks on PATH
 	return client.Options{
-		Binary: binary, Version: host.Version(), Allow: c.StringSlice("allow"), Writes: c.String("writes"),
+		Binary: binary, Version: host.Version(), Workspace: c.String("workspace"), Allow: c.StringSlice("allow"), Writes: c.String("writes"),
 		Identity: c.String("identity"), Isolated: c.Bool("isolated"), Record: c.Bool("record"), Downloads: c.String("downloads"),
 	}
 }

@@ -19,6 +19,7 @@ func mcpCommand() *cli.Command {
 			&cli.StringFlag{Name: "tools", Value: "all", Usage: "`LIST`: core, the most used browser tools, or all"},
 			&cli.IntFlag{Name: "http", DefaultText: "stdio", Usage: "serve HTTP on this loopback `PORT`, and print the address; 0 is any"},
 			&cli.BoolFlag{Name: "no-look", Usage: "end an action with a look only if its call has look=true"},
+			workspaceFlag(),
 			allowFlag(),
 			writesFlag(),
 			recordFlag(),

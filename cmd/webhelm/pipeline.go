@@ -48,6 +48,7 @@ func pipelineCommand() *cli.Command {
 					&cli.UintFlag{Name: "max-steps", Usage: "stop after `N` nodes have run", DefaultText: "100000"},
 					&cli.StringFlag{Name: "timeout", Usage: "stop after `D` (default: 10m)"},
 					browserKindFlag(),
+					workspaceFlag(),
 					allowFlag(),
 					writesFlag(),
 					recordFlag(),

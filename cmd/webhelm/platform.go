@@ -87,6 +87,7 @@ func platformRunCommand() *cli.Command {
 			&cli.StringFlag{Name: "browser", Usage: "`KIND` of browser, as for session start"},
 			&cli.StringFlag{Name: "wait", Usage: "queue for up to `D` when there is no room for a tab"},
 			&cli.StringFlag{Name: "timeout", Usage: "interrupt the action after `D` (default: 15m)"},
+			workspaceFlag(),
 			allowFlag(),
 			writesFlag(),
 			recordFlag(),

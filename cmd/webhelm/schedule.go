@@ -17,6 +17,7 @@ func scheduleCommands() []*cli.Command {
 				&cli.StringFlag{Name: "on-failure", Usage: "have the shell run `CMD` after a failure, with the report as JSON on its standard input"},
 				downloadsFlag(),
 				browserKindFlag(),
+				workspaceFlag(),
 				allowFlag(),
 				writesFlag(),
 				recordFlag(),

@@ -39,13 +39,13 @@ func sessionStartCommand() *cli.Command {
 			lookFlag(),
 			&cli.StringFlag{Name: "browser", Usage: "`KIND`: managed (default), personal, personal:NAME or grid"},
 			&cli.StringFlag{Name: "wait", Usage: "queue for up to `D` (90s, 2m) when there is no room for a tab"},
+			workspaceFlag(),
 			allowFlag(),
 			writesFlag(),
 			recordFlag(),
 			identityFlag(),
 			isolatedFlag(),
 			jsonFlag(),
-			&cli.StringFlag{Name: "workspace", Hidden: true},
 		},
 		Action: startSession,
 	}
@@ -60,7 +60,7 @@ func startSession(c *cli.Context) error {
 		return err
 	}
 	options := client.StartOptions{
-		URL: c.String("url"), Browser: c.String("browser"), Workspace: c.String("workspace"), WaitSeconds: wait,
+		URL: c.String("url"), Browser: c.String("browser"), WaitSeconds: wait,
 		Name: c.String("name"), Look: c.Bool("look"), Offered: c.Bool("offered"),
 	}
 	if c.IsSet("name") && options.Name == "" {

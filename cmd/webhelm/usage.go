@@ -139,6 +139,19 @@ func allowFlag() cli.Flag {
 	}
 }
 
+// workspaceFlag is read by connect, like allowFlag. Only products make workspaces, so help leaves it out.
+func workspaceFlag() cli.Flag {
+	return &cli.StringFlag{
+		Name: "workspace", Hidden: true,
+		Action: func(c *cli.Context, name string) error {
+			if strings.TrimSpace(name) == "" { // most likely an unset shell variable
+				return misuse(c, "--workspace is empty")
+			}
+			return nil
+		},
+	}
+}
+
 // writesFlag is read by connect, like allowFlag.
 func writesFlag() cli.Flag {
 	return &cli.StringFlag{

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -9,12 +10,19 @@ import (
 	"github.com/webhelm/webhelm/internal/printing"
 )
 
-func TestEveryCommandHasAnExample(t *testing.T) {
+func TestEveryCommandHasAnExampleAndItsFlags(t *testing.T) {
 	var check func(commands []*cli.Command)
 	check = func(commands []*cli.Command) {
 		for _, command := range commands {
 			if !command.Hidden && (command.Usage == "" || !strings.Contains(command.Description, "Example:")) {
 				t.Errorf("%s lacks a usage line or an example", command.Name)
+			}
+			var names []string
+			for _, flag := range command.Flags {
+				names = append(names, flag.Names()...)
+			}
+			if slices.Contains(names, "allow") && !slices.Contains(names, "workspace") {
+				t.Errorf("%s starts sessions, and takes no --workspace", command.Name)
 			}
 			check(command.Subcommands)
 		}

@@ -37,6 +37,9 @@ const (
 	showText     = `webhelm session call $ID get_text`
 	saveFindItem = `webhelm session call $ID fill_input label=Search kettle; webhelm session call $ID press_key Enter; webhelm session call $ID get_text
 		webhelm routine save $ID find-item --param item=kettle > saved.json`
+	withStatus = `import { pathToFileURL } from 'node:url';
+		const status = JSON.parse(process.env.STATUS);
+		CODE`
 	// askMCP starts the server that its arguments name, and prints its answers to the requests in the file asks.
 	askMCP = `mcp() { rm -f answers; touch answers
 		{ echo '{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"t","version":"1"}}}'
@@ -96,10 +99,8 @@ var examples = []example{
 		CODE
 		console.log(await page.title());
 		process.exit();`},
-	{has: "status.admin_helper", before: `export STATUS="$(webhelm status)"`, after: `webhelm status | jq -c '[.workspaces[].name]'`, want: `^\["Harness"\]`,
-		frame: `import { pathToFileURL } from 'node:url';
-		const status = JSON.parse(process.env.STATUS);
-		CODE`},
+	{has: "startSession(", before: `export STATUS="$(webhelm status)"`, want: `url.*started.*step.*stopped`, frame: withStatus},
+	{has: "status.admin_helper", before: `export STATUS="$(webhelm status)"`, after: `webhelm status | jq -c '[.workspaces[].name]'`, want: `^\["Harness"\]`, frame: withStatus},
 	{has: `"method":"ensureWorkspace"`, want: `"result":\{"name":"Shop".*4`, after: `python3 -c '
 import socket, sys
 daemon = socket.socket(socket.AF_UNIX)

@@ -25,6 +25,8 @@ type Options struct {
 	// Version is Binary's version. When set, a daemon that is older than it or than this
 	// package is replaced. Otherwise one older than this package fails with version_mismatch.
 	Version string
+	// Workspace is that of every session that this client starts or works in.
+	Workspace string
 	// Allow limits the hosts of every session started through this client.
 	Allow []string
 	// Writes is "allow", "ask" or "deny": the loosest setting of any session that this client starts or works in.
@@ -123,7 +125,7 @@ func (c *Client) request(method string, params any) rpc.Request {
 	caller := settings.Current()
 	caller.Allow, caller.Writes, caller.Roots = c.options.Allow, c.options.Writes, c.options.Roots
 	caller.Identity, caller.Isolated, caller.Record = c.options.Identity, c.options.Isolated, c.options.Record
-	caller.Downloads, caller.Folder = c.options.Downloads, c.options.Folder
+	caller.Downloads, caller.Folder, caller.Workspace = c.options.Downloads, c.options.Folder, c.options.Workspace
 	return rpc.Request{Method: method, Params: params, Caller: caller, ClientVersion: c.options.neededBuild()}
 }
 

@@ -7,7 +7,7 @@ var (
 	Number = "0.1.0"
 	// Revision orders builds that share a Number. Raise it after each release, and
 	// whenever a running daemon must not go on serving the new build's clients.
-	Revision = "4"
+	Revision = "5"
 )
 
 // Build is what a client and a daemon compare, such as 0.1.0.3. It is dotted

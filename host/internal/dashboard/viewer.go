@@ -53,7 +53,7 @@ func (v *viewer) serve(ctx context.Context) {
 	defer v.work.Wait()
 	defer cancel()
 	context.AfterFunc(ctx, func() { v.socket.Close() })
-	defer v.sessions.Inbox().Attend()()
+	defer v.sessions.Inbox().Attend("")()
 	v.work.Go(func() {
 		defer cancel()
 		v.outbox.deliver(ctx, v.socket)

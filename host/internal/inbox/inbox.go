@@ -22,7 +22,8 @@ type Inbox struct {
 
 	mu       sync.Mutex
 	requests []Request
-	readers  int
+	// readers has a workspace's name for each who sees its requests, and "" for each who sees all.
+	readers []string
 	// answering holds the ids of the requests whose answer is being carried out.
 	answering sync.Map
 }
@@ -134,20 +135,27 @@ func (i *Inbox) Of(sessionID string) []Request {
 // Refusals lists the writes that were refused unasked, oldest first. They outlast their sessions, so that a grant can help the next run.
 func (i *Inbox) Refusals() []Request { return i.matching(Request.isRefusal) }
 
-// Attend says that someone can see every browser's requests, until leave is called.
-func (i *Inbox) Attend() (leave func()) {
-	count := func(change int) {
-		i.mu.Lock()
-		defer i.mu.Unlock()
-		i.readers += change
-	}
-	count(1)
-	return sync.OnceFunc(func() { count(-1) })
+// Waiting lists the requests that sessions wait on, oldest first.
+func (i *Inbox) Waiting() []Request {
+	return i.matching(func(r Request) bool { return !r.isRefusal() && !r.IsNotice() })
 }
 
-// Attended reports whether someone can see every browser's requests.
-func (i *Inbox) Attended() bool {
+// Attend says that someone sees a workspace's requests, or with "" all, until leave is called.
+func (i *Inbox) Attend(workspace string) (leave func()) {
 	i.mu.Lock()
 	defer i.mu.Unlock()
-	return i.readers > 0
+	i.readers = append(i.readers, workspace)
+	return sync.OnceFunc(func() {
+		i.mu.Lock()
+		defer i.mu.Unlock()
+		at := slices.Index(i.readers, workspace)
+		i.readers = slices.Delete(i.readers, at, at+1)
+	})
+}
+
+// Attended reports whether someone sees a workspace's requests.
+func (i *Inbox) Attended(workspace string) bool {
+	i.mu.Lock()
+	defer i.mu.Unlock()
+	return slices.Contains(i.readers, "") || slices.Contains(i.readers, workspace)
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/activity"
 	"github.com/webhelm/webhelm/host/internal/consent"
+	"github.com/webhelm/webhelm/host/internal/feed"
 	"github.com/webhelm/webhelm/host/internal/helper"
 	"github.com/webhelm/webhelm/host/internal/home"
 	"github.com/webhelm/webhelm/host/internal/identity"
@@ -57,11 +58,15 @@ func NewManager(ctx context.Context, config Config) (*Manager, error) {
 	}
 	shared := &services{
 		home: config.Home, db: config.DB, extension: config.Extension, tasks: newTasks(), identities: identities,
-		ledger: sharing.NewLedger(workspaces...), activity: activity.NewLog(config.DB),
+		ledger: sharing.NewLedger(workspaces...), activity: activity.NewLog(config.DB), feed: feed.New(),
 	}
 	shared.album.Dir = filepath.Join(config.Home, home.Pictures)
 	shared.secrets = secret.Open(config.Home, &shared.typed)
-	shared.inbox = &inbox.Inbox{OnChange: shared.announce}
+	shared.inbox = &inbox.Inbox{OnChange: func() {
+		shared.feed.SyncRequests(shared.inbox)
+		shared.announce()
+	}}
+	shared.activity.Listen(shared.feed.AddStep)
 	var m *Manager
 	if shared.consent, err = consent.Open(ctx, config.DB, func() { m.NoteWritesChanged() }); err != nil {
 		return nil, err

@@ -61,6 +61,8 @@ func (m *Manager) restoreSession(row store.Session) {
 		if s, err := m.register(row, b); err == nil {
 			if row.State == store.SessionLost {
 				s.end(provider.Gone())
+			} else {
+				m.services.feed.Resume(inFeed(row))
 			}
 			return
 		}
@@ -68,7 +70,11 @@ func (m *Manager) restoreSession(row store.Session) {
 	b.DisposeJarLater(row.Settings.Jar)
 	m.browsers.Release(b)
 	if row.State != store.SessionStopped {
+		if row.State == store.SessionActive && !row.Settings.ByHand {
+			m.services.feed.Resume(inFeed(row))
+		}
 		row.State, row.Reason = store.SessionStopped, "the daemon ended"
+		m.services.feed.Stop(row.ID, row.Reason)
 		m.services.tasks.start(func(ctx context.Context) {
 			_ = m.services.db.PutSession(ctx, row) // the next daemon would decide the same
 		})

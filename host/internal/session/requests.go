@@ -19,7 +19,7 @@ func (m *Manager) Consent() *consent.Book { return m.services.consent }
 
 // canAsk reports whether anyone would see a request in the inbox.
 func (s *Session) canAsk() bool {
-	return !s.browser.Headless() && s.services.extension.Connected(s.browser.Key()) || s.services.inbox.Attended()
+	return !s.browser.Headless() && s.services.extension.Connected(s.browser.Key()) || s.services.inbox.Attended(s.workspace)
 }
 
 func (c *call) AskHuman(ctx context.Context, message string, timeout time.Duration) error {
@@ -34,7 +34,8 @@ func (c *call) AskHuman(ctx context.Context, message string, timeout time.Durati
 	}
 	tab.Doze()
 	defer s.handover.Ask()()
-	request := inbox.Request{Session: s.id, Target: tab.ID(), Message: message}
+	request := s.asker()
+	request.Target, request.Message = tab.ID(), message
 	if address, err := url.Parse(tab.URL()); err == nil {
 		request.Site = address.Host
 	}

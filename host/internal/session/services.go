@@ -7,6 +7,7 @@ import (
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/activity"
 	"github.com/webhelm/webhelm/host/internal/consent"
+	"github.com/webhelm/webhelm/host/internal/feed"
 	"github.com/webhelm/webhelm/host/internal/helper"
 	"github.com/webhelm/webhelm/host/internal/identity"
 	"github.com/webhelm/webhelm/host/internal/inbox"
@@ -38,6 +39,7 @@ type services struct {
 	typed      redact.Store
 	identities *identity.Folders
 	inbox      *inbox.Inbox
+	feed       *feed.Feed
 	consent    *consent.Book
 	python     python.Pool
 	tasks      *tasks

@@ -30,6 +30,7 @@ import (
 type Session struct {
 	services   *services
 	id         string
+	workspace  string
 	createdAt  time.Time
 	fixed      store.SessionSettings
 	browser    *sharing.Browser
@@ -81,7 +82,7 @@ type Session struct {
 
 func newSession(shared *services, row store.Session, b *sharing.Browser, unregister func(*Session)) (*Session, error) {
 	s := &Session{
-		services: shared, id: row.ID, createdAt: row.CreatedAt, fixed: row.Settings, row: row, browser: b, unregister: unregister,
+		services: shared, id: row.ID, workspace: row.Workspace, createdAt: row.CreatedAt, fixed: row.Settings, row: row, browser: b, unregister: unregister,
 		typed: shared.typed.Of(row.ID), finished: make(chan struct{}), scripting: semaphore.NewWeighted(1),
 	}
 	s.recorder = shared.activity.Recorder(s.id, s.typed, shared.announce)

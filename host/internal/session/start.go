@@ -102,6 +102,10 @@ func (m *Manager) Start(ctx context.Context, options Options) (*Session, error) 
 		s.stop(ctx, store.NotStarted)
 		return nil, err
 	}
+	m.services.feed.Start(inFeed(row))
+	if s.ctx.Err() != nil { // it ended before the feed knew of it
+		m.services.feed.Stop(s.id, s.snapshot().Reason)
+	}
 	replay, _ := plainjson.Marshal(map[string]string{"url": url}) // a string always encodes
 	tabID := s.snapshot().CurrentTab
 	s.recorder.Record(activity.Entry{Began: began, Name: "start", Tab: tabID, URL: s.tabs.URL(tabID), Record: helper.Record{Target: url, Replay: replay},
@@ -123,10 +127,14 @@ func (m *Manager) planSession(ctx context.Context, options Options) (row store.S
 	if err != nil {
 		return row, err
 	}
+	in, err := caller.InWorkspace(options.Workspace)
+	if err != nil {
+		return row, err
+	}
 	now := time.Now()
 	row = store.Session{
 		ID:        newID(),
-		Workspace: cmp.Or(strings.TrimSpace(options.Workspace), workspace.Default),
+		Workspace: cmp.Or(in.Workspace, workspace.Default),
 		State:     store.SessionStarting, CreatedAt: now, LastUsedAt: now,
 		Settings: store.SessionSettings{Name: options.Name, Agent: AgentOf(ctx), Roots: caller.Roots, IdleSeconds: idle, Record: options.Record || caller.Record},
 	}

@@ -131,6 +131,7 @@ func (s *Session) stop(ctx context.Context, reason string) (closed int) {
 	s.raw.Close()
 	closed = closeTabs(ctx)
 	s.unregister(s)
+	s.services.feed.Stop(s.id, reason)
 	return closed
 }
 
@@ -144,6 +145,7 @@ func (s *Session) markLost() bool {
 	s.row.State, s.row.Reason = store.SessionLost, "its browser exited"
 	s.noteStateLocked()
 	s.end(provider.Gone())
+	s.services.feed.Stop(s.id, s.row.Reason)
 	s.services.tasks.start(func(context.Context) {
 		s.shutDown(nil)
 		s.raw.Close()

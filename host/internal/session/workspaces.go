@@ -35,6 +35,12 @@ func (m *Manager) EnsureWorkspace(ctx context.Context, name string, size *int, a
 	return planned, err
 }
 
+// CheckWorkspace fails for a name that no workspace has.
+func (m *Manager) CheckWorkspace(name string) (err error) {
+	m.services.ledger.Read(func(record *workspace.Ledger) { _, err = record.Get(name) })
+	return err
+}
+
 // mayLoosen keeps a client that is confined, or whose own writes are limited, from freeing a workspace's.
 func mayLoosen(ctx context.Context, w workspace.Workspace, to workspace.Writes) error {
 	caller := settings.From(ctx)

@@ -1,13 +1,11 @@
 package session
 
 import (
-	"cmp"
 	"context"
 	"time"
 
 	"github.com/webhelm/webhelm/host/internal/consent"
 	"github.com/webhelm/webhelm/host/internal/gate"
-	"github.com/webhelm/webhelm/host/internal/inbox"
 	"github.com/webhelm/webhelm/workspace"
 )
 
@@ -17,7 +15,7 @@ func (s *Session) newGate() *gate.Gate {
 		return gate.New(gate.Config{Unruled: func() workspace.Writes { return "" }, Book: &consent.Book{}, Handover: &s.handover, Typed: s.typed})
 	}
 	return gate.New(gate.Config{
-		Asker:  inbox.Request{Session: s.id, Agent: cmp.Or(s.fixed.Name, s.fixed.Agent), Workspace: s.row.Workspace, Browser: s.browser.Key()},
+		Asker:  s.asker(),
 		Writes: s.fixed.Writes, Unruled: func() workspace.Writes { return shared.extension.Writes(s.browser.Key()) },
 		Book: shared.consent, Inbox: shared.inbox, CanAsk: s.canAsk, Handover: &s.handover, Typed: s.typed, Log: s.recorder.Decide,
 	})

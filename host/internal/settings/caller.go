@@ -3,6 +3,7 @@
 package settings
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -10,6 +11,8 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+
+	"github.com/webhelm/webhelm/host/fault"
 )
 
 // Caller is what a request knows of the process that made it. A daemon
@@ -18,6 +21,8 @@ type Caller struct {
 	Cwd string `json:"cwd,omitempty"`
 	// Env holds KEY=value entries, as os.Environ does.
 	Env []string `json:"env,omitempty"`
+	// Workspace is that of every session started for this caller.
+	Workspace string `json:"workspace,omitempty"`
 	// Allow limits the hosts of every session started for this caller.
 	Allow []string `json:"allow,omitempty"`
 	// Writes is the loosest setting that those sessions may have.
@@ -72,6 +77,16 @@ func From(ctx context.Context) Caller {
 		return caller
 	}
 	return Caller{missing: true}
+}
+
+// InWorkspace returns the caller with the workspace that one call names, if any. It must be the caller's own.
+func (c Caller) InWorkspace(name string) (Caller, error) {
+	own, named := strings.TrimSpace(c.Workspace), strings.TrimSpace(name)
+	if own != "" && named != "" && own != named {
+		return c, fault.New(fault.NotAllowed, "this client works in the workspace %.80s, and not in %.80s", own, named).Then("leave the workspace out")
+	}
+	c.Workspace = cmp.Or(own, named)
+	return c, nil
 }
 
 // Get returns an environment variable of the caller's, or "".
