@@ -25,7 +25,7 @@ func (d *daemon) sessionLog(ctx context.Context, params sessionParams) (client.S
 	row, story, err := d.storyOf(ctx, params.SessionID)
 	log := client.SessionLog{SessionID: row.ID, Entries: []client.Step{}, UnfinishedWrites: loggedWrites(story.Unfinished)}
 	for _, step := range story.Steps {
-		log.Entries = append(log.Entries, loggedStep(step.Step, step.Writes))
+		log.Entries = append(log.Entries, loggedStep(step))
 	}
 	if err != nil {
 		return log, err
@@ -37,11 +37,11 @@ func (d *daemon) sessionLog(ctx context.Context, params sessionParams) (client.S
 	return log, err
 }
 
-func loggedStep(step store.Step, writes []activity.Write) client.Step {
+func loggedStep(step activity.Step) client.Step {
 	return client.Step{
 		Time: step.Time, Helper: step.Helper, Target: step.Target, URL: step.URL, Outcome: step.Outcome,
 		DurationMS: float64(step.Duration.Microseconds()) / 1000,
-		Words:      step.Words, Failed: step.Failed, Row: step.Row, Value: step.Value, Writes: loggedWrites(writes),
+		Words:      step.Words, Failed: step.Failed, Row: step.Row, Value: step.Value, Writes: loggedWrites(step.Writes),
 	}
 }
 

@@ -52,7 +52,7 @@ func describeEvent(event feed.Event, box *inbox.Inbox, withPicture bool) client.
 		SessionID: event.Session.ID, Workspace: event.Session.Workspace, Agent: event.Session.Agent, Reason: event.Reason,
 	}
 	if event.Step != nil {
-		described.Step = new(loggedStep(*event.Step, nil))
+		described.Step = new(loggedStep(*event.Step))
 	}
 	if event.Request != nil {
 		request, stillWaits := box.Find(event.Request.ID)

@@ -181,7 +181,7 @@ export interface Step {
   duration_ms: number;
   /** The step as a sentence for a person. */
   words: string;
-  /** Also true of a step that was "ok" and did not get what it wanted, such as a wait that gave up. */
+  /** Also true of a step that was "ok" if it gave up or its page answered with an error. */
   failed?: boolean;
   row?: string;
   value?: string;

@@ -150,3 +150,10 @@ func (l *Log) HowItWent(ctx context.Context, sessionID string) (Ending, error) {
 	}
 	return Ending{"Last step: " + story.Steps[len(story.Steps)-1].Words, EndedWell}, err
 }
+
+// Told returns a step as it is told before any of its writes is known.
+func Told(stored store.Step) Step {
+	step := Step{Step: stored}
+	step.finishWords()
+	return step
+}

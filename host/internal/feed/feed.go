@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/webhelm/webhelm/host/internal/activity"
 	"github.com/webhelm/webhelm/host/internal/inbox"
 	"github.com/webhelm/webhelm/host/internal/notify"
 	"github.com/webhelm/webhelm/host/internal/store"
@@ -43,7 +44,7 @@ type Event struct {
 	// Cursor is where to read on after it.
 	Cursor string
 	// Each of these belongs to some types only. A Request has no picture.
-	Step    *store.Step
+	Step    *activity.Step
 	Request *inbox.Request
 	Reason  string
 }
@@ -108,8 +109,9 @@ func (f *Feed) AddStep(step store.Step) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if s, isLive := f.live[step.SessionID]; isLive {
-		step.Replay, step.Seen = nil, nil
-		f.addLocked(Event{Type: Step, Session: s, Step: &step})
+		told := activity.Told(step)
+		told.Replay, told.Seen = nil, nil
+		f.addLocked(Event{Type: Step, Session: s, Step: &told})
 	}
 }
 
