@@ -87,7 +87,7 @@ a late watcher gets: Sign in
 ok request_gone step
 daemon_unavailable missed ran 1 step
 missed stopped true
-unknown_workspace not_found invalid_argument invalid_argument invalid_argument true
+unknown_workspace unknown_routine invalid_argument invalid_argument invalid_argument true
 `
 	if result := rig.Finish(node); result.Stdout != want {
 		t.Errorf("got:\n%s%s\nwant:\n%s", result.Stdout, result.Stderr, want)
