@@ -1,5 +1,7 @@
 // The socket to the daemon. The Go side is host/internal/dashboard. The token stays in the page's address.
 
+import { PING_MS, Pulse } from '../extension/shared/pulse.js';
+
 /** @import { Permissions } from '../extension/shared/permissions.js' */
 /** @import { Details, Prompt } from '../extension/shared/prompt.js' */
 /** @import { Card, Workspace } from '../extension/shared/roster.js' */
@@ -13,7 +15,7 @@
  */
 
 /**
- * What the daemon sends, by type. `open` and `close` are the socket's own.
+ * What the daemon sends, by type. `open`, `close` and `silence` are the link's own.
  * @typedef {object} Messages
  * @property {State} state
  * @property {Details} details
@@ -25,6 +27,8 @@
  * @property {{name: string}} ran
  * @property {{text: string}} failure
  * @property {{view: import('../extension/shared/recording.js').Recording}} recording
+ * @property {import('../extension/shared/pulse.js').Pong} pong
+ * @property {boolean} silence Whether the daemon has fallen silent, or answers again.
  * @property {undefined} open
  * @property {undefined} close
  */
@@ -34,6 +38,11 @@ const RETRY_MS = 2000;
 const messages = new EventTarget();
 /** @type {WebSocket | undefined} */
 let socket;
+const pulse = new Pulse(
+  () => socket?.send(JSON.stringify({ action: 'ping' })),
+  () => messages.dispatchEvent(new CustomEvent('silence', { detail: pulse.silent })),
+);
+on('pong', (pong) => pulse.hear(pong));
 
 /**
  * @template {keyof Messages} Type
@@ -46,23 +55,31 @@ export function on(type, hear) {
 
 export function connect() {
   socket = new WebSocket(new URL('socket', location.href).href.replace(/^http/, 'ws'));
-  socket.onopen = () => messages.dispatchEvent(new CustomEvent('open'));
+  /** @type {ReturnType<typeof setInterval> | undefined} */
+  let pings;
+  socket.onopen = () => {
+    pulse.ping();
+    pings = setInterval(() => pulse.ping(), PING_MS);
+    messages.dispatchEvent(new CustomEvent('open'));
+  };
   socket.onmessage = ({ data }) => {
     const detail = JSON.parse(data);
     messages.dispatchEvent(new CustomEvent(detail.type, { detail }));
   };
   socket.onclose = () => {
+    clearInterval(pings);
+    pulse.reset();
     messages.dispatchEvent(new CustomEvent('close'));
     setTimeout(connect, RETRY_MS);
   };
 }
 
 /**
- * Drops the message while there is no connection: a press must not take effect long after.
+ * A press must not take effect long after. So it is dropped while there is no connection, and otherwise dated.
  * @param {{action: string} & Record<string, unknown>} message
  */
 export function send(message) {
-  if (socket?.readyState === WebSocket.OPEN) socket.send(JSON.stringify(message));
+  if (socket?.readyState === WebSocket.OPEN) socket.send(JSON.stringify({ ...message, pressedAt: pulse.date() }));
 }
 
 /** @param {string} jpeg In base64. */

@@ -6,7 +6,7 @@ import { showFailure } from '../extension/shared/failure.js';
 import { drawInbox } from '../extension/shared/inbox.js';
 import { drawPermissions } from '../extension/shared/permissions.js';
 import { drawPrompts, receiveDetails } from '../extension/shared/prompt.js';
-import { hasEnded } from '../extension/shared/roster.js';
+import { clearSummary, drawSummary } from '../extension/shared/summary.js';
 import { keepAgesTrue } from '../extension/shared/time.js';
 import * as link from './link.js';
 import { drawOverview } from './overview.js';
@@ -14,9 +14,13 @@ import './routines.js';
 import './recording.js';
 import * as session from './session.js';
 
-/** @import { Card, Press } from '../extension/shared/roster.js' */
+/** @import { Press } from '../extension/shared/roster.js' */
 
-/** @type {link.State | undefined} */
+const STATUS_LABELS = { connected: 'Live', silent: 'Not answering', lost: 'Not connected' };
+
+/** @type {link.State | undefined} What the header counts. */
+let latest;
+/** @type {link.State | undefined} What the rest shows, which waits while the person points at a control. */
 let state;
 
 /** @type {Press} */
@@ -26,7 +30,6 @@ function draw() {
   if (!state) return;
   const running = state.workspaces.flatMap(({ sessions }) => sessions);
   const id = new URLSearchParams(location.hash.slice(1)).get('session') ?? '';
-  drawSummary(running, state.prompts);
   drawPrompts(find('#prompts'), state.prompts, {
     press,
     openLabel: 'Watch',
@@ -49,47 +52,34 @@ function draw() {
   );
 }
 
-/**
- * @param {Card[]} cards
- * @param {link.State['prompts']} prompts
- */
-function drawSummary(cards, prompts) {
-  const live = cards.filter((card) => !hasEnded(card) && card.state !== 'recording');
-  const asking = live.filter(
-    ({ id, requests }) => requests.length > 0 || prompts.some(({ session }) => session === id),
-  ).length;
-  const counts = {
-    [live.length === 1 ? 'agent' : 'agents']: live.length,
-    working: live.filter((card) => card.state === 'busy').length,
-    paused: live.filter((card) => card.paused).length,
-    'waiting for you': asking,
-  };
-  const parts = Object.entries(counts).flatMap(([what, count]) => (count > 0 ? [`${count} ${what}`] : []));
-  setText(find('#summary'), parts.join(' · '));
-  document.title = asking > 0 ? `(${asking}) Needs you · webhelm` : 'webhelm';
+/** @param {keyof typeof STATUS_LABELS} phase */
+function drawConnection(phase) {
+  document.body.dataset.phase = phase;
+  setText(find('#status'), STATUS_LABELS[phase]);
+  find('#offline').hidden = phase !== 'lost';
+  find('#silent').hidden = phase !== 'silent';
+  for (const part of ['#prompts', '#inbox', '#overview', '#session']) find(part).inert = phase !== 'connected';
+  if (phase !== 'connected') clearSummary(STATUS_LABELS[phase]);
+  else if (latest) drawSummary(latest);
 }
 
-/** @param {boolean} connected */
-function drawConnection(connected) {
-  document.body.dataset.phase = connected ? 'connected' : 'lost';
-  setText(find('#status'), connected ? 'Live' : 'Not connected');
-  find('#offline').hidden = connected;
-  for (const part of ['#prompts', '#inbox', '#overview', '#session']) find(part).inert = !connected;
-}
+const drawWhenStill = holdStill((/** @type {link.State} */ next) => {
+  state = next;
+  draw();
+});
 
 link.on('open', () => {
   // One that still waited for its details would wait for ever.
   for (const unfinished of document.querySelectorAll('li[data-session][hidden]')) unfinished.remove();
-  drawConnection(true);
+  drawConnection('connected');
 });
-link.on('close', () => drawConnection(false));
-link.on(
-  'state',
-  holdStill((/** @type {link.State} */ next) => {
-    state = next;
-    draw();
-  }),
-);
+link.on('close', () => drawConnection('lost'));
+link.on('silence', (silent) => drawConnection(silent ? 'silent' : 'connected'));
+link.on('state', (next) => {
+  latest = next;
+  if (document.body.dataset.phase === 'connected') drawSummary(next);
+  drawWhenStill(next);
+});
 link.on('details', receiveDetails);
 link.on('failure', showFailure);
 session.onChange(draw);

@@ -1,12 +1,15 @@
 // Every session as a tile with a small picture, by workspace.
 
 import { drawList, find, make, setCutText } from '../extension/shared/dom.js';
-import { createCard, drawCard, drawWorkspaces, hasEnded, nameOf } from '../extension/shared/roster.js';
+import { createCard, drawCard, hasEnded, nameOf } from '../extension/shared/roster.js';
 import { showAge } from '../extension/shared/time.js';
+import { drawWorkspaces } from '../extension/shared/workspaces.js';
 import * as link from './link.js';
 
 /** @import { Card, Press } from '../extension/shared/roster.js' */
 
+/** So few agents get larger pictures. */
+const FEW_TILES = 3;
 const PICTURE_MS = 1000;
 // A picture of a tab that no agent is using wakes it, so those are taken less often.
 const RESTING_PICTURE_MS = 4000;
@@ -15,6 +18,8 @@ const RESTING_PICTURE_MS = 4000;
 const pictured = new Map();
 /** @type {Map<string, string>} What each session was doing when its last picture was asked for. */
 const picturedDoing = new Map();
+/** @type {Map<string, string>} Each session's last picture, which follows its tile to another list. */
+const pictures = new Map();
 const workspaces = find('#workspaces');
 
 /**
@@ -22,17 +27,23 @@ const workspaces = find('#workspaces');
  * @param {Press} press
  */
 export function drawOverview(state, press) {
+  const cards = state.workspaces.flatMap(({ sessions }) => sessions);
   const inUse = state.workspaces.filter(({ sessions }) => sessions.length > 0);
-  find('#empty').hidden = inUse.length > 0;
-  drawWorkspaces(workspaces, inUse, createTile, (tile, card) => {
-    drawCard(tile, card, press);
-    drawLink(find('.thumbnail', tile), card);
-    find('.thumbnail', tile).ariaLabel = `Watch ${nameOf(card)}`;
-    tile.dataset.pictured = String(!hasEnded(card) && card.tabs.length > 0);
+  find('#empty').hidden = cards.length > 0;
+  workspaces.hidden = cards.length === 0;
+  workspaces.classList.toggle('few', cards.filter((card) => !hasEnded(card)).length <= FEW_TILES && inUse.length === 1);
+  for (const id of pictures.keys()) {
+    if (!cards.some((card) => card.id === id)) pictures.delete(id);
+  }
+  drawWorkspaces(workspaces, inUse, {
+    press,
+    linkTo,
+    create: createTile,
+    draw: (tile, card) => drawTile(tile, card, press),
   });
   find('#stopped').hidden = state.stopped.length === 0;
   drawList(find('#stopped ul'), state.stopped, createStopped, (row, card) => {
-    drawLink(find('a', row), card);
+    find('a', row).setAttribute('href', linkTo(card));
     setCutText(find('.agent', row), nameOf(card));
     setCutText(find('.doing', row), card.doing);
     showAge(find('.age', row), card.since);
@@ -40,12 +51,28 @@ export function drawOverview(state, press) {
   askForPictures();
 }
 
+/** @param {Card} card */
+function linkTo({ id }) {
+  return `#session=${id}`;
+}
+
 /**
- * @param {HTMLElement} anchor
+ * @param {HTMLElement} tile
  * @param {Card} card
+ * @param {Press} press
  */
-function drawLink(anchor, { id }) {
-  anchor.setAttribute('href', `#session=${id}`);
+function drawTile(tile, card, press) {
+  drawCard(tile, card, press);
+  find('.thumbnail', tile).setAttribute('href', linkTo(card));
+  find('.thumbnail', tile).ariaLabel = `Watch ${nameOf(card)}`;
+  tile.dataset.pictured = String(card.tabs.length > 0);
+  if (find('img', tile).hidden) showPicture(card.id);
+}
+
+/** @param {string} session */
+function showPicture(session) {
+  const image = workspaces.querySelector(`[data-id="${CSS.escape(session)}"] .thumbnail img`);
+  if (image && pictures.has(session)) Object.assign(image, { src: pictures.get(session), hidden: false });
 }
 
 function createTile() {
@@ -81,8 +108,9 @@ function askForPictures() {
 
 link.on('thumbnail', ({ session, jpeg }) => {
   pictured.set(session, Date.now());
-  const image = workspaces.querySelector(`[data-id="${CSS.escape(session)}"] .thumbnail img`);
-  if (image && jpeg) Object.assign(image, { src: link.sourceOf(jpeg), hidden: false });
+  if (!jpeg) return;
+  pictures.set(session, link.sourceOf(jpeg));
+  showPicture(session);
 });
 link.on('open', () => pictured.clear());
 setInterval(askForPictures, PICTURE_MS / 4);

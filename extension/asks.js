@@ -22,18 +22,20 @@ const inOrder = serial();
 
 /** @type {{title: string, press: (id: string) => unknown}[]} */
 const ASK_BUTTONS = [
-  { title: 'Done', press: (ask) => link.send({ type: 'done', ask }) },
+  { title: 'Done', press: (ask) => link.press({ type: 'done', ask }) },
   { title: 'Show', press: raise },
 ];
 
 /** @type {typeof ASK_BUTTONS} A notification shows too little to approve on. */
 const PROMPT_BUTTONS = [
   { title: 'Review', press: review },
-  { title: 'Decline', press: (id) => link.send({ type: 'control', action: 'decline', ask: id.slice(PROMPT.length) }) },
+  { title: 'Decline', press: (id) => link.press({ type: 'control', action: 'decline', ask: id.slice(PROMPT.length) }) },
 ];
 
 /** @type {typeof ASK_BUTTONS} */
-const NOTICE_BUTTONS = [{ title: 'Dismiss', press: (id) => link.send({ type: 'done', ask: id.slice(NOTICE.length) }) }];
+const NOTICE_BUTTONS = [
+  { title: 'Dismiss', press: (id) => link.press({ type: 'done', ask: id.slice(NOTICE.length) }) },
+];
 
 /** @param {string} id */
 function buttonsOf(id) {
@@ -97,7 +99,7 @@ export async function raise(id) {
   // Only the daemon can see a tab in another cookie jar.
   const { asks = [], prompts = [] } = ownership.state ?? {};
   const session = [...asks, ...prompts].find((request) => request.id === id)?.session;
-  if (session) link.send({ type: 'control', action: 'show', session });
+  if (session) link.press({ type: 'control', action: 'show', session });
 }
 
 /** Chrome opens the popup only in a window that has the focus. Its page also works in a tab. */

@@ -6,6 +6,7 @@ import * as link from './link.js';
 import * as ownership from './ownership.js';
 import { profile } from './profile.js';
 import { serial } from './serial.js';
+import { PING_MS } from './shared/pulse.js';
 import * as strays from './strays.js';
 
 /** @import { Reply, Session } from './protocol.js' */
@@ -17,6 +18,7 @@ import * as strays from './strays.js';
  * @typedef {object} View
  * @property {'view'} type
  * @property {link.Status} status
+ * @property {boolean} silent The daemon is connected, and does not answer.
  * @property {typeof profile} profile
  * @property {boolean} pinned The extension's icon is in the toolbar.
  * @property {string} address That of the tab in front.
@@ -40,7 +42,10 @@ export function isWatched() {
 /** @param {chrome.runtime.Port} popup */
 export function watch(popup) {
   popups.add(popup);
+  link.ping();
+  const pings = setInterval(link.ping, PING_MS);
   popup.onDisconnect.addListener(() => {
+    clearInterval(pings);
     popups.delete(popup);
     link.send({ type: 'watching', on: isWatched() });
   });
@@ -64,6 +69,7 @@ export function refresh() {
     const view = {
       type: 'view',
       status: link.status,
+      silent: link.pulse.silent,
       profile,
       pinned,
       address: inFront?.url ?? '',
@@ -82,8 +88,11 @@ function badgeOf() {
   const { workspaces = [], asks = [], prompts = [], recording } = ownership.state ?? {};
   const sessions = workspaces.flatMap((workspace) => workspace.sessions).filter(({ ended }) => !ended);
   const needed = asks.length + prompts.length;
+  const troubled = sessions.filter((session) => session.troubled).length;
+  if (link.pulse.silent) return { text: '?', color: '#d93025', title: 'not answering' };
   if (sessions.some(({ byHand }) => byHand)) return { text: 'REC', color: '#d93025', title: 'recording a routine' };
-  if (needed > 0) return { text: String(needed), color: '#f9ab00', title: 'an agent needs you' };
+  if (needed > 0) return { text: String(needed + troubled), color: '#f9ab00', title: 'an agent needs you' };
+  if (troubled > 0) return { text: String(troubled), color: '#d93025', title: 'an agent is in trouble' };
   if (recording?.phase === 'review') return { text: 'Save', color: '#f9ab00', title: 'a recording waits for its name' };
   const count = sessions.length;
   return { text: String(count || ''), color: '#d8e4ff', title: `${count} ${count === 1 ? 'session' : 'sessions'}` };

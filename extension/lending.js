@@ -26,6 +26,11 @@ function borrowers() {
   );
 }
 
+/** @param {string | undefined} session Nothing stands for the next agent that asks. */
+function canBorrow(session) {
+  return session === undefined || borrowers().some(({ id }) => id === session);
+}
+
 /** @returns {Promise<LendingView>} */
 export async function view() {
   const [[tab], standing] = await Promise.all([
@@ -55,8 +60,13 @@ export async function view() {
 export async function onCommand(command, port) {
   // An agent in the managed Chrome could load the popup's page in its own tab. The real popup is in no tab.
   if (port.sender?.tab) return;
-  if (command.type === 'lend') await offers.make(command.tabId, command.session);
-  else await ledger.inTurn(() => offers.withdraw(({ target }) => target === command.target));
+  if (command.type === 'withdraw') {
+    await ledger.inTurn(() => offers.withdraw(({ target }) => target === command.target));
+  } else if (canBorrow(command.session)) {
+    await offers.make(command.tabId, command.session);
+  } else {
+    port.postMessage({ type: 'failure', text: 'That agent has ended, so the tab was not lent. Choose another.' });
+  }
 }
 
 /** Gives the page's menu an item for each running session. Chrome folds several under the extension's name. */
@@ -81,5 +91,6 @@ export async function drawMenu() {
  * @param {chrome.tabs.Tab} [tab]
  */
 export async function onMenu({ menuItemId }, tab) {
-  if (tab?.id !== undefined) await offers.make(tab.id, menuItemId === ANYONE ? undefined : String(menuItemId));
+  const session = menuItemId === ANYONE ? undefined : String(menuItemId);
+  if (tab?.id !== undefined && canBorrow(session)) await offers.make(tab.id, session);
 }

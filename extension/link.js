@@ -1,6 +1,7 @@
 // The port to the native host: reconnection, and messages too large for one frame.
 
 import { HOST_NAME } from './protocol.js';
+import { Pulse } from './shared/pulse.js';
 
 /** @import { Incoming } from './protocol.js' */
 
@@ -30,6 +31,17 @@ let retry;
 /** @type {Listener | undefined} */
 let listener;
 
+/** A silent daemon is still connected, so this is no phase of `status`. */
+export const pulse = new Pulse(
+  () => send({ type: 'ping' }),
+  () => listener?.onStatus(),
+);
+
+/** Asks whether the daemon still answers. */
+export function ping() {
+  if (status.phase === 'connected') pulse.ping();
+}
+
 /** @param {Listener} callbacks */
 export function start(callbacks) {
   listener = callbacks;
@@ -58,6 +70,9 @@ function receive(message) {
   } else if (message.type === 'welcome') {
     failures = 0;
     setStatus({ phase: 'connected', outdated: !message.holdsWrites });
+    ping();
+  } else if (message.type === 'pong') {
+    pulse.hear(message);
   }
   listener?.onMessage(message);
 }
@@ -75,6 +90,7 @@ function lost(reason) {
 /** @param {Status} next */
 function setStatus(next) {
   status = next;
+  pulse.reset();
   listener?.onStatus();
 }
 
@@ -100,6 +116,14 @@ export function send(message) {
     // Measuring every message would serialise it twice, so Chrome's refusal is the test.
     if (!/disconnected/i.test(String(error))) sendInChunks(JSON.stringify(message));
   }
+}
+
+/**
+ * Sends what the person pressed, with its time, so that a daemon that was silent does not carry it out late.
+ * @param {object} message
+ */
+export function press(message) {
+  send({ ...message, pressedAt: pulse.date() });
 }
 
 /** @param {string} text */

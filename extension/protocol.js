@@ -13,6 +13,7 @@ export const HOST_NAME = 'com.webhelm.host';
  * @property {string[]} targets Its tabs, oldest first.
  * @property {boolean} [ownJar] Its tabs are in another cookie jar, out of the extension's sight.
  * @property {boolean} [ended] Its browser has exited.
+ * @property {boolean} [troubled] Its agent is getting nowhere.
  * @property {boolean} [byHand] The person records a routine in it.
  * @property {import('./shared/roster.js').Card} [card] Sent only while a popup is open.
  */
@@ -65,5 +66,6 @@ export const HOST_NAME = 'com.webhelm.host';
  * `ready` and `waiting` come from the native host, `refused` from either, the rest from the daemon.
  * @typedef {{type: 'ready'} | {type: 'rename'} | {type: 'waiting' | 'refused', reason: string}
  *   | {type: 'welcome', managed: boolean, version: string, holdsWrites?: boolean} | Reply
+ *   | ({type: 'pong'} & import('./shared/pulse.js').Pong)
  *   | ({type: 'state'} & State) | ({type: 'call'} & Call)} Incoming
  */

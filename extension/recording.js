@@ -12,11 +12,11 @@ import * as offers from './offers.js';
  */
 export async function onCommand({ recording, tabId }, port) {
   if (port.sender?.tab) return; // as for lending: the real popup is in no tab
-  if (tabId === undefined) return link.send({ type: 'recording', recording });
+  if (tabId === undefined) return link.press({ type: 'recording', recording });
   // The session is named here, so that no other can take the offer.
   const session = crypto.randomUUID().slice(-12);
   const target = await offers.make(tabId, session, true);
-  if (target) link.send({ type: 'recording', recording: { ...recording, session, target } });
+  if (target) link.press({ type: 'recording', recording: { ...recording, session, target } });
 }
 
 /** After a recording that could not begin. */

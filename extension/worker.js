@@ -141,7 +141,7 @@ async function onCommand(command) {
   else if (command.type === 'raise') await asks.raise(command.ask);
   else if (command.type === 'label') await relabel(command.label);
   else if (command.type === 'pinAdvised') await profiles.update({ pinAdvised: true }).then(display.refresh);
-  else if (command.type === 'control') link.send(command);
+  else if (command.type === 'control') link.press(command);
   else link.connect();
 }
 
@@ -174,6 +174,7 @@ chrome.runtime.onConnect.addListener((popup) => {
 });
 chrome.alarms.onAlarm.addListener(() => {
   link.connect();
+  link.ping();
   downloads.check();
   if (ownership.isUnsettled()) ownership.reconcile();
 });

@@ -187,7 +187,7 @@ func (l *Ledger) Claim(nonce string) error {
 	}
 	if taken >= workspace.Capacity {
 		return fault.New(fault.WorkspaceFull, "the workspace %q has no room: its capacity is %d tab(s)", workspace.Name, workspace.Capacity).
-			Then("close a tab, stop a session, or start with --wait")
+			Then("close a tab, stop a session, or start with --wait; the person can raise the limit in the popup or the dashboard")
 	}
 	l.tabs = append(l.tabs, l.queue[at])
 	l.queue = slices.Delete(l.queue, at, at+1)

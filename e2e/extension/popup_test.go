@@ -14,6 +14,8 @@ func TestPopup(t *testing.T) {
 		managed: scenes{
 			itShowsSessionsLiveAndAsText, pauseHoldsHelpersUntilResume, showAndStop, theKeyboardWorks,
 			aRequestRaisesNothingUntilAsked, aRequestCanBeDeclined, aRequestEndsWithItsTab, aDoubleClickPressesOneButton,
+			nothingMovesUnderThePointer, aButtonThatHasJustMovedTakesNoClick, aTabIsNotLentInPlaceOfAnEndedBorrower,
+			anAgentInTroubleComesFirstAndCounts, aFullWorkspaceGetsMoreRoom,
 		},
 	})
 }
@@ -168,17 +170,28 @@ func TestThePersonNamesTheirBrowser(t *testing.T) {
 	before.Expect(`js("document.title")`, "before")
 }
 
-func TestASessionWhoseBrowserQuitLooksEnded(t *testing.T) {
+func TestSessionsWhoseBrowserQuitLookEndedAndCanStartAgain(t *testing.T) {
 	t.Parallel()
 	d := newDesk(t, rig.Headed)
-	lost := d.Start(d.site+"/a", "--name", "early")
+	var lost []*rig.Session
+	for _, name := range []string{"early", "again", "third", "fourth"} {
+		lost = append(lost, d.Start("about:blank", "--name", name))
+	}
 	_ = d.browser.Call("", "Browser.close", nil, nil) // it may hang up before it answers
-	rig.Eventually(t, "the session is lost", func() bool { return strings.Contains(d.Must("session", "list"), `"lost"`) })
-	running := d.Start(d.site + "/b")
+	rig.Eventually(t, "the sessions are lost", func() bool { return strings.Count(d.Must("session", "list"), `"lost"`) == len(lost) })
+	says(t, lost[1].Fails(`page_info()`, "browser_gone"), "start a new session")
+	running := d.Start(d.site+"/b", "--name", "again")
 	d.browser = rig.DialDevTools(t, d.Endpoint())
 	popup := d.browser.OpenPopup(t)
-	popup.Shows("early", "Ended", "Its browser was closed")
-	d.sees(t, `await chrome.action.getBadgeText({})`, "1")
-	popup.Press(lost.ID, "Remove")
+	popup.Shows("early", "Ended", "Its browser was closed", "starting a new session", "1 agent")
+	equal(t, popup.Eval(`[...document.querySelectorAll('.agent')].map((e) => e.textContent).join()`), "again,early,third,fourth")
+	d.sees(t, badge, "1")
+
+	popup.Press(lost[0].ID, "Remove")
+	rig.Eventually(t, "two are left to remove", func() bool { return popup.Eval(`document.querySelectorAll('.ended li').length`) == "2" })
+	popup.Press("", "Remove all")
 	rig.Eventually(t, "one session is left", func() bool { return d.sessionIDs() == running.ID })
+	for _, s := range lost {
+		says(t, s.Fails(`page_info()`, "unknown_session"), "its browser exited", "!the person")
+	}
 }

@@ -69,7 +69,7 @@ func TestShowingItOnce(t *testing.T) {
 }
 
 func showItOnce(t *testing.T, d *desk) {
-	const badge, password = `await chrome.action.getBadgeText({})`, "Tr0ub4dor"
+	const password = "Tr0ub4dor"
 	room := &stockroom{}
 	d.site = rig.Serve(t, room)
 	d.browser.InWorker(t, `await chrome.tabs.create({ url: %q })`, d.site+"/order")

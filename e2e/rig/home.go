@@ -14,6 +14,7 @@ import (
 	"regexp"
 	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"syscall"
@@ -274,6 +275,18 @@ func (h *Home) Resize(size int) {
 func (h *Home) KillDaemon() {
 	h.T.Helper()
 	Kill(h.T, h.Status().Daemon.PID)
+}
+
+// SuspendDaemon stops the daemon with its connections open, until resume is called or the test ends.
+func (h *Home) SuspendDaemon() (resume func()) {
+	h.T.Helper()
+	pid := strconv.Itoa(h.Status().Daemon.PID)
+	if err := exec.Command("sh", "-c", "kill -STOP "+pid).Run(); err != nil {
+		h.T.Fatal(err)
+	}
+	resume = sync.OnceFunc(func() { _ = exec.Command("sh", "-c", "kill -CONT "+pid).Run() }) // what follows shows a failure
+	h.T.Cleanup(resume)
+	return resume
 }
 
 func (h *Home) close() error {

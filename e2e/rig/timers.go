@@ -28,6 +28,7 @@ var timers = []struct {
 	{"host/internal/session", "rawTimeout", 2 * time.Minute},
 	{"host/internal/routine", "followTimeout", 20 * time.Second},
 	{"host/internal/mcp", "overtakenWait", 5 * time.Second},
+	{"host/internal/roster", "pulseTimeout", 8 * time.Second},
 	// These are waited out in full.
 	{"host/internal/sharing", "idleTimeout", 4 * time.Second},
 	{"host/internal/mcp", "helpWait", 6 * time.Second},

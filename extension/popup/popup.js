@@ -7,10 +7,12 @@ import { drawInbox } from '../shared/inbox.js';
 import { createOptions, drawOptions } from '../shared/options.js';
 import { drawPermissions, RULES } from '../shared/permissions.js';
 import { drawPrompts, receiveDetails } from '../shared/prompt.js';
-import { createCard, drawCard, drawWorkspaces } from '../shared/roster.js';
+import { createCard, drawCard, hasEnded } from '../shared/roster.js';
+import { clearSummary, drawSummary } from '../shared/summary.js';
 import { keepAgesTrue } from '../shared/time.js';
-import * as leftovers from './leftovers.js';
-import * as lending from './lending.js';
+import { drawWorkspaces } from '../shared/workspaces.js';
+import { drawLeftovers } from './leftovers.js';
+import { drawLending } from './lending.js';
 import { drawNaming } from './naming.js';
 import { drawRecord } from './record.js';
 import { drawSite } from './site.js';
@@ -26,10 +28,14 @@ const COPIED_MS = 1500;
 const STATUS_LABELS = {
   connecting: 'Connecting…',
   connected: 'Connected',
+  silent: 'Not answering',
   waiting: 'Stopped',
   missing: 'Not set up',
   refused: 'Cannot connect',
 };
+
+/** What only the daemon can carry out. */
+const DAEMONS_PARTS = ['#recording', '#prompts', '#inbox', '#site', '#record', '#workspaces', '#permissions'];
 
 const allowSwitch = /** @type {HTMLInputElement} */ (find('#allow'));
 const writesOptions = find('#writes').appendChild(
@@ -60,7 +66,21 @@ const press = (command) => send({ type: 'control', ...command });
 function receive(message) {
   if (message.type === 'details') receiveDetails(message);
   else if (message.type === 'failure') showFailure(message);
-  else drawWhenStill(message);
+  else {
+    drawHeader(message);
+    drawWhenStill(message);
+  }
+}
+
+/** @param {View} view */
+function drawHeader({ status, silent, workspaces, prompts = [] }) {
+  const phase = silent ? 'silent' : status.phase;
+  document.body.dataset.phase = phase;
+  setText(find('#status'), STATUS_LABELS[phase]);
+  if (phase === 'connected') drawSummary({ workspaces, prompts });
+  else clearSummary(STATUS_LABELS[phase]);
+  drawNotice(phase, status.reason);
+  for (const part of DAEMONS_PARTS) find(part).inert = phase !== 'connected';
 }
 
 const drawWhenStill = holdStill(draw);
@@ -68,33 +88,37 @@ const drawWhenStill = holdStill(draw);
 /** @param {View} view */
 function draw(view) {
   const { status, profile, workspaces, prompts = [], permissions } = view; // after an upgrade, the worker may still be the old one
-  document.body.dataset.phase = status.phase;
-  setText(find('#status'), STATUS_LABELS[status.phase]);
-  drawNotice(status);
   drawConsent(profile);
   find('#outdated').hidden = !status.outdated || profile.writes === 'allow';
   drawSite(view.address, permissions?.rules, press);
   drawNaming(profile, (label) => send({ type: 'label', label }));
   find('#pin').hidden = view.pinned || profile.pinAdvised;
-  leftovers.draw(find('#leftovers'), view, send);
-  lending.draw(find('#lending'), view, send);
+  drawLeftovers(view.strays, send);
+  drawLending(view.lending, send);
   drawRecord(view, send);
 
   const cards = workspaces.flatMap(({ sessions }) => sessions);
   const open = (/** @type {{id: string}} */ { id }) => send({ type: 'raise', ask: id });
   drawPrompts(find('#prompts'), prompts, { press, openLabel: 'Show', open });
   drawInbox(find('#inbox'), cards, { press, openLabel: 'Show', open });
-  drawWorkspaces(find('#workspaces'), workspaces, createCard, (element, card) => drawCard(element, card, press));
+  drawWorkspaces(find('#workspaces'), workspaces, {
+    press,
+    create: createCard,
+    draw: (element, card) => drawCard(element, card, press),
+  });
   find('#permissions').hidden = !permissions;
   if (permissions) drawPermissions(find('#permissions'), permissions, press);
 
-  const idle = cards.length === 0 && !view.recording?.phase;
+  const idle = cards.every(hasEnded) && !view.recording?.phase;
   find('#empty').hidden = !(status.phase === 'connected' && idle && (profile.managed || profile.allowed));
   setText(find('#start-command'), `webhelm session start${profile.managed ? '' : ' --browser personal'}`);
 }
 
-/** @param {View['status']} status */
-function drawNotice({ phase, reason = '' }) {
+/**
+ * @param {keyof typeof STATUS_LABELS} phase
+ * @param {string} [reason]
+ */
+function drawNotice(phase, reason = '') {
   const notice = noticeFor(phase);
   find('#notice').hidden = !notice;
   if (!notice) return;
@@ -104,7 +128,7 @@ function drawNotice({ phase, reason = '' }) {
   setText(find('#notice-reason'), reason);
 }
 
-/** @param {View['status']['phase']} phase */
+/** @param {keyof typeof STATUS_LABELS} phase */
 function noticeFor(phase) {
   // Only the unpacked build has the id that the host admits by default.
   const { key, update_url: store } = chrome.runtime.getManifest();
@@ -119,7 +143,17 @@ function noticeFor(phase) {
     case 'refused':
       return { title: 'webhelm refused this extension', text: 'Set it up again with:', command: install };
     case 'waiting':
-      return { title: 'webhelm is not running', text: 'This starts it again:', command: 'webhelm status' };
+      return {
+        title: 'webhelm is not running',
+        text: 'Any script that was running has been cut off. This starts webhelm again:',
+        command: 'webhelm status',
+      };
+    case 'silent':
+      return {
+        title: 'webhelm is not answering',
+        text: 'It may be suspended. Until it answers, agents are held up and nothing that you press is done. This tells you more:',
+        command: 'webhelm status',
+      };
     default:
       return undefined;
   }

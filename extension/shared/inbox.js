@@ -29,7 +29,7 @@ export function drawInbox(list, cards, handlers) {
 
 function createGroup() {
   const heading = make('div', 'asking', make('h2', 'summary'), button('done primary'), button('decline'));
-  return make('section', 'requests', heading, createReasonForm(), make('ul', ''));
+  return make('section', 'requests', heading, make('p', 'where'), createReasonForm(), make('ul', ''));
 }
 
 /**
@@ -39,9 +39,9 @@ function createGroup() {
  */
 function drawGroup(element, requests, handlers) {
   const several = requests.length > 1;
-  const site = requests[0]?.site;
-  const who = several ? `${requests.length} agents need you` : 'An agent needs you';
-  setCutText(find('.summary', element), site ? `${who} on ${site}` : who);
+  const [{ site, card }] = /** @type {[Asked]} */ (requests);
+  setText(find('.summary', element), several ? `${requests.length} agents need you` : 'An agent needs you');
+  setText(find('.where', element), [site && `on ${site}`, loginOf(card)].filter(Boolean).join(', '));
   for (const [selector, label] of Object.entries({ '.done': 'All done', '.decline': 'Decline all' })) {
     setText(find(selector, element), label);
     find(selector, element).hidden = !several;
@@ -49,6 +49,16 @@ function drawGroup(element, requests, handlers) {
   if (!several) find('form', element).hidden = true;
   wireAnswers(element, requests, handlers.press);
   drawList(find('ul', element), requests, createRequest, (row, asked) => drawRequest(row, asked, handlers));
+}
+
+/**
+ * Says whose login a sign-in in the agent's tab becomes.
+ * @param {Card} card
+ */
+function loginOf({ identity, isolated, browser }) {
+  if (identity) return `as ${identity}`;
+  if (isolated) return 'in an isolated session';
+  return browser.startsWith('personal') ? 'in your own browser' : 'with the shared login';
 }
 
 function createRequest() {

@@ -17,6 +17,7 @@ import { drawWrites } from './writes.js';
  * @property {string} target
  * @property {string} agent
  * @property {string} site
+ * @property {string} [identity]
  * @property {string} step What the agent did. It is empty if the page sent the write by itself.
  * @property {string} row
  * @property {boolean} deletes
@@ -162,8 +163,9 @@ function buildRefusal(refusal, details, press) {
 }
 
 /** @param {Prompt} prompt */
-function buildSite({ site }) {
-  return make('p', 'where', ...(site ? ['on ', make('strong', '', site)] : []));
+function buildSite({ site, identity }) {
+  const parts = Object.entries({ on: site, as: identity });
+  return make('p', 'where', ...parts.flatMap(([word, text]) => (text ? [` ${word} `, make('strong', '', text)] : [])));
 }
 
 /**

@@ -1,6 +1,5 @@
-// Draws workspaces and their sessions, for the popup and the dashboard. The Go side is host/internal/roster.
+// Draws a session, for the popup and the dashboard. The Go side is host/internal/roster.
 
-import { colorOf } from '../colors.js';
 import { button, drawList, find, make, setCutText, setText } from './dom.js';
 import { showAge } from './time.js';
 
@@ -8,7 +7,8 @@ import { showAge } from './time.js';
  * @typedef {{id: string, title: string, url: string, current: boolean, lent: boolean}} Tab
  * @typedef {{id: string, target: string, message: string, site: string, since: number, group: string}} Request
  * @typedef {{id: string, capacity: number, used: number, sessions: Card[]}} Workspace
- * @typedef {{action: string} & Partial<Record<'session' | 'target' | 'ask' | 'reason' | 'grant' | 'site' | 'rule', string>>} Command
+ * @typedef {'session' | 'target' | 'ask' | 'reason' | 'grant' | 'site' | 'rule' | 'workspace'} Field
+ * @typedef {{action: string, capacity?: number} & Partial<Record<Field, string>>} Command
  * @typedef {(command: Command) => void} Press
  */
 
@@ -23,6 +23,7 @@ import { showAge } from './time.js';
  * @property {boolean} takenOver It is paused for the person to work its tabs.
  * @property {string} doing
  * @property {boolean} failed
+ * @property {string} trouble Why it is getting nowhere, in the state of that name.
  * @property {Tab[]} tabs
  * @property {Request[]} requests
  * @property {boolean} [windowless] There is no window to show its tabs in, or to keep them in.
@@ -35,6 +36,7 @@ const STATES = {
   idle: 'Idle',
   busy: 'Working',
   asking: 'Needs you',
+  trouble: 'In trouble',
   paused: 'Paused',
   recording: 'Recording',
   lost: 'Ended',
@@ -56,31 +58,6 @@ export function titleOf({ title, url }) {
   return url.startsWith('about:blank') && (!title || title.startsWith('about:')) ? 'New tab' : title || url;
 }
 
-/**
- * Workspaces that have sessions come first.
- * @param {HTMLElement} list
- * @param {Workspace[]} workspaces
- * @param {() => HTMLElement} create Makes a session's element.
- * @param {(element: HTMLElement, card: Card) => void} draw
- */
-export function drawWorkspaces(list, workspaces, create, draw) {
-  const busyFirst = workspaces.toSorted((a, b) => Math.sign(b.sessions.length) - Math.sign(a.sessions.length));
-  drawList(list, busyFirst, createWorkspace, (element, { id, capacity, used, sessions }) => {
-    element.dataset.color = colorOf(id);
-    element.ariaLabel = id;
-    setCutText(find('.workspace-name', element), id);
-    setText(find('.capacity', element), `${used} of ${capacity} ${capacity === 1 ? 'tab' : 'tabs'}`);
-    Object.assign(find('meter', element), { max: capacity, value: used });
-    drawList(find('.sessions', element), sessions, create, draw);
-  });
-}
-
-function createWorkspace() {
-  const meter = Object.assign(make('meter', ''), { ariaLabel: 'Tabs in use' });
-  const heading = make('div', 'heading', make('h2', 'workspace-name'), make('span', 'capacity detail'), meter);
-  return make('section', 'workspace', heading, make('ul', 'sessions'));
-}
-
 /** @param {'li' | 'div'} [tag] */
 export function createCard(tag = 'li') {
   return make(
@@ -89,6 +66,7 @@ export function createCard(tag = 'li') {
     make('div', 'who', make('h3', 'agent'), make('span', 'state'), make('span', 'age detail')),
     make('p', 'identity detail'),
     make('p', 'doing'),
+    make('p', 'problem'),
     make('ul', 'tabs'),
     make('div', 'controls', make('span', 'id detail'), button('show', 'Show'), button('pause'), button('stop danger')),
   );
@@ -111,6 +89,8 @@ export function drawCard(element, card, press) {
   find('.identity', element).hidden = !jar;
   setCutText(find('.doing', element), card.doing);
   find('.doing', element).classList.toggle('failed', card.failed);
+  find('.doing', element).hidden = state === 'trouble';
+  setText(find('.problem', element), card.trouble ?? '');
   setCutText(find('.id', element), id, `Session ${id}`);
   drawList(find('.tabs', element), card.tabs, createTab, (row, tab) => drawTab(row, card, tab, press));
 

@@ -2,6 +2,7 @@ package activity
 
 import (
 	"slices"
+	"time"
 )
 
 // Doing is what a session is doing, or how its last step ended, in words for a person.
@@ -18,6 +19,8 @@ type Task struct {
 	endedBefore int
 	// hasSteps is true of a task that gives way to the steps that end while it runs.
 	hasSteps bool
+	// blockedSince is when it began to wait for a control, or zero.
+	blockedSince time.Time
 }
 
 // Begin shows a task until it is ended. A later one is shown in front of it.

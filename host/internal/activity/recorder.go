@@ -58,6 +58,7 @@ type Recorder struct {
 	ended    int
 	last     Doing
 	followed bool
+	health   health
 	// recent are the latest steps, and values what they typed or chose.
 	recent []span
 	values []string
@@ -102,6 +103,7 @@ func (r *Recorder) Record(entry Entry) {
 	step.Words, step.Seen = entry.Outcome.Words, r.storableSeen(entry.Seen)
 	r.change(func() {
 		r.ended++
+		r.health.note(entry)
 		r.endStepLocked(entry.Began, bounded.Text(entry.Value, redact.MaxPasswordBytes))
 		if !entry.Follows || r.followed || entry.Outcome.Failed {
 			r.last = entry.Outcome

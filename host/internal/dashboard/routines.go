@@ -87,6 +87,13 @@ func (v *viewer) handleRoutine(command routineCommand) {
 			return
 		}
 		v.report(s.Routines.Run(s.ctx, command.Name, command.Args))
-		v.outbox.put("ran "+command.Name, object{"type": "ran", "name": command.Name})
+		v.noteRan(command)
 	})
+}
+
+// noteRan frees the Run button that gave the command, if one did.
+func (v *viewer) noteRan(command routineCommand) {
+	if command.Name != "" {
+		v.outbox.put("ran "+command.Name, object{"type": "ran", "name": command.Name})
+	}
 }

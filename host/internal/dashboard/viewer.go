@@ -2,6 +2,7 @@ package dashboard
 
 import (
 	"context"
+	"slices"
 	"sync"
 
 	"github.com/gorilla/websocket"
@@ -14,6 +15,9 @@ import (
 
 // maxMessageBytes bounds a paste.
 const maxMessageBytes = 8 << 20
+
+// readings are the actions that change nothing, and so may be late.
+var readings = []string{"thumbnail", "details", "timeline", "watch", "drawn"}
 
 // message is any from the page. It may hold what the person types, so it is never logged.
 type message struct {
@@ -72,7 +76,14 @@ func (v *viewer) serve(ctx context.Context) {
 }
 
 func (v *viewer) handle(ctx context.Context, m message) {
+	if err := roster.CheckOnTime(m.PressedAt); err != nil && !slices.Contains(readings, m.Action) {
+		v.report(err)
+		v.noteRan(m.Routine)
+		return
+	}
 	switch m.Action {
+	case "ping":
+		v.outbox.put("pong", roster.NewPong())
 	case "thumbnail":
 		v.work.Go(func() { v.thumbnails.send(ctx, m.Session) })
 	case "details":

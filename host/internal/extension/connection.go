@@ -169,6 +169,8 @@ func (h *Hub) listen(ctx context.Context, c *connection) error {
 			return err
 		}
 		switch message.Type {
+		case "ping":
+			c.link.send(roster.NewPong())
 		case "watching":
 			h.update(func() { c.watching = message.On })
 		case "allowed":
@@ -183,7 +185,9 @@ func (h *Hub) listen(ctx context.Context, c *connection) error {
 		case "label":
 			h.update(func() { c.label = message.Label })
 		case "done": // from a notification, which names no session
-			inOrder.put(func() { h.control(ctx, c, roster.Command{Action: "done", Ask: message.Ask}) })
+			inOrder.put(func() {
+				h.control(ctx, c, roster.Command{Action: "done", Ask: message.Ask, PressedAt: message.PressedAt})
+			})
 		case "popup":
 			inOrder.put(func() { h.sessions.AdoptPopup(c.key, message.Opener, message.Target) })
 		case "offered":
@@ -198,6 +202,7 @@ func (h *Hub) listen(ctx context.Context, c *connection) error {
 			command := roster.Command{
 				Action: message.Action, Session: message.Session, Target: message.Target, Ask: message.Ask, Reason: message.Reason,
 				Grant: message.Grant, Site: message.Site, Rule: message.Rule,
+				Workspace: message.Workspace, Capacity: message.Capacity, PressedAt: message.PressedAt,
 			}
 			if command.Waits() {
 				tasks.Go(func() { h.control(ctx, c, command) })
@@ -206,7 +211,11 @@ func (h *Hub) listen(ctx context.Context, c *connection) error {
 			}
 		case "recording":
 			tasks.Go(func() {
-				if err := h.Studio.Do(settings.With(ctx, settings.Current()), c.key, message.Recording); err != nil {
+				err := roster.CheckOnTime(message.PressedAt)
+				if err == nil {
+					err = h.Studio.Do(settings.With(ctx, settings.Current()), c.key, message.Recording)
+				}
+				if err != nil {
 					c.link.send(object{"type": "failure", "text": showing.InWords(err)})
 				}
 			})

@@ -48,13 +48,16 @@ type incoming struct {
 	Info    targetInfo      `json:"info"`
 
 	// what the person does
-	On     bool         `json:"on"`
-	Action string       `json:"action"`
-	Ask    string       `json:"ask"`
-	Reason string       `json:"reason"`
-	Grant  string       `json:"grant"`
-	Site   string       `json:"site"`
-	Rule   consent.Rule `json:"rule"`
+	On        bool         `json:"on"`
+	Action    string       `json:"action"`
+	Ask       string       `json:"ask"`
+	Reason    string       `json:"reason"`
+	Grant     string       `json:"grant"`
+	Site      string       `json:"site"`
+	Rule      consent.Rule `json:"rule"`
+	Workspace string       `json:"workspace"`
+	Capacity  int          `json:"capacity"`
+	PressedAt int64        `json:"pressedAt"`
 
 	Recording showing.Command `json:"recording"`
 }
@@ -99,10 +102,11 @@ type sessionState struct {
 	Paused  bool     `json:"paused"`
 	Targets []string `json:"targets"`
 	// OwnJar is set if its tabs are in another cookie jar, where the extension cannot see them.
-	OwnJar bool         `json:"ownJar,omitempty"`
-	Ended  bool         `json:"ended,omitempty"`
-	ByHand bool         `json:"byHand,omitempty"`
-	Card   *roster.Card `json:"card,omitempty"`
+	OwnJar   bool         `json:"ownJar,omitempty"`
+	Ended    bool         `json:"ended,omitempty"`
+	Troubled bool         `json:"troubled,omitempty"`
+	ByHand   bool         `json:"byHand,omitempty"`
+	Card     *roster.Card `json:"card,omitempty"`
 }
 
 // ask is a request for the person's help. As part of the state, it outlasts a restart of the worker or the host.

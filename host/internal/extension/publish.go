@@ -3,6 +3,7 @@ package extension
 import (
 	"bytes"
 	"context"
+	"slices"
 	"time"
 
 	"github.com/webhelm/webhelm/host/internal/roster"
@@ -11,26 +12,27 @@ import (
 	"github.com/webhelm/webhelm/internal/plainjson"
 )
 
-// liveInterval is how often an open popup learns of the latest actions.
-const liveInterval = 250 * time.Millisecond
+const (
+	// liveInterval is how often an open popup learns of the latest actions.
+	liveInterval = 250 * time.Millisecond
+	// troubleInterval is how often sessions are looked at for the badge. Nothing announces that one is in trouble.
+	troubleInterval = 2 * time.Second
+)
 
 // publish sends each extension its whole state whenever that differs from the last.
 func (h *Hub) publish(ctx context.Context) {
 	for {
-		var live <-chan time.Time
-		if watched := h.publishOnce(); watched {
-			live = time.After(liveInterval)
-		}
 		select {
 		case <-h.stale:
-		case <-live:
+		case <-h.publishOnce():
 		case <-ctx.Done():
 			return
 		}
 	}
 }
 
-func (h *Hub) publishOnce() (watched bool) {
+// publishOnce returns when to look again unasked, which may be never.
+func (h *Hub) publishOnce() (again <-chan time.Time) {
 	h.mu.Lock()
 	watching := make(map[*connection]bool, len(h.connected))
 	for _, c := range h.connected {
@@ -38,9 +40,9 @@ func (h *Hub) publishOnce() (watched bool) {
 	}
 	h.mu.Unlock()
 	if len(watching) == 0 {
-		return false
+		return nil
 	}
-	overview := h.sessions.Overview()
+	overview, watched := h.sessions.Overview(), false
 	for c, detailed := range watching {
 		watched = watched || detailed
 		next := stateFor(c.key, overview, detailed)
@@ -56,7 +58,13 @@ func (h *Hub) publishOnce() (watched bool) {
 			c.link.outbox.put(message)
 		}
 	}
-	return watched
+	switch {
+	case watched:
+		return time.After(liveInterval)
+	case slices.ContainsFunc(overview, func(w session.WorkspaceView) bool { return len(w.Sessions) > 0 }):
+		return time.After(troubleInterval)
+	}
+	return nil
 }
 
 // stateFor leaves out what only a popup shows unless one is open, so that an
@@ -83,7 +91,7 @@ func stateFor(browserKey string, overview []session.WorkspaceView, detailed bool
 
 func stateOf(s session.SessionView, detailed bool) sessionState {
 	shown := sessionState{ID: s.ID, Name: roster.CardOf(s).Name, Paused: s.Paused, Ended: s.State == string(store.SessionLost), Targets: []string{}}
-	shown.OwnJar, shown.ByHand = s.Jar != "", s.ByHand
+	shown.OwnJar, shown.ByHand, shown.Troubled = s.Jar != "", s.ByHand, s.Trouble != ""
 	for _, tab := range s.Tabs {
 		if !shown.OwnJar {
 			shown.Targets = append(shown.Targets, tab.TargetID)

@@ -19,6 +19,8 @@ type Prompt struct {
 	Site    string `json:"site"`
 	Step    string `json:"step"`
 	Row     string `json:"row"`
+	// Identity is the one that the agent acts as, or "".
+	Identity string `json:"identity"`
 	// Deletes is set if any of its writes does.
 	Deletes bool           `json:"deletes"`
 	Since   int64          `json:"since"`
@@ -42,7 +44,9 @@ func Prompts(overview []session.WorkspaceView, browserKey string) []Prompt {
 		for _, s := range workspace.Sessions {
 			for _, request := range s.Requests {
 				if request.Approval != nil && (browserKey == "" || s.Browser == browserKey) {
-					prompts = append(prompts, promptOf(request))
+					prompt := promptOf(request)
+					prompt.Identity = s.Identity
+					prompts = append(prompts, prompt)
 				}
 			}
 		}

@@ -18,6 +18,7 @@ type Controls interface {
 	Show(ctx context.Context, id string) error
 	StopByPerson(ctx context.Context, id string) error
 	KeepTab(ctx context.Context, sessionID, targetID string) error
+	Resize(ctx context.Context, workspace string, capacity int) error
 	Inbox() *inbox.Inbox
 	Consent() *consent.Book
 }
@@ -32,23 +33,27 @@ type Command struct {
 	Grant   string `json:"grant"`
 	Site    string `json:"site"`
 	// Rule is "" to remove the site's.
-	Rule consent.Rule `json:"rule"`
+	Rule      consent.Rule `json:"rule"`
+	Workspace string       `json:"workspace"`
+	Capacity  int          `json:"capacity"`
+	// PressedAt is by the daemon's clock, in Unix milliseconds. See CheckOnTime.
+	PressedAt int64 `json:"pressedAt"`
 }
 
 // Waits reports whether the command waits for a browser. The others are carried out in order, and never behind it.
 func (c Command) Waits() bool {
-	return c.Action == "show" || c.Action == "stop" || c.Action == "keep" || c.answers()
+	return c.Action == "show" || c.Action == "stop" || c.Action == "keep" || c.Action == "resize" || c.answers()
 }
 
 func (c Command) answers() bool {
 	return slices.Contains([]inbox.Choice{inbox.Done, inbox.Decline, inbox.Approve, inbox.GrantReads, inbox.GrantSite}, inbox.Choice(c.Action))
 }
 
-// IsFor reports whether a browser's popup may give the command. Rules and grants belong to every browser.
+// IsFor reports whether a browser's popup may give the command. Rules, grants and workspaces belong to every browser.
 func (c Command) IsFor(browserKey string, controls Controls, overview []session.WorkspaceView) bool {
 	id := c.Session
 	switch {
-	case c.Action == "rule" || c.Action == "withdraw":
+	case c.Action == "rule" || c.Action == "withdraw" || c.Action == "resize":
 		return true
 	case c.Action == "details" || c.answers():
 		request, listed := controls.Inbox().Find(c.Ask)
@@ -74,6 +79,9 @@ func browserOf(overview []session.WorkspaceView, sessionID string) string {
 
 // Run carries the command out.
 func (c Command) Run(ctx context.Context, controls Controls) error {
+	if err := CheckOnTime(c.PressedAt); err != nil {
+		return err
+	}
 	switch c.Action {
 	case "pause":
 		return controls.Pause(c.Session)
@@ -87,6 +95,8 @@ func (c Command) Run(ctx context.Context, controls Controls) error {
 		return controls.StopByPerson(ctx, c.Session)
 	case "keep":
 		return controls.KeepTab(ctx, c.Session, c.Target)
+	case "resize":
+		return controls.Resize(ctx, c.Workspace, c.Capacity)
 	case "rule":
 		return controls.Consent().SetRule(ctx, c.Site, c.Rule)
 	case "withdraw":

@@ -15,7 +15,7 @@ type Card struct {
 	ID      string `json:"id"`
 	Name    string `json:"name"`
 	Browser string `json:"browser"`
-	// State is "starting", "idle", "busy", "asking", "paused", "recording", "lost" or "stopped".
+	// State is "starting", "idle", "busy", "asking", "trouble", "paused", "recording", "lost" or "stopped".
 	State    string    `json:"state"`
 	Since    int64     `json:"since"`
 	Paused   bool      `json:"paused"`
@@ -23,6 +23,8 @@ type Card struct {
 	Failed   bool      `json:"failed"`
 	Tabs     []Tab     `json:"tabs"`
 	Requests []Request `json:"requests"`
+	// Trouble says why the agent is getting nowhere, in the state of that name.
+	Trouble string `json:"trouble"`
 	// TakenOver is set if it is paused for the person to work its tabs.
 	TakenOver bool `json:"takenOver"`
 	// Windowless is set if there is no window to show its tabs in.
@@ -78,6 +80,8 @@ func CardOf(view session.SessionView) Card {
 		card.Doing, card.Failed = "Its browser was closed", false
 	case len(view.Requests) > 0 && !view.Paused:
 		card.State, card.Since = "asking", view.Requests[0].Since.UnixMilli()
+	case view.Trouble != "":
+		card.State, card.Trouble = "trouble", view.Trouble
 	}
 	return card
 }

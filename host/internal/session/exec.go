@@ -52,6 +52,7 @@ func (s *Session) Exec(ctx context.Context, script Script) (python.Result, error
 		entry.Record = helper.Record{Unreplayable: "a script is not stored"}
 		s.recorder.Record(entry)
 	}
+	s.recorder.NoteScriptEnd(result.Error)
 	if result.Error == nil {
 		task.End(activity.Doing{Words: "Ran a script"})
 	} else {

@@ -37,6 +37,9 @@ func (c *call) beginStep(ctx context.Context, request Request) *loggedStep {
 	}
 	step.task = s.recorder.Begin(step.told.Doing())
 	step.traced.OnName = func() { step.task.Reword(step.told.Doing()) }
+	if h.Acts() {
+		step.traced.OnBlocked = step.task.SetBlocked
+	}
 	return step
 }
 

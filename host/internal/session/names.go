@@ -10,6 +10,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/webhelm/webhelm/host/fault"
+	"github.com/webhelm/webhelm/host/internal/store"
 )
 
 const (
@@ -78,6 +79,16 @@ func (m *Manager) findLocked(idOrName string) *Session {
 // IsNameInUse reports whether a start failed because another session has the name.
 func IsNameInUse(err error, name string) bool {
 	return err != nil && err.Error() == nameInUse(name).Error()
+}
+
+// freeName removes a lost session of that name, whose agent has been told to start anew.
+func (m *Manager) freeName(ctx context.Context, name string) {
+	m.mu.Lock()
+	s := m.findLocked(name)
+	m.mu.Unlock()
+	if s != nil && s.snapshot().State == store.SessionLost {
+		s.stop(ctx, "")
+	}
 }
 
 func nameInUse(name string) error {

@@ -39,6 +39,8 @@ type SessionView struct {
 	// Doing is the step under way, in words, or how the last one ended. Failed says that it tells of a failure.
 	Doing  string
 	Failed bool
+	// Trouble says why the agent is getting nowhere, or is "". One that is paused or waits for the person has none.
+	Trouble string
 	// TakenOver is set if it is paused for the person to work its tabs.
 	TakenOver bool
 	// Jar is the same for the sessions of one browser that share their logins.
@@ -111,6 +113,9 @@ func (s *Session) View() SessionView {
 	view.Headless, view.Writes, view.Record, view.ByHand = s.browser.Headless(), s.fixed.Writes, s.fixed.Record, s.fixed.ByHand
 	for _, tab := range tabs {
 		view.Tabs = append(view.Tabs, TabView{tab.TargetID, tab.Title, tab.URL, tab.TargetID == row.CurrentTab, tab.Lent})
+	}
+	if row.State == store.SessionActive && len(view.Requests) == 0 {
+		view.Trouble = s.trouble(row.CurrentTab)
 	}
 	view.blot(s.typed.ForPage().Unremembered())
 	return view

@@ -61,8 +61,11 @@ func (m *Manager) restoreSession(row store.Session) {
 		if s, err := m.register(row, b); err == nil {
 			if row.State == store.SessionLost {
 				s.end(provider.Gone())
-			} else {
-				m.services.feed.Resume(inFeed(row))
+				return
+			}
+			m.services.feed.Resume(inFeed(row))
+			if row.HasPython {
+				s.recorder.NoteRestart()
 			}
 			return
 		}

@@ -89,6 +89,7 @@ func (m *Manager) Start(ctx context.Context, options Options) (*Session, error) 
 	if err != nil {
 		return nil, err
 	}
+	m.freeName(ctx, options.Name)
 	b := m.browsers.Use(source)
 	row.Browser = b.Key()
 	row.Settings.Transient = options.Transient || b.Can().Disposable

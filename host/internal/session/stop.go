@@ -113,6 +113,9 @@ func (s *Session) stop(ctx context.Context, reason string) (closed int) {
 	first := false
 	storeErr := s.save(func() {
 		first = s.row.State != store.SessionStopped
+		if s.row.State == store.SessionLost { // it ended then, and is only taken off the list now
+			reason = s.row.Reason
+		}
 		if first {
 			s.row.State, s.row.Reason, s.row.LastUsedAt = store.SessionStopped, reason, time.Now()
 			s.end(stopped(s.id, reason))

@@ -41,6 +41,15 @@ func (m *Manager) CheckWorkspace(name string) (err error) {
 	return err
 }
 
+// Resize sets the capacity of a workspace that exists.
+func (m *Manager) Resize(ctx context.Context, name string, capacity int) error {
+	if err := m.CheckWorkspace(name); err != nil {
+		return err
+	}
+	_, err := m.EnsureWorkspace(ctx, name, &capacity, nil, "", nil)
+	return err
+}
+
 // mayLoosen keeps a client that is confined, or whose own writes are limited, from freeing a workspace's.
 func mayLoosen(ctx context.Context, w workspace.Workspace, to workspace.Writes) error {
 	caller := settings.From(ctx)

@@ -2,6 +2,7 @@ package tab
 
 import (
 	"context"
+	"time"
 
 	"github.com/mafredri/cdp/protocol/inspector"
 	cdppage "github.com/mafredri/cdp/protocol/page"
@@ -13,10 +14,11 @@ import (
 
 // Dialog is an alert, confirm, prompt or beforeunload that awaits an answer.
 type Dialog struct {
-	Type          string `json:"type"`
-	Message       string `json:"message"`
-	DefaultPrompt string `json:"defaultPrompt,omitempty"`
-	URL           string `json:"url,omitempty"`
+	Type          string    `json:"type"`
+	Message       string    `json:"message"`
+	DefaultPrompt string    `json:"defaultPrompt,omitempty"`
+	URL           string    `json:"url,omitempty"`
+	Opened        time.Time `json:"-"`
 
 	channel *browser.Channel
 }
@@ -46,7 +48,7 @@ func newDialogs(attached context.Context, changes *signal) *Dialogs {
 
 func (d *Dialogs) listen(channel *browser.Channel, isRoot bool) {
 	browser.On(channel, func(event *cdppage.JavascriptDialogOpeningReply) {
-		dialog := &Dialog{Type: string(event.Type), Message: event.Message, DefaultPrompt: browser.OrZero(event.DefaultPrompt), URL: event.URL, channel: channel}
+		dialog := &Dialog{Type: string(event.Type), Message: event.Message, DefaultPrompt: browser.OrZero(event.DefaultPrompt), URL: event.URL, Opened: time.Now(), channel: channel}
 		d.replace(dialog, fault.New(fault.DialogOpen, "the page shows a dialog (%s): %q", dialog.Type, bounded.Text(dialog.Message, 200)).
 			Then("answer it with handle_dialog(True) or handle_dialog(False)"))
 	})

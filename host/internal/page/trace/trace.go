@@ -38,6 +38,8 @@ type Trace struct {
 	ShowRow func(text string) string
 	// OnName, if set, is called when Names has changed.
 	OnName func()
+	// OnBlocked, if set, is told when the call waits for an obstacle to go, and when it no longer does.
+	OnBlocked func(blocked bool)
 
 	// rowOf is the selector whose row is Row.
 	rowOf string
@@ -104,6 +106,13 @@ func (t *Trace) NoteName(selector, name string) {
 	t.Names[selector] = name
 	if t.OnName != nil {
 		t.OnName()
+	}
+}
+
+// NoteBlocked calls OnBlocked.
+func (t *Trace) NoteBlocked(blocked bool) {
+	if t.OnBlocked != nil {
+		t.OnBlocked(blocked)
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/page/tab"
+	"github.com/webhelm/webhelm/host/internal/page/trace"
 	"github.com/webhelm/webhelm/internal/pause"
 )
 
@@ -59,9 +60,12 @@ var awaitChange = Define[None, None]("awaitChange")
 func Retry(ctx context.Context, timeout time.Duration, attempt func() error) error {
 	limited, cancel := pause.WithTimeout(ctx, timeout)
 	defer cancel()
+	traced := trace.From(ctx)
+	defer traced.NoteBlocked(false)
 	for {
 		err := attempt()
 		blocked := AsObstacle(err)
+		traced.NoteBlocked(MayPass(err))
 		switch {
 		case ctx.Err() != nil && err != nil:
 			return err

@@ -1,0 +1,46 @@
+// Counts the agents, in the page's header and title.
+
+import { find, make } from './dom.js';
+import { hasEnded } from './roster.js';
+
+/** @import { Prompt } from './prompt.js' */
+/** @import { Workspace } from './roster.js' */
+
+/** @param {{workspaces: Workspace[], prompts: Prompt[]}} state */
+export function drawSummary({ workspaces, prompts }) {
+  const live = workspaces.flatMap(({ sessions }) => sessions).filter((card) => !hasEnded(card));
+  const agents = live.filter(({ state }) => state !== 'recording');
+  const inState = (/** @type {string} */ wanted) => agents.filter(({ state }) => state === wanted).length;
+  const asking = agents.filter(
+    ({ id, requests }) => requests.length > 0 || prompts.some(({ session }) => session === id),
+  ).length;
+  const troubled = inState('trouble');
+  const parts = [
+    { count: asking, what: 'waiting for you', tone: 'warn' },
+    { count: troubled, what: 'in trouble', tone: 'bad' },
+    { count: agents.length, what: agents.length === 1 ? 'agent' : 'agents', tone: '' },
+    { count: inState('busy'), what: 'working', tone: '' },
+    { count: inState('paused'), what: 'paused', tone: '' },
+  ].filter(({ count }) => count > 0);
+  find('#summary').replaceChildren(
+    ...parts.flatMap(({ count, what, tone }, index) => [
+      index > 0 ? ' · ' : '',
+      make('span', tone, `${count} ${what}`),
+    ]),
+  );
+  setTitle(asking + troubled > 0 ? `(${asking + troubled}) ${asking > 0 ? 'Needs you' : 'In trouble'}` : '');
+}
+
+/**
+ * Takes the counts away, since they are not known.
+ * @param {string} reason
+ */
+export function clearSummary(reason) {
+  find('#summary').replaceChildren();
+  setTitle(reason);
+}
+
+/** @param {string} news */
+function setTitle(news) {
+  document.title = news ? `${news} · webhelm` : 'webhelm';
+}
