@@ -101,7 +101,7 @@ func troubleStandsOut(t *testing.T, h *rig.Home, site string, viewer *rig.Sessio
 	viewer.Exec(`
 for text in ["Keeps trying: Clicking", "Keeps failing: ", "Its script timed out", "Waits at a dialog: “Pay <b>now?”", "Its tab has crashed", "5 in trouble"]:
     reads(text)`)
-	viewer.Expect(`js("[document.title, ...[...document.querySelectorAll('.session .agent')].map((e) => e.textContent)].join()")`,
+	viewer.Expect(`js("[document.title, ...[...document.querySelectorAll('#workspaces .agent')].map((e) => e.textContent)].join()")`,
 		"(5) In trouble · webhelm,trying,failing,late,asked,crashed,healthy")
 
 	const enable = `void (document.querySelector('button').disabled = false)`
@@ -133,7 +133,7 @@ press("Raise limit"); has(".resizing input")`, site.Host))
 		const { width, height, right } = e.getBoundingClientRect();
 		return width < 44 || height < 44 || right > innerWidth;
 	}).map((e) => e.outerHTML).join() || 'none too small' ''')`, "none too small")
-	viewer.Expect(`js("[...document.querySelectorAll('main, .summary, .where')].some((e) => e.scrollWidth > e.clientWidth)")`, "False")
+	viewer.Expect(`js("[...document.querySelectorAll('main, .summary, .where')].some((e) => e.scrollWidth > e.clientWidth)")`, "false")
 	viewer.Exec(`fill_input(".resizing input", "10"); press("Save"); reads("3 of 10 tabs"); press("Approve"); until("!prompts.firstChild"); press("All done")`)
 	if got := paid() + asks[0]() + asks[1](); got != "sent" {
 		t.Errorf("the agents got %q", got)
