@@ -28,8 +28,9 @@ export function drawInbox(list, cards, handlers) {
 }
 
 function createGroup() {
-  const heading = make('div', 'asking', make('h2', 'summary'), button('done primary'), button('decline'));
-  return make('section', 'requests', heading, make('p', 'where'), createReasonForm(), make('ul', ''));
+  const heading = make('div', 'asking', make('h2', 'summary'), make('p', 'where'));
+  heading.append(button('done primary'), button('decline'));
+  return make('section', 'requests', heading, createReasonForm(), make('ul', ''));
 }
 
 /**

@@ -84,6 +84,7 @@ export function drawCard(element, card, press) {
   setCutText(find('.agent', element), nameOf(card));
   setText(find('.state', element), card.takenOver ? 'Taken over' : STATES[state]);
   showAge(find('.age', element), card.since);
+  find('.age', element).hidden = state === 'trouble'; // it would say for how long it has worked, or been idle
   const jar = card.identity ? `As ${card.identity}` : card.isolated ? 'Isolated' : '';
   setCutText(find('.identity', element), jar);
   find('.identity', element).hidden = !jar;

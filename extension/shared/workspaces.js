@@ -38,7 +38,7 @@ export function drawWorkspaces(container, workspaces, handlers) {
   find('.troubled', container).hidden = troubled.length === 0;
   drawList(find('.troubled .sessions', container), troubled, create, draw);
 
-  const busyFirst = workspaces.toSorted((a, b) => Math.sign(b.used) - Math.sign(a.used));
+  const busyFirst = workspaces.toSorted((a, b) => Math.sign(b.sessions.length) - Math.sign(a.sessions.length));
   drawList(find('.by-workspace', container), busyFirst, createWorkspace, (element, workspace) => {
     element.dataset.color = colorOf(workspace.id);
     element.ariaLabel = workspace.id;
