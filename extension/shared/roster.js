@@ -23,7 +23,7 @@ import { showAge } from './time.js';
  * @property {boolean} takenOver It is paused for the person to work its tabs.
  * @property {string} doing
  * @property {boolean} failed
- * @property {string} trouble Why it is getting nowhere, in the state of that name.
+ * @property {string} [trouble] Why it is getting nowhere.
  * @property {Tab[]} tabs
  * @property {Request[]} requests
  * @property {boolean} [windowless] There is no window to show its tabs in, or to keep them in.
@@ -78,7 +78,8 @@ export function createCard(tag = 'li') {
  * @param {Press} press
  */
 export function drawCard(element, card, press) {
-  const { id, state, paused, windowless } = card;
+  const { id, paused, windowless } = card;
+  const state = card.trouble ? 'trouble' : card.state;
   const ended = hasEnded(card);
   element.dataset.state = state;
   setCutText(find('.agent', element), nameOf(card));

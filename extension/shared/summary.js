@@ -10,17 +10,16 @@ import { hasEnded } from './roster.js';
 export function drawSummary({ workspaces, prompts }) {
   const live = workspaces.flatMap(({ sessions }) => sessions).filter((card) => !hasEnded(card));
   const agents = live.filter(({ state }) => state !== 'recording');
-  const inState = (/** @type {string} */ wanted) => agents.filter(({ state }) => state === wanted).length;
   const asking = agents.filter(
     ({ id, requests }) => requests.length > 0 || prompts.some(({ session }) => session === id),
   ).length;
-  const troubled = inState('trouble');
+  const troubled = agents.filter(({ trouble }) => trouble).length;
   const parts = [
     { count: asking, what: 'waiting for you', tone: 'warn' },
     { count: troubled, what: 'in trouble', tone: 'bad' },
     { count: agents.length, what: agents.length === 1 ? 'agent' : 'agents', tone: '' },
-    { count: inState('busy'), what: 'working', tone: '' },
-    { count: inState('paused'), what: 'paused', tone: '' },
+    { count: agents.filter(({ state, trouble }) => state === 'busy' && !trouble).length, what: 'working', tone: '' },
+    { count: agents.filter(({ paused }) => paused).length, what: 'paused', tone: '' },
   ].filter(({ count }) => count > 0);
   find('#summary').replaceChildren(
     ...parts.flatMap(({ count, what, tone }, index) => [

@@ -34,7 +34,7 @@ export function drawWorkspaces(container, workspaces, handlers) {
   const cards = workspaces.flatMap(({ sessions }) => sessions);
   const { press, create, draw } = handlers;
 
-  const troubled = cards.filter(({ state }) => state === 'trouble');
+  const troubled = cards.filter(({ trouble }) => trouble);
   find('.troubled', container).hidden = troubled.length === 0;
   drawList(find('.troubled .sessions', container), troubled, create, draw);
 
@@ -44,7 +44,7 @@ export function drawWorkspaces(container, workspaces, handlers) {
     element.ariaLabel = workspace.id;
     setCutText(find('.workspace-name', element), workspace.id);
     drawCapacity(element, workspace, press);
-    const others = workspace.sessions.filter((card) => card.state !== 'trouble' && !hasEnded(card));
+    const others = workspace.sessions.filter((card) => !card.trouble && !hasEnded(card));
     drawList(find('.sessions', element), others, create, draw);
   });
 

@@ -15,7 +15,7 @@ type Card struct {
 	ID      string `json:"id"`
 	Name    string `json:"name"`
 	Browser string `json:"browser"`
-	// State is "starting", "idle", "busy", "asking", "trouble", "paused", "recording", "lost" or "stopped".
+	// State is "starting", "idle", "busy", "asking", "paused", "recording", "lost" or "stopped".
 	State    string    `json:"state"`
 	Since    int64     `json:"since"`
 	Paused   bool      `json:"paused"`
@@ -23,7 +23,7 @@ type Card struct {
 	Failed   bool      `json:"failed"`
 	Tabs     []Tab     `json:"tabs"`
 	Requests []Request `json:"requests"`
-	// Trouble says why the agent is getting nowhere, in the state of that name.
+	// Trouble says why the agent is getting nowhere, or is "".
 	Trouble string `json:"trouble"`
 	// TakenOver is set if it is paused for the person to work its tabs.
 	TakenOver bool `json:"takenOver"`
@@ -59,7 +59,7 @@ func CardOf(view session.SessionView) Card {
 	card := Card{
 		ID: view.ID, Name: view.Agent, Browser: view.Browser, State: view.State, Since: view.Since.UnixMilli(), Paused: view.Paused,
 		Doing: view.Doing, Failed: view.Failed, Tabs: []Tab{}, Requests: []Request{}, Windowless: view.Headless,
-		Identity: view.Identity, Isolated: view.Isolated, TakenOver: view.TakenOver,
+		Identity: view.Identity, Isolated: view.Isolated, TakenOver: view.TakenOver, Trouble: view.Trouble,
 	}
 	for _, tab := range view.Tabs {
 		card.Tabs = append(card.Tabs, Tab{ID: tab.TargetID, Title: tab.Title, URL: tab.URL, Current: tab.Current, Lent: tab.Lent})
@@ -80,8 +80,6 @@ func CardOf(view session.SessionView) Card {
 		card.Doing, card.Failed = "Its browser was closed", false
 	case len(view.Requests) > 0 && !view.Paused:
 		card.State, card.Since = "asking", view.Requests[0].Since.UnixMilli()
-	case view.Trouble != "":
-		card.State, card.Trouble = "trouble", view.Trouble
 	}
 	return card
 }
