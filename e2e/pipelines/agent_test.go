@@ -289,19 +289,19 @@ func TestAgentAndTheAPI(t *testing.T) {
 		want     string
 		refusals int
 	}{
-		"retries":             {[]turn{failing(429, "", "Slow down"), failing(500, "", "Oops"), says("Fine")}, nil, "Fine", 0},
-		"rate limit":          {slices.Repeat([]turn{failing(429, "", "Slow down")}, 4), nil, "model_rate_limited", 0},
-		"unknown model":       {[]turn{failing(404, "model_not_found", "No such model")}, nil, "No such model", 0},
-		"refusal":             {[]turn{message(object{"type": "refusal", "refusal": "I cannot"})}, nil, "model_refused: the model refused: I cannot", 0},
-		"content filter":      {[]turn{incomplete("content_filter")}, nil, "model_refused", 0},
-		"cut reply":           {[]turn{incomplete("max_output_tokens"), says("Fine")}, nil, "Agent working\nFine", 0},
-		"failed":              {[]turn{respond(object{"status": "failed", "error": object{"message": "Broke"}})}, nil, "model_error", 0},
-		"empty":               {[]turn{replies(object{"type": "reasoning", "id": "rs_0"})}, nil, "reply was empty", 0},
-		"reasoning":           {[]turn{m.reasons("gAAA", chat()), says("Fine")}, []string{"--model", "gpt-5.1"}, "Fine", 0},
-		"bare reasoning":      {[]turn{m.reasons("", chat()), says("Fine")}, []string{"--model", "gpt-5"}, "Fine", 1},
-		"refused temperature": {[]turn{replies(chat()), says("Fine")}, []string{"--model", "o3"}, "Fine", 0},
-		"steps":               {[]turn{replies(chat()), replies(chat())}, []string{"--max-steps", "2"}, "step_limit", 0},
-		"tokens":              {[]turn{replies(chat())}, []string{"--max-tokens", "100"}, "token_limit", 0},
+		"retries":              {[]turn{failing(429, "", "Slow down"), failing(500, "", "Oops"), says("Fine")}, nil, "Fine", 0},
+		"rate limit":           {slices.Repeat([]turn{failing(429, "", "Slow down")}, 4), nil, "model_rate_limited", 0},
+		"unknown model":        {[]turn{failing(404, "model_not_found", "No such model")}, nil, "No such model", 0},
+		"refusal":              {[]turn{message(object{"type": "refusal", "refusal": "I cannot"})}, nil, "model_refused: the model refused: I cannot", 0},
+		"content filter":       {[]turn{incomplete("content_filter")}, nil, "model_refused", 0},
+		"cut reply":            {[]turn{incomplete("max_output_tokens"), says("Fine")}, nil, "Agent working\nFine", 0},
+		"failed":               {[]turn{respond(object{"status": "failed", "error": object{"message": "Broke"}})}, nil, "model_error", 0},
+		"empty":                {[]turn{replies(object{"type": "reasoning", "id": "rs_0"})}, nil, "reply was empty", 0},
+		"reasoning":            {[]turn{m.reasons("gAAA", chat()), says("Fine")}, []string{"--model", "gpt-5.1"}, "Fine", 0},
+		"bare reasoning":       {[]turn{m.reasons("", chat()), says("Fine")}, []string{"--model", "gpt-5"}, "Fine", 1},
+		"takes no temperature": {[]turn{replies(chat()), says("Fine")}, []string{"--model", "o3"}, "Fine", 0},
+		"steps":                {[]turn{replies(chat()), replies(chat())}, []string{"--max-steps", "2"}, "step_limit", 0},
+		"tokens":               {[]turn{replies(chat())}, []string{"--max-tokens", "100"}, "token_limit", 0},
 	} {
 		m.will(tc.turns...)
 		ran := h.Run(append([]string{"agent", "run", name}, tc.flags...)...)

@@ -21,10 +21,21 @@ type object = map[string]any
 
 type chatMessage struct {
 	Role       string     `json:"role"`
-	Content    string     `json:"content,omitempty"`
+	Content    chatText   `json:"content,omitempty"`
+	Reasoning  string     `json:"reasoning_content,omitempty"`
 	Refusal    string     `json:"refusal,omitempty"`
 	ToolCalls  []chatCall `json:"tool_calls,omitempty"`
 	ToolCallID string     `json:"tool_call_id,omitempty"`
+}
+
+// chatText may come as a list of parts, as Mistral's does. Only its text is kept, and not its thinking.
+type chatText string
+
+func (t *chatText) UnmarshalJSON(data []byte) error {
+	var message Item
+	err := json.Unmarshal(data, &message.Content)
+	*t = chatText(message.text())
+	return err
 }
 
 type chatCall struct {
@@ -85,14 +96,14 @@ func (r Request) chatParams(known quirks) object {
 
 func (r Request) chatMessages() (messages []chatMessage) {
 	if r.Instructions != "" {
-		messages = append(messages, chatMessage{Role: "system", Content: r.Instructions})
+		messages = append(messages, chatMessage{Role: "system", Content: chatText(r.Instructions)})
 	}
 	for _, raw := range r.Input {
 		switch item := Parse(raw); item.Type {
 		case Message:
-			messages = append(messages, chatMessage{Role: item.Role, Content: item.text()})
+			messages = append(messages, chatMessage{Role: item.Role, Content: chatText(item.text()), Reasoning: item.ChatReasoning})
 		case CallOutput:
-			messages = append(messages, chatMessage{Role: "tool", ToolCallID: item.CallID, Content: cmp.Or(item.Output, "null")})
+			messages = append(messages, chatMessage{Role: "tool", ToolCallID: item.CallID, Content: chatText(cmp.Or(item.Output, "null"))})
 		case Call: // a turn's text and calls are one message
 			if len(messages) == 0 || messages[len(messages)-1].Role != "assistant" {
 				messages = append(messages, chatMessage{Role: "assistant"})
@@ -100,7 +111,7 @@ func (r Request) chatMessages() (messages []chatMessage) {
 			call := chatCall{ID: item.CallID, Type: "function", Extra: item.Extra}
 			call.Function.Name, call.Function.Arguments = item.Name, item.Arguments
 			turn := &messages[len(messages)-1]
-			turn.ToolCalls = append(turn.ToolCalls, call)
+			turn.ToolCalls, turn.Reasoning = append(turn.ToolCalls, call), cmp.Or(turn.Reasoning, item.ChatReasoning)
 		}
 	}
 	return messages
@@ -136,11 +147,14 @@ func (m chatMessage) items() (items []Item) {
 		items = append(items, Item{Type: Message, Role: "assistant", Content: []object{{"type": "refusal", "refusal": m.Refusal}}})
 	}
 	if m.Content != "" {
-		items = append(items, Item{Type: Message, Role: "assistant", Content: outputText(m.Content)})
+		items = append(items, Item{Type: Message, Role: "assistant", Content: outputText(string(m.Content))})
 	}
 	for _, call := range m.ToolCalls {
 		id := cmp.Or(call.ID, "call_"+rand.Text())
 		items = append(items, Item{Type: Call, CallID: id, Name: call.Function.Name, Arguments: call.Function.Arguments, Extra: call.Extra})
+	}
+	if len(items) > 0 {
+		items[len(items)-1].ChatReasoning = m.Reasoning
 	}
 	return items
 }

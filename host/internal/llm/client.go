@@ -9,6 +9,7 @@ import (
 	"errors"
 	"net/http"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -103,7 +104,7 @@ type Request struct {
 func (c *Client) Respond(ctx context.Context, request Request) (Reply, error) {
 	known := c.quirks[request.Model]
 	if known == nil {
-		known = &quirks{}
+		known = &quirks{noTemperature: fixesTemperature(request.Model)}
 		c.quirks[request.Model] = known
 	}
 	var options []option.RequestOption
@@ -126,6 +127,11 @@ func (c *Client) Respond(ctx context.Context, request Request) (Reply, error) {
 			return Reply{}, c.explain(ctx, err)
 		}
 	}
+}
+
+// fixesTemperature reports whether a model is one of OpenAI's that reason, which refuse a temperature.
+func fixesTemperature(model string) bool {
+	return regexp.MustCompile(`(^|/)(gpt-[5-9]|o\d)`).MatchString(model)
 }
 
 // lacksRoute tells a server that has no such address from one that has no such model.

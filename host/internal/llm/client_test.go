@@ -114,3 +114,39 @@ func TestAServerWithOnlyChatCompletions(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestAModelThatReasonsIsSentNoTemperature(t *testing.T) {
+	for model, want := range map[string]bool{FallbackModel: false, "o3": false, "openai/gpt-5": false, "gpt-4.1": true, "olmo-2": true} {
+		client, bodies := serve(t, func(_, _ string) (int, string) { return http.StatusOK, `{"status":"completed","output":[]}` })
+		if _, err := client.Respond(t.Context(), Request{Model: model}); err != nil || strings.Contains((*bodies)[0], "temperature") != want {
+			t.Errorf("%s was sent %s: %v", model, *bodies, err)
+		}
+	}
+}
+
+func TestAChatsThinking(t *testing.T) {
+	const call = `"tool_calls":[{"id":"c1","type":"function","function":{"name":"look","arguments":"{}"}}]`
+	for _, tc := range []struct{ message, text, sentBack string }{
+		{
+			`"content":[{"type":"thinking","thinking":[{"type":"text","text":"Hm"}]},{"type":"text","text":"A "},{"type":"text","text":"shop"}]`,
+			"A shop", `"content":"A shop"`,
+		},
+		{`"content":null,"reasoning_content":"Hm",` + call, "", `"reasoning_content":"Hm",` + call},
+		{`"content":"Looking","reasoning_content":"Hm",` + call, "Looking", `"content":"Looking","reasoning_content":"Hm",` + call},
+		{`"content":"A shop","reasoning_content":"Hm"`, "A shop", `"content":"A shop","reasoning_content":"Hm"`},
+	} {
+		client, bodies := serve(t, func(path, _ string) (int, string) {
+			if path != "/v1/chat/completions" {
+				return http.StatusNotFound, ""
+			}
+			return http.StatusOK, `{"choices":[{"message":{"role":"assistant",` + tc.message + `}}]}`
+		})
+		reply, err := client.Respond(t.Context(), Request{Model: "m"})
+		if err != nil || reply.Text != tc.text {
+			t.Fatalf("%s gave %+v, %v", tc.message, reply, err)
+		}
+		if _, err := client.Respond(t.Context(), Request{Model: "m", Input: reply.Items}); err != nil || !strings.Contains((*bodies)[2], `[{"role":"assistant",`+tc.sentBack+`}]`) {
+			t.Errorf("%s went back as %s: %v", tc.message, (*bodies)[2], err)
+		}
+	}
+}

@@ -29,6 +29,8 @@ type Item struct {
 	Output    string `json:"output,omitempty"`
 	// Extra came with a call through Chat Completions, and must go back with it, as Gemini's thought signatures do.
 	Extra json.RawMessage `json:"extra_content,omitempty"`
+	// ChatReasoning is on the last item of such a turn. DeepSeek refuses a history without it.
+	ChatReasoning string `json:"reasoning_content,omitempty"`
 }
 
 // Parse reads a history item. What it does not understand has no Type.
