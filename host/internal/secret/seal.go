@@ -4,12 +4,32 @@ import (
 	"crypto/aes"
 	"crypto/cipher"
 	"crypto/sha256"
+	"fmt"
+	"time"
+
+	"golang.org/x/sync/singleflight"
 
 	"github.com/webhelm/webhelm/host/fault"
 )
 
+const keychainTimeout = 20 * time.Second
+
+// keyRequests has the one request to the keychain that is under way.
+var keyRequests singleflight.Group
+
+// awaitKey gives up on a keychain that waits for the person. The request goes on, since the library cannot
+// end it, and later calls join it. So the person sees one prompt, and no second key is made.
+func awaitKey(get func() (string, error), timeout time.Duration) (string, error) {
+	select {
+	case got := <-keyRequests.DoChan("", func() (any, error) { return get() }):
+		return got.Val.(string), got.Err
+	case <-time.After(timeout):
+		return "", fmt.Errorf("it has not answered within %s, and may be showing a prompt", timeout)
+	}
+}
+
 func newCipher() (cipher.AEAD, error) {
-	phrase, err := storageKey()
+	phrase, err := awaitKey(storageKey, keychainTimeout)
 	if err != nil {
 		return nil, fault.New(fault.SecretUnavailable, "cannot get the key to the secrets from the system's keychain: %v", err).Then("unlock it and try again")
 	}

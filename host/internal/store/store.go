@@ -43,9 +43,10 @@ func Open(ctx context.Context, path string) (*DB, error) {
 	}
 	file.Close()
 	address := url.URL{
-		Scheme:   "file",
-		Path:     "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"),
-		RawQuery: "_pragma=busy_timeout(5000)&_pragma=foreign_keys(1)&_pragma=synchronous(NORMAL)&_txlock=immediate",
+		Scheme: "file",
+		Path:   "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"),
+		// Without fullfsync, a sync on macOS leaves the data in the drive's cache. Other systems ignore it.
+		RawQuery: "_pragma=busy_timeout(5000)&_pragma=foreign_keys(1)&_pragma=synchronous(NORMAL)&_pragma=fullfsync(1)&_txlock=immediate",
 	}
 	pool, err := sql.Open("sqlite", address.String())
 	if err != nil {
