@@ -80,7 +80,7 @@ const userTurns = () => {
   const marked = outermost(all(MARKUP.userTurn));
   if (marked.length > 0) return marked;
   return all(MARKUP.turnHeading)
-    .filter((heading) => isNamed(heading, MARKUP.userHeadings))
+    .filter((heading) => heading.matches(MARKUP.userHeading) || isNamed(heading, MARKUP.userHeadings))
     .map(turnOfHeading);
 };
 

@@ -14,6 +14,7 @@ export const MARKUP = {
   turn: '[data-message-author-role], [data-chatgpt-search-unit-key], [data-user-message-bubble]',
   userTurn: '[data-message-author-role=user], [data-chatgpt-search-unit-key$=":user"], [data-user-message-bubble]',
   turnHeading: 'h4',
+  userHeading: '[data-conversation-role=user]',
   userHeadings: ['You said:'],
   userText: '.whitespace-pre-wrap',
   turnIds: ['data-message-id', 'data-chatgpt-search-message-ids'],

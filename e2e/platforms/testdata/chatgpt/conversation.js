@@ -28,7 +28,10 @@ function turn({ ID, Text }, role = 'user') {
     const content = el('div', role === 'user' ? { 'data-user-message-bubble': '' } : {}, ...bubble(Text));
     return el('div', { 'data-chatgpt-search-unit-key': `${ID}:${role}` }, content);
   }
-  const heading = el('h4', {}, role === 'user' ? 'You said:' : 'ChatGPT said:');
+  const heading =
+    quirks.Turns === 'heading'
+      ? el('h4', { 'data-conversation-role': role }, role === 'user' ? 'Du hast gesagt:' : 'ChatGPT hat gesagt:')
+      : el('h4', {}, role === 'user' ? 'You said:' : 'ChatGPT said:');
   const attributes = {
     heading: { 'data-chatgpt-search-message-ids': ID },
     anonymous: {},
