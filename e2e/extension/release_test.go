@@ -35,11 +35,15 @@ func TestInstalledBinariesNeedNoCheckout(t *testing.T) {
 		cd archive; sha256sum --check SHA256SUMS; tar -xzf webhelm-*.tar.gz
 		npm install --global --offline --cache ../cache --prefix ../npm ./*.tgz
 		npm install --global --offline --cache ../cache --prefix ../npm-without-scripts --ignore-scripts ./*.tgz
-		cmp webhelm ../npm/bin/webhelm`, rig.Root(), runtime.GOOS+"/"+runtime.GOARCH)
+		test -d ../npm/lib/node_modules/webhelm-go
+		cmp webhelm ../npm/bin/webhelm
+		npm install --global --offline --cache ../cache --prefix ../npm-called --ignore-scripts ./*.tgz
+		../npm-called/bin/webhelm --version
+		cmp webhelm ../npm-called/bin/webhelm`, rig.Root(), runtime.GOOS+"/"+runtime.GOARCH)
 	if err := os.RemoveAll(filepath.Join(dir, "checkout")); err != nil {
 		t.Fatal(err)
 	}
-	for _, source := range []string{"archive", "installed", "npm/bin", "npm-without-scripts/bin"} {
+	for _, source := range []string{"archive", "installed", "npm/bin", "npm-without-scripts/lib/node_modules/webhelm-go"} {
 		t.Run(source, func(t *testing.T) {
 			d := &desk{Home: rig.NewHome(t, rig.Headless)}
 			d.Program = filepath.Join(dir, source, "webhelm")

@@ -8,6 +8,9 @@ import (
 	"strings"
 )
 
+// npmMain is not webhelm, which is another project's package.
+const npmMain = "webhelm-go"
+
 //go:embed npm
 var npmScripts embed.FS
 
@@ -19,7 +22,7 @@ func npmSystem(target string) (system, cpu string) {
 
 func npmName(target string) string {
 	system, cpu := npmSystem(target)
-	return "webhelm-" + system + "-" + cpu
+	return npmMain + "-" + system + "-" + cpu
 }
 
 // npmBinaryPackage holds one system's binary. npm installs only the one that fits.
@@ -45,7 +48,7 @@ func npmMainPackage(version string) (member, error) {
 		}
 		members = append(members, member{names[1], 0o755, content})
 	}
-	return npmPackage("webhelm", version, map[string]any{
+	return npmPackage(npmMain, version, map[string]any{
 		"description": "Many AI agents at once in one logged-in Chrome", "type": "commonjs", "bin": map[string]string{"webhelm": "webhelm"},
 		"scripts": map[string]string{"postinstall": "node install.cjs"}, "optionalDependencies": binaries,
 	}, members...)

@@ -2,7 +2,7 @@
 module.exports = function findBinary() {
   const program = process.platform === 'win32' ? 'webhelm.exe' : 'webhelm';
   try {
-    return require.resolve(`webhelm-${process.platform}-${process.arch}/${program}`);
+    return require.resolve(`webhelm-go-${process.platform}-${process.arch}/${program}`);
   } catch {
     return undefined;
   }
