@@ -82,10 +82,21 @@ export async function openBlank(url) {
   return { target, tabId: tab.id };
 }
 
+/**
+ * From Chrome 155, a policy that blocks any host for extensions, or screenshots, refuses the debugger in every tab.
+ * @param {Error} error
+ */
+function explainPolicy(error) {
+  if (!/restricted by policy/i.test(error.message)) throw error;
+  throw new Error(
+    `a company policy keeps agents out of this browser (${error.message}); use the managed browser, or ask your administrator about ExtensionSettings, DisableScreenshots and data-loss rules`,
+  );
+}
+
 /** @param {Entry} entry */
 async function attach(entry) {
   if (!attached.has(entry.tabId)) {
-    await foreign.past(entry.tabId, () => chrome.debugger.attach({ tabId: entry.tabId }, '1.3'));
+    await foreign.past(entry.tabId, () => chrome.debugger.attach({ tabId: entry.tabId }, '1.3')).catch(explainPolicy);
     attached.add(entry.tabId);
   }
   return describe(entry);

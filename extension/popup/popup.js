@@ -164,11 +164,13 @@ function drawConsent({ managed, allowed, writes }) {
   find('#consent').hidden = managed;
   allowSwitch.checked = allowed;
   drawOptions(writesOptions, writes, (next) => send({ type: 'writes', writes: /** @type {typeof writes} */ (next) }));
+  const disclosure =
+    "They run scripts there, and get those pages, their traffic and their cookies, which they may send to their model's provider.";
   setText(
     find('#consent-text'),
     allowed
-      ? 'Agents act as you, in tabs of their own. Turning this off stops them and closes those tabs.'
-      : 'Agents will act as you on sites where you are signed in, in tabs of their own. They cannot see your tabs.',
+      ? `Agents act as you, in tabs of their own. ${disclosure} Turning this off stops them and closes those tabs.`
+      : `Agents will act as you on sites where you are signed in, in tabs of their own. ${disclosure} They cannot see your tabs.`,
   );
 }
 
