@@ -44,9 +44,10 @@ func (s Spec) arguments(system string, root bool) []string {
 	args := []string{
 		"--user-data-dir=" + s.UserDataDir,
 		"--no-first-run", "--no-default-browser-check", "--hide-crash-restore-bubble",
-		"--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic",
-		"--component-updater=url-source=http://127.0.0.1:9", // some components still ask; Chrome refuses this port itself
-		"--allow-pre-commit-input",                          // otherwise a new document drops input until its first paint
+		"--disable-background-networking", "--disable-sync", "--disable-quic",
+		// Chrome refuses this port itself. --disable-component-update would also turn off what it came with, such as Widevine.
+		"--component-updater=url-source=http://127.0.0.1:9",
+		"--allow-pre-commit-input", // otherwise a new document drops input until its first paint
 		"--disable-hang-monitor", "--log-level=3",
 		"--renderer-process-limit=10000", // past its limit, Chrome has tabs share renderers
 		"--enable-features=" + enabledFeatures, "--disable-features=" + disabled,
