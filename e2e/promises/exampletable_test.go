@@ -143,6 +143,7 @@ print(daemon.makefile().readline())' "$(webhelm status | jq -r .daemon.socket)"`
 
 	{has: `{"apply": false`, skip: "it shows a result, which e2e/platforms checks"},
 	{has: `{"platform": "demo"`, skip: "it shows a result, whose keys the guestbook's example checks"},
+	{has: "webhelm mcp --http", skip: "it needs a second machine, which TestAnAgentOverSSH in e2e/mcp makes"},
 	{has: "--browser grid", skip: "it needs a Selenium Grid; see make test-grid"},
 	{has: "SHA256SUMS", skip: "it needs a release's archives; see make test-release"},
 	{has: "npm install -g", skip: "it needs a release's npm packages; see make test-release"},

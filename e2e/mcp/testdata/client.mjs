@@ -11,7 +11,10 @@ const [cwd, command, ...args] = process.argv.slice(2);
 let roots = [];
 let formAnswer = { action: 'cancel' };
 const questions = [];
-const client = new Client({ name: 'test', version: '1' }, { capabilities: { roots: { listChanged: true }, elicitation: {} } });
+const client = new Client(
+  { name: 'test', version: '1' },
+  { capabilities: { roots: { listChanged: true }, elicitation: {} } },
+);
 client.setRequestHandler(ListRootsRequestSchema, () => ({ roots }));
 client.setRequestHandler(ElicitRequestSchema, ({ params }) => {
   questions.push(params.message);
