@@ -53,7 +53,7 @@ func (f *fence) resetLocked(conn *browser.Conn) {
 		return
 	}
 	f.atBrowser = intercept.NewBrowser(conn, f.onWaitingTab, f.onBrowserRequest)
-	if f.recovering = len(f.browser.closer.tabs) > 0 || f.neededLocked() == intercept.Writes; f.recovering || conn.Lasting() != conn.Browser() {
+	if f.recovering = len(f.browser.closer.tabs) > 0 || f.hasUnfencedLocked(); f.recovering || conn.Lasting() != conn.Browser() {
 		f.lowerSoonLocked()
 	}
 }
