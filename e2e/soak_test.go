@@ -106,7 +106,7 @@ func residentMB(pid int) int {
 
 func TestSoak(t *testing.T) {
 	h := rig.NewHome(t, rig.Headless)
-	h.Resize(soakSessions)
+	h.Resize(soakSessions + 1)
 	origin, began := serve(t, pages{"/": soakPage}), time.Now()
 	h.Start("")
 	h.Must("session", "stop", "--all")
@@ -122,6 +122,8 @@ func TestSoak(t *testing.T) {
 	}
 	stopViewing := view(h, soakers)
 	defer stopViewing()
+	stopPaying := pay(t, h)
+	defer stopPaying()
 	var done atomic.Int64
 	workUntil := func(until int64, meanwhile func()) {
 		var working sync.WaitGroup
@@ -152,6 +154,12 @@ func TestSoak(t *testing.T) {
 	if pictures := stopViewing(); pictures < soakKills {
 		t.Errorf("the dashboard's viewer got only %d pictures", pictures)
 	}
+
+	run, sent := stopPaying()
+	if sent == 0 {
+		t.Errorf("none of %d payments was sent", run)
+	}
+	t.Logf("%d payments were run, and %d sent", run, sent)
 
 	for _, s := range soakers {
 		var marks []string
