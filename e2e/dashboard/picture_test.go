@@ -34,10 +34,10 @@ func TestTheReadmesPicture(t *testing.T) {
 	viewer := openDashboard(t, h)
 	asked := invoices.InBackground(`request_human("Please enter the code from your authenticator app."); "answered"`)
 	working := changes.InBackground(`wait_for_text("Release highlights for 3.12", timeout=600)`)
-	viewer.Exec(`set_viewport(1000, 872); reads("An agent needs you"); reads('Could not find "Save"'); reads("Working")
+	viewer.Exec(`set_viewport(1000, 884); reads("An agent needs you"); reads('Could not find "Save"'); reads("Working")
 until("document.querySelectorAll('.thumbnail img[src]').length === 6")`)
 	if *picture != "" {
-		viewer.Exec(fmt.Sprintf(`capture_screenshot(%q)`, *picture))
+		viewer.Exec(fmt.Sprintf(`wait(3); capture_screenshot(%q)`, *picture))
 	}
 	viewer.Exec(`press("Done")`)
 	if got := asked(); got != "answered" {

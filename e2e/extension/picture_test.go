@@ -33,6 +33,7 @@ func TestThePopupsPicture(t *testing.T) {
 	popup := d.browser.OpenPopup(t)
 	popup.Press(wiki.ID, "Pause")
 	popup.Shows("Paused", "Needs you", "2 of 4 tabs", "1 of 3 tabs")
+	popup.Eval(`scrollTo(0, 0)`)
 	d.takePicture(t, popup, "1280x800")
 	popup.Press(billing.ID, "Done")
 	equal(t, wait(), "")
@@ -51,7 +52,7 @@ func TestThePromptsPicture(t *testing.T) {
 	d.clearTheDesk(t, 1100, 600)
 	popup := d.browser.OpenPopup(t)
 	popup.Shows("bookkeeper wants to make a change")
-	d.takePicture(t, popup, "1100x542", "+dither", "-colors", "255", "-depth", "8", "-define", "png:format=png8")
+	d.takePicture(t, popup, "1100x560", "+dither", "-colors", "255", "-depth", "8", "-define", "png:format=png8")
 	popup.Press(s.ID, "Approve")
 	equal(t, wait(), "sent")
 }

@@ -27,6 +27,7 @@ export function drawSummary({ workspaces, prompts }) {
       make('span', tone, `${count} ${what}`),
     ]),
   );
+  if (parts.length === 0) find('#summary').append('No agent running');
   setTitle(asking + troubled > 0 ? `(${asking + troubled}) ${asking > 0 ? 'Needs you' : 'In trouble'}` : '');
 }
 
