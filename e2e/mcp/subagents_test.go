@@ -114,36 +114,72 @@ func callsKeepTheirOrder(t *testing.T, c *client, site *letters) {
 	site.expect(t, c.together(calls...), want...)
 }
 
-func TestACallThatIsCancelledOrMalformedGivesUpItsTurn(t *testing.T) {
-	t.Parallel()
+// wire is a server on stdio, for messages that no SDK would send in this way.
+type wire struct {
+	t     *testing.T
+	in    *json.Encoder
+	lines *bufio.Scanner
+}
+
+func openWire(t *testing.T) wire {
 	server := rig.Shared(t, rig.Headless).Command("mcp", "--no-look")
 	in, _ := server.StdinPipe()
-	out, _ := server.StdoutPipe()
-	if err := server.Start(); err != nil {
-		t.Fatal(err)
+	return wire{t, json.NewEncoder(in), bufio.NewScanner(background(t, server))}
+}
+
+func (w wire) send(id any, method string, params object) {
+	message := object{"jsonrpc": "2.0", "method": method, "params": params}
+	if id != nil {
+		message["id"] = id
 	}
-	t.Cleanup(func() { in.Close(); _ = server.Wait() })
-	send := func(id any, method string, params object) {
-		message := object{"jsonrpc": "2.0", "method": method, "params": params}
-		if id != nil {
-			message["id"] = id
+	_ = w.in.Encode(message) // if the server has gone, answer says so
+}
+
+// answer skips to the result for an id, which must hold a text.
+func (w wire) answer(id int, text string) object {
+	w.t.Helper()
+	for w.lines.Scan() {
+		var got struct {
+			ID     int
+			Result object
 		}
-		_ = json.NewEncoder(in).Encode(message)
-	}
-	send(0, "initialize", initialize)
-	send(nil, "notifications/initialized", object{})
-	send(1, "tools/call", use("wait", object{"seconds": 3}))
-	send(2, "tools/call", use("goto_url", object{"url": "data:text/html,cancelled"}))
-	send(3, "tools/call", object{"name": "look", "_meta": "malformed"})
-	send(4, "tools/call", use("page_info", nil))
-	send(nil, "notifications/cancelled", object{"requestId": 2})
-	for lines := bufio.NewScanner(out); lines.Scan(); {
-		if line := lines.Text(); strings.Contains(line, `"id":4,`) {
-			if !strings.Contains(line, "about:blank") {
-				t.Error(line)
+		if json.Unmarshal(w.lines.Bytes(), &got) == nil && got.ID == id {
+			if !strings.Contains(w.lines.Text(), text) {
+				w.t.Fatalf("want %q in %s", text, w.lines.Text())
 			}
-			return
+			return got.Result
 		}
 	}
-	t.Error("the last call got no answer")
+	w.t.Fatalf("call %d got no answer", id)
+	return nil
+}
+
+func TestACallThatIsCancelledOrMalformedGivesUpItsTurn(t *testing.T) {
+	t.Parallel()
+	w := openWire(t)
+	w.send(0, "initialize", initialize)
+	w.send(nil, "notifications/initialized", object{})
+	w.send(1, "tools/call", use("wait", object{"seconds": 3}))
+	w.send(2, "tools/call", use("goto_url", object{"url": "data:text/html,cancelled"}))
+	w.send(3, "tools/call", object{"name": "look", "_meta": "malformed"})
+	w.send(4, "tools/call", use("page_info", nil))
+	w.send(nil, "notifications/cancelled", object{"requestId": 2})
+	w.answer(4, "about:blank")
+}
+
+// In the newest protocol the server asks for roots in a result, and the client sends its call again.
+func TestACallKeepsItsTurnThroughAQuestion(t *testing.T) {
+	t.Parallel()
+	w := openWire(t)
+	first, second := use("goto_url", object{"url": "data:text/html,first"}), use("page_info", nil)
+	noRoots := object{"roots": object{"roots": []any{}}}
+	for _, call := range []object{first, second} {
+		call["_meta"] = object{"io.modelcontextprotocol/protocolVersion": "2026-07-28", "io.modelcontextprotocol/clientCapabilities": object{"roots": object{}}}
+	}
+	second["inputResponses"] = noRoots
+	w.send(1, "tools/call", first)
+	w.send(2, "tools/call", second)
+	first["requestState"], first["inputResponses"] = w.answer(1, "inputRequests")["requestState"], noRoots
+	w.send(3, "tools/call", first)
+	w.answer(2, "text/html,first")
 }

@@ -27,6 +27,7 @@ var timers = []struct {
 	{"host/internal/gate", "arrivalTimeout", 6 * time.Second},
 	{"host/internal/session", "rawTimeout", 2 * time.Minute},
 	{"host/internal/routine", "followTimeout", 20 * time.Second},
+	{"host/internal/mcp", "rootsTimeout", 30 * time.Second},
 	{"host/internal/mcp", "overtakenWait", 5 * time.Second},
 	{"host/internal/roster", "pulseTimeout", 8 * time.Second},
 	// These are waited out in full.

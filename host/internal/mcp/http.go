@@ -224,9 +224,7 @@ func (s *site) post(w http.ResponseWriter, r *http.Request, c *remote) error {
 	if request, ok := message.(*jsonrpc.Request); ok && request.IsCall() {
 		c.presence.called()
 		c.arrivals.inOrder(r.Context(), request.ID, read, func() { r.Header.Set(turnHeader, c.arrive(request)) })
-		if r.Header.Get(turnHeader) != "" {
-			defer c.order.drop(request.ID)
-		}
+		defer c.order.end(r.Header.Get(turnHeader), arrived)
 	}
 	read()
 	s.pass(w, r, c)

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"sync"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -31,10 +32,18 @@ type turn struct {
 	number string
 	id     jsonrpc.ID
 	// key is that of the call's session.
-	key string
-	// taken says that a handler has the call, and will end the turn.
-	taken bool
+	key   string
+	state turnState
 }
+
+type turnState int
+
+const (
+	// An arrived turn is the transport's to end, since a malformed call reaches no handler.
+	arrived turnState = iota
+	taken
+	parked
+)
 
 // join returns the number of a call's turn.
 func (o *order) join(id jsonrpc.ID, key string) string {
@@ -49,28 +58,56 @@ func (o *order) join(id jsonrpc.ID, key string) string {
 	return joined.number
 }
 
-// await returns once the earlier calls on the session have ended. End must be called even after an error.
-func (o *order) await(ctx context.Context, number string) (end func(), err error) {
+// await returns once the earlier calls on the session have ended. The turn must be ended or parked, also after an error.
+func (o *order) await(ctx context.Context, number string) error {
 	o.mu.Lock()
-	at := slices.IndexFunc(o.line, func(t *turn) bool { return t.number == number })
-	if at < 0 {
-		o.mu.Unlock()
-		return func() {}, context.Canceled // its HTTP request has ended, and later calls may have run
+	mine := o.findLocked(number)
+	if mine != nil {
+		mine.state = taken
 	}
-	mine := o.line[at]
-	mine.taken = true
 	o.mu.Unlock()
-	err = o.changed.Await(ctx, func() bool {
+	if mine == nil {
+		return context.Canceled // its HTTP request has ended, and later calls may have run
+	}
+	return o.changed.Await(ctx, func() bool {
 		o.mu.Lock()
 		defer o.mu.Unlock()
 		return o.line[slices.IndexFunc(o.line, func(t *turn) bool { return t.key == mine.key })] == mine
 	})
-	return func() { o.remove(func(t *turn) bool { return t == mine }) }, err
 }
 
-// drop gives up the turn of a call that no handler got, such as one with malformed params.
-func (o *order) drop(id jsonrpc.ID) {
-	o.remove(func(t *turn) bool { return t.id == id && !t.taken })
+func (o *order) findLocked(number string) *turn {
+	if at := slices.IndexFunc(o.line, func(t *turn) bool { return t.number == number }); at >= 0 {
+		return o.line[at]
+	}
+	return nil
+}
+
+// end gives up a turn if it is in that state.
+func (o *order) end(number string, state turnState) {
+	o.remove(func(t *turn) bool { return t.number == number && t.state == state })
+}
+
+// park keeps the turn of a call that was answered with a question, until the client sends the call again.
+func (o *order) park(number string) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if mine := o.findLocked(number); mine != nil {
+		mine.state, mine.id = parked, jsonrpc.ID{}
+		time.AfterFunc(rootsTimeout, func() { o.end(number, parked) })
+	}
+}
+
+// resume reports whether a call has got its parked turn back.
+func (o *order) resume(number string, id jsonrpc.ID, key string) bool {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	mine := o.findLocked(number)
+	if mine == nil || mine.state != parked || mine.key != key {
+		return false
+	}
+	mine.state, mine.id = arrived, id
+	return true
 }
 
 func (o *order) remove(matches func(*turn) bool) {
@@ -82,14 +119,12 @@ func (o *order) remove(matches func(*turn) bool) {
 
 // arrive puts a call on a session in line, and returns its number. Any other request has none.
 func (s *server) arrive(request *jsonrpc.Request) (number string) {
-	var params map[string]json.RawMessage // not a struct, whose fields would match in any case
-	var name string
-	if request.Method != "tools/call" || !request.IsCall() || json.Unmarshal(request.Params, &params) != nil || json.Unmarshal(params["name"], &name) != nil {
+	var params, args arguments // not structs, whose fields would match in any case
+	if request.Method != "tools/call" || !request.IsCall() || json.Unmarshal(request.Params, &params) != nil {
 		return ""
 	}
-	var args arguments
 	_ = json.Unmarshal(params["arguments"], &args) // the handler reports what is wrong with them
-	t := s.byName[name]
+	t := s.byName[params.text("name")]
 	if t.session == nil {
 		return ""
 	}
@@ -97,7 +132,11 @@ func (s *server) arrive(request *jsonrpc.Request) (number string) {
 	if !ordered {
 		return ""
 	}
-	return s.order.join(request.ID, s.sessions.keyOf(idOrName))
+	key := s.sessions.keyOf(idOrName)
+	if earlier := params.text("requestState"); s.order.resume(earlier, request.ID, key) {
+		return earlier
+	}
+	return s.order.join(request.ID, key)
 }
 
 // orderedTransport shows the server each message of a stream as it is read.
@@ -126,7 +165,7 @@ func (c orderedConnection) Read(ctx context.Context) (jsonrpc.Message, error) {
 
 func (c orderedConnection) Write(ctx context.Context, message jsonrpc.Message) error {
 	if response, ok := message.(*jsonrpc.Response); ok {
-		c.server.order.drop(response.ID)
+		c.server.order.remove(func(t *turn) bool { return t.id == response.ID && t.state == arrived })
 	}
 	return c.Connection.Write(ctx, message)
 }

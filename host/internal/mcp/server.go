@@ -146,15 +146,17 @@ func (s *server) handler(t tool) sdk.ToolHandler {
 }
 
 func (s *server) call(ctx context.Context, t tool, request *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
-	if number := request.Extra.Header.Get(turnHeader); number != "" {
-		end, err := s.order.await(ctx, number)
-		defer end()
-		if err != nil {
+	number := request.Extra.Header.Get(turnHeader)
+	if number != "" {
+		defer s.order.end(number, taken)
+		if err := s.order.await(ctx, number); err != nil {
 			return nil, err
 		}
 	}
 	folders, question := s.folders(ctx, request)
 	if question != nil {
+		s.order.park(number)
+		question.RequestState = number
 		return question, nil
 	}
 	args, err := t.check(request.Params.Arguments)
