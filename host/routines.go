@@ -4,8 +4,11 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"slices"
 	"time"
 
+	"github.com/webhelm/webhelm/host/fault"
+	"github.com/webhelm/webhelm/host/internal/harness"
 	"github.com/webhelm/webhelm/host/internal/routine"
 	"github.com/webhelm/webhelm/host/internal/runner"
 	"github.com/webhelm/webhelm/host/internal/settings"
@@ -53,7 +56,15 @@ func (d *daemon) showRoutine(_ context.Context, params routineParams) (map[strin
 	return map[string]string{"path": shelf.Path(params.Name), "text": text}, err
 }
 
-func (d *daemon) deleteRoutine(_ context.Context, params routineParams) (map[string]string, error) {
+func (d *daemon) deleteRoutine(ctx context.Context, params routineParams) (map[string]string, error) {
+	schedules, err := d.harness.Appointments(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if slices.ContainsFunc(schedules, func(booked harness.Booked) bool { return booked.Action == params.Name }) {
+		return nil, fault.New(fault.NotAllowed, "the routine %s has a schedule, which would then fail", params.Name).
+			Then("run `webhelm routine unschedule %s` first", params.Name)
+	}
 	return map[string]string{"deleted": params.Name}, d.runner.Routines().Delete(params.Name)
 }
 

@@ -64,6 +64,7 @@ func TestSchedules(t *testing.T) {
 	wantAll(t, h.Run(book("A", "--browser", "mine")...).Stderr, "not a kind of browser")
 	wantAll(t, h.Must(book("A")...), "-02-29T08:00:00+05:45")
 	h.Must(book("A")...)
+	wantAll(t, h.Run("routine", "delete", "add").Stderr, "has a schedule", "routine unschedule add")
 	h.Must(book("B", "--identity", "seller")...)
 	h.Must(book(bad, "--on-failure", tell("bad"))...)
 	h.Must(book("held", "--on-failure", tell("held"))...)

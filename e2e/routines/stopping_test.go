@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/gorilla/websocket"
+
 	"github.com/webhelm/webhelm/e2e/rig"
 )
 
@@ -102,5 +104,28 @@ func TestRightOrStopped(t *testing.T) {
 				s.wantWrites(t, test.writes...)
 			}
 		})
+	}
+}
+
+func TestAMessageOverAWebSocketIsAWrite(t *testing.T) {
+	t.Parallel()
+	const chat = `<button disabled id=send onclick="socket.send('ping'); socket.send(JSON.stringify({say: 'hello'}))">Send</button>
+		<script>socket = new WebSocket('ws://' + location.host + '/socket'); socket.onopen = () => { socket.send('greeting'); send.disabled = false }</script>`
+	h, s := rig.Shared(t, rig.Headless), newSite(t, map[string]string{"/": chat + `<h1>Chat</h1>`})
+	s.handle("/socket", func(w http.ResponseWriter, r *http.Request) {
+		socket, err := (&websocket.Upgrader{}).Upgrade(w, r, nil)
+		for err == nil {
+			if _, _, err = socket.ReadMessage(); err == nil {
+				err = socket.WriteMessage(websocket.TextMessage, []byte("heard"))
+			}
+		}
+	})
+	session := h.Start(s.origin)
+	session.Exec(`click('text=Send'); get_text('h1', timeout=19); save_routine('chat')`)
+	hurry(t, fileOf(h, "chat"))
+	s.show("/", chat)
+	r := run(t, h, "routine", "run", "chat")
+	if r.Error.Code != "not_found" || !r.MayHaveWritten || len(r.Writes) != 1 || !strings.HasPrefix(r.Writes[0].Words, "MESSAGE ") {
+		t.Errorf("a run that stopped after its message gave %+v", r)
 	}
 }

@@ -64,11 +64,14 @@ type Recorder struct {
 	values []string
 	// unanswered are the requests that may be writes, by Chrome's id.
 	unanswered map[string]*candidate
+	// sockets has the address of each open WebSocket, by Chrome's id.
+	sockets   map[string]string
+	lastInput span
 }
 
 // Recorder returns a new recorder for a session. It calls changed when Doing may have changed.
 func (l *Log) Recorder(sessionID string, typed *redact.Typed, changed func()) *Recorder {
-	return &Recorder{log: l, sessionID: sessionID, typed: typed, changed: changed, followed: true, unanswered: map[string]*candidate{}}
+	return &Recorder{log: l, sessionID: sessionID, typed: typed, changed: changed, followed: true, unanswered: map[string]*candidate{}, sockets: map[string]string{}}
 }
 
 // Record logs a call.

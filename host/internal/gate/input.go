@@ -6,12 +6,11 @@ import (
 
 	"github.com/webhelm/webhelm/host/internal/consent"
 	"github.com/webhelm/webhelm/host/internal/page/tab"
+	"github.com/webhelm/webhelm/host/internal/write"
 	"github.com/webhelm/webhelm/internal/bounded"
 )
 
 const (
-	// inputWindow is how long after an input a write in its document is taken to be its own.
-	inputWindow = 2 * time.Second
 	// personLag is how much later than a write the report of the press that caused it may come, or than an agent's press its report.
 	personLag = 300 * time.Millisecond
 	// rhythmSlack is how far a page's timer may be off.
@@ -43,7 +42,7 @@ type input struct {
 
 // isRecent also counts the whole time for which a caller's script runs.
 func (in *input) isRecent() bool {
-	return in != nil && (time.Since(in.at) < inputWindow || in.step != nil && in.step.scriptRuns())
+	return in != nil && (time.Since(in.at) < write.InputWindow || in.step != nil && in.step.scriptRuns())
 }
 
 // NoteClientInput records what a CDP client is about to send a tab.

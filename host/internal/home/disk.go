@@ -3,6 +3,7 @@ package home
 import (
 	"cmp"
 	"os"
+	"path/filepath"
 
 	"github.com/webhelm/webhelm/host/fault"
 )
@@ -21,13 +22,13 @@ func CheckRoom(profile string) error {
 
 // ReplaceFile writes a private file whole or not at all.
 func ReplaceFile(path string, content []byte) error {
-	file, err := os.OpenFile(path+".new", os.O_CREATE|os.O_TRUNC|os.O_WRONLY, 0o600)
+	file, err := os.CreateTemp(filepath.Dir(path), ".saving-*")
 	if err != nil {
 		return err
 	}
+	defer os.Remove(file.Name())
 	_, err = file.Write(content)
 	if err = cmp.Or(err, file.Sync(), file.Close()); err != nil {
-		_ = os.Remove(file.Name())
 		return err
 	}
 	return os.Rename(file.Name(), path)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"net/url"
 	"regexp"
 	"slices"
 	"strconv"
@@ -12,6 +11,7 @@ import (
 
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/helper"
+	"github.com/webhelm/webhelm/host/internal/page/tab"
 	"github.com/webhelm/webhelm/internal/plainjson"
 )
 
@@ -50,7 +50,7 @@ func Build(draft Draft, recorded []Recorded) (_ *Routine, warnings []string, err
 		return nil, nil, err
 	}
 	for _, step := range recorded {
-		b.routine.Site = cmp.Or(b.routine.Site, step.Site(), originOf(step.Then.URL))
+		b.routine.Site = cmp.Or(b.routine.Site, step.Site(), tab.OriginOf(step.Then.URL))
 	}
 	for i := range recorded {
 		switch step := &recorded[i]; {
@@ -67,14 +67,6 @@ func Build(draft Draft, recorded []Recorded) (_ *Routine, warnings []string, err
 	}
 	b.nameReads()
 	return b.routine, warnings, b.declare(draft)
-}
-
-func originOf(address string) string {
-	parsed, err := url.Parse(address)
-	if err != nil || parsed.Host == "" || !strings.HasPrefix(parsed.Scheme, "http") {
-		return ""
-	}
-	return parsed.Scheme + "://" + parsed.Host
 }
 
 func (b *builder) append(step Step, source *Recorded) {
@@ -207,7 +199,7 @@ func (b *builder) choose(list string) error {
 			return fault.New(fault.NotReplayable, "step %d cannot be done again: %s", i+1, source.Gap).
 				Then("do it with a helper and an element that has a name, or choose the steps without it:\n%s", numbered)
 		}
-		if b.routine.Steps == nil && all[i].Args["url"] == nil && originOf(source.URL) != "" {
+		if b.routine.Steps == nil && all[i].Args["url"] == nil && tab.OriginOf(source.URL) != "" {
 			open := Step{Helper: "goto_url", Args: map[string]any{"url": b.values.inAddress(source.URL, b.routine.Site)}}
 			open.Expect.Address = literal(kindOf(source.URL, b.routine.Site, slices.Collect(maps.Values(b.values.byName))))
 			b.routine.Steps = append(b.routine.Steps, open)

@@ -13,6 +13,7 @@ import (
 	"github.com/webhelm/webhelm/host/internal/activity"
 	"github.com/webhelm/webhelm/host/internal/helper"
 	"github.com/webhelm/webhelm/host/internal/session"
+	"github.com/webhelm/webhelm/host/internal/write"
 )
 
 const (
@@ -209,7 +210,8 @@ func (p *player) noteWrites(ctx context.Context, failedAt int, failure error) {
 		})
 		listed := writeOf(number, w, expected)
 		r.Writes = append(r.Writes, listed)
-		r.MayHaveWritten = r.MayHaveWritten || w.Sent() && (expected || !loads(traitsOf(step.Helper)) && (isOwn(w, p.Site) || p.mayWrite(step) && !isBackground(w)))
+		isMeant := (p.mayWrite(step) || w.Method == write.Message && presses(step)) && !isBackground(w)
+		r.MayHaveWritten = r.MayHaveWritten || w.Sent() && (expected || !loads(traitsOf(step.Helper)) && (isOwn(w, p.Site) || isMeant))
 		if refused && !w.Sent() && number == failedAt && (r.StoppedAt == nil || expected && !r.StoppedAt.Expected) {
 			listed.Fields = w.Fields
 			r.StoppedAt = &listed

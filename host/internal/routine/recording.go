@@ -12,6 +12,7 @@ import (
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/activity"
 	"github.com/webhelm/webhelm/host/internal/helper"
+	"github.com/webhelm/webhelm/host/internal/page/tab"
 	"github.com/webhelm/webhelm/host/internal/page/target"
 )
 
@@ -219,7 +220,7 @@ func (r *Recorded) readArgs(h *helper.Helper, seen activity.Seen) {
 // Site is the origin of the page that the step opened, or else of that on which it was done.
 func (r Recorded) Site() string {
 	address, _ := r.Args["url"].(string)
-	return cmp.Or(originOf(address), originOf(r.URL))
+	return cmp.Or(tab.OriginOf(address), tab.OriginOf(r.URL))
 }
 
 // Expect generalises what followed the step. Site is the origin whose addresses need no host, and values are the

@@ -101,19 +101,7 @@ func (s Shelf) Save(r *Routine) error {
 	if err = cmp.Or(CheckName(r.Name), err); err != nil {
 		return err
 	}
-	if err := os.MkdirAll(s.Dir, 0o700); err != nil {
-		return home.Unwritable(s.Dir, err)
-	}
-	file, err := os.CreateTemp(s.Dir, ".saving-*")
-	if err != nil {
-		return home.Unwritable(s.Dir, err)
-	}
-	defer os.Remove(file.Name())
-	_, err = file.WriteString(text)
-	if err = cmp.Or(err, file.Sync(), file.Close()); err == nil {
-		err = os.Rename(file.Name(), s.Path(r.Name))
-	}
-	if err != nil {
+	if err := cmp.Or(os.MkdirAll(s.Dir, 0o700), home.ReplaceFile(s.Path(r.Name), []byte(text))); err != nil {
 		return home.Unwritable(s.Dir, err)
 	}
 	return nil

@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/webhelm/webhelm/host/fault"
+	"github.com/webhelm/webhelm/host/internal/page/tab"
 	"github.com/webhelm/webhelm/host/internal/page/target"
 	"github.com/webhelm/webhelm/host/internal/redact"
 )
@@ -102,7 +103,7 @@ func (v *values) inAddress(address, site string) string {
 	if v.isOne(address) {
 		return v.asWhole(address)
 	}
-	origin := originOf(address)
+	origin := tab.OriginOf(address)
 	rest, plain := strings.CutPrefix(address, origin)
 	if origin == "" || !plain {
 		return literal(address)

@@ -36,6 +36,9 @@ func (c *call) beginStep(ctx context.Context, request Request) *loggedStep {
 		step.traced.ShowRow = step.told.Row
 	}
 	step.task = s.recorder.Begin(step.told.Doing())
+	if step.traced.OnSending = func() { s.recorder.NoteInput(c.tabID) }; h.Scripted {
+		step.traced.OnSending()
+	}
 	step.traced.OnName = func() { step.task.Reword(step.told.Doing()) }
 	if h.Acts() {
 		step.traced.OnBlocked = step.task.SetBlocked

@@ -3,10 +3,10 @@ package showing
 import (
 	"cmp"
 	"fmt"
-	"net/url"
 	"slices"
 	"strings"
 
+	"github.com/webhelm/webhelm/host/internal/consent"
 	"github.com/webhelm/webhelm/host/internal/routine"
 	"github.com/webhelm/webhelm/internal/bounded"
 )
@@ -65,16 +65,9 @@ func (s *Studio) View(detailed bool) View {
 	}
 	view.Steps = []Step{}
 	for _, d := range steps {
-		view.Site, view.Steps = cmp.Or(view.Site, hostOf(d.after)), append(view.Steps, d.shown())
+		view.Site, view.Steps = cmp.Or(view.Site, consent.HostOf(d.after)), append(view.Steps, d.shown())
 	}
 	return view
-}
-
-func hostOf(address string) string {
-	if parsed, err := url.Parse(address); err == nil {
-		return parsed.Host
-	}
-	return ""
 }
 
 func commandFor(r *routine.Routine) string {

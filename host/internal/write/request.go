@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/mafredri/cdp/protocol/network"
 
@@ -20,6 +21,8 @@ import (
 const (
 	// Message is the method of a WebSocket's message.
 	Message = "MESSAGE"
+	// InputWindow is how long after an input a write in its document is taken to be its own.
+	InputWindow = 2 * time.Second
 	// MaxBody is how much of a body is read.
 	MaxBody = 1 << 20
 	// minTokenLength tells a token against forgery from a short value under the same name.

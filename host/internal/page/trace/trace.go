@@ -36,6 +36,8 @@ type Trace struct {
 	Row string
 	// ShowRow turns a row's text into Row. Without it no row is looked for.
 	ShowRow func(text string) string
+	// OnSending, if set, is called before each input leaves.
+	OnSending func()
 	// OnName, if set, is called when Names has changed.
 	OnName func()
 	// OnBlocked, if set, is told when the call waits for an obstacle to go, and when it no longer does.
@@ -62,6 +64,9 @@ func (t *Trace) Reach(progress Progress) { t.Progress = max(t.Progress, progress
 
 // NoteSending comes just before input leaves, or a load is asked for.
 func (t *Trace) NoteSending() {
+	if t.OnSending != nil {
+		t.OnSending()
+	}
 	if t.Sent.IsZero() {
 		t.NotePage(nil)
 		t.Sent = time.Now()
