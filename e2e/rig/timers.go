@@ -23,7 +23,7 @@ var timers = []struct {
 	{"host/internal/page", "confirmTimeout", 3 * time.Second},
 	{"host/internal/sharing", "expectTimeout", 5 * time.Second},
 	{"host/internal/sharing", "popupTimeout", 15 * time.Second},
-	{"host/internal/gate", "inputWindow", 6 * time.Second},
+	{"host/internal/write", "InputWindow", 6 * time.Second},
 	{"host/internal/gate", "arrivalTimeout", 6 * time.Second},
 	{"host/internal/session", "rawTimeout", 2 * time.Minute},
 	{"host/internal/routine", "followTimeout", 20 * time.Second},
