@@ -4,6 +4,8 @@ import * as ledger from './ledger.js';
 import * as link from './link.js';
 import * as offers from './offers.js';
 import * as ownership from './ownership.js';
+import * as places from './places.js';
+import * as popups from './popups.js';
 import { profile } from './profile.js';
 import * as relay from './relay.js';
 
@@ -16,6 +18,7 @@ const operations = {
   offers: () => ledger.inTurn(offers.list),
   claim: ({ target, session }) => ledger.inTurn(() => claim(target, session)),
   taken: () => ledger.inTurn(() => ledger.entries().flatMap(({ target, released }) => (released ? [target] : []))),
+  behind: ({ target }) => popups.awaitBehind(target),
   release: ({ target }) => ledger.inTurn(() => release(target)),
 };
 
@@ -39,7 +42,10 @@ export async function serve(call) {
  * @param {string} [session]
  */
 async function claim(target, session) {
+  const toRecord = (await offers.list()).some((offer) => offer.target === target && offer.toRecord);
   const entry = await offers.claim(target, session);
+  if (entry.lentFrom && !toRecord) await places.stepBack(entry.tabId, entry.lentFrom).catch(() => {}); // as during a drag
+  await ledger.save();
   relay.onTabOpened(entry, (await ledger.tabOf(entry))?.url ?? '');
 }
 

@@ -2,6 +2,7 @@
 // what is paused when the debugger detaches, and pauses nothing afterwards.
 
 import { serial } from './serial.js';
+import * as shims from './shims.js';
 
 // How long a request that has just passed the rules may take to be paused.
 const IN_FLIGHT_MS = 200;
@@ -91,9 +92,8 @@ async function addRules(tabId, signs) {
   });
 }
 
-/** Ends the gate's shim and the block in a tab that is the person's again. Not awaited, since the page may be stuck. @param {number} tabId */
+/** Ends the gate's shim and the block in a tab that is the person's again. @param {number} tabId */
 export function giveBack(tabId) {
-  const func = () => void dispatchEvent(new Event('webhelm-ungated'));
-  chrome.scripting.executeScript({ target: { tabId, allFrames: true }, func, injectImmediately: true }).catch(() => {});
+  shims.ungate(tabId);
   return set(tabId, null);
 }

@@ -16,6 +16,7 @@ let windows = [];
 /** @type {Map<number, chrome.windows.Window[]>} The windows just before each new tab. */
 const windowsBefore = new Map();
 let disturbedAt = 0;
+let puttingBack = Promise.resolve();
 /** @type {{tabId: number, at: number, windows: chrome.windows.Window[]} | undefined} With the windows just before. */
 let lastShown;
 
@@ -43,6 +44,17 @@ export function onTabActivated(activation) {
   activations = [activation, ...here, ...others.filter(({ windowId }) => windowId !== activation.windowId)];
 }
 
+/** Reports whether a tab is in front in its window. @param {number} tabId */
+export function isShown(tabId) {
+  const windowId = activations.find((shown) => shown.tabId === tabId)?.windowId;
+  return activations.find((shown) => shown.windowId === windowId)?.tabId === tabId;
+}
+
+/** Waits for the windows that are being put back. */
+export function settled() {
+  return puttingBack;
+}
+
 /** @param {number} closed */
 export function onTabRemoved(closed) {
   activations = activations.filter(({ tabId }) => tabId !== closed);
@@ -68,7 +80,7 @@ export async function giveBack(popupId, before = windowsBefore.get(popupId) ?? [
   const { active, windowId } = await chrome.tabs.get(popupId);
   const covered = activations.find((shown) => shown.windowId === windowId && shown.tabId !== popupId);
   onTabRemoved(popupId); // so that a second popup does not return the focus to this one
-  putBack(windowId, before).catch(() => {}); // the window may close
+  puttingBack = Promise.allSettled([puttingBack, putBack(windowId, before)]).then(() => {}); // the window may close
   if (active && covered) await chrome.tabs.update(covered.tabId, { active: true });
 }
 

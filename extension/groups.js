@@ -5,6 +5,7 @@ import { colorOf } from './colors.js';
 import * as ledger from './ledger.js';
 import * as leftovers from './leftovers.js';
 import * as places from './places.js';
+import * as shims from './shims.js';
 
 /** @import { Entry } from './ledger.js' */
 
@@ -36,7 +37,7 @@ async function group(entry, workspace) {
   if (!tab) return;
   entry.url = ledger.traceOf(tab.url || tab.pendingUrl);
   const windowId = existing?.windowId ?? (await windowForGroup(tab));
-  if (tab.active && tab.windowId !== windowId) await moveShown(tabId, windowId);
+  if (tab.active && tab.windowId !== windowId) await moveShown(entry, windowId);
   if (existing) {
     entry.groupId = await chrome.tabs.group({ tabIds: tabId, groupId: existing.id });
     return;
@@ -55,12 +56,15 @@ async function windowForGroup({ windowId }) {
 }
 
 /**
- * Moves a tab that is on show to the background of another window. It is shown there for an instant, because
- * otherwise it never paints again, and drops all input.
- * @param {number} tabId
+ * Moves a tab that is on show to the background of another window. If it was shown to the last, it never paints again
+ * and drops all input. So it first goes behind another tab, or where a window holds only one, is shown for an instant
+ * in the new one. The daemon withholds a popup's keys meanwhile.
+ * @param {Entry} entry
  * @param {number} windowId
  */
-async function moveShown(tabId, windowId) {
+async function moveShown({ tabId, lentFrom }, windowId) {
+  if (lentFrom) await places.stepBack(tabId, lentFrom);
+  if (!(await chrome.tabs.get(tabId)).active) return;
   const [front] = await chrome.tabs.query({ active: true, windowId });
   await chrome.tabs.move(tabId, { windowId, index: -1 });
   await chrome.tabs.update(tabId, { active: true });
@@ -99,16 +103,6 @@ export function isPlaced(entry) {
 }
 
 /**
- * Reports whether a tab that has moved was dragged away. Dragging a group's only tab takes the group along, so
- * the tab never leaves it. Unlike a move of the whole group, the drag selects the tab.
- * @param {Entry} entry
- */
-export async function wasDraggedAlone({ tabId, groupId }) {
-  const members = await chrome.tabs.query({ groupId });
-  return members.length === 1 && members[0]?.id === tabId && members[0].active;
-}
-
-/**
  * Makes the tab an ordinary one again, and puts a lent one back. Chrome refuses while the person drags a tab,
  * which leaves `settled` unset for another try.
  * @param {Entry} entry
@@ -116,23 +110,15 @@ export async function wasDraggedAlone({ tabId, groupId }) {
 export async function letGo(entry) {
   if (entry.settled) return;
   const tab = await ledger.tabOf(entry);
-  if (entry.lentFrom) freeClose(entry.tabId);
+  shims.release(entry.tabId);
+  if (entry.lentFrom) shims.freeClose(entry.tabId);
   try {
     if (tab) await chrome.tabs.update(entry.tabId, { autoDiscardable: true });
     if (tab && tab.groupId === entry.groupId) await chrome.tabs.ungroup(entry.tabId);
-    const place = entry.moved || entry.groupId === undefined ? undefined : entry.lentFrom;
-    if (tab && place) await places.restore(entry.tabId, place);
+    if (tab && entry.lentFrom && !entry.moved) await places.restore(entry.tabId, entry.lentFrom);
+    else if (entry.lentFrom) await places.giveUp(entry.lentFrom);
     entry.settled = true;
   } catch (error) {
     entry.settled = !/dragging/i.test(String(error));
   }
-}
-
-/**
- * Ends the daemon's block on a lent page's `window.close()`. Not awaited, since the page may be stuck.
- * @param {number} tabId
- */
-function freeClose(tabId) {
-  const func = () => void dispatchEvent(new Event('webhelm-returned'));
-  chrome.scripting.executeScript({ target: { tabId }, func, injectImmediately: true }).catch(() => {});
 }

@@ -9,7 +9,7 @@ import * as places from './places.js';
 
 /**
  * @typedef {{workspace: string, url: string, at: number, lentFrom?: places.Place}} Remembered
- * @typedef {{tabId: number, groupId: number, workspace: string}} Leftover
+ * @typedef {Remembered & {tabId: number, groupId: number}} Leftover
  */
 
 const REMEMBER_MS = 7 * 24 * 3600 * 1000;
@@ -21,18 +21,23 @@ let found = [];
 
 /** @param {Entry[]} gone The ledger's entries whose tabs are no longer open. */
 export async function load(gone) {
-  /** @type {[{remembered?: Remembered[]}, {leftovers?: Leftover[]}]} */
+  /** @type {[{remembered?: Remembered[], found?: Leftover[]}, {foundHere?: boolean}]} */
   const [lasting, current] = await Promise.all([
-    chrome.storage.local.get('remembered'),
-    chrome.storage.session.get('leftovers'),
+    chrome.storage.local.get(['remembered', 'found']),
+    chrome.storage.session.get('foundHere'),
   ]);
-  remembered = (lasting.remembered ?? []).filter(({ at }) => Date.now() - at < REMEMBER_MS);
-  found = current.leftovers ?? [];
+  // Those that were found in an earlier run have other ids now, and are looked for again.
+  const earlier = current.foundHere ? [] : (lasting.found ?? []);
+  remembered = [...(lasting.remembered ?? []), ...earlier].filter(({ at }) => Date.now() - at < REMEMBER_MS);
+  found = current.foundHere ? (lasting.found ?? []) : [];
   await remember(gone);
 }
 
 function save() {
-  return Promise.all([chrome.storage.local.set({ remembered }), chrome.storage.session.set({ leftovers: found })]);
+  return Promise.all([
+    chrome.storage.local.set({ remembered, found }),
+    chrome.storage.session.set({ foundHere: true }),
+  ]);
 }
 
 /** @param {Entry[]} entries */
@@ -40,6 +45,14 @@ export async function remember(entries) {
   for (const { workspace, url, lentFrom, released } of entries) {
     if (workspace && url && !released) remembered.push({ workspace, url, lentFrom, at: Date.now() });
   }
+  await save();
+}
+
+/** @param {number} tabId @param {string} url */
+export async function onTabNavigated(tabId, url) {
+  const leftover = found.find((known) => known.tabId === tabId);
+  if (!leftover) return;
+  leftover.url = ledger.traceOf(url) ?? '';
   await save();
 }
 
@@ -52,6 +65,8 @@ export function areExpected() {
 export async function recognise() {
   if (!areExpected()) return;
   const before = remembered.length;
+  /** @type {{tabId: number, place: places.Place}[]} */
+  const lent = [];
   for (const { id: groupId, title: workspace = '', color } of await chrome.tabGroups.query({})) {
     if (color !== colorOf(workspace)) continue;
     for (const { id: tabId = -1, url, pendingUrl, windowId } of await chrome.tabs.query({ groupId })) {
@@ -63,24 +78,28 @@ export async function recognise() {
       const lentFrom = alike.find((tab) => tab.lentFrom)?.lentFrom;
       const match = alike.find((tab) => !tab.lentFrom) ?? alike[0];
       remembered = remembered.filter((tab) => tab !== match);
-      if (lentFrom) await giveBack(tabId, windowId, lentFrom).catch(() => {});
-      else found.push({ tabId, groupId, workspace });
+      if (lentFrom) lent.push({ tabId, place: inThisRun(lentFrom, windowId) });
+      else found.push({ tabId, groupId, workspace, url: match?.url ?? '', at: Date.now() });
     }
+  }
+  // Their positions count each other, so those to the left go first.
+  for (const { tabId, place } of lent.sort((a, b) => a.place.index - b.place.index)) {
+    await chrome.tabs
+      .ungroup(tabId)
+      .then(() => places.restore(tabId, place))
+      .catch(() => {});
   }
   if (remembered.length !== before) await save();
 }
 
 /**
- * The place's ids are those of an earlier run, so the tab stays in its window and its group is found by name.
- * @param {number} tabId
- * @param {number} windowId
+ * The place's ids are those of an earlier run. So the tab stays in its window, unless its group or its keeper is found.
  * @param {places.Place} place
+ * @param {number} windowId
+ * @returns {places.Place}
  */
-async function giveBack(tabId, windowId, { group, ...place }) {
-  await chrome.tabs.ungroup(tabId);
-  const groups = await chrome.tabGroups.query({});
-  const id = groups.find(({ title, color }) => title === group?.title && color === group?.color)?.id ?? -1;
-  await places.restore(tabId, { ...place, windowId, group: group && { ...group, id } });
+function inThisRun(place, windowId) {
+  return { ...place, windowId, strip: undefined, group: place.group && { ...place.group, id: -1 } };
 }
 
 /** Returns the leftovers that the person has not closed or taken out of their group. */

@@ -1,10 +1,12 @@
 // Brings the ledger and the groups in line with the daemon's state, and reports what pages and the person do.
 
+import * as drags from './drags.js';
 import * as groups from './groups.js';
 import * as ledger from './ledger.js';
 import * as leftovers from './leftovers.js';
 import * as link from './link.js';
 import * as offers from './offers.js';
+import * as places from './places.js';
 import { profile } from './profile.js';
 import * as relay from './relay.js';
 
@@ -116,7 +118,15 @@ export function releaseMoved(entries, wasTaken = groups.hasLeft) {
 /** @param {number} tabId A tab that has moved along its strip, or to another window. */
 export function onTabMoved(tabId) {
   const entry = ledger.ofTab(tabId);
-  if (entry && groups.isPlaced(entry)) releaseMoved([entry], groups.wasDraggedAlone);
+  if (entry) onDragged([entry]);
+}
+
+/** Gives the person a group's only tab that they have dragged, unless they hold its label. @param {Entry[]} entries */
+export function onDragged(entries) {
+  releaseMoved(
+    entries.filter((entry) => groups.isPlaced(entry) && !drags.isCarried(entry)),
+    drags.isShownAlone,
+  );
 }
 
 /** Ends the offers, puts the lent tabs back and closes the agents' own, without waiting for a daemon. */
@@ -134,6 +144,7 @@ export async function dismissAll() {
  */
 export function onTabNavigated(tabId, url) {
   offers.onTabLeft(tabId, url);
+  ledger.inTurn(() => leftovers.onTabNavigated(tabId, url));
   const entry = ledger.ofTab(tabId);
   if (!entry) return;
   entry.url = ledger.traceOf(url);
@@ -150,6 +161,7 @@ export function onTabRemoved(tabId, withWindow) {
     const entry = ledger.ofTab(tabId);
     if (!entry) return;
     if (withWindow) await leftovers.remember([entry]);
+    else if (entry.lentFrom) await places.giveUp(entry.lentFrom).catch(() => {});
     relay.onTabLost(entry);
     ledger.remove(entry);
     await ledger.save();

@@ -10,6 +10,8 @@ import * as relay from './relay.js';
 
 /** @import { Entry } from './ledger.js' */
 
+const BEHIND_MS = 4000;
+
 /**
  * Adopts a tab that an agent's tab opened. This event is used because a tab's `openerTabId` names the person's
  * active tab when the real opener is in the background.
@@ -36,6 +38,20 @@ export function onPopup({ sourceTabId, tabId, url }) {
     await groups.groupAll();
     await Promise.all([ledger.save(), wanted && focus.raise(tabId).catch(() => {})]);
   });
+}
+
+/**
+ * Waits until a popup is in its group, and the person has their keyboard back. The daemon withholds keys from it
+ * until then, and may ask before Chrome has told of the popup.
+ * @param {string} target
+ */
+export async function awaitBehind(target) {
+  for (const deadline = Date.now() + BEHIND_MS; Date.now() < deadline; ) {
+    const entry = await ledger.inTurn(() => ledger.ofTarget(target));
+    if (entry?.opener && entry.groupId !== undefined) break;
+    await new Promise((resolve) => setTimeout(resolve, 20));
+  }
+  await focus.settled();
 }
 
 /** @param {{tabId: number, frameId: number}} details */

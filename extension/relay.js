@@ -8,6 +8,7 @@ import * as ledger from './ledger.js';
 import * as link from './link.js';
 import { profile } from './profile.js';
 import { serial } from './serial.js';
+import * as shims from './shims.js';
 
 /** @import { Entry } from './ledger.js' */
 /** @import { Call } from './protocol.js' */
@@ -107,9 +108,10 @@ export function detach(entry) {
   const { tabId } = entry;
   return inOrder(async () => {
     attached.delete(tabId);
-    if (!entry.relayed) return;
+    if (!entry.relayed) return shims.release(tabId);
     await fallback.block(tabId);
     await chrome.debugger.detach({ tabId }).catch(() => {}); // fails if it was not attached
+    shims.release(tabId);
     if (entry.released) await fallback.giveBack(tabId);
   });
 }

@@ -4,6 +4,7 @@ import * as asks from './asks.js';
 import * as calls from './calls.js';
 import * as display from './display.js';
 import * as downloads from './downloads.js';
+import * as drags from './drags.js';
 import * as focus from './focus.js';
 import * as ledger from './ledger.js';
 import * as leftovers from './leftovers.js';
@@ -16,6 +17,7 @@ import * as profiles from './profile.js';
 import { PROTOCOL } from './protocol.js';
 import * as recording from './recording.js';
 import * as relay from './relay.js';
+import * as shims from './shims.js';
 import * as strays from './strays.js';
 
 /** @import { Incoming, State } from './protocol.js' */
@@ -40,6 +42,7 @@ const ready = ledger.inTurn(() =>
 ready.then(async () => {
   await Promise.all([relay.detachAll(), ownership.releaseMoved(ledger.entries())]);
   findLeftovers();
+  drags.watch(ownership.onDragged);
   link.start({ onMessage, onStatus });
   setHeartbeat();
 });
@@ -183,8 +186,10 @@ chrome.tabs.onActivated.addListener(focus.onTabActivated);
 chrome.tabs.onCreated.addListener(focus.onTabCreated);
 chrome.webNavigation.onCreatedNavigationTarget.addListener(popups.onPopup);
 chrome.webNavigation.onBeforeNavigate.addListener(popups.onLoadBegun);
+chrome.webNavigation.onCommitted.addListener(shims.onDocument);
 chrome.contextMenus.onClicked.addListener(lending.onMenu);
 chrome.tabGroups.onUpdated.addListener(findLeftovers);
+chrome.tabGroups.onUpdated.addListener(drags.onGroupUpdated);
 chrome.tabs.onMoved.addListener((tabId) => ready.then(() => ownership.onTabMoved(tabId)));
 chrome.tabs.onAttached.addListener((tabId) => ready.then(() => ownership.onTabMoved(tabId)));
 chrome.tabs.onRemoved.addListener((tabId, { isWindowClosing }) => {

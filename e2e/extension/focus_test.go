@@ -160,7 +160,8 @@ func TestAgentsLeaveTheKeyboardAlone(t *testing.T) {
 		rig.Beside(t, mode.Name, func(t *testing.T) {
 			shared := newWorkplace(t, mode)
 			for _, scene := range []func(*testing.T, *workplace){
-				typingInOwnTab, typingInTerminal, minimised, linksKeepTheirMeaning, popupsWithAnOpener, thePersonsOwnPopup,
+				typingInOwnTab, typingInTerminal, minimised, linksKeepTheirMeaning, popupsWithAnOpener,
+				noKeyReachesASignInPopup, noKeyReachesAClaimedTab, noKeyReachesAnotherJar, thePersonsOwnPopup,
 			} {
 				t.Run(nameOf(scene), func(t *testing.T) {
 					w := *shared
@@ -232,7 +233,7 @@ const afterALook = `await new Promise((resolve) => {
 	};
 })`
 
-// Chrome raises its window for these, and the extension undoes that.
+// Chrome raises its window for all but the sized one, which is of another site, and the extension undoes that.
 func popupsWithAnOpener(t *testing.T, w *workplace) {
 	s := w.startAgent()
 	signIn := func(button string) {

@@ -34,4 +34,15 @@ click(secret); type_text("pw"); click(button); page_info()["title"]`
 
 	own := d.Start(d.site + "/login")
 	own.Expect(rig.Prelude+signIn, "ada:pw")
+
+	// The menu ends a relayed popup's attachment, and no call of the agent's comes before its message.
+	site := serveSignIn(t)
+	app := d.Start(site.other + "/app")
+	app.Exec(signInPrelude + fmt.Sprintf(`js('void (popup = open("%s/password"))')`, site.origin))
+	rig.Eventually(t, "the popup has loaded", func() bool { return d.browser.Target("/password") != "" })
+	rig.Eventually(t, "the menu was put into the page", func() bool { return d.inPage(t, "/password", `!!document.querySelector('div')`) == "true" })
+	rig.Eventually(t, "the opener has its message", func() bool {
+		d.inPage(t, "/password", `opener?.postMessage('signed in', '*')`)
+		return app.Exec(`js('seen.length > 0')`) == "true"
+	})
 }

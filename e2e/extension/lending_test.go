@@ -88,6 +88,7 @@ func aHalfFilledFormIsLent(t *testing.T, d *desk) {
 	d.lend(t, "")
 
 	s := d.Start("", "--offered")
+	equal(t, s.URL, d.site+"/form")
 	d.sees(t, groups, "Harness: form; Trip: first, last")
 	s.Exec(`fill_input("#city", "London")`)
 	s.Fails(`close_tab()`, "not_allowed")
@@ -309,20 +310,26 @@ func TestLeftoversAfterARestart(t *testing.T) {
 	d.browser.InWorker(t, `await chrome.tabs.create({ url: %q, pinned: true })`, d.site+"/mine")
 	d.sees(t, inFront, "mine")
 	d.lend(t, "")
-	d.Start("", "--offered").Exec(`new_tab("` + d.site + `/a"); goto_url("` + d.site + `/old")`)
-	d.sees(t, groups, "Harness: mine, old")
+	d.browser.InWorker(t, `await chrome.tabGroups.update(await chrome.tabs.group({ tabIds: (await chrome.tabs.create({ url: %q })).id }), { title: 'Solo' })`,
+		d.site+"/solo")
+	d.sees(t, inFront, "solo")
+	d.lend(t, "")
+	d.Start("", "--offered").Exec(`claim_tab(offered_tabs()[0]); new_tab("` + d.site + `/a"); goto_url("` + d.site + `/old")`)
+	d.sees(t, groups, "Harness: mine, old, solo")
 	d.browser.InWorker(t, `await chrome.tabs.group({ groupId: (await chrome.tabs.get(%s)).groupId, tabIds: (await chrome.tabs.create({ url: %q })).id })`,
 		tab("old"), d.site+"/guest")
-	d.sees(t, groups, "Harness: guest, mine, old")
+	d.sees(t, groups, "Harness: guest, mine, old, solo")
 
+	restart().Close()
+	d.sees(t, strip, "mine* solo[Solo] old[Harness] guest[Harness]")
 	popup := restart()
-	d.sees(t, strip, "mine* old[Harness] guest[Harness]")
+	d.sees(t, strip, "mine* solo[Solo] old[Harness] guest[Harness]")
 	d.Start(d.site + "/new")
-	d.sees(t, groups, "Harness: guest, new, old")
+	d.sees(t, groups, "Harness: guest, new, old; Solo: solo")
 	popup.Press("", "Close tabs")
-	d.sees(t, strip, "mine* guest[Harness] new[Harness]")
+	d.sees(t, strip, "mine* solo[Solo] guest[Harness] new[Harness]")
 	popup.Close()
 
 	restart().Press("", "Keep tabs")
-	d.sees(t, strip, "mine* guest[Harness] new")
+	d.sees(t, strip, "mine* solo[Solo] guest[Harness] new")
 }

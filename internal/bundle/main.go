@@ -32,6 +32,7 @@ var bundles = []bundle{
 	{output: "host/internal/page/showing.bundle.js", entry: `import {recordPerson as value} from './inpage/showing/showing.js'`, formSafe: true},
 	{output: "host/internal/page/tab/console.bundle.js", entry: `import {expand as value} from '../inpage/console.js'`},
 	{output: "host/internal/page/shim/shims.bundle.js", entry: `import {arm as value} from './js/shims.js'`},
+	{output: "host/internal/page/shim/relay.bundle.js", entry: `import * as value from './js/relay.js'`},
 	{output: "host/internal/page/act/replay.bundle.js", entry: `import {replay as value} from '../shim/js/replay.js'`},
 	{output: "host/internal/page/act/folder.bundle.js", entry: `import {deliverFolder as value} from '../shim/js/folder.js'`},
 	{output: "host/internal/intercept/shim.bundle.js", entry: `import {gate as value} from './js/gate.js'`},

@@ -52,6 +52,11 @@ func (h *Hub) Release(ctx context.Context, browserKey, targetID string) error {
 	return h.connection(browserKey).request(ctx, call{Op: "release", Target: targetID}, &struct{}{})
 }
 
+// AwaitBehind returns once the extension has given back the keyboard that a popup took.
+func (h *Hub) AwaitBehind(ctx context.Context, browserKey, targetID string) error {
+	return h.connection(browserKey).request(ctx, call{Op: "behind", Target: targetID}, &struct{}{})
+}
+
 // OpenTab has a managed Chrome's extension open a blank tab in the background, in its own profile.
 func (h *Hub) OpenTab(ctx context.Context, browserKey, url string) (targetID string, err error) {
 	err = h.connection(browserKey).request(ctx, call{Op: "open", URL: url}, &targetID)

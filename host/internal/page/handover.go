@@ -40,10 +40,29 @@ type Handover struct {
 	hear      func(*Tab, browser.Event)
 	recording bool
 	watchers  notify.Listeners[bool]
+	// pauses hear of the pause alone. During a request for help, other calls may still act.
+	pauses notify.Listeners[bool]
 }
 
 // SetPaused follows the session's pause.
-func (h *Handover) SetPaused(paused bool) { h.change(func() { h.paused = paused }) }
+func (h *Handover) SetPaused(paused bool) {
+	h.change(func() {
+		h.paused = paused
+		h.pauses.Publish(paused)
+	})
+}
+
+// yieldOnPause gives the person Chrome's own behaviour in a tab whenever they pause the session.
+func (h *Handover) yieldOnPause(t *Tab) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	t.Shims.SetPaused(h.paused)
+	context.AfterFunc(t.Channel().Context(), h.pauses.Add(func(paused bool) {
+		if t.Shims.SetPaused(paused); paused {
+			t.Doze()
+		}
+	}))
+}
 
 // Ask begins a request for help, which lasts until end is called.
 func (h *Handover) Ask() (end func()) {

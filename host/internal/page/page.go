@@ -55,6 +55,7 @@ func Attach(ctx context.Context, conn *browser.Conn, targetID string, config Con
 	t.Shims = shim.NewSet(t.Tab, t.Docs, config.Shims)
 	t.Settle = settle.NewTracker(t.Tab, t.Docs)
 	t.Typing.store = t.Typed
+	handover.yieldOnPause(t)
 	t.Start(ctx, tab.Hooks{OnCommit: t.Settle.NoteCommit, OnRenderer: func(channel *browser.Channel) {
 		t.Shims.Listen(channel)
 		handover.watch(channel, t.Typed)

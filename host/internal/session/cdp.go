@@ -57,6 +57,9 @@ func (c *call) CDP(ctx context.Context, sessionID, method string, params json.Ra
 	if givesInput(method) {
 		tabstate.GateOf(ctx).NoteInput(tab.Tab)
 	}
+	if strings.HasPrefix(method, "Input.") {
+		tab.Shims.ArmClipboard(ctx)
+	}
 	if freesBlockedPage(method) {
 		err = sendWithin(rawTimeout)
 	} else {

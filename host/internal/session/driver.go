@@ -3,6 +3,7 @@ package session
 import (
 	"context"
 	"encoding/json"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -110,6 +111,9 @@ func (d *Driver) Send(sessionID, method string, params json.RawMessage, reply fu
 		send: func() {
 			if onTab && givesInput(method) {
 				d.noteInput(via.TabID)
+			}
+			if tab := d.session.tabs.Attached(via.TabID); tab != nil && strings.HasPrefix(method, "Input.") {
+				tab.Shims.ArmClipboard(d.ctx)
 			}
 			d.client.Send(d.ctx, sessionID, method, params, reply)
 		},

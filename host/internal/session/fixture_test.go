@@ -141,6 +141,7 @@ func (extension) Await(context.Context, string) bool     { return true }
 
 func (extension) Offers(context.Context, string) ([]sharing.Offer, error) { return nil, nil }
 func (extension) Claim(context.Context, string, string, string) error     { return nil }
+func (extension) AwaitBehind(context.Context, string, string) error       { return nil }
 func (extension) Release(context.Context, string, string) error           { return nil }
 
 func (extension) OpenTab(context.Context, string, string) (string, error) {

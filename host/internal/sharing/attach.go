@@ -16,6 +16,9 @@ import (
 // Page returns the tab that is, or contains, a target. It connects and attaches as needed.
 func (t *Tabs) Page(ctx context.Context, targetID string) (*page.Tab, error) {
 	tab, err := t.find(targetID)
+	if err == nil {
+		err = tab.awaitBehind(ctx)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -69,6 +72,7 @@ func (t *Tabs) attach(ctx context.Context, tab *ownedTab) (*page.Tab, error) {
 	if err == nil { // after a failure the earlier page stays, since the next attempt inherits its refs
 		tab.page = attached
 		b.fence.tellExtension(attached.Channel(), tab)
+		tab.keepRelaying(attached.Channel())
 		if tab.lent {
 			ignoreWindowClose(attached)
 		}
@@ -94,6 +98,7 @@ func (t *Tabs) openPage(ctx context.Context, conn *browser.Conn, tab *ownedTab) 
 	t.browser.mu.Unlock()
 	config := t.owner.PageConfig(tab.TargetID)
 	config.Shims.OnNewTab, config.Evicted, config.Neighbours = t.backgroundOpener(tab), evicted, tab.neighbours
+	config.Shims.Relays = tab.relays
 	if earlier != nil {
 		config.Worlds = earlier.Docs.Worlds()
 	}

@@ -12,11 +12,10 @@ import (
 	"github.com/webhelm/webhelm/host/internal/page/act"
 	"github.com/webhelm/webhelm/host/internal/page/shim"
 	tabstate "github.com/webhelm/webhelm/host/internal/page/tab"
-	"github.com/webhelm/webhelm/host/internal/store"
 	"github.com/webhelm/webhelm/workspace"
 )
 
-// backgroundOpener returns the function that opens new tabs for a tab's links and forms, since Chrome would
+// backgroundOpener returns the function that opens new tabs for a tab's links, forms and scripts, since Chrome would
 // raise its window for them. It is nil in a browser that no person looks at.
 func (t *Tabs) backgroundOpener(opener *ownedTab) func(*shim.NewTab) {
 	if t.browser.Headless() || t.browser.can.Disposable {
@@ -25,11 +24,14 @@ func (t *Tabs) backgroundOpener(opener *ownedTab) func(*shim.NewTab) {
 	return func(request *shim.NewTab) {
 		t.browser.pool.config.Go(func(ctx context.Context) {
 			defer request.Done()
+			if request.Relay != nil {
+				defer request.Relay.End()
+			}
 			asker, err := t.attach(ctx, opener)
 			if err != nil {
 				return // the tab that asked has gone
 			}
-			err = t.openInBackground(ctx, asker, request)
+			err = t.openInBackground(ctx, opener, asker, request)
 			if err != nil && fault.CodeOf(browser.Explain(err)) != fault.TabGone { // a page may close its tab at once
 				asker.NoteBlocked(tabstate.BlockedLoad{Err: fault.From(browser.Explain(err))})
 			}
@@ -37,7 +39,7 @@ func (t *Tabs) backgroundOpener(opener *ownedTab) func(*shim.NewTab) {
 	}
 }
 
-func (t *Tabs) openInBackground(ctx context.Context, asker *page.Tab, request *shim.NewTab) error {
+func (t *Tabs) openInBackground(ctx context.Context, opener *ownedTab, asker *page.Tab, request *shim.NewTab) error {
 	if err := t.checkSite(request.URL); err != nil {
 		return err
 	}
@@ -56,21 +58,24 @@ func (t *Tabs) openInBackground(ctx context.Context, asker *page.Tab, request *s
 	})
 	shown := false
 	attached, err := t.loadStandIn(preparing, tab, request)
+	if err == nil { // a page may close its own tab only if that has no history
+		err = attached.Channel().Typed().Page.ResetNavigationHistory(preparing)
+	}
+	if err == nil && request.Relay != nil {
+		request.Relay.Join(tab.relays)
+		defer context.AfterFunc(request.Relay.Ended, func() { t.closePopup(tab) })()
+	}
 	if err == nil {
 		shown, err = act.SendNewTab(ctx, attached, request, announce)
 	}
 	t.browser.update(func() { tab.standingIn = false })
 	if !shown {
-		t.browser.update(func() {
-			if t.owned[tab.TargetID] != nil {
-				t.browser.closer.closeLocked(tab.Tab)
-			}
-		})
+		t.closePopup(tab)
 		return err
 	}
 	announce()
-	if t.owner.Row().State == store.SessionPaused { // so the person clicked the link, and expects to see the tab
-		return t.Activate(ctx, tab.TargetID)
+	if request.Relay != nil {
+		t.serveRelay(ctx, request.Relay, opener, tab)
 	}
 	return nil
 }
@@ -111,5 +116,5 @@ func (t *Tabs) loadStandIn(ctx context.Context, tab *ownedTab, request *shim.New
 	if err := intercepted.StandIn(ctx, request.Policies); err != nil {
 		return nil, err
 	}
-	return attached, act.PrepareNewTab(ctx, attached, request, loadTimeout)
+	return attached, tab.relays.StandIn(func() error { return act.PrepareNewTab(ctx, attached, request, loadTimeout) })
 }

@@ -48,7 +48,7 @@ func newFixture(t *testing.T) *fixture {
 	rules, err := consent.Open(f.ctx, db, func() {})
 	f.must(err)
 	f.pool = NewPool(Config{
-		Home: home, DB: db, Consent: rules, Ledger: NewLedger(workspaces...), Life: f.ctx, OnChange: func() {},
+		Home: home, DB: db, Extension: noPopups{}, Consent: rules, Ledger: NewLedger(workspaces...), Life: f.ctx, OnChange: func() {},
 		Go: func(work func(context.Context)) { f.background.Go(func() { work(f.ctx) }) },
 	})
 	t.Cleanup(func() {
@@ -130,8 +130,13 @@ func (o *owner) Row() store.Session { return o.row }
 func (o *owner) Ended() error       { return context.Cause(o.ctx) }
 
 func (o *owner) PageConfig(string) page.Config {
-	return page.Config{Config: tab.Config{OnEvent: func(browser.Event) {}, OnAttach: func(*browser.Channel) {}}}
+	return page.Config{Handover: &page.Handover{}, Config: tab.Config{OnEvent: func(browser.Event) {}, OnAttach: func(*browser.Channel) {}}}
 }
+
+// noPopups stands for an extension whose browser shows none.
+type noPopups struct{ Extension }
+
+func (noPopups) AwaitBehind(context.Context, string, string) error { return nil }
 
 type extension struct {
 	provider.Extension

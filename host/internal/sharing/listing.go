@@ -32,10 +32,13 @@ func (t *Tabs) URL(tabID string) string {
 	t.browser.mu.Lock()
 	defer t.browser.mu.Unlock()
 	tab := t.owned[tabID]
-	if tab == nil || tab.page == nil {
-		return ""
+	if tab != nil && tab.page != nil && tab.page.URL() != "" {
+		return tab.page.URL()
 	}
-	return tab.page.URL()
+	if known := t.browser.targets[tabID]; tab != nil && tab.lent && known != nil { // its page has yet to tell of its frames
+		return known.url
+	}
+	return ""
 }
 
 // InContext reports whether any of the tabs is in a browser context.

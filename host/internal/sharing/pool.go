@@ -38,6 +38,8 @@ type Extension interface {
 	Offers(ctx context.Context, browserKey string) ([]Offer, error)
 	Claim(ctx context.Context, browserKey, sessionID, targetID string) error
 	Release(ctx context.Context, browserKey, targetID string) error
+	// AwaitBehind returns once a popup that Chrome showed is behind the person's tab, or the extension has given up.
+	AwaitBehind(ctx context.Context, browserKey, targetID string) error
 	// OpenTab opens a blank tab in the background, in the profile that the browser started in.
 	OpenTab(ctx context.Context, browserKey, url string) (targetID string, err error)
 	// Writes is the person's setting, in their own browser, for sites that have no rule. It must not block or call back.

@@ -122,6 +122,7 @@ func (p *popups) adoptLocked(openerID, targetID string) bool {
 	}
 	popup := opener.set.addLocked(place)
 	popup.opener, popup.unstored = opener.page, true
+	opener.set.withholdKeysLocked(popup)
 	opener.set.attachSoon(popup)
 	if opener.page != nil {
 		opener.page.NotePopup(targetID)

@@ -13,6 +13,7 @@ import (
 	"github.com/webhelm/webhelm/host/internal/gate"
 	"github.com/webhelm/webhelm/host/internal/intercept"
 	"github.com/webhelm/webhelm/host/internal/page"
+	"github.com/webhelm/webhelm/host/internal/page/shim"
 	"github.com/webhelm/webhelm/host/internal/rawcdp"
 	"github.com/webhelm/webhelm/host/internal/store"
 	"github.com/webhelm/webhelm/workspace"
@@ -60,6 +61,9 @@ type ownedTab struct {
 	// standingIn is true from loadStandIn until the tab's real page is requested.
 	standingIn bool
 	opener     *page.Tab
+	relays     *shim.Relays
+	// behind is closed once a popup that Chrome showed is out of the person's way. It is nil for any other tab.
+	behind chan struct{}
 	// page is the latest attachment, and may have ended.
 	page  *page.Tab
 	fence *intercept.Tab
@@ -78,7 +82,7 @@ func (t *ownedTab) detachLocked(reason error) {
 }
 
 func (t *Tabs) addLocked(place workspace.Tab) *ownedTab {
-	tab := &ownedTab{Tab: place, set: t, attaching: semaphore.NewWeighted(1), frames: map[string]bool{}}
+	tab := &ownedTab{Tab: place, set: t, attaching: semaphore.NewWeighted(1), frames: map[string]bool{}, relays: &shim.Relays{}}
 	t.owned[place.TargetID] = tab
 	return tab
 }

@@ -4,8 +4,11 @@ import (
 	"cmp"
 	"context"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
+
+	cdppage "github.com/mafredri/cdp/protocol/page"
 
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/browser"
@@ -64,7 +67,10 @@ func (a *action) follow(ctx context.Context, timeout time.Duration) (Change, err
 	wait(tab.AnnounceTimeout, func(load tab.Load, seen tab.Effects) bool {
 		return !seen.DownloadAsked || seen.Download != nil || load.Commits != a.before.Commits
 	})
-	wait(min(timeout, tab.FrameTimeout), func(_ tab.Load, seen tab.Effects) bool { return len(seen.FramesLoading) == 0 })
+	wait(min(timeout, tab.FrameTimeout), func(_ tab.Load, seen tab.Effects) bool {
+		// Chrome also reports the load that a link asks of another tab, by its name, but never the end of that.
+		return !slices.ContainsFunc(seen.FramesLoading, func(id cdppage.FrameID) bool { return t.HasTarget(string(id)) })
+	})
 
 	seen, change := t.Effects.Get(), a.change
 	if err := seen.BlockedError(tab.InTab); err != nil {

@@ -27,9 +27,10 @@ var (
 	expectShortcut = world.Define[none, none]("expectShortcut")
 	copySelection  = world.Define[copyArgs, *shim.Contents]("copy")
 	paste          = world.Define[pasteArgs, none]("paste")
+	selectText     = world.Define[keys.Selection, none]("selectText")
 )
 
-// pressClipboardKey sends the real key, and between its press and its release does the command with the session's clipboard.
+// pressClipboardKey does the command with the session's clipboard.
 func (a *action) pressClipboardKey(ctx context.Context, at focus, pressed keys.Key, command keys.ClipboardCommand) error {
 	perform := func() error {
 		copied, err := copySelection.AfterInput(ctx, at.doc, copyArgs{command == keys.CutCommand})
@@ -49,6 +50,16 @@ func (a *action) pressClipboardKey(ctx context.Context, at focus, pressed keys.K
 		a.tab.Typing.Note(contents["text/plain"], at.Secret, true)
 		perform = func() error { return errorOf(paste.AfterInput(ctx, at.doc, pasteArgs{contents})) }
 	}
+	return a.pressInPlaceOfChrome(ctx, at, pressed, perform)
+}
+
+// pressSelectingKey selects by script. On Linux, what a key selects replaces the person's primary selection.
+func (a *action) pressSelectingKey(ctx context.Context, at focus, pressed keys.Key, selection keys.Selection) error {
+	return a.pressInPlaceOfChrome(ctx, at, pressed, func() error { return errorOf(selectText.AfterInput(ctx, at.doc, selection)) })
+}
+
+// pressInPlaceOfChrome sends the real key, and between its press and its release has perform do what Chrome would.
+func (a *action) pressInPlaceOfChrome(ctx context.Context, at focus, pressed keys.Key, perform func() error) error {
 	if _, err := expectShortcut.Call(ctx, at.doc, none{}); err != nil {
 		return err
 	}

@@ -93,6 +93,9 @@ func PressKey(ctx context.Context, t *page.Tab, chord string, modifiers int, tim
 		if command := pressed.ClipboardCommand(at.Mac); command != keys.NoCommand {
 			return a.pressClipboardKey(ctx, at, pressed, command)
 		}
+		if selection, selects := pressed.Selection(at.Editable, at.Line); selects && !at.Mac && t.Shims.HasWindow() {
+			return a.pressSelectingKey(ctx, at, pressed, selection)
+		}
 		if pressed.Name == "Enter" {
 			t.Notices.NoteEnter()
 			return a.pressEnter(ctx, at.doc, pressed.Events(at.Mac))

@@ -60,11 +60,7 @@ func PrepareNewTab(ctx context.Context, t *page.Tab, request *shim.NewTab, timeo
 	}
 	defer t.Channel().Send(network.NewSetBypassServiceWorkerArgs(false))
 	address, _, _ := strings.Cut(request.From, "#")
-	if _, err := Goto(ctx, t, address, timeout); err != nil {
-		return err
-	}
-	// A page may close its own tab only if that has no history.
-	return t.Channel().Typed().Page.ResetNavigationHistory(ctx)
+	return errorOf(Goto(ctx, t, address, timeout))
 }
 
 // SendNewTab makes the request from a prepared tab, once, and reports whether a page came of it. A download is none.

@@ -132,6 +132,9 @@ func (r stepRunner) send(ctx context.Context, next step) error {
 	}
 	events := keys.Type(keys.Strokes(next.Type)...)
 	for _, chord := range next.Press {
+		if pressed, _ := keys.Parse(chord, 0); len(next.Press) == 1 && len(events) == 0 && pressed.SelectsAll() && a.tab.Shims.HasWindow() {
+			return a.pressSelectingKey(ctx, focus{doc: r.widget.Doc}, pressed, keys.Selection{})
+		}
 		events = append(events, keys.MustPress(chord, next.Mac)...)
 	}
 	if len(events) == 0 {

@@ -3,7 +3,7 @@
 import { addFrames } from './dom/frames.js';
 import { nextFrame } from './dom/wait.js';
 import { elementOf } from './handles.js';
-import { copy, expectShortcut, mayReadClipboard, paste } from './input/clipboard.js';
+import { copy, expectShortcut, mayReadClipboard, paste, selectText } from './input/clipboard.js';
 import { expectFiles, fileInput, watchFiles } from './input/files.js';
 import { describeFocus, dispatchKey, expectFocus, expectRoom } from './input/keyboard.js';
 import {
@@ -106,6 +106,7 @@ export const onDocument = {
   passwords,
   paste,
   scrollTableBack,
+  selectText,
   repaint,
   pdfFile,
   placeRefs,

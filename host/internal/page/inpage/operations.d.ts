@@ -62,6 +62,7 @@ export interface OnDocument {
   repaint: (args: {}) => Eventually<unknown>;
   restorePage: (args: {}) => Eventually<unknown>;
   scrollTableBack: (args: {}) => Eventually<unknown>;
+  selectText: (args: {direction: string; granularity: string}) => Eventually<unknown>;
   signs: (args: {}) => Eventually<{alerts: Array<string>; signIn: boolean}>;
   skipKeyUp: (args: {}) => Eventually<unknown>;
   snapshot: (args: {within: number; listeners: Array<number>; drops: Array<number>; next: number; skip: Array<number>; shape: {flat: boolean; large: boolean}; named?: Array<[string, string]>; options: {withText: boolean; changes: boolean; baseline: boolean; budget?: number}}) => Eventually<{next?: number; found?: {pieces: Array<{text: string; frame?: string}>; leftOut?: number; earlier?: string}}>;

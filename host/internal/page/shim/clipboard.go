@@ -100,6 +100,6 @@ func (s *Set) answerRead(to sender, id int) {
 			contents = s.Clipboard.Read(ctx)
 		}
 	}
-	answer := runtime.NewCallFunctionOnArgs(`(id, contents) => window[Symbol.for("webhelm.shims")].answerRead(id, contents)`)
+	answer := runtime.NewCallFunctionOnArgs(`(id, contents) => window[Symbol.for("webhelm.shims.2")].answerRead(id, contents)`)
 	to.channel.Send(answer.SetExecutionContextID(to.context).SetArguments([]runtime.CallArgument{{Value: plainjson.Must(id)}, {Value: plainjson.Must(contents)}}))
 }

@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/mafredri/cdp/protocol/fetch"
@@ -40,14 +41,20 @@ type Config struct {
 	Clipboard *Clipboard
 	// OnNewTab, if set, opens the tabs that links and forms ask for, in Chrome's place. It must not block.
 	OnNewTab func(*NewTab)
+	// Relays must be set with OnNewTab.
+	Relays *Relays
 }
 
 // settings is Settings in js/shims.js.
 type settings struct {
-	Milliseconds int64  `json:"milliseconds"`
-	Binding      string `json:"binding"`
-	Passkeys     bool   `json:"passkeys"`
-	Links        bool   `json:"links"`
+	Milliseconds struct {
+		Acting    int64 `json:"acting"`
+		Clipboard int64 `json:"clipboard"`
+	} `json:"milliseconds"`
+	Expires  int64  `json:"expires,omitempty"`
+	Binding  string `json:"binding"`
+	Passkeys bool   `json:"passkeys"`
+	Links    bool   `json:"links"`
 }
 
 // Set is one tab's shims. They are armed and released together, as one script.
@@ -58,10 +65,15 @@ type Set struct {
 	tab   *tab.Tab
 	docs  *world.Documents
 	links *links
+	// top is the page's own world in the top document.
+	top atomic.Pointer[sender]
 
 	// The lock of the tab's frames is taken under this one.
-	mu    sync.Mutex
-	armed time.Time
+	mu sync.Mutex
+	// armed is when all shims were last armed, and clipboardArmed when that one was, which is never earlier.
+	armed, clipboardArmed time.Time
+	// paused is true while the person has paused the session. Nothing is armed then.
+	paused bool
 	// stale is true if a document has come since then. It lacks the shim for links.
 	stale bool
 	// callerHasPasskeys is true once raw CDP has an authenticator of its own.
@@ -78,25 +90,34 @@ type Set struct {
 func NewSet(t *tab.Tab, docs *world.Documents, config Config) *Set {
 	s := &Set{Prompts: &Prompts{tab: t}, Clipboard: cmp.Or(config.Clipboard, &Clipboard{}), tab: t, docs: docs}
 	if config.OnNewTab != nil {
-		s.links = &links{tab: t, onNewTab: config.OnNewTab, policies: map[string][]fetch.HeaderEntry{}}
+		s.links = &links{tab: t, onNewTab: config.OnNewTab, relays: config.Relays}
+		s.links.policies = &policies{topID: t.ID(), onIsolated: config.Relays.leaveOpener, byFrame: map[string][]fetch.HeaderEntry{}}
 	}
 	return s
 }
 
 // sender is the document that a report comes from, as Chrome describes it.
 type sender struct {
-	channel         *browser.Channel
-	context         runtime.ExecutionContextID
-	frameID, origin string
+	channel                 *browser.Channel
+	context                 runtime.ExecutionContextID
+	frameID, origin, unique string
 }
 
 // Listen follows one renderer, and gives it what is left of the present time.
 func (s *Set) Listen(channel *browser.Channel) {
 	senders := map[runtime.ExecutionContextID]sender{} // only the connection's reader uses it
 	browser.On(channel, func(event *runtime.ExecutionContextCreatedReply) {
-		var about struct{ FrameID string }
-		if json.Unmarshal(event.Context.AuxData, &about) == nil {
-			senders[event.Context.ID] = sender{channel, event.Context.ID, about.FrameID, event.Context.Origin}
+		var about struct {
+			FrameID   string
+			IsDefault bool
+		}
+		if json.Unmarshal(event.Context.AuxData, &about) != nil {
+			return
+		}
+		created := sender{channel, event.Context.ID, about.FrameID, event.Context.Origin, event.Context.UniqueID}
+		senders[event.Context.ID] = created
+		if about.IsDefault && about.FrameID == s.tab.ID() {
+			s.top.Store(&created)
 		}
 	})
 	browser.On(channel, func(event *runtime.ExecutionContextDestroyedReply) {
@@ -110,15 +131,18 @@ func (s *Set) Listen(channel *browser.Channel) {
 	})
 	s.Prompts.listen(channel)
 	if s.links != nil {
-		s.links.listen(channel)
+		s.links.policies.listen(channel)
 		browser.On(channel, func(*cdppage.FrameNavigatedReply) { s.markStale() })
 		browser.On(channel, func(*cdppage.FrameAttachedReply) { s.markStale() })
 		s.markStale()
+		if channel == s.tab.Channel() {
+			s.links.relays.attach(s)
+		}
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if left := armedFor - time.Since(s.armed); left > 0 {
-		s.run(channel, left)
+	if time.Since(s.clipboardArmed) < armedFor {
+		s.run(channel)
 	}
 }
 
@@ -131,6 +155,8 @@ func (s *Set) onReport(from sender, payload string) {
 		s.onClipboardReport(from, message)
 	case shim == "links" && s.links != nil && s.isArmed():
 		s.links.onReport(from, message)
+	case shim == "popup" && s.links != nil:
+		s.links.relays.onReport(from, message, s.links.policies)
 	}
 }
 
@@ -143,7 +169,7 @@ func (s *Set) markStale() {
 func (s *Set) isArmed() bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return time.Since(s.armed) < armedFor
+	return time.Since(s.clipboardArmed) < armedFor
 }
 
 // Arm is called before an input, a script or a navigation. It goes out ahead of any later script.
@@ -153,15 +179,35 @@ func (s *Set) Arm() {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if !s.stale && time.Since(s.armed) < renewAfter {
-		return
+	if !s.paused && (s.stale || time.Since(s.armed) >= renewAfter) {
+		s.stale, s.armed = false, time.Now()
+		s.renewLocked()
 	}
-	s.stale, s.armed = false, time.Now()
-	s.runEverywhere(armedFor - time.Second) // the script must give up before its reports are refused
+}
+
+// ArmClipboard comes before raw input, whose sender handles Chrome's prompts and new tabs itself.
+// It waits a little for the page, since input travels apart from scripts.
+func (s *Set) ArmClipboard(ctx context.Context) {
+	s.mu.Lock()
+	renews := s.links != nil && !s.paused && time.Since(s.clipboardArmed) >= renewAfter
+	if renews {
+		s.renewLocked()
+	}
+	s.mu.Unlock()
+	if renews {
+		ctx, cancel := context.WithTimeout(ctx, renewAfter)
+		defer cancel()
+		s.AwaitArmed(ctx)
+	}
+}
+
+func (s *Set) renewLocked() {
+	s.clipboardArmed = time.Now()
+	s.runEverywhere()
 	s.expiry = time.AfterFunc(armedFor, func() {
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		if time.Since(s.armed) >= armedFor {
+		if time.Since(s.clipboardArmed) >= armedFor {
 			s.withdraw()
 		}
 	})
@@ -181,12 +227,29 @@ func (s *Set) AwaitArmed(ctx context.Context) {
 func (s *Set) Release() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if time.Since(s.armed) < armedFor {
-		s.runEverywhere(0)
+	s.releaseLocked()
+}
+
+func (s *Set) releaseLocked() {
+	wasArmed := time.Since(s.clipboardArmed) < armedFor
+	s.armed, s.clipboardArmed = time.Time{}, time.Time{}
+	if wasArmed {
+		s.runEverywhere()
 		s.withdraw()
 	}
-	s.armed = time.Time{}
 }
+
+// SetPaused releases the shims for as long as the person has paused the session, whatever a call that is under way still does.
+func (s *Set) SetPaused(paused bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.paused = paused; paused {
+		s.releaseLocked()
+	}
+}
+
+// HasWindow reports whether a person may be sitting at the tab's browser.
+func (s *Set) HasWindow() bool { return s.links != nil }
 
 // LeavePasskeys stops declining them, for a caller that has its own authenticator.
 func (s *Set) LeavePasskeys() {
@@ -196,10 +259,10 @@ func (s *Set) LeavePasskeys() {
 	s.Release()
 }
 
-func (s *Set) runEverywhere(duration time.Duration) {
+func (s *Set) runEverywhere() {
 	s.withdraw()
 	for _, channel := range s.tab.Frames.Renderers() {
-		if sent := s.run(channel, duration); channel == s.tab.Channel() {
+		if sent := s.run(channel); channel == s.tab.Channel() {
 			s.inTop = sent
 		}
 	}
@@ -216,10 +279,16 @@ func (s *Set) withdraw() {
 }
 
 // run has the script run in each of a renderer's documents, and in new ones until it is withdrawn.
-func (s *Set) run(channel *browser.Channel, duration time.Duration) *browser.Pending {
+func (s *Set) run(channel *browser.Channel) *browser.Pending {
 	round := s.round
-	given := plainjson.Must(settings{duration.Milliseconds(), binding, !s.callerHasPasskeys, s.links != nil})
-	script := cdppage.NewAddScriptToEvaluateOnNewDocumentArgs(fmt.Sprintf("try{(%s)()(%s)}catch{}", bundle, given))
+	// The script must give up before its reports are refused.
+	left := func(since time.Time) int64 { return max(time.Until(since.Add(armedFor-time.Second)), 0).Milliseconds() }
+	given := settings{Binding: binding, Passkeys: !s.callerHasPasskeys, Links: s.links != nil}
+	given.Milliseconds.Acting, given.Milliseconds.Clipboard = left(s.armed), left(s.clipboardArmed)
+	if s.links != nil { // a browser with no window may be on another machine, whose clock differs
+		given.Expires = s.clipboardArmed.Add(armedFor).UnixMilli()
+	}
+	script := cdppage.NewAddScriptToEvaluateOnNewDocumentArgs(fmt.Sprintf("try{(%s)()(%s)}catch{}", bundle, plainjson.Must(given)))
 	channel.Send(runtime.NewAddBindingArgs(binding))
 	return browser.Then(channel, script.SetRunImmediately(true), func(added *cdppage.AddScriptToEvaluateOnNewDocumentReply, err error) {
 		if err != nil {

@@ -1,4 +1,4 @@
-// What the keys for copy, cut and paste do, with the session's clipboard.
+// What the keys for copy, cut, paste and selecting do, in a way that leaves the person's clipboards alone.
 
 import {
   beforeInput,
@@ -79,6 +79,13 @@ export function copy({ cuts }) {
 /** @param {{contents: Contents}} args */
 export function paste({ contents }) {
   if (!pageTookShortcut()) insert(contents);
+}
+
+/** With no direction, it selects all. @param {{direction: string, granularity: string}} args */
+export function selectText({ direction, granularity }) {
+  if (pageTookShortcut()) return;
+  if (direction) getSelection()?.modify('extend', direction, granularity);
+  else document.execCommand('selectAll');
 }
 
 /** Chrome would ask the person. Here it takes a press in this frame, and its parent's consent. */

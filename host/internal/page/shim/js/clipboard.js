@@ -8,7 +8,7 @@ const MIDDLE_BUTTON = 1;
 
 const refusal = () => new DOMException('The clipboard may not be used now.', 'NotAllowedError');
 
-/** @param {import('./shims.js').Shims} shims */
+/** @param {import('./state.js').Shims} shims */
 export function shimClipboard(shims) {
   /** @type {Map<number, (contents: Contents | null) => void>} */
   const readers = new Map();
@@ -42,18 +42,19 @@ export function shimClipboard(shims) {
     });
 
   const clipboard = window.Clipboard?.prototype;
-  shims.divert(clipboard, 'writeText', (text) => write(() => ({ 'text/plain': `${text}` })));
-  shims.divert(clipboard, 'write', (items) => write(() => contentsOf(items[0])));
-  shims.divert(clipboard, 'readText', async () => (await read())['text/plain'] ?? '');
-  shims.divert(clipboard, 'read', async () => itemsOf(await read()));
+  const need = 'clipboard';
+  shims.divert(clipboard, 'writeText', (text) => write(() => ({ 'text/plain': `${text}` })), { need });
+  shims.divert(clipboard, 'write', (items) => write(() => contentsOf(items[0])), { need });
+  shims.divert(clipboard, 'readText', async () => (await read())['text/plain'] ?? '', { need });
+  shims.divert(clipboard, 'read', async () => itemsOf(await read()), { need });
   /** @param {string} command */
   const copy = (command) => {
     if (!navigator.userActivation.isActive) return false;
     report({ kind: 'write', contents: copySelection(focusedElement(), /cut/i.test(command)) });
     return true;
   };
-  shims.divert(Document.prototype, 'execCommand', copy, (command) => /^(copy|cut)$/i.test(command));
-  withholdPrimarySelection(() => shims.isArmed());
+  shims.divert(Document.prototype, 'execCommand', copy, { need, applies: (command) => /^(copy|cut)$/i.test(command) });
+  withholdPrimarySelection(() => shims.isArmed(need));
 }
 
 function focusedElement() {

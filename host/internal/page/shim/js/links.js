@@ -1,33 +1,24 @@
 // Hands the host each link and form that is about to open a tab, because Chrome raises its window for any tab that
 // a page opens. Only the page's own world sees `form.submit()` and `window.open()`.
-// It steps in after the page's own handlers, and leaves to Chrome whatever needs an opener.
+// It steps in after the page's own handlers.
 
-import { fromForm, fromLink, fromOpen } from './newtab.js';
-
-/** @import { NewTab } from './newtab.js' */
+import { fromForm, fromLink, fromOpen, withFields } from './newtab.js';
+import { NewTabs } from './opening.js';
 
 // A click inside one of these is its own, and not that of a link around it.
 const TAKES_CLICK = 'a[href],area[href],summary,input:is([type=checkbox],[type=radio]),form :is(button,input)';
 
-/** @param {import('./shims.js').Shims} shims */
+/** @param {import('./state.js').Shims} shims */
 export function shimLinks(shims) {
   // Without a recent press Chrome blocks the tab, and so takes no focus.
   const takesOver = () =>
     shims.isArmed() && !!shims.binding && navigator.userActivation.isActive && origin.startsWith('http');
   let pressedWithModifier = false;
+  const tabs = new NewTabs(shims);
 
-  /**
-   * Reports whether the host will open the tab.
-   * @param {NewTab | undefined} request
-   */
-  function handOver(request) {
-    if (!request) return false;
-    if (request.ready) {
-      shims.report('links', '');
-      request.ready.then(() => shims.report('links', JSON.stringify(request)));
-    } else shims.report('links', JSON.stringify(request));
-    return true;
-  }
+  /** @param {HTMLFormElement} form @param {HTMLElement | null} submitter @param {boolean} forced */
+  const sendForm = (form, submitter, forced) =>
+    tabs.follow(fromForm(form, submitter, forced), (request) => withFields(request, form, submitter));
 
   /** @param {Event} event */
   function onClick(event) {
@@ -41,14 +32,14 @@ export function shimLinks(shims) {
     for (const root of path) if (root instanceof ShadowRoot) root.addEventListener('submit', onSubmit, true);
     const link = path.find((node) => node instanceof Element && Element.prototype.matches.call(node, TAKES_CLICK));
     if (!(link instanceof HTMLAnchorElement || link instanceof HTMLAreaElement)) return;
-    afterHandlers(event, () => handOver(fromLink(link, forced, event.isTrusted)));
+    afterHandlers(event, () => tabs.follow(fromLink(link, forced, event.isTrusted)));
   }
 
   /** @param {Event} event */
   function onSubmit(event) {
     const { target, submitter } = /** @type {SubmitEvent} */ (event);
     if (!takesOver() || !event.isTrusted || !(target instanceof HTMLFormElement)) return;
-    afterHandlers(event, () => handOver(fromForm(target, submitter, pressedWithModifier)));
+    afterHandlers(event, () => sendForm(target, submitter, pressedWithModifier));
   }
 
   function listen() {
@@ -62,12 +53,16 @@ export function shimLinks(shims) {
     owner[name] = new Proxy(owner[name], { apply });
   };
   wrap(HTMLFormElement.prototype, 'submit', (native, form, args) =>
-    takesOver() && handOver(fromForm(form, null, false)) ? undefined : Reflect.apply(native, form, args),
+    takesOver() && sendForm(form, null, false) ? undefined : Reflect.apply(native, form, args),
   );
   wrap(window, 'open', (native, self, args) => {
-    if (takesOver() && (self ?? window) === window && handOver(fromOpen(args[0], args[1], args[2]))) return null;
-    return Reflect.apply(native, self, args);
+    const request = takesOver() && (self ?? window) === window && fromOpen(args[0], args[1], args[2]);
+    return request ? tabs.open(request, args) : Reflect.apply(native, self, args);
   });
+  // With three arguments this is window.open(), and it is what `open` means in an attribute such as onclick.
+  wrap(Document.prototype, 'open', (native, self, args) =>
+    args.length > 2 && self === document && takesOver() ? window.open(...args) : Reflect.apply(native, self, args),
+  );
   // The click of a link that is in no document never reaches the window.
   for (const name of ['click', 'dispatchEvent']) {
     wrap(HTMLAnchorElement.prototype, name, (native, link, args) => {

@@ -4,7 +4,7 @@ import { downloadWhatIsSaved, showOpenFilePicker, showSaveFilePicker } from './p
 
 const BROWSER_SCHEMES = /^(https?|file|blob|data|about|javascript|filesystem|view-source|chrome[\w-]*|edge|brave):/;
 
-/** @param {import('./shims.js').Shims} shims */
+/** @param {import('./state.js').Shims} shims */
 export function shimPrompts(shims) {
   /** @param {string} kind @param {string} [url] */
   const report = (kind, url = '') => shims.report('prompts', `${kind} ${url}`);
@@ -20,11 +20,11 @@ export function shimPrompts(shims) {
   const asksForPasskey = (/** @type {any} */ options) =>
     shims.passkeys && !!options?.publicKey && options.mediation !== 'conditional';
   for (const name of ['get', 'create'])
-    shims.divert(window.CredentialsContainer?.prototype, name, decline, asksForPasskey);
+    shims.divert(window.CredentialsContainer?.prototype, name, decline, { applies: asksForPasskey });
 
   const isApplication = (/** @type {unknown} */ url) =>
     /^[a-z][\w+.-]*:/i.test(`${url}`) && !BROWSER_SCHEMES.test(`${url}`.toLowerCase());
-  shims.divert(window, 'open', (url) => report('application', `${url}`) ?? null, isApplication);
+  shims.divert(window, 'open', (url) => report('application', `${url}`) ?? null, { applies: isApplication });
   /** @type {any} */ (window).navigation?.addEventListener('navigate', (/** @type {any} */ event) => {
     if (!shims.isArmed() || !event.cancelable || !isApplication(event.destination.url)) return;
     event.preventDefault();

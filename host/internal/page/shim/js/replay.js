@@ -3,7 +3,13 @@
 /** @import { Field, NewTab } from './newtab.js' */
 
 /** @param {NewTab} request */
-export function replay({ url, referrerPolicy, form }) {
+export function replay({ url, referrerPolicy, form, name, storage }) {
+  if (name) window.name = name;
+  try {
+    for (const [key, value] of Object.entries(storage ?? {})) sessionStorage.setItem(key, value);
+  } catch {
+    // The site may store nothing.
+  }
   // A document that is still being written gives its place in the history to the next.
   document.open();
   document.append(document.createElement('html'));

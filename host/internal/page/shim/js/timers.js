@@ -7,7 +7,7 @@ const MAX_DELAY_MS = 1000;
 const MAX_NOTED = 400;
 const FRAME_MS = 16;
 
-/** @param {import('./shims.js').Shims} shims */
+/** @param {import('./state.js').Shims} shims */
 export function shimTimers(shims) {
   /** @type {Map<string, Timer>} */
   const timers = new Map();
