@@ -116,10 +116,12 @@ func lentNeighboursKeepTheirOrder(t *testing.T, d *desk) {
 func aLentTabKeepsItsWindow(t *testing.T, d *desk) {
 	s := d.Start(d.site + "/a")
 	d.sees(t, groups, "Harness: a")
-	id := d.browser.InWorker(t, `(await chrome.windows.create({ url: %q, left: 90, top: 80, width: 700, height: 500 })).tabs[0].id`, d.site+"/alone")
+	id := d.browser.InWorker(t, `(await chrome.windows.create({ url: %q })).tabs[0].id`, d.site+"/alone")
 	defer d.browser.InWorker(t, `await chrome.tabs.remove(%s)`, id)
 	own := d.Window("alone")
 	window := `await chrome.windows.get((await chrome.tabs.get(` + id + `)).windowId, { populate: true })`
+	d.browser.InWorker(t, `await chrome.windows.update((%s).id, { left: 90, top: 80, width: 700, height: 500 })`, window)
+	d.sees(t, `(`+window+`).width`, "700")
 	borrow := func() {
 		own.Activate(t)
 		d.lend(t, s.ID)

@@ -145,7 +145,7 @@ func noKeyReachesAClaimedTab(t *testing.T, w *workplace) {
 			w.Start(w.site + "/echo?a")
 			w.sees(t, groups, "Harness: a")
 		}
-		id := w.browser.InWorker(t, `(await chrome.windows.create({ url: %q, width: 700, height: 500 })).tabs[0].id`, site.origin+"/form")
+		id := w.browser.InWorker(t, `(await chrome.windows.create({ url: %q })).tabs[0].id`, site.origin+"/form")
 		w.Window("form").Activate(t)
 		w.lend(t, "")
 		w.window.Activate(t)
