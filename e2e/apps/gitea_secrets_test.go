@@ -52,6 +52,9 @@ func TestGiteaSignInWithSecrets(t *testing.T) {
 	type object = map[string]any
 	call := func(tool string, args object, want string) {
 		t.Helper()
+		if tool != "session_start" {
+			args["session_id"] = "signing-in"
+		}
 		result, err := client.CallTool(t.Context(), &sdk.CallToolParams{Name: tool, Arguments: args})
 		if err != nil {
 			t.Fatal(err)
