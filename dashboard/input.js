@@ -1,18 +1,27 @@
-// Passes the person's mouse, wheel, keys and paste to the tab on the stage.
+// Passes the person's mouse, wheel, fingers, keys and paste to the tab on the stage.
 
 import { find } from '../extension/shared/dom.js';
+import * as dropdown from './dropdown.js';
 import * as link from './link.js';
-import { pointOf } from './stage.js';
+import { pointOf, scale } from './stage.js';
+import { onSwipe } from './touch.js';
 
 const BUTTONS = ['left', 'middle', 'right', 'back', 'forward'];
 const LINE_PX = 40;
 const SECOND_ESCAPE_MS = 600;
+/** The field is never empty, or a phone's keyboard would not tell of Backspace. */
+const FILLER = '\u200b';
 
 const picture = find('#picture');
 // A real field has the focus, because only one gets pastes and input methods.
 const keys = /** @type {HTMLTextAreaElement} */ (find('#keys'));
+const keyboardButton = find('#type');
+// There the focus brings up a keyboard that covers half the screen.
+const touchScreen = matchMedia('(pointer: coarse)');
 
 let enabled = false;
+/** The field's text, as far as the tab has been told of it. */
+let told = FILLER;
 /** A button went down on the picture, so the pointer counts wherever it goes. */
 let dragging = false;
 let escapedAt = Number.NEGATIVE_INFINITY;
@@ -22,7 +31,18 @@ export function setEnabled(on) {
   if (on === enabled) return;
   enabled = on;
   keys.hidden = !on;
-  if (on) keys.focus({ preventScroll: true });
+  keyboardButton.hidden = !on;
+  if (!on) dropdown.close();
+  else if (!touchScreen.matches) takeKeys();
+}
+
+function takeKeys() {
+  keys.focus({ preventScroll: true });
+}
+
+function emptyField() {
+  told = FILLER;
+  keys.value = FILLER;
 }
 
 /** @param {MouseEvent | KeyboardEvent} event */
@@ -61,15 +81,38 @@ function onKey(event) {
   link.send({ action: 'key', key: { up, key, code, keyCode, text, modifiers } });
 }
 
-function sendText() {
-  if (keys.value) link.send({ action: 'text', text: keys.value });
-  keys.value = '';
+/**
+ * @param {string} key
+ * @param {number} keyCode
+ */
+function sendPress(key, keyCode, text = '') {
+  for (const up of [false, true]) link.send({ action: 'key', key: { up, key, code: key, keyCode, text } });
+}
+
+/** Sends what has changed at the end of the field. A phone's keyboard rewrites the word that is being typed. */
+function sendEdit() {
+  const [before, now] = [[...told], [...keys.value]];
+  const differs = before.findIndex((char, index) => char !== now[index]);
+  const kept = differs < 0 ? before.length : differs;
+  const text = now.slice(kept).join('').replace(FILLER, '');
+  // Text that has replaced the filler has deleted nothing.
+  for (let left = before.length - (text ? Math.max(kept, 1) : kept); left > 0; left--) sendPress('Backspace', 8);
+  if (text) link.send({ action: 'text', text });
+  told = keys.value;
+}
+
+/** @param {InputEvent} event */
+function onInput({ inputType, isComposing }) {
+  if (inputType === 'insertLineBreak') sendPress('Enter', 13, '\r');
+  else if (!isComposing || touchScreen.matches) sendEdit();
+  if (!isComposing) emptyField();
 }
 
 picture.addEventListener('mousedown', (event) => {
   if (!enabled) return;
   dragging = true;
-  keys.focus({ preventScroll: true });
+  dropdown.close();
+  if (!touchScreen.matches) takeKeys();
   point('mousePressed', event, { button: BUTTONS[event.button], clicks: event.detail });
 });
 addEventListener('mouseup', (event) => {
@@ -90,8 +133,21 @@ picture.addEventListener(
   },
   { passive: false },
 );
+onSwipe((at, { x, y }) => {
+  if (!enabled) return find('main').scrollBy(0, y);
+  const pointer = { type: 'mouseWheel', ...pointOf(at), button: 'none', deltaX: x * scale(), deltaY: y * scale() };
+  link.send({ action: 'pointer', pointer });
+});
+keyboardButton.addEventListener('mousedown', (event) => event.preventDefault()); // the focus stays where it is
+keyboardButton.addEventListener('click', () =>
+  touchScreen.matches && document.activeElement === keys ? keys.blur() : takeKeys(),
+);
+keys.addEventListener('focus', emptyField);
 picture.addEventListener('contextmenu', (event) => enabled && event.preventDefault());
 keys.addEventListener('keydown', onKey);
 keys.addEventListener('keyup', onKey);
-keys.addEventListener('input', (event) => /** @type {InputEvent} */ (event).isComposing || sendText());
-keys.addEventListener('compositionend', sendText);
+keys.addEventListener('input', (event) => onInput(/** @type {InputEvent} */ (event)));
+keys.addEventListener('compositionend', () => {
+  sendEdit();
+  emptyField();
+});

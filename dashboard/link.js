@@ -8,10 +8,6 @@ import { PING_MS, Pulse } from '../extension/shared/pulse.js';
 
 /**
  * @typedef {{workspaces: Workspace[], stopped: Card[], prompts: Prompt[], permissions: Permissions}} State
- * @typedef {{type: string, message: string, defaultPrompt?: string, url?: string}} Dialog
- * @typedef {{id: string, at: number, words: string, helper: string, url: string, outcome: string, milliseconds: number,
- *   row: string, value: string, writes: StepWrite[]}} Step `outcome` is empty while it runs
- * @typedef {{id: string, request: string, result: string, failed: boolean}} StepWrite
  */
 
 /**
@@ -21,8 +17,10 @@ import { PING_MS, Pulse } from '../extension/shared/pulse.js';
  * @property {Details} details
  * @property {{session: string, jpeg?: string}} thumbnail
  * @property {{target: string, jpeg: string, width: number, height: number}} picture
- * @property {{target: string, dialog: Dialog | null}} dialog
- * @property {{session: string, steps: Step[], earlier: number}} steps
+ * @property {{target: string, obstacles: import('./stage.js').Obstacles}} obstacles
+ * @property {{target: string, options: import('./dropdown.js').Option[]}} dropdown
+ * @property {import('./timeline.js').Timeline} steps
+ * @property {import('./past.js').Page} past
  * @property {{routines: import('./routines.js').Routine[]}} routines
  * @property {{name: string}} ran
  * @property {{text: string}} failure

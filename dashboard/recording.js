@@ -52,7 +52,7 @@ goto.addEventListener('submit', (event) => {
   find('#keys').focus({ preventScroll: true });
 });
 nextAddress.addEventListener('focus', () => nextAddress.select());
-new MutationObserver(showAddress).observe(find('#address'), { childList: true });
+new MutationObserver(showAddress).observe(find('#address'), { childList: true, subtree: true });
 link.on('recording', ({ view }) => {
   recording = view;
   draw();

@@ -48,7 +48,8 @@ function giveBack(id) {
 export function draw(id, card, press) {
   page.hidden = id === '';
   timeline.follow(id);
-  cardElement.hidden = !card;
+  find('#card').hidden = !card;
+  page.classList.toggle('ended', !card || hasEnded(card));
   if (card) drawCard(cardElement, card, press);
 
   const driving = card !== undefined && (card.takenOver || card.state === 'recording');
@@ -94,11 +95,25 @@ function drawToolbar(card, onStage, driving) {
       redraw();
     };
   });
-  setCutText(find('#address'), onStage?.url ?? '');
+  drawAddress(onStage?.url ?? '');
   const control = card?.state === 'recording' ? 'Recording.' : 'You are in control, and the agent is paused.';
-  setText(find('#hint'), driving ? `${control} Escape twice leaves the page.` : '');
+  const keysHint = matchMedia('(pointer: coarse)').matches ? '' : ' Escape twice leaves the page.';
+  setText(find('#hint'), driving ? control + keysHint : '');
   const take = find('#take');
   take.hidden = !card || hasEnded(card);
   setText(take, driving ? 'Give back' : 'Take over');
   take.onclick = () => card && (driving ? giveBack(card.id) : takeOver(card.id));
+}
+
+/**
+ * The host stands out, since that is who gets a password.
+ * @param {string} url
+ */
+function drawAddress(url) {
+  const [, ...parts] = /^(\w+:\/\/(?:[^/?#]*@)?)([^/?#]*)(.*)$/s.exec(url) ?? ['', '', '', url];
+  find('#address')
+    .querySelectorAll('*')
+    .forEach((part, index) => {
+      setText(/** @type {HTMLElement} */ (part), parts[index] ?? '');
+    });
 }

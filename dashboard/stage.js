@@ -1,7 +1,14 @@
-// The live picture of one tab, and its dialog.
+// The live picture of one tab, and what stands before it.
 
 import { find, setText } from '../extension/shared/dom.js';
+import * as dropdown from './dropdown.js';
 import * as link from './link.js';
+import { resetZoom } from './zoom.js';
+
+/**
+ * @typedef {{type: string, message: string, defaultPrompt?: string, url?: string}} Dialog
+ * @typedef {{dialog: Dialog | null, crashed: boolean}} Obstacles
+ */
 
 const picture = /** @type {HTMLImageElement} */ (find('#picture'));
 const dialog = find('#dialog');
@@ -22,17 +29,24 @@ export function show(session, target, takeOver) {
   if (target === watched.target) return;
   watched = { session: target && session, target };
   picture.hidden = true;
-  dialog.hidden = true;
+  drawObstacles({ dialog: null, crashed: false });
+  dropdown.close();
+  resetZoom();
   link.send({ action: 'watch', ...watched });
 }
 
 /**
- * Returns where in the tab a mouse event on the picture is.
- * @param {MouseEvent} event
+ * Returns where in the tab a point of the picture is.
+ * @param {{clientX: number, clientY: number}} point In this window.
  */
 export function pointOf({ clientX, clientY }) {
   const { left, top, width, height } = picture.getBoundingClientRect();
   return { x: ((clientX - left) / width) * size.width, y: ((clientY - top) / height) * size.height };
+}
+
+/** Returns how many of the tab's units one pixel of the picture is. */
+export function scale() {
+  return size.width / picture.getBoundingClientRect().width;
 }
 
 /** @param {boolean} accept */
@@ -50,13 +64,24 @@ link.on('picture', async ({ target, jpeg, width, height }) => {
   await picture.decode().catch(() => {}); // fails if another tab's picture has replaced it
   if (target !== watched.target) return;
   size = { width, height };
+  picture.style.setProperty('--width', String(width));
+  picture.style.setProperty('--height', String(height));
   picture.hidden = false;
   link.send({ action: 'drawn' });
 });
 
-link.on('dialog', ({ target, dialog: open }) => {
-  if (target !== watched.target) return;
-  const hadFocus = find('#stage').contains(document.activeElement);
+link.on('obstacles', ({ target, obstacles }) => target === watched.target && drawObstacles(obstacles));
+link.on('dropdown', ({ target, options }) => target === watched.target && dropdown.open(options));
+
+/** @param {Obstacles} obstacles */
+function drawObstacles({ dialog: open, crashed }) {
+  find('#crashed').hidden = !crashed;
+  drawDialog(open);
+}
+
+/** @param {Dialog | null} open */
+function drawDialog(open) {
+  const hadFocus = document.activeElement?.matches('#keys, #dialog *');
   dialog.hidden = !open;
   if (open) {
     const site = (open.url && URL.canParse(open.url) && new URL(open.url).host) || 'The page';
@@ -67,7 +92,7 @@ link.on('dialog', ({ target, dialog: open }) => {
     find('#dialog-cancel').hidden = open.type === 'alert';
   }
   if (hadFocus) (open ? (answer.hidden ? find('.primary', dialog) : answer) : find('#keys')).focus();
-});
+}
 
 dialog.addEventListener('submit', (event) => {
   event.preventDefault();

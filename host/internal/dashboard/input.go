@@ -44,7 +44,7 @@ type pointerInput struct {
 }
 
 // point passes the mouse on.
-func point(t *page.Tab, screen screenInfo, in pointerInput) {
+func point(t *page.Tab, screen screenInfo, in pointerInput) *browser.Pending {
 	event := input.NewDispatchMouseEventArgs(in.Type, in.X/screen.Zoom, in.Y/screen.Zoom).
 		SetButton(in.Button).SetButtons(in.Buttons).SetClickCount(in.Clicks).SetModifiers(in.Modifiers)
 	if in.Type == "mousePressed" {
@@ -53,7 +53,7 @@ func point(t *page.Tab, screen screenInfo, in pointerInput) {
 	if in.Type == "mouseWheel" {
 		event.SetDeltaX(in.DeltaX).SetDeltaY(in.DeltaY)
 	}
-	t.Channel().Send(event)
+	return t.Channel().Send(event)
 }
 
 // keyInput is a key going down or up, as the person's own browser saw it.
@@ -64,7 +64,7 @@ type keyInput struct {
 }
 
 // press passes a key on.
-func press(t *page.Tab, screen screenInfo, in keyInput) {
+func press(t *page.Tab, screen screenInfo, in keyInput) *browser.Pending {
 	pressed := keys.Key{Name: in.Key, Code: in.Code, Text: in.Text, KeyCode: in.KeyCode, Modifiers: in.Modifiers}
 	// The two computers may disagree about which key makes a shortcut.
 	if shortcut := pressed.Modifiers & (keys.Control | keys.Meta); strings.HasPrefix(in.Code, "Key") && shortcut != 0 {
@@ -75,8 +75,7 @@ func press(t *page.Tab, screen screenInfo, in keyInput) {
 	}
 	downAndUp := pressed.Events(screen.Mac)
 	if in.Up {
-		t.Channel().Send(downAndUp[1])
-	} else {
-		t.Channel().Send(downAndUp[0])
+		return t.Channel().Send(downAndUp[1])
 	}
+	return t.Channel().Send(downAndUp[0])
 }

@@ -3,12 +3,15 @@ package dashboard
 import (
 	"context"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/mafredri/cdp/protocol/input"
 	cdppage "github.com/mafredri/cdp/protocol/page"
 
+	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/page"
+	"github.com/webhelm/webhelm/host/internal/page/act"
 	"github.com/webhelm/webhelm/host/internal/page/tab"
 	"github.com/webhelm/webhelm/host/internal/session"
 	"github.com/webhelm/webhelm/host/internal/showing"
@@ -25,6 +28,11 @@ type stage struct {
 	session  *session.Session
 	targetID string
 	outbox   *outbox
+	// ctx ends when another tab takes the stage. The viewer waits for work.
+	ctx  context.Context
+	work *sync.WaitGroup
+	// dropdown is the list that the viewer was last sent.
+	dropdown atomic.Pointer[act.Dropdown]
 
 	mu     sync.Mutex
 	tab    *page.Tab
@@ -32,6 +40,12 @@ type stage struct {
 	// undrawn is true from when a picture is sent until the page has drawn it. Meanwhile only the latest is kept.
 	undrawn bool
 	next    *tab.Picture
+}
+
+// obstacles stand before the page, and are in no picture of it.
+type obstacles struct {
+	Dialog  *tab.Dialog `json:"dialog"`
+	Crashed bool        `json:"crashed"`
 }
 
 // run shows the tab until ctx ends, also through a lost connection.
@@ -51,14 +65,14 @@ func (s *stage) show(ctx context.Context, shown *page.Tab) {
 	s.tab, s.screen = shown, screenInfo{Zoom: 1}
 	s.mu.Unlock()
 	defer shown.Screencast.Watch(stageSide, s.offer)()
-	var told *tab.Dialog
+	var told obstacles
 	for shown.Channel().Context().Err() == nil {
-		dialog := shown.Dialogs.Open()
-		if dialog != told {
-			told = dialog
-			s.outbox.put("dialog", object{"type": "dialog", "target": s.targetID, "dialog": dialog})
+		now := obstacles{Dialog: shown.Dialogs.Open(), Crashed: fault.CodeOf(shown.Dialogs.Blocker()) == fault.TabCrashed}
+		if now != told {
+			told = now
+			s.outbox.put("obstacles", object{"type": "obstacles", "target": s.targetID, "obstacles": now})
 		}
-		if dialog == nil { // a page with a dialog answers nothing
+		if now.Dialog == nil { // a page with a dialog answers nothing
 			s.measure(ctx, shown)
 		}
 		if !sleep(ctx, checkInterval) {
@@ -93,6 +107,8 @@ func (s *stage) sendLocked() {
 	s.undrawn, s.next = true, nil
 }
 
+func (s *stage) fail(text string) { s.outbox.put("failure", object{"type": "failure", "text": text}) }
+
 func (s *stage) handle(m message) {
 	s.mu.Lock()
 	shown, screen := s.tab, s.screen
@@ -107,14 +123,20 @@ func (s *stage) handle(m message) {
 	}
 	switch m.Action {
 	case "pointer":
-		point(shown, screen, m.Pointer)
+		if sent := point(shown, screen, m.Pointer); m.Pointer.Type == "mouseReleased" {
+			s.offerDropdown(shown, sent, true)
+		}
 	case "key":
-		press(shown, screen, m.Key)
+		if sent := press(shown, screen, m.Key); mayOpenDropdown(m.Key) {
+			s.offerDropdown(shown, sent, false)
+		}
+	case "choose":
+		s.choose(shown, screen, m.Index)
 	case "text":
 		shown.Channel().Send(input.NewInsertTextArgs(m.Text))
 	case "address":
 		if address, err := showing.WebAddress(m.Text); err != nil {
-			s.outbox.put("failure", object{"type": "failure", "text": showing.InWords(err)})
+			s.fail(showing.InWords(err))
 		} else {
 			shown.Channel().Send(cdppage.NewNavigateArgs(address))
 		}

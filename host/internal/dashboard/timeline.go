@@ -17,9 +17,10 @@ type step struct {
 	ID           string `json:"id"`
 	At           int64  `json:"at"`
 	Words        string `json:"words"`
-	Helper       string `json:"helper"`
+	Failed       bool   `json:"failed"`
+	ByPerson     bool   `json:"byPerson"`
 	URL          string `json:"url"`
-	Outcome      string `json:"outcome"`
+	LedTo        string `json:"ledTo"`
 	Milliseconds int64  `json:"milliseconds"`
 	Row          string `json:"row"`
 	Value        string `json:"value"`
@@ -48,7 +49,7 @@ func describeWrites(writes []activity.Write) []sent {
 	return all
 }
 
-// followSteps sends a session's latest steps, newest first, and again after each new step or write, until ctx ends.
+// followSteps sends a session's latest steps, newest first, and again after each new step or write and at its end, until ctx ends.
 func followSteps(ctx context.Context, sessions *session.Manager, sessionID string, out *outbox) error {
 	stale := make(chan struct{}, 1)
 	defer sessions.OnActivity(func(done store.Step) {
@@ -61,8 +62,16 @@ func followSteps(ctx context.Context, sessions *session.Manager, sessionID strin
 			poke(stale)
 		}
 	})()
+	var ended <-chan struct{}
+	if running, err := sessions.Get(sessionID); err == nil {
+		ended = running.Done()
+	}
 	for {
-		_, story, err := sessions.Story(ctx, sessionID)
+		row, story, err := sessions.Story(ctx, sessionID)
+		if err != nil {
+			return err
+		}
+		past, err := describePast(ctx, sessions, row)
 		if err != nil {
 			return err
 		}
@@ -73,12 +82,16 @@ func followSteps(ctx context.Context, sessions *session.Manager, sessionID strin
 		}
 		for i, s := range slices.Backward(stored[left:]) {
 			steps = append(steps, step{
-				ID: fmt.Sprint(left + i), At: s.Time.UnixMilli(), Words: s.Words, Helper: s.Helper, URL: s.URL,
-				Outcome: s.Outcome, Milliseconds: s.Duration.Milliseconds(), Row: s.Row, Value: s.Value, Writes: describeWrites(s.Writes),
+				ID: fmt.Sprint(left + i), At: s.Time.UnixMilli(), Words: s.Words, Failed: s.Failed, ByPerson: s.Helper == activity.PersonMark, URL: s.URL,
+				LedTo: s.LedTo(), Milliseconds: s.Duration.Milliseconds(), Row: s.Row, Value: s.UnsaidValue(), Writes: describeWrites(s.Writes),
 			})
 		}
-		out.put("steps", object{"type": "steps", "session": sessionID, "steps": steps, "earlier": left})
+		out.put("steps", object{"type": "steps", "session": sessionID, "steps": steps, "earlier": left, "past": past})
+		if past != nil {
+			ended = nil
+		}
 		select {
+		case <-ended: // it is read again until the store has the end too
 		case <-stale:
 		case <-ctx.Done():
 		}

@@ -26,6 +26,8 @@ type message struct {
 	Key     keyInput       `json:"key"`
 	Text    string         `json:"text"`
 	Accept  bool           `json:"accept"`
+	Index   int            `json:"index"`
+	Past    pastQuery      `json:"past"`
 	Routine routineCommand `json:"routine"`
 
 	Recording showing.Command `json:"recording"`
@@ -40,15 +42,15 @@ type viewer struct {
 	thumbnails *thumbnails
 	work       sync.WaitGroup
 
-	stage                    *stage
-	closeStage, closeHistory context.CancelFunc
+	stage                               *stage
+	closeStage, closeHistory, closePast context.CancelFunc
 }
 
 func newViewer(server *Server, socket *websocket.Conn) *viewer {
 	sessions, out := server.sessions, newOutbox()
 	return &viewer{
 		server: server, sessions: sessions, socket: socket, outbox: out, thumbnails: &thumbnails{sessions: sessions, outbox: out},
-		closeStage: func() {}, closeHistory: func() {},
+		closeStage: func() {}, closeHistory: func() {}, closePast: func() {},
 	}
 }
 
@@ -96,13 +98,17 @@ func (v *viewer) handle(ctx context.Context, m message) {
 			ctx, v.closeHistory = context.WithCancel(ctx)
 			v.work.Go(func() { v.report(followSteps(ctx, v.sessions, m.Session, v.outbox)) })
 		}
+	case "past":
+		v.closePast()
+		ctx, v.closePast = context.WithCancel(ctx)
+		v.work.Go(func() { v.report(followPast(ctx, v.sessions, m.Past, v.outbox)) })
 	case "recording":
 		v.work.Go(func() { v.record(ctx, m.Recording) })
 	case "routine":
 		v.handleRoutine(m.Routine)
 	case "watch":
 		v.watch(ctx, m.Session, m.Target)
-	case "drawn", "pointer", "key", "text", "dialog", "address":
+	case "drawn", "pointer", "key", "text", "dialog", "address", "choose":
 		if v.stage != nil {
 			v.stage.handle(m)
 		}
@@ -123,8 +129,8 @@ func (v *viewer) watch(ctx context.Context, sessionID, targetID string) {
 	if err != nil {
 		return // the next state says that it has ended
 	}
-	shown := &stage{session: owner, targetID: targetID, outbox: v.outbox}
 	ctx, v.closeStage = context.WithCancel(ctx)
+	shown := &stage{session: owner, targetID: targetID, outbox: v.outbox, ctx: ctx, work: &v.work}
 	v.stage = shown
 	v.work.Go(func() { shown.run(ctx) })
 }

@@ -102,3 +102,17 @@ func (s *Session) firstPage(tabID string) (change act.Change) {
 // NoteRun logs how a run of a routine, a pipeline or an action has ended, also after the session has stopped.
 // Subject begins a sentence, as `The routine "refund"` does.
 func (s *Session) NoteRun(subject string, failure *fault.Error) { s.recorder.MarkRun(subject, failure) }
+
+// logPause tells that a pause with this reason has begun, or has ended.
+func (s *Session) logPause(begun bool, reason string) {
+	switch {
+	case begun && reason == takenOver:
+		s.recorder.MarkPerson("A person took over")
+	case begun:
+		s.recorder.MarkPerson("A person paused the agent")
+	case reason == takenOver:
+		s.recorder.MarkPerson("The person gave it back")
+	default:
+		s.recorder.MarkPerson("The person let the agent go on")
+	}
+}

@@ -34,6 +34,9 @@ func (s *Session) setPausedLocked(paused bool, reason string) {
 	case s.fixed.ByHand:
 		return
 	case paused && s.row.State == store.SessionPaused:
+		if reason != "" && reason != s.row.Reason {
+			s.logPause(true, reason)
+		}
 		s.row.Reason = cmp.Or(reason, s.row.Reason)
 		return
 	case paused && s.row.State == store.SessionActive:
@@ -43,6 +46,7 @@ func (s *Session) setPausedLocked(paused bool, reason string) {
 	default:
 		return
 	}
+	s.logPause(paused, cmp.Or(reason, s.row.Reason))
 	s.row.Reason, s.row.LastUsedAt = reason, time.Now()
 	s.handover.SetPaused(paused)
 	s.gate.Set(paused)

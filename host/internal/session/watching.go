@@ -8,9 +8,9 @@ import (
 	"github.com/webhelm/webhelm/host/internal/store"
 )
 
-// Stopped returns the sessions that were stopped last, latest first.
-func (m *Manager) Stopped(ctx context.Context, limit int) ([]store.Session, error) {
-	return m.services.db.StoppedSessions(ctx, limit)
+// TallyStopped counts the stopped sessions that are remembered.
+func (m *Manager) TallyStopped(ctx context.Context) (store.StoppedTally, error) {
+	return m.services.db.TallyStopped(ctx)
 }
 
 // SearchStopped returns a page of the stopped sessions that have a text in their name or their steps, latest first.

@@ -115,6 +115,19 @@ func (db *DB) StoppedSessions(ctx context.Context, limit int) ([]Session, error)
 	return db.sessions(ctx, `WHERE state = 'stopped' AND reason != ? ORDER BY last_used_at DESC LIMIT ?`, NotStarted, limit)
 }
 
+// StoppedTally changes whenever StoppedSessions does.
+type StoppedTally struct {
+	Count int
+	times int64
+}
+
+// TallyStopped counts the sessions that StoppedSessions has.
+func (db *DB) TallyStopped(ctx context.Context) (tally StoppedTally, err error) {
+	err = db.pool.QueryRowContext(ctx, `SELECT count(*), coalesce(sum(last_used_at), 0) FROM sessions WHERE state = 'stopped' AND reason != ?`,
+		NotStarted).Scan(&tally.Count, &tally.times)
+	return tally, db.Explain(err)
+}
+
 // SearchStopped returns a page of StoppedSessions. With a text, only those count that have it in their name or in a step.
 func (db *DB) SearchStopped(ctx context.Context, text string, skip, limit int) ([]Session, error) {
 	pattern := "%" + strings.NewReplacer(`\`, `\\`, `%`, `\%`, `_`, `\_`).Replace(text) + "%"

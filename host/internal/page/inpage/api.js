@@ -51,6 +51,7 @@ import { observe } from './settle/observe.js';
 import { expectChecked, readChecked } from './widget/check.js';
 import { insertSecret } from './widget/fill/secret.js';
 import { beginFill, endFill, endTyping, secretField, setValue, skipKeyUp } from './widget/fill.js';
+import { beginDropdownChoice, endDropdownChoice, takeDropdown } from './widget/select/byperson.js';
 import { chooseNative } from './widget/select/native.js';
 import { planChoice } from './widget/select.js';
 import { dropOffset, dropPoint, moveOutcome, planMove } from './widget/sortable.js';
@@ -66,6 +67,7 @@ export const onDocument = {
   awaitScrollEnd,
   awaitStill,
   beforeScript,
+  beginDropdownChoice,
   census,
   checkPress,
   confirm,
@@ -76,6 +78,7 @@ export const onDocument = {
   drawLabels,
   dropOffset,
   dropPoint,
+  endDropdownChoice,
   endFill: acceptingLabel(endFill),
   endTyping,
   expectChecked,
@@ -121,6 +124,7 @@ export const onDocument = {
   snapshot,
   survey,
   takeBroken,
+  takeDropdown,
   throughFrame,
   textsInWindow,
   uncoverFields,

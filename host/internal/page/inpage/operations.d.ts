@@ -13,6 +13,7 @@ export interface OnDocument {
   awaitScrollEnd: (args: {}) => Eventually<unknown>;
   awaitStill: (args: {}) => Eventually<{pressed: boolean; pressedUnseen: boolean; hovered: boolean; unclicked: boolean; downloads: boolean; missed: string; dragStarted: boolean; takesDrop: boolean; dropped: boolean; mutated: boolean; moved: boolean; onCanvas: boolean; droppedFiles: number} | null | undefined>;
   beforeScript: (args: {}) => Eventually<unknown>;
+  beginDropdownChoice: (args: {index: number}) => Eventually<boolean>;
   census: (args: {flat: boolean}) => Eventually<{nodes: number; shadowRoots: number; pageNumbers: Array<number>; customControls: number}>;
   checkPress: (args: {handle?: number; point?: {x: number; y: number}; elsewhere: boolean}) => Eventually<{maySend: boolean; remaining: number}>;
   confirm: (args: {handle: number; value: string}) => Eventually<unknown>;
@@ -23,6 +24,7 @@ export interface OnDocument {
   drawLabels: (args: {picture: string; format: string; width: number; labels: Array<{x: number; y: number; width: number; height: number; text: string}>}) => Eventually<string>;
   dropOffset: (args: {source: number; attempt: number}) => Eventually<{x: number; y: number}>;
   dropPoint: (args: {x: number; y: number}) => Eventually<{x: number; y: number}>;
+  endDropdownChoice: (args: {}) => Eventually<unknown>;
   endFill: (args: {text: string; clear: boolean; secret: boolean; handle: number; keyUps: number}) => Eventually<{step?: {click?: number; hover?: number; slide?: number; clicks?: number; dx?: number; dy?: number; press?: Array<string>; type?: string; insert?: string; mac?: boolean; optional?: boolean; final?: boolean; value?: string}; value?: string; note?: string; uncommitted?: boolean}>;
   endTyping: (args: {text: string}) => Eventually<unknown>;
   expectChecked: (args: {box: number; wanted: boolean}) => Eventually<unknown>;
@@ -68,6 +70,7 @@ export interface OnDocument {
   snapshot: (args: {within: number; listeners: Array<number>; drops: Array<number>; next: number; skip: Array<number>; shape: {flat: boolean; large: boolean}; named?: Array<[string, string]>; options: {withText: boolean; changes: boolean; baseline: boolean; budget?: number}}) => Eventually<{next?: number; found?: {pieces: Array<{text: string; frame?: string}>; leftOut?: number; earlier?: string}}>;
   survey: (args: {selector: string; forField: boolean; frames: Array<string>}) => Eventually<{count: number; visible: number; rank?: number; veiled: boolean; handovers: Array<{frame: string; selector: string}>; shownFrames: Array<string>; veiledFrames: Array<string>}>;
   takeBroken: (args: {}) => Eventually<Array<string>>;
+  takeDropdown: (args: {clicked: boolean}) => Eventually<Array<{label: string; group: string; disabled: boolean; selected: boolean}>>;
   textsInWindow: (args: {}) => Eventually<Array<string>>;
   throughFrame: (args: {x: number; y: number; frame: string; monitor: boolean; scrolled: boolean}) => Eventually<{x: number; y: number}>;
   uncoverFields: (args: {id: number}) => Eventually<unknown>;
