@@ -36,8 +36,11 @@ export function setEnabled(on) {
   else if (!touchScreen.matches) takeKeys();
 }
 
+/** A form that stands before the page comes first, or a password meant for it would go to the page. */
 function takeKeys() {
-  keys.focus({ preventScroll: true });
+  const form = document.querySelector('#stage > form:not([hidden])');
+  if (form?.contains(document.activeElement)) return;
+  find(form ? 'input:not([hidden]), .primary' : '#keys', form ?? document).focus({ preventScroll: true });
 }
 
 function emptyField() {

@@ -20,6 +20,7 @@ import { PING_MS, Pulse } from '../extension/shared/pulse.js';
  * @property {{target: string, obstacles: import('./stage.js').Obstacles}} obstacles
  * @property {{target: string, options: import('./dropdown.js').Option[]}} dropdown
  * @property {import('./timeline.js').Timeline} steps
+ * @property {object} refused The site has asked for the login again.
  * @property {import('./past.js').Page} past
  * @property {{routines: import('./routines.js').Routine[]}} routines
  * @property {{name: string}} ran

@@ -3,11 +3,12 @@
 import { find, setText } from '../extension/shared/dom.js';
 import * as dropdown from './dropdown.js';
 import * as link from './link.js';
+import * as login from './login.js';
 import { resetZoom } from './zoom.js';
 
 /**
  * @typedef {{type: string, message: string, defaultPrompt?: string, url?: string}} Dialog
- * @typedef {{dialog: Dialog | null, crashed: boolean}} Obstacles
+ * @typedef {{dialog: Dialog | null, challenge: login.Challenge, crashed: boolean}} Obstacles
  */
 
 const picture = /** @type {HTMLImageElement} */ (find('#picture'));
@@ -29,7 +30,7 @@ export function show(session, target, takeOver) {
   if (target === watched.target) return;
   watched = { session: target && session, target };
   picture.hidden = true;
-  drawObstacles({ dialog: null, crashed: false });
+  drawObstacles({ dialog: null, challenge: { origin: '', realm: '', load: 0 }, crashed: false });
   dropdown.close();
   resetZoom();
   link.send({ action: 'watch', ...watched });
@@ -74,9 +75,10 @@ link.on('obstacles', ({ target, obstacles }) => target === watched.target && dra
 link.on('dropdown', ({ target, options }) => target === watched.target && dropdown.open(options));
 
 /** @param {Obstacles} obstacles */
-function drawObstacles({ dialog: open, crashed }) {
+function drawObstacles({ dialog: open, challenge, crashed }) {
   find('#crashed').hidden = !crashed;
   drawDialog(open);
+  login.draw(challenge, () => beforeAnswer());
 }
 
 /** @param {Dialog | null} open */

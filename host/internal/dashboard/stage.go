@@ -32,7 +32,8 @@ type stage struct {
 	ctx  context.Context
 	work *sync.WaitGroup
 	// dropdown is the list that the viewer was last sent.
-	dropdown atomic.Pointer[act.Dropdown]
+	dropdown  atomic.Pointer[act.Dropdown]
+	loggingIn sync.Mutex
 
 	mu     sync.Mutex
 	tab    *page.Tab
@@ -44,8 +45,9 @@ type stage struct {
 
 // obstacles stand before the page, and are in no picture of it.
 type obstacles struct {
-	Dialog  *tab.Dialog `json:"dialog"`
-	Crashed bool        `json:"crashed"`
+	Dialog    *tab.Dialog   `json:"dialog"`
+	Challenge tab.Challenge `json:"challenge"`
+	Crashed   bool          `json:"crashed"`
 }
 
 // run shows the tab until ctx ends, also through a lost connection.
@@ -68,6 +70,7 @@ func (s *stage) show(ctx context.Context, shown *page.Tab) {
 	var told obstacles
 	for shown.Channel().Context().Err() == nil {
 		now := obstacles{Dialog: shown.Dialogs.Open(), Crashed: fault.CodeOf(shown.Dialogs.Blocker()) == fault.TabCrashed}
+		now.Challenge, _ = shown.Challenge()
 		if now != told {
 			told = now
 			s.outbox.put("obstacles", object{"type": "obstacles", "target": s.targetID, "obstacles": now})
@@ -130,6 +133,8 @@ func (s *stage) handle(m message) {
 		if sent := press(shown, screen, m.Key); mayOpenDropdown(m.Key) {
 			s.offerDropdown(shown, sent, false)
 		}
+	case "login":
+		s.work.Go(func() { s.logIn(shown, m.Login) })
 	case "choose":
 		s.choose(shown, screen, m.Index)
 	case "text":
@@ -144,5 +149,24 @@ func (s *stage) handle(m message) {
 		if dialog := shown.Dialogs.Open(); dialog != nil {
 			shown.AnswerDialog(dialog, m.Accept, m.Text)
 		}
+	}
+}
+
+// loginInput is the person's answer to a challenge.
+type loginInput struct {
+	Challenge      tab.Challenge
+	User, Password string
+}
+
+func (s *stage) logIn(shown *page.Tab, in loginInput) {
+	if !s.loggingIn.TryLock() {
+		return
+	}
+	defer s.loggingIn.Unlock()
+	switch refused, err := s.session.LogInByPerson(s.ctx, shown, in.Challenge, in.User, in.Password); {
+	case err != nil && s.ctx.Err() == nil:
+		s.fail(fault.From(err).Cause)
+	case refused:
+		s.outbox.put("refused", object{"type": "refused"})
 	}
 }

@@ -27,6 +27,7 @@ type message struct {
 	Text    string         `json:"text"`
 	Accept  bool           `json:"accept"`
 	Index   int            `json:"index"`
+	Login   loginInput     `json:"login"`
 	Past    pastQuery      `json:"past"`
 	Routine routineCommand `json:"routine"`
 
@@ -108,7 +109,7 @@ func (v *viewer) handle(ctx context.Context, m message) {
 		v.handleRoutine(m.Routine)
 	case "watch":
 		v.watch(ctx, m.Session, m.Target)
-	case "drawn", "pointer", "key", "text", "dialog", "address", "choose":
+	case "drawn", "pointer", "key", "text", "dialog", "address", "choose", "login":
 		if v.stage != nil {
 			v.stage.handle(m)
 		}

@@ -42,6 +42,8 @@ type Session interface {
 	// ScreenshotPath names a new file in the state folder.
 	ScreenshotPath() string
 	Secrets() Secrets
+	// WithLogin answers an origin's HTTP authentication in a tab while load runs.
+	WithLogin(ctx context.Context, tab *page.Tab, origin, user, password string, load func() error) error
 	// AskWrite puts a held write before the person, and waits for their answer.
 	AskWrite(ctx context.Context, number int, timeout time.Duration) error
 	// CheckGet refuses an address that may be a write, if the session's writes are gated.

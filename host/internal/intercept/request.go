@@ -20,14 +20,16 @@ const (
 	Writes
 )
 
-// pause sends the patterns even if there are none. The library would leave them out, which means every request.
-func (r Reach) pause(channel *browser.Channel) *browser.Pending {
+func (r Reach) pause(channel *browser.Channel) *browser.Pending { return r.enable(channel, false) }
+
+// enable sends the patterns even if there are none. The library would leave them out, which means every request.
+func (r Reach) enable(channel *browser.Channel, answersChallenges bool) *browser.Pending {
 	patterns := []fetch.RequestPattern{}
 	types := map[Reach][]network.ResourceType{Documents: {"Document"}, Writes: {"Document", "XHR", "Ping", "CSPViolationReport"}}
 	for _, resourceType := range types[r] {
 		patterns = append(patterns, fetch.RequestPattern{ResourceType: &resourceType})
 	}
-	return channel.SendRaw(browser.MethodOf(&fetch.EnableArgs{}), map[string]any{"patterns": patterns}, nil)
+	return channel.SendRaw(browser.MethodOf(&fetch.EnableArgs{}), map[string]any{"patterns": patterns, "handleAuthRequests": answersChallenges}, nil)
 }
 
 // Request is paused until Continue or Abort is called. It may also be a WebSocket's message.

@@ -42,6 +42,7 @@ type Tab struct {
 	standIn []fetch.HeaderEntry
 	// unparkable are the latest addresses of fetches that follow no redirect.
 	unparkable []string
+	login      *pendingLogin
 }
 
 // member is the CDP session of the tab, or of one of its frames or workers.
@@ -56,6 +57,7 @@ func (m *member) isWorker() bool { return m.info.Type == "worker" || m.info.Type
 func NewTab(channel *browser.Channel, tabID string, relayed bool, hooks Hooks) *Tab {
 	t := &Tab{id: tabID, root: channel, relayed: relayed, hooks: hooks, members: map[*member]bool{}}
 	t.add(&member{channel: channel})
+	browser.On(channel, t.answerChallenge)
 	return t
 }
 
@@ -178,11 +180,7 @@ func (t *Tab) answerItself(channel *browser.Channel, event *fetch.RequestPausedR
 func (t *Tab) enableLocked(m *member) (calls []*browser.Pending) {
 	channel, children := m.channel, []string{"iframe"}
 	if m.info.Type != "worker" { // a dedicated worker's requests are paused with its frame's
-		reach := t.reach
-		if t.relayed { // the shim waits for a popup by a request of its own
-			reach = Writes
-		}
-		calls = append(calls, reach.pause(channel))
+		calls = append(calls, t.pauseLocked(channel))
 	}
 	if t.reach == Writes {
 		children = append(children, "worker", "service_worker")

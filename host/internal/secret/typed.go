@@ -21,7 +21,11 @@ const (
 
 // noteTyped has a text blotted out from now on. A code may be on a page by chance,
 // so it is blotted out only in the session that typed it.
-func (v *Vault) noteTyped(text, sessionID string, isCode bool) {
+func (v *Vault) noteTyped(text string, used use, isCode bool) {
+	sessionID := used.Session
+	if used.User != nil {
+		v.typed.Of(sessionID).AddSecret(redact.BasicToken(*used.User, text))
+	}
 	if isCode {
 		v.typed.Of(sessionID).Add(redact.Secret, text)
 	} else {
@@ -31,6 +35,15 @@ func (v *Vault) noteTyped(text, sessionID string, isCode bool) {
 
 // Use returns the text that a session is to type into an origin. From then on it is blotted out.
 func (v *Vault) Use(ctx context.Context, name, origin, sessionID string) (string, error) {
+	return v.use(ctx, name, origin, use{Session: sessionID})
+}
+
+// UseAsLogin is Use for the password of an HTTP login.
+func (v *Vault) UseAsLogin(ctx context.Context, name, origin, user, sessionID string) (string, error) {
+	return v.use(ctx, name, origin, use{Session: sessionID, User: &user})
+}
+
+func (v *Vault) use(ctx context.Context, name, origin string, noted use) (string, error) {
 	found, err := v.find(name)
 	if err == nil {
 		err = found.Check(origin)
@@ -54,10 +67,11 @@ func (v *Vault) Use(ctx context.Context, name, origin, sessionID string) (string
 			return "", context.Cause(ctx)
 		}
 	}
-	v.noteTyped(text, sessionID, found.TOTP)
+	noted.At = at
+	v.noteTyped(text, noted, found.TOTP)
 	return text, v.update(func(all map[string]entry) error {
 		if used, exists := all[name]; exists {
-			used.Uses = append(used.Uses[max(0, len(used.Uses)-maxUses+1):], use{sessionID, at})
+			used.Uses = append(used.Uses[max(0, len(used.Uses)-maxUses+1):], noted)
 			all[name] = used
 		}
 		return nil
@@ -125,7 +139,7 @@ func (v *Vault) recall(ctx context.Context, secret entry) {
 	}
 	for _, used := range secret.Uses {
 		if text, err := textAt(value, secret.TOTP, used.At); err == nil {
-			v.noteTyped(text, used.Session, secret.TOTP)
+			v.noteTyped(text, used, secret.TOTP)
 		}
 	}
 }

@@ -46,6 +46,8 @@ type entry struct {
 type use struct {
 	Session string    `json:"session"`
 	At      time.Time `json:"at"`
+	// User is set if the secret answered an HTTP login.
+	User *string `json:"user,omitempty"`
 }
 
 // Vault is the secrets of one state folder. They have a file of their own,

@@ -94,6 +94,8 @@ func (s *Session) firstPage(tabID string) (change act.Change) {
 	if tab := s.tabs.Attached(tabID); tab != nil {
 		if status := tab.Network.OfLoad(tab.Loads.Get().Loader).Status; status >= http.StatusBadRequest {
 			change.Status = status
+		} else if _, asked := tab.Challenge(); asked {
+			change.Status = http.StatusUnauthorized
 		}
 	}
 	return change

@@ -33,6 +33,10 @@ func (s sessionSecrets) Use(ctx context.Context, name, origin string) (string, e
 	return s.Vault.Use(ctx, name, origin, s.sessionID)
 }
 
+func (s sessionSecrets) UseAsLogin(ctx context.Context, name, origin, user string) (string, error) {
+	return s.Vault.UseAsLogin(ctx, name, origin, user, s.sessionID)
+}
+
 // Blotter hides what the client is not to see.
 func (d *Driver) Blotter() redact.Blotter { return d.session.typed.ForTraffic().Unremembered() }
 

@@ -7,7 +7,6 @@ import (
 
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/browser"
-	"github.com/webhelm/webhelm/host/internal/intercept"
 	"github.com/webhelm/webhelm/host/internal/page"
 	"github.com/webhelm/webhelm/host/internal/page/act"
 	"github.com/webhelm/webhelm/host/internal/page/shim"
@@ -102,17 +101,11 @@ func (t *Tabs) loadStandIn(ctx context.Context, tab *ownedTab, request *shim.New
 	if err != nil {
 		return nil, err
 	}
-	t.browser.mu.Lock()
-	intercepted := tab.fence
-	t.browser.mu.Unlock()
-	if intercepted == nil {
-		channel, err := attached.Channel().Conn().Attach(ctx, tab.TargetID)
-		if err != nil {
-			return nil, err
-		}
-		intercepted = intercept.ForStandIn(channel)
-		defer intercepted.Detach()
+	intercepted, release, err := t.interceptor(ctx, tab, attached)
+	if err != nil {
+		return nil, err
 	}
+	defer release()
 	if err := intercepted.StandIn(ctx, request.Policies); err != nil {
 		return nil, err
 	}

@@ -93,7 +93,7 @@ func (a *action) follow(ctx context.Context, timeout time.Duration) (Change, err
 	} else if err := seen.BlockedError(tab.InFrame); err != nil {
 		change.Note = "a frame was blocked: " + fault.From(err).Cause
 	}
-	if change.Note != "" && seen.Prompt == "" {
+	if _, asked := t.Challenge(); change.Note != "" && seen.Prompt == "" && !asked { // a look names a challenge by itself
 		t.Notices.Add("%s", change.Note)
 	}
 	change.addNote(trace.From(ctx).TakeInexact())
@@ -121,5 +121,8 @@ func (a *action) describeLoad(change *Change) {
 	}
 	if request.Status >= http.StatusBadRequest {
 		change.Status = request.Status
+	}
+	if challenge, asked := a.tab.Challenge(); asked {
+		change.Status, change.LoadError, change.Note = http.StatusUnauthorized, "", challenge.Advice()
 	}
 }

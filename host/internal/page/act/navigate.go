@@ -61,6 +61,9 @@ func Goto(ctx context.Context, t *page.Tab, address string, timeout time.Duratio
 		case browser.OrZero(reply.ErrorText) != "":
 			// Chrome's own error page must not overtake the next call. The load has failed either way.
 			_ = t.AwaitFor(ctx, tab.AnnounceTimeout, func() bool { return !t.Loads.Get().Started })
+			if _, asked := t.Challenge(); asked {
+				return nil
+			}
 			return loadFailed(address, *reply.ErrorText)
 		}
 		return nil

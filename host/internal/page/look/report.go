@@ -75,6 +75,9 @@ func (r *lookReport) write(history *view.History) string {
 	if r.seen.Covered {
 		r.notice("an overlay with no text covers the page")
 	}
+	if challenge, asked := r.tab.Challenge(); asked {
+		r.notice("%s", challenge.Advice())
+	}
 	if r.tab.ShowsPDF() {
 		r.notice("this is a PDF: read it with get_text()")
 	}

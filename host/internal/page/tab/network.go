@@ -78,7 +78,8 @@ type networkState struct {
 	LastActivity time.Time
 	lastID       int
 	// gated is by Chrome's id.
-	gated map[string]passage
+	gated      map[string]passage
+	challenges []challengeHeader
 }
 
 // Network remembers the latest requests of a tab and its frames.
@@ -110,6 +111,7 @@ func (n *Network) listen(channel *browser.Channel) {
 		n.change(event.RequestID, func(request *Request) { request.end(event.ErrorText) })
 	})
 	n.listenToSockets(channel)
+	channel.Listen(n.hearChallenge)
 }
 
 func (n *Network) begin(channel *browser.Channel, event *network.RequestWillBeSentReply) {
