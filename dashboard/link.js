@@ -4,10 +4,10 @@ import { PING_MS, Pulse } from '../extension/shared/pulse.js';
 
 /** @import { Permissions } from '../extension/shared/permissions.js' */
 /** @import { Details, Prompt } from '../extension/shared/prompt.js' */
-/** @import { Card, Workspace } from '../extension/shared/roster.js' */
+/** @import { Workspace } from '../extension/shared/roster.js' */
 
 /**
- * @typedef {{workspaces: Workspace[], stopped: Card[], prompts: Prompt[], permissions: Permissions}} State
+ * @typedef {{workspaces: Workspace[], prompts: Prompt[], permissions: Permissions}} State
  */
 
 /**

@@ -47,7 +47,7 @@ function draw() {
   if (!id) drawOverview(state, press);
   session.draw(
     id,
-    [...running, ...state.stopped].find((card) => card.id === id),
+    running.find((card) => card.id === id),
     press,
   );
 }

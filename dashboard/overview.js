@@ -1,8 +1,7 @@
 // Every session as a tile with a small picture, by workspace.
 
-import { drawList, find, make, setCutText } from '../extension/shared/dom.js';
+import { find, make } from '../extension/shared/dom.js';
 import { createCard, drawCard, hasEnded, nameOf } from '../extension/shared/roster.js';
-import { showAge } from '../extension/shared/time.js';
 import { drawWorkspaces } from '../extension/shared/workspaces.js';
 import * as link from './link.js';
 
@@ -41,13 +40,6 @@ export function drawOverview(state, press) {
     create: createTile,
     draw: (tile, card) => drawTile(tile, card, press),
   });
-  find('#stopped').hidden = state.stopped.length === 0;
-  drawList(find('#stopped ul'), state.stopped, createStopped, (row, card) => {
-    find('a', row).setAttribute('href', linkTo(card));
-    setCutText(find('.agent', row), nameOf(card));
-    setCutText(find('.doing', row), card.doing);
-    showAge(find('.age', row), card.since);
-  });
   askForPictures();
 }
 
@@ -80,14 +72,6 @@ function createTile() {
   tile.classList.add('card');
   tile.prepend(make('a', 'thumbnail', Object.assign(make('img', ''), { alt: '', hidden: true })));
   return tile;
-}
-
-function createStopped() {
-  return make(
-    'li',
-    '',
-    make('a', '', make('span', 'agent'), make('span', 'doing detail'), make('span', 'age detail ago')),
-  );
 }
 
 /** Asks only for those that can be seen, and for none while its last is on its way. */

@@ -92,8 +92,8 @@ until("!hint.textContent")`)
 			rig.Eventually(t, "the wheel has scrolled the page", func() bool { return s.Exec(`js("scrollY")`) == "240" })
 
 			viewer.Exec(`press("Stop"); reads("This session has ended."); reload()`)
-			viewer.Expect(`has(".step.failed"); js("document.querySelector('.step.failed .outcome').textContent")`, "paused")
-			viewer.Exec(`click("#back"); reads("Recently stopped"); reads("painter")`)
+			viewer.Expect(`has(".step.failed"); js("document.querySelector('.step.failed .words').textContent")`, "Was paused while clicking the element button")
+			viewer.Exec(`click("#back"); reads("Past sessions"); reads("painter")`)
 		})
 	}
 }

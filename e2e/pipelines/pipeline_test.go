@@ -232,6 +232,17 @@ func testHelperNodes(t *testing.T, h *rig.Home) {
 	wantAll(t, fmt.Sprint(r.Outputs), "by-node", "second")
 	h.Must("routine", "delete", "by-node")
 	tested = append(tested, "save_routine", "list_routines", "run_routine", "request_write")
+	s.mux.HandleFunc("/guarded", func(w http.ResponseWriter, r *http.Request) {
+		if _, word, _ := r.BasicAuth(); word != "Zq9-plum-Kx7" {
+			w.Header().Set("WWW-Authenticate", "Basic")
+			w.WriteHeader(http.StatusUnauthorized)
+			return
+		}
+		writePage(w, "Let in")
+	})
+	r = run(t, h, inPage(s.origin+"/guarded", on("in", "webhelm::http_login", "user", "ada", "name", "pin"), on("text", "webhelm::get_text", "selector", "body").Out("value")))
+	wantAll(t, fmt.Sprint(r.Outputs, r.Error), "Let in")
+	tested = append(tested, "http_login")
 	var library struct{ Nodes []struct{ Name string } }
 	if err := json.Unmarshal([]byte(h.Run("pipeline", "nodes").Stdout), &library); err != nil {
 		t.Fatal(err)

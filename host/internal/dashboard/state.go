@@ -15,7 +15,6 @@ const (
 	stateGap = 100 * time.Millisecond
 	// titleInterval is how often the browsers are asked for their tabs' titles.
 	titleInterval = 2 * time.Second
-	maxStopped    = 20
 )
 
 type workspace struct {
@@ -32,15 +31,10 @@ func publish(ctx context.Context, sessions *session.Manager, out *outbox) {
 	titles := time.NewTicker(titleInterval)
 	defer titles.Stop()
 	var published []byte
-	stopped, running := []roster.Card{}, "unknown"
 	for {
 		overview := sessions.Overview()
-		workspaces, ids := describe(overview)
-		if ids != running {
-			stopped, running = stoppedCards(ctx, sessions), ids
-		}
 		state := plainjson.Must(object{
-			"type": "state", "workspaces": workspaces, "stopped": stopped,
+			"type": "state", "workspaces": describe(overview),
 			"prompts": roster.Prompts(overview, ""), "permissions": roster.PermissionsOf(sessions, overview, ""),
 		})
 		if !bytes.Equal(state, published) {
@@ -51,7 +45,6 @@ func publish(ctx context.Context, sessions *session.Manager, out *outbox) {
 		case <-stale:
 		case <-titles.C:
 			sessions.RefreshTitles()
-			running = "unknown" // a session may have come and gone in between
 		case <-ctx.Done():
 		}
 		if !sleep(ctx, stateGap) {
@@ -60,25 +53,14 @@ func publish(ctx context.Context, sessions *session.Manager, out *outbox) {
 	}
 }
 
-// describe also returns the sessions' ids, run together.
-func describe(overview []session.WorkspaceView) (workspaces []workspace, ids string) {
-	workspaces = []workspace{}
+func describe(overview []session.WorkspaceView) []workspace {
+	workspaces := []workspace{}
 	for _, view := range overview {
 		shown := workspace{ID: view.Name, Capacity: view.Capacity, Used: view.Tabs, Sessions: []roster.Card{}}
 		for _, s := range view.Sessions {
 			shown.Sessions = append(shown.Sessions, roster.CardOf(s))
-			ids += s.ID
 		}
 		workspaces = append(workspaces, shown)
 	}
-	return workspaces, ids
-}
-
-func stoppedCards(ctx context.Context, sessions *session.Manager) []roster.Card {
-	cards := []roster.Card{}
-	rows, _ := sessions.Stopped(ctx, maxStopped) // the running sessions matter more, and are shown anyway
-	for _, row := range rows {
-		cards = append(cards, roster.StoppedCard(row))
-	}
-	return cards
+	return workspaces
 }

@@ -17,7 +17,7 @@ import (
 const maxMessageBytes = 8 << 20
 
 // readings are the actions that change nothing, and so may be late.
-var readings = []string{"thumbnail", "details", "timeline", "watch", "drawn"}
+var readings = []string{"thumbnail", "details", "timeline", "past", "watch", "drawn"}
 
 // message is any from the page. It may hold what the person types, so it is never logged.
 type message struct {

@@ -15,7 +15,7 @@ type Card struct {
 	ID      string `json:"id"`
 	Name    string `json:"name"`
 	Browser string `json:"browser"`
-	// State is "starting", "idle", "busy", "asking", "paused", "recording", "lost" or "stopped".
+	// State is "starting", "idle", "busy", "asking", "paused", "recording" or "lost".
 	State    string    `json:"state"`
 	Since    int64     `json:"since"`
 	Paused   bool      `json:"paused"`
@@ -80,19 +80,6 @@ func CardOf(view session.SessionView) Card {
 		card.Doing, card.Failed = "Its browser was closed", false
 	case len(view.Requests) > 0 && !view.Paused:
 		card.State, card.Since = "asking", view.Requests[0].Since.UnixMilli()
-	}
-	return card
-}
-
-// StoppedCard describes a session that has been stopped.
-func StoppedCard(row store.Session) Card {
-	card := Card{
-		ID: row.ID, Name: cmp.Or(row.Settings.Name, row.Settings.Agent), Browser: row.Browser, State: string(row.State), Since: row.LastUsedAt.UnixMilli(),
-		Tabs: []Tab{}, Requests: []Request{}, Identity: row.Settings.Jar.Identity, Isolated: row.Settings.Jar.Disposable,
-	}
-	card.Doing = "Stopped"
-	if row.Reason != "" {
-		card.Doing += ": " + row.Reason
 	}
 	return card
 }
