@@ -49,7 +49,7 @@ export function draw(id, card, press) {
   page.hidden = id === '';
   timeline.follow(id);
   find('#card').hidden = !card;
-  page.classList.toggle('ended', !card || hasEnded(card));
+  page.classList.toggle('over', !card || hasEnded(card));
   if (card) drawCard(cardElement, card, press);
 
   const driving = card !== undefined && (card.takenOver || card.state === 'recording');

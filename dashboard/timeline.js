@@ -9,7 +9,7 @@ import { createPast, drawPast } from './past.js';
  * @typedef {{id: string, request: string, result: string, failed: boolean}} Write
  * @typedef {object} Step
  * @property {string} id
- * @property {number} at
+ * @property {number} at When it ended, which is the order of the list.
  * @property {number} milliseconds
  * @property {string} words
  * @property {boolean} failed

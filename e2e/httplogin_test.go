@@ -61,7 +61,7 @@ func TestASecretAnswersAnHTTPLogin(t *testing.T) {
 				}
 				return s
 			}
-			signIn("--allow", "127.0.0.1").Fails(`goto_url("http://localhost:1")`, "host_not_allowed")
+			signIn("--allow", "127.0.0.1").Fails(`goto_url(page_info()["url"].replace("127.0.0.1", "localhost"))`, "host_not_allowed")
 			signIn("--writes", "ask").Fails(`click("text=Send", timeout=2)`, "write_held")
 			s := signIn() // beside those, whose requests are checked at the browser too
 

@@ -65,7 +65,7 @@ func TestTakingOverIsEnoughToSignIn(t *testing.T) {
 func chooseInSelects(t *testing.T, h *rig.Home, viewer *rig.Session) {
 	s := h.Start(rig.Serve(t, http.HandlerFunc(serveSignIns))+"/selects", "--name", "visas")
 	rig.Eventually(t, "the frame has loaded", func() bool { return s.Exec(`js("heard.join()")`) == "ready" })
-	viewer.Exec(fmt.Sprintf(`js("location.hash = 'session=%s'"); press("Take over"); press_part(0); has('#dropdown button')`, s.ID))
+	viewer.Exec(fmt.Sprintf(`js("location.hash = 'session=%s'"); press("Take over"); press_part(0); until('!dropdown.hidden')`, s.ID))
 	viewer.Expect(`js("[...dropdown.querySelectorAll('li')].map(row => row.textContent + (row.querySelector(':disabled') ? '!' : '')).join()")`,
 		"Albania,Atlantis!,South,Brazil,Chile")
 	takePictures(viewer, "select")
@@ -116,19 +116,20 @@ const fingers = `
 cdp('Emulation.setDeviceMetricsOverride', width=390, height=760, deviceScaleFactor=2, mobile=True)
 cdp('Emulation.setTouchEmulationEnabled', enabled=True, maxTouchPoints=5)
 def touch(selector, *paths):
-    js(f'document.querySelector({selector!r}).scrollIntoView({{block: "nearest"}})')
-    time.sleep(0.7)  # a control that has just moved takes no press
     box = get_box(selector)
     def at(part):
         return [dict(id=n, x=box['x'] + box['width'] * (a[0] + (b[0] - a[0]) * part), y=box['y'] + box['height'] * (a[1] + (b[1] - a[1]) * part))
                 for n, (a, b) in enumerate(paths)]
     cdp('Input.dispatchTouchEvent', type='touchStart', touchPoints=at(0))
-    for step in range(1, 6 if any(a != b for a, b in paths) else 1):
+    for step in range(1, 6):
         cdp('Input.dispatchTouchEvent', type='touchMove', touchPoints=at(step / 5))
     cdp('Input.dispatchTouchEvent', type='touchEnd', touchPoints=[])
 def tap(selector, y=0.5):
+    js(f'document.querySelector({selector!r}).scrollIntoView({{block: "nearest"}})')
+    time.sleep(0.7)  # or it would be a double tap, or would only stop a swipe
     until(f'document.querySelector({selector!r}).ariaDisabled !== "true"')
-    touch(selector, ((0.5, y), (0.5, y)))
+    box = get_box(selector)
+    cdp('Input.synthesizeTapGesture', x=box['x'] + box['width'] / 2, y=box['y'] + box['height'] * y, duration=1, gestureSourceType='touch')
 `
 
 func TestAPhoneScrollsZoomsAndTypes(t *testing.T) {
@@ -168,6 +169,6 @@ while js("!document.querySelector('#zoom-out').disabled"):
 assert get_box('#picture')['width'] == whole
 touch('#picture', ((0.5, 0.9), (0.5, 0.1)))
 tap('#take'); until('!hint.textContent')`)
-	rig.Eventually(t, "the swipe has scrolled the page", func() bool { return s.Exec(`js("scrollY > innerHeight / 2")`) == "True" })
+	rig.Eventually(t, "the swipe has scrolled the page", func() bool { return s.Exec(`js("Math.round(10 * scrollY / innerHeight)")`) == "8" })
 	s.Expect(fmt.Sprintf(`js("document.forms[0].user.value + ' ' + (document.forms[0].word.value === '%s')")`, password), "ada true")
 }

@@ -20,6 +20,9 @@ const ordersPage = `<!doctype html><title>Orders</title><body style="font:18px s
 <div style=position:relative><button>Export</button><div style="position:absolute;inset:0"></div></div>`
 
 func serveOrders(w http.ResponseWriter, r *http.Request) {
+	if strings.HasPrefix(r.URL.Path, "/moved") {
+		panic(http.ErrAbortHandler)
+	}
 	if r.URL.Path == "/broken" {
 		http.Error(w, "broken", http.StatusInternalServerError)
 		return
@@ -121,7 +124,7 @@ func TestPastSessionsArePagedAndSearched(t *testing.T) {
 
 	h.Must("routine", "run", "note", "--arg", "text=Ring twice")
 	// Each step of this one works, and only the routine's check of what followed fails.
-	broken := fmt.Sprintf("routine: 1\nname: refund\nsite: %s\nsteps:\n  - goto_url: /orders\n    expect: {address: /refunded}\n", site)
+	broken := fmt.Sprintf("routine: 1\nname: refund\nsite: %s\nsteps:\n  - goto_url: /orders\n    timeout: 3\n    expect: {address: /refunded}\n", site)
 	if err := os.WriteFile(filepath.Join(h.Dir, "routines", "refund.yaml"), []byte(broken), 0o600); err != nil {
 		t.Fatal(err)
 	}
@@ -129,7 +132,7 @@ func TestPastSessionsArePagedAndSearched(t *testing.T) {
 		t.Fatalf("the routine should fail its check: %+v", result)
 	}
 	export := filepath.Join(t.TempDir(), "replay.json")
-	replay := strings.ReplaceAll(h.Must("session", "export", first.ID), site, "http://127.0.0.1:1")
+	replay := strings.ReplaceAll(h.Must("session", "export", first.ID), site, site+"/moved")
 	if err := os.WriteFile(export, []byte(replay), 0o600); err != nil {
 		t.Fatal(err)
 	}
@@ -141,7 +144,7 @@ func TestPastSessionsArePagedAndSearched(t *testing.T) {
 
 	const rows = `js("[...past.querySelectorAll('li')].slice(0, 4).map(row => row.querySelector('.state').textContent + ': ' + row.querySelector('.ending').textContent).join('\\n')")`
 	viewer.Expect(`reads("1–20 of 30"); `+rows, `Failed: Last step: Could not click "Pay": it was disabled
-Failed: The pipeline failed: the browser blocked it
+Failed: The pipeline failed: the connection failed
 Failed: The routine "refund" failed: the site did not respond as it did before
 Ended well: The routine "note" finished`)
 	takePictures(viewer, "past-30")

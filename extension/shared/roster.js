@@ -40,12 +40,11 @@ const STATES = {
   paused: 'Paused',
   recording: 'Recording',
   lost: 'Ended',
-  stopped: 'Stopped',
 };
 
 /** @param {Card} card */
 export function hasEnded({ state }) {
-  return state === 'lost' || state === 'stopped';
+  return state === 'lost';
 }
 
 /** @param {Pick<Card, 'id' | 'name'>} card */
@@ -99,7 +98,7 @@ export function drawCard(element, card, press) {
   const buttons = [
     { selector: '.show', label: 'Show', action: 'show', hidden: ended || windowless || card.tabs.length === 0 },
     { selector: '.pause', label: paused ? 'Resume' : 'Pause', action: paused ? 'resume' : 'pause', hidden: ended },
-    { selector: '.stop', label: ended ? 'Remove' : 'Stop', action: 'stop', hidden: state === 'stopped' },
+    { selector: '.stop', label: ended ? 'Remove' : 'Stop', action: 'stop', hidden: false },
   ];
   for (const { selector, label, action, hidden } of buttons) {
     const control = find(selector, element);

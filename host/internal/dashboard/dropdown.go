@@ -7,14 +7,15 @@ import (
 	"github.com/webhelm/webhelm/host/internal/browser"
 	"github.com/webhelm/webhelm/host/internal/page"
 	"github.com/webhelm/webhelm/host/internal/page/act"
+	"github.com/webhelm/webhelm/host/internal/page/keys"
 )
 
 // pageTimeout is how long a page has to tell of a dropdown, or to take a choice.
 const pageTimeout = 5 * time.Second
 
-// mayOpenDropdown is true of the keys with which Chrome opens a <select>.
-func mayOpenDropdown(in keyInput) bool {
-	return in.Up && (in.Key == " " || in.Key == "Enter" || in.Key == "F4" || in.Key == "ArrowDown" || in.Key == "ArrowUp")
+// opensDropdown is true of the keys with which Chrome opens a <select>.
+func opensDropdown(in keyInput) bool {
+	return in.Up && (in.Key == " " || in.Key == "F4" || in.Modifiers == keys.Alt && (in.Key == "ArrowDown" || in.Key == "ArrowUp"))
 }
 
 // offerDropdown sends the viewer the list that an input has opened, if it has.

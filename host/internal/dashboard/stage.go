@@ -130,7 +130,7 @@ func (s *stage) handle(m message) {
 			s.offerDropdown(shown, sent, true)
 		}
 	case "key":
-		if sent := press(shown, screen, m.Key); mayOpenDropdown(m.Key) {
+		if sent := press(shown, screen, m.Key); opensDropdown(m.Key) {
 			s.offerDropdown(shown, sent, false)
 		}
 	case "login":

@@ -82,7 +82,7 @@ func followSteps(ctx context.Context, sessions *session.Manager, sessionID strin
 		}
 		for i, s := range slices.Backward(stored[left:]) {
 			steps = append(steps, step{
-				ID: fmt.Sprint(left + i), At: s.Time.UnixMilli(), Words: s.Words, Failed: s.Failed, ByPerson: s.Helper == activity.PersonMark, URL: s.URL,
+				ID: fmt.Sprint(left + i), At: s.Time.Add(s.Duration).UnixMilli(), Words: s.Words, Failed: s.Failed, ByPerson: s.Helper == activity.PersonMark, URL: s.URL,
 				LedTo: s.LedTo(), Milliseconds: s.Duration.Milliseconds(), Row: s.Row, Value: s.UnsaidValue(), Writes: describeWrites(s.Writes),
 			})
 		}

@@ -39,7 +39,7 @@ type Dropdown struct {
 	doc *world.Document
 }
 
-// TakeDropdown closes the list that the person's last click or key has opened, and returns it. Without one it returns nil.
+// TakeDropdown closes the list that the person's last click, or else their key for that, has opened, and returns it. Without one it returns nil.
 func TakeDropdown(ctx context.Context, t *page.Tab, clicked bool) *Dropdown {
 	// A frame that does not answer has opened none.
 	all, _ := world.InFrames(ctx, t.Docs, t.Frames.All(), func(ctx context.Context, doc *world.Document) (Dropdown, error) {

@@ -26,7 +26,7 @@ func CommandKey(chord string) string {
 
 // Modifier bits, as CDP counts them.
 const (
-	alt = 1 << iota
+	Alt = 1 << iota
 	Control
 	Meta
 	shift
@@ -47,7 +47,7 @@ var namedKeys = []Key{
 	{"PageUp", "PageUp", "", 33, 0}, {"PageDown", "PageDown", "", 34, 0}, {"End", "End", "", 35, 0}, {"Home", "Home", "", 36, 0},
 	{"ArrowLeft", "ArrowLeft", "", 37, 0}, {"ArrowUp", "ArrowUp", "", 38, 0}, {"ArrowRight", "ArrowRight", "", 39, 0},
 	{"ArrowDown", "ArrowDown", "", 40, 0}, {"ContextMenu", "ContextMenu", "", 93, 0}, {"CapsLock", "CapsLock", "", 20, 0},
-	{"Alt", "AltLeft", "", 18, alt}, {"Control", "ControlLeft", "", 17, Control},
+	{"Alt", "AltLeft", "", 18, Alt}, {"Control", "ControlLeft", "", 17, Control},
 	{"Meta", "MetaLeft", "", 91, Meta}, {"Shift", "ShiftLeft", "", 16, shift},
 }
 
@@ -136,7 +136,7 @@ func characterKey(char rune, shifted bool) (found Key) {
 func Parse(chord string, modifiers int) (Key, error) {
 	unknown := fault.New(fault.InvalidArgument, "%.40q is not a key", chord).
 		Then("use a character, a name such as Enter or ArrowDown, or a chord such as Control+a; type_text() types text")
-	if modifiers < 0 || modifiers > alt|Control|Meta|shift {
+	if modifiers < 0 || modifiers > Alt|Control|Meta|shift {
 		return Key{}, fault.New(fault.InvalidArgument, "modifiers is %d", modifiers).Then("add up 1 Alt, 2 Ctrl, 4 Meta and 8 Shift")
 	}
 	name := chord
@@ -176,7 +176,7 @@ func (k Key) On(mac bool) Key {
 func (k Key) macCommand() string {
 	moves := map[int]map[string]string{
 		Meta: {"ArrowLeft": "moveToLeftEndOfLine", "ArrowRight": "moveToRightEndOfLine", "ArrowUp": "moveToBeginningOfDocument", "ArrowDown": "moveToEndOfDocument"},
-		alt:  {"ArrowLeft": "moveWordLeft", "ArrowRight": "moveWordRight"},
+		Alt:  {"ArrowLeft": "moveWordLeft", "ArrowRight": "moveWordRight"},
 	}
 	if move := moves[k.Modifiers&^shift][k.Code]; move != "" {
 		if k.Modifiers&shift != 0 {
@@ -187,7 +187,7 @@ func (k Key) macCommand() string {
 	return map[int]map[string]string{
 		Meta:         {"KeyA": "selectAll", "KeyC": "copy", "KeyV": "paste", "KeyX": "cut", "KeyZ": "undo", "Backspace": "deleteToBeginningOfLine"},
 		Meta | shift: {"KeyZ": "redo"},
-		alt:          {"Backspace": "deleteWordBackward", "Delete": "deleteWordForward"},
+		Alt:          {"Backspace": "deleteWordBackward", "Delete": "deleteWordForward"},
 		Control:      {"KeyA": "selectAll"}, // what a script that was written on another system means
 	}[k.Modifiers][k.Code]
 }
@@ -225,7 +225,7 @@ func ParseModifiers(words []string) (bits int, err error) {
 			named, _ := LookUp(word, false)
 			more = cmp.Or(named.Modifiers, -1)
 		}
-		if more < 0 || more > alt|Control|Meta|shift {
+		if more < 0 || more > Alt|Control|Meta|shift {
 			return 0, fault.New(fault.InvalidArgument, "%.40q is no modifier", word).Then("name Alt, Control, Meta or Shift, or add up 1, 2, 4 and 8")
 		}
 		bits |= more

@@ -19,8 +19,8 @@ export function takeDropdown({ clicked }) {
   const select = focusedElement();
   if (!(select instanceof HTMLSelectElement) || select.multiple || select.size > 1) return [];
   if (getComputedStyle(select).appearance === 'base-select') return []; // that list is in the page
-  const isOpen = CSS.supports('selector(:open)') ? select.matches(':open') : clicked && select.matches(':hover');
-  if (!isOpen) return [];
+  // In a background tab Chrome opens no list, so the input itself must tell.
+  if (clicked && !select.matches(':is(:hover, :open)')) return [];
   refocus(select);
   const options = optionsOfSelect(select).filter(({ element }) => isListed(element));
   offered = { select, options: options.map(({ element }) => element) };
