@@ -32,8 +32,14 @@ export function setEnabled(on) {
   enabled = on;
   keys.hidden = !on;
   keyboardButton.hidden = !on;
-  if (!on) dropdown.close();
-  else if (!touchScreen.matches) takeKeys();
+  if (!on) return dropdown.close();
+  if (!touchScreen.matches) takeKeys();
+  showAddress();
+}
+
+/** On a small screen the requests above it, or a keyboard, may have pushed it out of view. */
+function showAddress() {
+  find('#viewer').scrollIntoView({ block: 'nearest' });
 }
 
 /** A form that stands before the page comes first, or a password meant for it would go to the page. */
@@ -146,6 +152,7 @@ keyboardButton.addEventListener('click', () =>
   touchScreen.matches && document.activeElement === keys ? keys.blur() : takeKeys(),
 );
 keys.addEventListener('focus', emptyField);
+addEventListener('resize', () => document.activeElement === keys && showAddress());
 picture.addEventListener('contextmenu', (event) => enabled && event.preventDefault());
 keys.addEventListener('keydown', onKey);
 keys.addEventListener('keyup', onKey);

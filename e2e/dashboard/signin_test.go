@@ -156,8 +156,8 @@ address.scrollWidth <= address.clientWidth, top >= 0 && bottom <= innerHeight &&
 
 	viewer.Exec(`
 cdp('Emulation.setDeviceMetricsOverride', width=390, height=760, deviceScaleFactor=2, mobile=True)
-whole = get_box('#picture')['width']
-touch('#stage', ((0.45, 0.5), (0.3, 0.5)), ((0.55, 0.5), (0.7, 0.5)))
+until('innerHeight === 760'); whole = get_box('#picture')['width']
+touch('#stage', ((0.45, 0.2), (0.3, 0.2)), ((0.55, 0.2), (0.7, 0.2)))
 until(f'picture.width > {whole} * 3')
 left = js('frame.scrollLeft')
 touch('#stage', ((0.2, 0.5), (0.8, 0.5)))

@@ -124,7 +124,7 @@ func TestPastSessionsArePagedAndSearched(t *testing.T) {
 
 	h.Must("routine", "run", "note", "--arg", "text=Ring twice")
 	// Each step of this one works, and only the routine's check of what followed fails.
-	broken := fmt.Sprintf("routine: 1\nname: refund\nsite: %s\nsteps:\n  - goto_url: /orders\n    timeout: 3\n    expect: {address: /refunded}\n", site)
+	broken := fmt.Sprintf("routine: 1\nname: refund\nsite: %s\nsteps:\n  - goto_url: /orders\n    expect: {address: /refunded}\n", site)
 	if err := os.WriteFile(filepath.Join(h.Dir, "routines", "refund.yaml"), []byte(broken), 0o600); err != nil {
 		t.Fatal(err)
 	}
