@@ -47,7 +47,7 @@ func (s *Session) Exec(ctx context.Context, script Script) (python.Result, error
 	} else if !interpreter.Alive() { // the result says so already
 		s.saveOrLog(func() { s.interpreter, s.row.HasPython = nil, false })
 	}
-	if result.Error != nil && (result.Error.Code == fault.PythonError || !interpreter.Alive()) {
+	if result.Error != nil && (result.Error.Code == fault.PythonError || !interpreter.Alive() || s.ctx.Err() != nil) {
 		entry.Tab, entry.Failure = s.snapshot().CurrentTab, result.Error
 		entry.Record = helper.Record{Unreplayable: "a script is not stored"}
 		s.recorder.Record(entry)
