@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -274,7 +275,18 @@ func (h *Home) Resize(size int) {
 // KillDaemon ends the daemon as a crash would.
 func (h *Home) KillDaemon() {
 	h.T.Helper()
-	Kill(h.T, h.Status().Daemon.PID)
+	daemon := h.Status().Daemon
+	Kill(h.T, daemon.PID)
+	// A child that it was just starting holds its socket until that has become another program.
+	Eventually(h.T, "its socket is closed, or the next daemon's", func() bool {
+		conn, err := net.Dial("unix", daemon.Socket)
+		if err != nil {
+			return true
+		}
+		conn.Close()
+		recorded, _ := os.ReadFile(filepath.Join(h.Dir, "daemon.pid"))
+		return string(recorded) != strconv.Itoa(daemon.PID)
+	})
 }
 
 // SuspendDaemon stops the daemon with its connections open, until resume is called or the test ends.
