@@ -196,14 +196,10 @@ func (h *Hub) listen(ctx context.Context, c *connection) error {
 			inOrder.put(func() {
 				// In this order the session learns that the tab was taken, not that it closed.
 				h.sessions.ReleaseTab(c.key, message.Target)
-				c.relay.handle(incoming{Type: "destroyed", Target: message.Target})
+				c.relay.handle(incoming{Type: "destroyed", Command: message.Command})
 			})
 		case "control":
-			command := roster.Command{
-				Action: message.Action, Session: message.Session, Target: message.Target, Ask: message.Ask, Reason: message.Reason,
-				Grant: message.Grant, Site: message.Site, Rule: message.Rule,
-				Workspace: message.Workspace, Capacity: message.Capacity, PressedAt: message.PressedAt,
-			}
+			command := message.Command
 			if command.Waits() {
 				tasks.Go(func() { h.control(ctx, c, command) })
 			} else {

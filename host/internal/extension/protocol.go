@@ -3,7 +3,6 @@ package extension
 import (
 	"encoding/json"
 
-	"github.com/webhelm/webhelm/host/internal/consent"
 	"github.com/webhelm/webhelm/host/internal/roster"
 	"github.com/webhelm/webhelm/host/internal/showing"
 )
@@ -40,25 +39,14 @@ type incoming struct {
 	Error  string          `json:"error"`
 
 	// what happens in tabs
-	Target  string          `json:"target"`
-	Opener  string          `json:"opener"`
-	Session string          `json:"session"`
-	Method  string          `json:"method"`
-	Params  json.RawMessage `json:"params"`
-	Info    targetInfo      `json:"info"`
+	Opener string          `json:"opener"`
+	Method string          `json:"method"`
+	Params json.RawMessage `json:"params"`
+	Info   targetInfo      `json:"info"`
 
-	// what the person does
-	On        bool         `json:"on"`
-	Action    string       `json:"action"`
-	Ask       string       `json:"ask"`
-	Reason    string       `json:"reason"`
-	Grant     string       `json:"grant"`
-	Site      string       `json:"site"`
-	Rule      consent.Rule `json:"rule"`
-	Workspace string       `json:"workspace"`
-	Capacity  int          `json:"capacity"`
-	PressedAt int64        `json:"pressedAt"`
-
+	// what the person does. Its Target and Session also serve what happens in tabs.
+	roster.Command
+	On        bool            `json:"on"`
 	Recording showing.Command `json:"recording"`
 }
 
