@@ -2,11 +2,13 @@
 // gets its address once the host intercepts it. The shim for links, which opens tabs in the background, comes first.
 
 import { afterHandlers, isForced } from '../../page/shim/js/links.js';
-import { baseTarget } from '../../page/shim/js/newtab.js';
+import { baseTarget, staysHere } from '../../page/shim/js/newtab.js';
 
 /** @param {import('./gate.js').Gate} state */
 export function shimPopups(state) {
   const { open } = window;
+  /** A script may name its popup again before this shim has run there. */
+  const awaited = new WeakSet();
 
   /**
    * Returns a window that is safe to navigate, or null.
@@ -15,7 +17,9 @@ export function shimPopups(state) {
    */
   function openBlank(name, features) {
     const opened = open.call(window, '', name, features);
-    if (!opened || !isNew(opened) || awaitHost()) return opened;
+    if (!opened || !isNew(opened) || awaited.has(opened)) return opened;
+    awaited.add(opened);
+    if (awaitHost()) return opened;
     opened.close();
     return null;
   }
@@ -121,9 +125,4 @@ export function shimPopups(state) {
   document.addEventListener('click', onClick, true);
   document.addEventListener('auxclick', onClick, true);
   document.addEventListener('submit', onSubmit, true);
-}
-
-/** @param {string} target */
-function staysHere(target) {
-  return ['', '_self', '_parent', '_top'].includes(target.toLowerCase());
 }
