@@ -78,7 +78,10 @@ const signInPrelude = rig.Prelude + `import time
 home = current_tab()
 def until(expression, tab):
     for _ in range(500):
-        if value := js(expression, target_id=tab): return value
+        try:
+            if value := js(expression, target_id=tab): return value
+        except WebhelmError as failure:
+            if failure.code != 'js_error': raise  # as between two documents
         time.sleep(0.05)
     raise TimeoutError(expression)
 def opened(button):
@@ -174,16 +177,16 @@ def there(expression): return js(expression, target_id=popup)`, site.origin, sit
 			{`there('[name, document.referrer.length > 0, opener.closed, opener.top === opener]')`, `["flow",true,false,true]`},
 			{`js('[popup.closed, attempt(() => popup.location.href), attempt(() => popup.document), open("", "flow") === popup]')`,
 				`[false,"SecurityError","SecurityError",true]`},
-			{`there('opener.postMessage("wrong", "https://example.com"); opener.postMessage("own"); o = {when: new Date(5), bytes: new Uint8Array([7]), map: new Map([[1, NaN]])}; o.o = o; opener.postMessage(o, "%s")' % HERE)
-until('seen.length', app); js('((d) => [seen.length, last.isTrusted, last.origin === "%s", last.source === popup, +d.when, d.bytes[0], String(d.map.get(1)), d.o === d])(seen[0])' % OTHER)`,
-				`[1,true,true,true,5,7,"NaN",true]`},
+			{`there('opener.postMessage("wrong", "https://example.com"); opener.postMessage("own"); o = {when: new Date(5), bytes: new Uint8Array([7]), map: new Map([[1, NaN]]), file: new File(["hi"], "a.txt")}; o.o = o; opener.postMessage(o, "%s")' % HERE)
+until('seen.length', app); js('((d) => [seen.length, last.isTrusted, last.origin === "%s", last.source === popup, +d.when, d.bytes[0], String(d.map.get(1)), d.o === d, d.file.name + d.file.size])(seen[0])' % OTHER)`,
+				`[1,true,true,true,5,7,"NaN",true,"a.txt2"]`},
 			{`js('seen.length = 0; line = new MessageChannel(); line.port1.onmessage = (event) => seen.push(event.data); popup.postMessage("hello", "*", [line.port2])')
 until('seen.length', popup); print(there('last.ports[0].postMessage("by port"); [seen[0], last.source === opener].join()')); until('seen[0]', app)`, "hello,true\nby port"},
 			// A load that the opener asks for is cross-site, and so carries no strict cookie.
 			{`js('void (popup.location = "%s/flow?again")' % OTHER); until('location.search && document.querySelector("p")?.textContent.trim()', popup)`, "cross-site"},
-			{`js('seen.length = 0'); there('void (location = "%s/callback#code=7")' % HERE)
+			{`js('seen.length = 0'); there('void setTimeout(() => (location = "%s/callback#code=7"))' % HERE)
 until('seen.length === 2 && attempt(() => popup.location.hash) === "#code=7" && [...seen, token.value]', app)`, `[["/app",true],"late","v11"]`},
-			{`there('void (location = "%s/flow")' % OTHER); until('attempt(() => popup.location.href) === "SecurityError"', app)
+			{`there('void setTimeout(() => (location = "%s/flow"))' % OTHER); until('attempt(() => popup.location.href) === "SecurityError"', app)
 js('popup.close()'); until('popup.closed', app)
 while len(list_tabs()) > 1: time.sleep(0.05)`, ""},
 			{`tab = opened('#isolated'); until('popup.closed', app); print(until('opener === null', tab)); close_tab(tab)`, "True"},
@@ -191,6 +194,7 @@ while len(list_tabs()) > 1: time.sleep(0.05)`, ""},
 			{`popup = opened('#flow'); until('!!window.seen', popup); there('void (opener.location = "%s/flow?home")' % HERE)
 until('location.search && document.querySelector("p")?.textContent.trim()', app)`, "cross-site"},
 			{`there('opener.postMessage("still there", "*")'); until('seen[0]', app)`, "still there"},
+			{`switch_tab(popup); close_tab(app); until('opener === null', popup)`, "true"},
 		} {
 			s.Expect(step[0], step[1])
 		}

@@ -19,6 +19,11 @@ func (t *Tabs) serveRelay(ctx context.Context, relay *shim.Popup, opener, popup 
 		defer cancel()
 		_ = t.AwaitGone(ctx, popup.TargetID) // how it went makes no difference
 	}()
+	go func() {
+		if t.AwaitGone(ctx, opener.TargetID) != nil {
+			popup.relays.LeaveOpener()
+		}
+	}()
 	for {
 		select {
 		case <-ctx.Done():

@@ -189,8 +189,8 @@ func (p *Popup) sever() (wereJoined bool) {
 	return wereJoined
 }
 
-// leaveOpener follows a response that wants no opener.
-func (r *Relays) leaveOpener() {
+// LeaveOpener takes a popup's opener away, when that has gone or a response wants none.
+func (r *Relays) LeaveOpener() {
 	r.mu.Lock()
 	p, shims := r.toOpener, r.shims
 	r.mu.Unlock()

@@ -91,7 +91,7 @@ func NewSet(t *tab.Tab, docs *world.Documents, config Config) *Set {
 	s := &Set{Prompts: &Prompts{tab: t}, Clipboard: cmp.Or(config.Clipboard, &Clipboard{}), tab: t, docs: docs}
 	if config.OnNewTab != nil {
 		s.links = &links{tab: t, onNewTab: config.OnNewTab, relays: config.Relays}
-		s.links.policies = &policies{topID: t.ID(), onIsolated: config.Relays.leaveOpener, byFrame: map[string][]fetch.HeaderEntry{}}
+		s.links.policies = &policies{topID: t.ID(), onIsolated: config.Relays.LeaveOpener, byFrame: map[string][]fetch.HeaderEntry{}}
 	}
 	return s
 }

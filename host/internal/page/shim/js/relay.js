@@ -33,11 +33,13 @@ function follow(opener) {
   show();
   for (const type of ['DOMContentLoaded', 'pageshow']) addEventListener(type, show);
   Reflect.get(window, 'navigation')?.addEventListener('currententrychange', show);
+  let wait = CLOSE_MS;
+  addEventListener('webhelm-released', () => (wait = 0));
   // Chrome lets a script close a tab with a history only if it opened that tab itself.
   window.close = new Proxy(window.close, {
     apply(native) {
       opener.close();
-      setTimeout(() => native.call(window), CLOSE_MS);
+      setTimeout(() => native.call(window), wait);
     },
   });
 }
