@@ -52,7 +52,7 @@ var ways = []way{
 	{name: "link-download", page: `<a id=go href="W/delete" download>Go</a>`, late: true},
 	{name: "link-ping", page: `<a id=go href="#there" ping="W">Go</a>`, late: true},
 	{name: "popup", onClick: `window.open('W/delete')`, late: true},
-	{name: "popup-relayed-tab", onClick: `window.open('//localhost:' + location.port + 'W/delete')`, late: true},
+	{name: "popup-relayed-tab", onClick: `window.open('OTHER' + 'W/delete')`, late: true},
 	{name: "popup-later", onClick: `window.open().location = location.origin + 'W/delete'`, late: true},
 	{name: "fetch", onClick: `fetch('W', ` + post + `)`},
 	{name: "fetch-put", onClick: `fetch('W', {method: 'PUT', body: '{}'})`},
