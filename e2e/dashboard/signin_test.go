@@ -11,7 +11,7 @@ import (
 )
 
 // The first select is the top fifth of the window, and the one in a frame of another site the second.
-const selectsPage = `<title>Choose</title><style>body{margin:0} body>*{display:block;width:100vw;height:20vh;border:0;font-size:40px}</style>
+const selectsPage = `<title>Choose</title><style>body{margin:0} select,iframe{display:block;width:100vw;height:20vh;border:0;font-size:40px}</style>
 <select id=country><option>Albania<option disabled>Atlantis<option hidden>Hidden<optgroup label=South><option>Brazil<option>Chile</optgroup></select>
 <iframe></iframe><script>
 heard = [];
@@ -49,7 +49,9 @@ func TestTakingOverIsEnoughToSignIn(t *testing.T) {
 			viewer := openDashboard(t, h)
 			chooseInSelects(t, h, viewer)
 			for _, flags := range [][]string{nil, {"--writes", "ask"}, {"--allow", "127.0.0.1"}} {
-				answerLogins(t, h, viewer, flags)
+				if flags == nil || !mode.Is(rig.Headed) { // a window changes nothing about a fence
+					answerLogins(t, h, viewer, flags)
+				}
 			}
 			h.Must("daemon", "stop")
 			token := base64.StdEncoding.EncodeToString([]byte("ada:" + loginPassword))
@@ -124,12 +126,20 @@ def touch(selector, *paths):
     for step in range(1, 6):
         cdp('Input.dispatchTouchEvent', type='touchMove', touchPoints=at(step / 5))
     cdp('Input.dispatchTouchEvent', type='touchEnd', touchPoints=[])
+js("taps = 0; addEventListener('click', () => taps++)")
 def tap(selector, y=0.5):
-    js(f'document.querySelector({selector!r}).scrollIntoView({{block: "nearest"}})')
-    time.sleep(0.7)  # or it would be a double tap, or would only stop a swipe
-    until(f'document.querySelector({selector!r}).ariaDisabled !== "true"')
-    box = get_box(selector)
-    cdp('Input.synthesizeTapGesture', x=box['x'] + box['width'] / 2, y=box['y'] + box['height'] * y, duration=1, gestureSourceType='touch')
+    before = js('taps')
+    for _ in range(10):  # on a loaded machine a tap may come out as a long press
+        js(f'document.querySelector({selector!r}).scrollIntoView({{block: "nearest"}})')
+        time.sleep(0.7)  # or it would be a double tap
+        box = get_box(selector)
+        cdp('Input.dispatchTouchEvent', type='touchStart', touchPoints=[dict(x=box['x'] + box['width'] / 2, y=box['y'] + box['height'] * y)])
+        cdp('Input.dispatchTouchEvent', type='touchEnd', touchPoints=[])
+        for _ in range(20):
+            if js('taps') > before:
+                return
+            time.sleep(0.1)
+    raise TimeoutError(selector)
 `
 
 func TestAPhoneScrollsZoomsAndTypes(t *testing.T) {
