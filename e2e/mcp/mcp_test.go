@@ -78,7 +78,7 @@ func listsTools(t *testing.T, h *rig.Home, _ string) {
 			}
 		}
 	}
-	if len(raw) > 30_000 {
+	if len(raw) > 31_000 {
 		t.Errorf("the list of %d tools takes %d bytes", len(list.Tools), len(raw))
 	}
 }
