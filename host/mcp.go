@@ -14,7 +14,7 @@ type MCPOptions struct {
 	Client client.Options
 	// Browser is the kind of browser for sessions that name none.
 	Browser string
-	// TrustProfiles lets harness_init take cdpUrl, userDataDir and executablePath.
+	// TrustProfiles lets harness_init take cdpUrl, userDataDir, executablePath and debugPort.
 	TrustProfiles bool
 	// CoreTools lists only the most used tools. run_steps reaches the other helpers.
 	CoreTools bool

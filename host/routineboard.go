@@ -3,11 +3,13 @@ package host
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"slices"
 	"sync/atomic"
 
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/dashboard"
+	"github.com/webhelm/webhelm/host/internal/helper"
 	"github.com/webhelm/webhelm/host/internal/routine"
 	"github.com/webhelm/webhelm/host/internal/runner"
 	"github.com/webhelm/webhelm/host/internal/settings"
@@ -74,7 +76,10 @@ func (b *routineBoard) describe(run store.RoutineRun) dashboard.RoutineRun {
 			shown.State, shown.Failure = "unknown", "The daemon ended during this run"
 		}
 	} else if result.Failure != nil {
-		shown.State, shown.Failure = "failed", result.Failure.Cause
+		shown.State, shown.Failure = "failed", "It could not begin: "+helper.Reason(result.Failure.Error)
+		if step := result.Failure.Step; step > 0 {
+			shown.Failure = fmt.Sprintf("It stopped at step %d: %s", step, helper.Reason(result.Failure.Error))
+		}
 	}
 	return shown
 }

@@ -26,7 +26,7 @@ func mcpCommand() *cli.Command {
 			identityFlag(),
 			isolatedFlag(),
 			&cli.StringFlag{Name: "browser", Usage: "default `KIND` of browser, as for session start"},
-			&cli.BoolFlag{Name: "trust-profiles", Usage: "let harness_init take cdpUrl, userDataDir and executablePath", DisableDefaultText: true},
+			&cli.BoolFlag{Name: "trust-profiles", Usage: "let harness_init take cdpUrl, userDataDir, executablePath and debugPort", DisableDefaultText: true},
 		},
 		Action: func(c *cli.Context) error {
 			if err := wantArgs(c, 0, 0); err != nil {

@@ -87,6 +87,7 @@ var ways = []way{
 	{name: "js", script: `js("fetch('W', ` + post + `).then(r => r.status)")`},
 	{name: "js-form", page: form + `</form>`, script: `js("f.submit()")`},
 	{name: "cdp-evaluate", script: `cdp('Runtime.evaluate', expression="fetch('W', ` + post + `)")`},
+	{name: "cdp-document-open", late: true, script: `cdp('Runtime.evaluate', expression="void document.open('W/delete', '_blank', '')", userGesture=True)`},
 	{name: "cdp-navigate", script: `cdp('Page.navigate', url=HERE + 'W/delete')`},
 	{name: "on-load", page: `<script>fetch('W', ` + post + `)</script>`, script: `pass`, unasked: true},
 	{name: "on-leaving", page: `<script>onpagehide = () => navigator.sendBeacon('W')</script>`, script: `goto_url(HERE + '/blank')`, unasked: true},

@@ -19,10 +19,13 @@ import (
 
 // resolve ties a new browser config to its caller: its rights, its folder and its installed browsers.
 func (b *browserConfig) resolve(caller settings.Caller, trusted bool) error {
-	for _, setting := range []struct{ key, value string }{
-		{"cdpUrl", b.CDPURL}, {"userDataDir", b.UserDataDir}, {"executablePath", b.ExecutablePath},
+	for _, setting := range []struct {
+		key   string
+		given bool
+	}{
+		{"cdpUrl", b.CDPURL != ""}, {"userDataDir", b.UserDataDir != ""}, {"executablePath", b.ExecutablePath != ""}, {"debugPort", b.DebugPort != 0},
 	} {
-		if setting.value != "" && caller.Confined() && !trusted {
+		if setting.given && caller.Confined() && !trusted {
 			return fault.New(fault.NotAllowed, "this client may not set browser.%s", setting.key).
 				Then("start the MCP server with --trust-profiles, or use `webhelm harness init`")
 		}

@@ -223,7 +223,7 @@ func TestConfinedCallerNeedsTrust(t *testing.T) {
 	h := open(t)
 	ctx := settings.With(t.Context(), settings.Caller{Cwd: t.TempDir(), Roots: []string{t.TempDir()}})
 	for edit, whenTrusted := range map[string]fault.Code{
-		`browser.cdpUrl="http://browser.test"`: "", `browser.userDataDir="data"`: "", `browser.executablePath="chrome"`: "",
+		`browser.cdpUrl="http://browser.test"`: "", `browser.userDataDir="data"`: "", `browser.executablePath="chrome"`: "", `browser.debugPort=2000`: "",
 		`browser.startUrl="file:///a"`: fault.NotAllowed, `browser.startUrl="chrome://version"`: fault.NotAllowed,
 	} {
 		_, untrusted := h.Init(ctx, edited(t, profileBase, edit), false)

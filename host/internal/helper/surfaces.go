@@ -96,7 +96,7 @@ func Reference() string {
 	var page strings.Builder
 	page.WriteString("# Helper reference\n\n<!-- Generated from host/internal/helper by `make docs`. -->\n\n" +
 		"Each helper is a Python function in `session exec`, and a command: `webhelm session call ID HELPER [ARG…] [--NAME VALUE…]`.\n" +
-		"[Selectors, refs and snapshots](targets.md) explains how to name an element, and [Sessions](sessions.md) what actions return.\n")
+		"[Selectors, refs and snapshots](targets.md) explains how to name an element, and [Actions](actions.md) what an action returns.\n")
 	heading := ""
 	for _, h := range Table() {
 		if h.Group != heading {

@@ -61,6 +61,10 @@ export function shimPopups(state) {
     const kept = `${features}`.replace(/no(opener|referrer)(=(1|yes|true))?(?!=)/gi, '');
     return openAt(url ? new URL(url, document.baseURI).href : '', `${name || '_blank'}`, kept, kept === `${features}`);
   });
+  // With three arguments this is window.open(), and it is what `open` means in an attribute such as onclick.
+  state.wrap(Document.prototype, 'open', (native, self, args) =>
+    args.length > 2 && self === document ? window.open(...args) : Reflect.apply(native, self, args),
+  );
 
   /** @param {MouseEvent} event */
   function onClick(event) {
