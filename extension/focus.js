@@ -20,15 +20,17 @@ let puttingBack = Promise.resolve();
 /** @type {{tabId: number, at: number, windows: chrome.windows.Window[]} | undefined} With the windows just before. */
 let lastShown;
 
-export async function load() {
+/** @param {(windows: chrome.windows.Window[]) => unknown} onLook gets the windows each time that they are looked at */
+export async function load(onLook) {
   const tabs = await chrome.tabs.query({ active: true });
   activations.push(...tabs.map(({ id = -1, windowId }) => ({ tabId: id, windowId })));
-  if (!navigator.userAgent.includes('Headless')) setInterval(lookAtWindows, LOOK_EVERY_MS);
+  if (!navigator.userAgent.includes('Headless')) setInterval(() => lookAtWindows().then(onLook), LOOK_EVERY_MS);
 }
 
 async function lookAtWindows() {
   const seen = ledger.entries().length > 0 ? await chrome.windows.getAll() : [];
   if (Date.now() - disturbedAt > SETTLE_MS) windows = seen;
+  return seen;
 }
 
 /** @param {chrome.tabs.Tab} tab */

@@ -52,11 +52,11 @@ function indexAmong(others, tabId, { index, strip = [] }) {
 }
 
 /**
- * Shows another tab in place of one that an agent is about to get. Chrome raises a window for a click in its front
+ * Shows another tab in place of one that an agent has, or is about to get. Chrome raises a window for a click in its front
  * tab, and the person's keys would go there. A window with no other tab of theirs gets a blank one, which also keeps
  * it open where it is.
  * @param {number} tabId
- * @param {Place} place
+ * @param {Place} [place] if it is lent
  */
 export async function stepBack(tabId, place) {
   const { active, index, windowId } = await chrome.tabs.get(tabId);
@@ -65,8 +65,8 @@ export async function stepBack(tabId, place) {
   const theirs = tabs.filter(({ id }) => !ledger.ofTab(id) || ledger.ofTab(id)?.settled);
   let next = theirs.find((tab) => tab.index > index) ?? theirs.at(-1);
   if (!next) {
-    place.keeper = `about:blank#your-tab-comes-back-here-${tabId}`;
-    next = await chrome.tabs.create({ url: place.keeper, windowId, active: false });
+    if (place) place.keeper = `about:blank#your-tab-comes-back-here-${tabId}`;
+    next = await chrome.tabs.create({ url: place?.keeper ?? 'about:blank', windowId, active: false });
   }
   if (next.id !== undefined) await chrome.tabs.update(next.id, { active: true });
 }

@@ -65,7 +65,7 @@ export function onLoadBegun({ tabId, frameId }) {
  * While an agent waits, the person works in its tab, and a login window that they open should stay in front.
  * @param {Entry} entry
  */
-function personIsDriving({ session }) {
+export function personIsDriving({ session }) {
   const sessions = state?.workspaces.flatMap((workspace) => workspace.sessions) ?? [];
   return (
     state?.asks.some((ask) => ask.session === session) || sessions.some(({ id, paused }) => id === session && paused)

@@ -6,6 +6,7 @@ import * as display from './display.js';
 import * as downloads from './downloads.js';
 import * as drags from './drags.js';
 import * as focus from './focus.js';
+import * as leaving from './leaving.js';
 import * as ledger from './ledger.js';
 import * as leftovers from './leftovers.js';
 import * as lending from './lending.js';
@@ -37,7 +38,7 @@ const { profile } = profiles;
 let heartbeatSeconds = 0;
 
 const ready = ledger.inTurn(() =>
-  Promise.all([profiles.load(), ledger.load().then(leftovers.load), offers.load(), focus.load()]),
+  Promise.all([profiles.load(), ledger.load().then(leftovers.load), offers.load(), focus.load(leaving.onLook)]),
 );
 ready.then(async () => {
   await Promise.all([relay.detachAll(), ownership.releaseMoved(ledger.entries())]);

@@ -161,7 +161,7 @@ func TestAgentsLeaveTheKeyboardAlone(t *testing.T) {
 			shared := newWorkplace(t, mode)
 			for _, scene := range []func(*testing.T, *workplace){
 				typingInOwnTab, typingInTerminal, minimised, linksKeepTheirMeaning, popupsWithAnOpener,
-				noKeyReachesASignInPopup, noKeyReachesAClaimedTab, noKeyReachesAnotherJar, thePersonsOwnPopup,
+				noKeyReachesASignInPopup, noKeyReachesAClaimedTab, noKeyReachesAnotherJar, afterWatching, thePersonsOwnPopup,
 			} {
 				t.Run(nameOf(scene), func(t *testing.T) {
 					w := *shared
@@ -188,6 +188,20 @@ func typingInTerminal(t *testing.T, w *workplace) {
 		}
 	})
 	w.sees(t, inFront, "mine")
+}
+
+// The person watches an agent's tab, and then goes back to the terminal.
+func afterWatching(t *testing.T, w *workplace) {
+	w.window.Activate(t)
+	s := w.startAgent()
+	s.Exec(`activate_tab(current_tab())`)
+	for range 3 {
+		w.browser.InWorker(t, afterALook)
+	}
+	w.sees(t, inFront, "opening")
+	w.terminal.Activate(t)
+	w.sees(t, inFront, "mine")
+	w.keepsKeys(t, w.inTerminal, func() { s.Exec(`for _ in range(3): click('#cancels')`) })
 }
 
 func minimised(t *testing.T, w *workplace) {
