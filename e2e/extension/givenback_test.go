@@ -34,9 +34,10 @@ func theClipboardsStayThePersons(t *testing.T, d *desk) {
 	pressPause(t, popup, s.ID) // which ends the shims that the page's load has armed
 	popup.Press(s.ID, "Resume")
 	popup.Close()
-	s.Expect(`y = page_info()['h'] - 9
-for kind in 'mousePressed', 'mouseReleased': cdp('Input.dispatchMouseEvent', type=kind, x=9, y=y, button='left', clickCount=1)
-get_clipboard()`, "recovery code")
+	s.Exec(`y = page_info()['h'] - 100
+for kind in 'mousePressed', 'mouseReleased': cdp('Input.dispatchMouseEvent', type=kind, x=9, y=y, button='left', clickCount=1)`)
+	// Nothing waits for what raw input begins.
+	rig.Eventually(t, "the session has the copy", func() bool { return s.Exec(`get_clipboard()`) == "recovery code" })
 	s.Expect(`fill_input('#rich', 'new'); fill_input('#code', 'one two'); chosen = []
 for key in 'Shift+ArrowLeft', 'Control+Shift+ArrowLeft', 'Shift+Home', 'Shift+End', 'Control+a':
     press_key(key); chosen.append(js('code.value.slice(code.selectionStart, code.selectionEnd)'))

@@ -13,7 +13,7 @@ import (
 
 	"github.com/webhelm/webhelm/host/internal/browser"
 	"github.com/webhelm/webhelm/host/internal/notify"
-	"github.com/webhelm/webhelm/host/internal/page/tab"
+	"github.com/webhelm/webhelm/host/internal/page/world"
 	"github.com/webhelm/webhelm/host/internal/redact"
 )
 
@@ -158,13 +158,13 @@ func (w *personWatcher) setLocked(on bool) {
 	}
 	w.round, w.kept = w.round+1, ""
 	round := w.round
-	w.channel.Send(runtime.NewAddBindingArgs(personBinding).SetExecutionContextName(tab.WorldName))
+	w.channel.Send(runtime.NewAddBindingArgs(personBinding).SetExecutionContextName(world.Name))
 	bundle := personBundle
 	if w.handover.hear != nil {
 		bundle = showingBundle
 	}
 	script := cdppage.NewAddScriptToEvaluateOnNewDocumentArgs(fmt.Sprintf("(%s)()(%t,%q)", bundle, on, personBinding))
-	browser.Then(w.channel, script.SetWorldName(tab.WorldName).SetRunImmediately(true), func(added *cdppage.AddScriptToEvaluateOnNewDocumentReply, err error) {
+	browser.Then(w.channel, script.SetWorldName(world.Name).SetRunImmediately(true), func(added *cdppage.AddScriptToEvaluateOnNewDocumentReply, err error) {
 		w.handover.mu.Lock()
 		defer w.handover.mu.Unlock()
 		switch {

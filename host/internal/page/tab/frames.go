@@ -11,22 +11,15 @@ import (
 	"github.com/webhelm/webhelm/host/internal/browser"
 )
 
-// WorldName is what Chrome calls webhelm's isolated world.
-const WorldName = "webhelm"
-
 // Frame is one of a tab's frames.
 type Frame struct {
 	ID, Parent, URL string
 	// MainWorld is the unique id of the page's own execution context.
 	MainWorld string
-	// IsolatedWorld is webhelm's context in the present document, if Chrome made it as that document began.
-	IsolatedWorld runtime.ExecutionContextID
 	// Channel is the CDP session that serves the frame.
 	Channel *browser.Channel
 	// Document numbers the frame's present document. No two in a tab share a number, and a frame that is gone has 0.
 	Document int
-	// awaitsWorld is set by a navigation. A world that is announced otherwise may be an earlier attachment's.
-	awaitsWorld bool
 }
 
 // child is the CDP session of an out-of-process frame or a worker.
@@ -46,7 +39,6 @@ type frameTree struct {
 func (tree *frameTree) renew(frame *Frame, channel *browser.Channel) {
 	tree.documents++
 	frame.Channel, frame.Document = channel, tree.documents
-	frame.IsolatedWorld, frame.awaitsWorld = 0, false
 }
 
 // Frames knows a tab's frames, and the CDP session that serves each.
@@ -92,7 +84,6 @@ func (f *Frames) listen(channel *browser.Channel) {
 			navigated := tree.serve(channel, id, string(browser.OrZero(event.Frame.ParentID)))
 			navigated.URL = addressOf(event.Frame)
 			tree.renew(navigated, channel)
-			navigated.awaitsWorld = event.Type == cdppage.NavigationTypeNavigation
 			tree.dropBelow(id)
 		})
 		if event.Type == cdppage.NavigationTypeBackForwardCacheRestore {
@@ -117,17 +108,9 @@ func (f *Frames) listen(channel *browser.Channel) {
 			IsDefault bool
 			FrameID   string
 		}
-		if json.Unmarshal(event.Context.AuxData, &about) != nil {
-			return
+		if json.Unmarshal(event.Context.AuxData, &about) == nil && about.IsDefault {
+			f.change(about.FrameID, func(owner *Frame) { owner.MainWorld = event.Context.UniqueID })
 		}
-		f.change(about.FrameID, func(owner *Frame) {
-			switch {
-			case about.IsDefault:
-				owner.MainWorld = event.Context.UniqueID
-			case event.Context.Name == WorldName && owner.awaitsWorld && owner.Channel == channel:
-				owner.IsolatedWorld, owner.awaitsWorld = event.Context.ID, false
-			}
-		})
 	})
 }
 

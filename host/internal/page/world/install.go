@@ -14,6 +14,9 @@ import (
 	"github.com/webhelm/webhelm/host/internal/page/tab"
 )
 
+// Name is what Chrome calls the isolated world.
+const Name = "webhelm"
+
 // inpageBundle is a function declaration that runs the modules of inpage/ and returns their api.
 // After changing a module, run `go generate ./...`.
 //
@@ -59,7 +62,7 @@ func (doc *Document) Install(ctx context.Context) error {
 func (doc *Document) deposit() {
 	if doc.channel == doc.all.tab.Channel() {
 		doc.all.deposited.Do(func() {
-			doc.channel.Send(cdppage.NewAddScriptToEvaluateOnNewDocumentArgs(depositScript()).SetWorldName(tab.WorldName).SetRunImmediately(true))
+			doc.channel.Send(cdppage.NewAddScriptToEvaluateOnNewDocumentArgs(depositScript()).SetWorldName(Name).SetRunImmediately(true))
 		})
 	}
 }
@@ -83,10 +86,7 @@ func (doc *Document) world(ctx context.Context) (runtime.ExecutionContextID, err
 	if made := doc.madeWorld.Load(); made != nil {
 		return *made, nil
 	}
-	if frame := doc.frame(); frame.Document == doc.Number && frame.IsolatedWorld != 0 {
-		return frame.IsolatedWorld, nil
-	}
-	world, err := doc.channel.Typed().Page.CreateIsolatedWorld(ctx, cdppage.NewCreateIsolatedWorldArgs(cdppage.FrameID(doc.FrameID)).SetWorldName(tab.WorldName))
+	world, err := doc.channel.Typed().Page.CreateIsolatedWorld(ctx, cdppage.NewCreateIsolatedWorldArgs(cdppage.FrameID(doc.FrameID)).SetWorldName(Name))
 	if err != nil {
 		return 0, doc.explain(ctx, err)
 	}
