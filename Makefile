@@ -3,7 +3,7 @@ export PATH := $(CURDIR)/.tools/bin:$(PATH)
 # Its cache holds absolute paths, so one that checkouts share reports on files of another.
 export GOLANGCI_LINT_CACHE := $(CURDIR)/.tools/lint-cache
 
-# A package in e2e/ runs its own tests side by side. With a second one, the cores stay busy while the first waits.
+# A package in e2e/ runs its own tests side by side, which keeps two cores busy. Beside a second one, pages starve.
 # `make lint` does the vetting.
 GO_TEST := go test -p 2 -count 1 -vet off -timeout 60m
 UNIT = $(shell go list ./... | grep -v '/e2e')
@@ -21,7 +21,8 @@ demo: build
 
 test: test-js
 	@scripts/setup test widgets
-	$(GO_TEST) ./e2e/... $(UNIT)
+	$(GO_TEST) $(UNIT)
+	$(GO_TEST) -p 1 ./e2e/...
 
 test-quick: test-js
 	go test $(UNIT)

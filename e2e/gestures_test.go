@@ -60,9 +60,9 @@ code(upload_file, '#one', 'album'), code(upload_file, '#d', 'album/a.txt')`,
 		script: `open('n.txt', 'w').write('notes'); upload_file('#o', 'n.txt'); click('#s'); saved = wait_for_download(timeout=30); truth(1), open(saved['path']).read(), saved['filename'][-4:]`,
 		want:   `[["notes"],"a;b",".csv"]`},
 
-	{name: "a picked file's handle can be kept, and added to", page: `<button id=o onclick="showOpenFilePicker().then(([h]) => window.kept = structuredClone(h))">Open</button>
-		<button id=a onclick="kept.createWritable({keepExistingData: true}).then(async w => { await w.seek(4); await w.write('two'); await w.close() })">Append</button>`,
-		script: `open('kept.txt', 'w').write('one '); upload_file('#o', 'kept.txt'); wait_for_element('#a'); click('#a'); open(wait_for_download(timeout=30)['path']).read(), open('kept.txt').read()`,
+	{name: "a picked file's handle can be kept, and added to", page: `<button id=o onclick="showOpenFilePicker().then(([h]) => { window.kept = structuredClone(h); a.disabled = false })">Open</button>
+		<button id=a disabled onclick="kept.createWritable({keepExistingData: true}).then(async w => { await w.seek(4); await w.write('two'); await w.close() })">Append</button>`,
+		script: `open('kept.txt', 'w').write('one '); upload_file('#o', 'kept.txt'); click('#a'); open(wait_for_download(timeout=30)['path']).read(), open('kept.txt').read()`,
 		want:   `["one two","one "]`},
 	{name: "a folder goes to the button that opens a hidden input", page: `<button onclick="pick.click()">Import</button><input id=pick type=file webkitdirectory hidden onchange="note(files[0].webkitRelativePath)">`,
 		script: `import os; os.makedirs('site/css', exist_ok=True); open('site/css/a.css', 'w').write('a'); upload_file('button', 'site'); truth(1)`, want: `["site/css/a.css"]`},

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/webhelm/webhelm/e2e/rig"
 )
@@ -123,7 +124,12 @@ func TestBothSnapshotPathsAgree(t *testing.T) {
 	for name, url := range urls {
 		visit, script := "goto_url('"+url+"'); ", "bare(snapshot(max_chars=10**7))"
 		const pad = "js('document.head.append(...Array.from({length: 3000}, () => new Comment()))'); "
-		if byName, byTree := fast.Exec(visit+script), tree.Exec(visit+pad+script); byName != byTree {
+		byName, byTree := fast.Exec(visit+script), tree.Exec(visit+pad+script)
+		// A frame that is slow to start is listed as such.
+		for began := time.Now(); byName != byTree && strings.Contains(byName+byTree, "(not readable now)") && time.Since(began) < rig.Patience; {
+			byName, byTree = fast.Exec(script), tree.Exec(script)
+		}
+		if byName != byTree {
 			t.Errorf("%s: the paths differ first at\n%s", name, firstDifference(byName, byTree))
 		}
 	}

@@ -33,11 +33,12 @@ func (s *openingSite) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	query := html.EscapeString(r.URL.RawQuery)
 	switch r.URL.Path {
 	case "/mine":
-		fmt.Fprint(w, `<title>mine</title><input autofocus oninput="fetch('/typed?' + this.value)">`)
+		fmt.Fprint(w, `<title>mine</title><input autofocus id=field><script>let told = '';
+(async () => { for (;;) await (told === field.value ? new Promise((done) => (oninput = done)) : fetch('/typed?' + (told = field.value))) })()</script>`)
 	case "/typed":
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		s.typed = max(s.typed, r.URL.RawQuery) // requests overtake each other
+		s.typed = r.URL.RawQuery
 	case "/agent":
 		http.SetCookie(w, &http.Cookie{Name: "strict", Value: "1", SameSite: http.SameSiteStrictMode})
 		fmt.Fprint(w, strings.ReplaceAll(openingPage, "OTHER", s.other))
