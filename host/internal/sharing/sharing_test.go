@@ -164,7 +164,7 @@ func TestTheFence(t *testing.T) {
 		f.join("main", nil, "B")
 		f.stop(a)
 		// The first two are the browser's and the tab's.
-		if lowered := f.chrome.Wire().Await(t, "Fetch.enable", 3); lowered.SessionID != "" || string(lowered.Params) != `{"patterns":[]}` {
+		if lowered := f.chrome.Wire().Await(t, "Fetch.enable", 3); lowered.SessionID != "" || string(lowered.Params) != `{"handleAuthRequests":false,"patterns":[]}` {
 			t.Errorf("the browser got %s", lowered.Params)
 		}
 	})
