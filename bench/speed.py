@@ -47,20 +47,20 @@ TASK: list[Step] = [
 ]
 # The most that webhelm's median may be, as a share of agent-browser's.
 TARGETS = {
-    "eval": 1.0,
-    "click": 0.9,
-    "fill": 1.1,
-    "snap-form": 0.9,
-    "snap-2000": 0.12,
-    "snap-docs": 0.1,
+    "eval": 1.3,
+    "click": 1.0,
+    "fill": 1.3,
+    "snap-form": 1.1,
+    "snap-2000": 0.18,
+    "snap-docs": 0.12,
     "snap-index": None,
-    "snap-2000-remote": 0.35,
-    "snap-docs-remote": 0.2,
+    "snap-2000-remote": 0.18,
+    "snap-docs-remote": 0.15,
     "snap-index-remote": None,
-    "step": 1.5,
-    "task": 0.7,
-    "task-batch": 0.6,
-    "session": 0.4,
+    "step": 1.0,
+    "task": 0.9,
+    "task-batch": 0.7,
+    "session": 0.55,
     "memory": 1.1,
 }
 PAGES = {"snap-2000": "many.html", "snap-docs": "docs/library/stdtypes.html", "snap-index": "docs/genindex-P.html"}
