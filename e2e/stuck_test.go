@@ -58,18 +58,29 @@ func TestASuspendedDaemonIsNamed(t *testing.T) {
 
 func TestTheStateFolderIsDeleted(t *testing.T) {
 	t.Parallel()
-	for name, startsAgain := range map[string]bool{"for good": false, "and made again at once": true} {
+	for name, c := range map[string]struct{ startsAgain, chromeEnds bool }{
+		"for good":               {},
+		"and made again at once": {startsAgain: true},
+		"and its Chrome ends":    {startsAgain: true, chromeEnds: true},
+	} {
 		rig.Beside(t, name, func(t *testing.T) {
 			h := rig.NewHome(t, rig.Headless)
 			h.Start("")
 			old := h.Status()
+			wake := func() { _ = syscall.Kill(old.Daemon.PID, syscall.SIGCONT) }
+			defer wake()
+			if c.chromeEnds { // the old daemon looks for its Chrome only when the new one is there
+				_ = syscall.Kill(old.Daemon.PID, syscall.SIGSTOP)
+				rig.Kill(t, old.Browser.PID)
+			}
 			rig.Eventually(t, "the folder is deleted", func() bool { return os.RemoveAll(h.Dir) == nil }) // Chrome may be writing in it
 			var next *rig.Session
-			if startsAgain {
+			if c.startsAgain {
 				next = h.Start("")
 			}
+			wake()
 			rig.Eventually(t, "the daemon and its Chrome have ended", func() bool { return !rig.Alive(old.Daemon.PID) && !rig.Alive(old.Browser.PID) })
-			if startsAgain {
+			if c.startsAgain {
 				next.Expect("js('6 * 7')", "42")
 			}
 		})

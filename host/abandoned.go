@@ -23,16 +23,20 @@ const (
 	abandonTimeout = 10 * time.Second
 )
 
-// watchHome stops the daemon and its Chrome once the state folder has been deleted or replaced,
-// since no command could reach them any more. It looks at two files, so that deleting only the lock closes nothing.
+// watchFolder returns a function that reports whether a state folder has since been deleted or replaced.
+// It looks at two files, so that deleting only the lock closes nothing.
+func watchFolder(dir string) (gone func() bool) {
+	lockGone, databaseGone := watchFile(filepath.Join(dir, home.DaemonLock)), watchFile(filepath.Join(dir, home.Database))
+	return func() bool { return lockGone() && databaseGone() }
+}
+
+// watchHome stops the daemon and its Chrome once the state folder is gone, since no command could reach them any more.
 func (d *daemon) watchHome(ctx context.Context, listener net.Listener) {
-	lockGone := watchFile(filepath.Join(d.home, home.DaemonLock))
-	databaseGone := watchFile(filepath.Join(d.home, home.Database))
 	ended := make(chan struct{})
 	d.onClose(func() { <-ended })
 	go func() {
 		defer close(ended)
-		for !lockGone() || !databaseGone() {
+		for !d.homeGone() {
 			select {
 			case <-ctx.Done():
 				return

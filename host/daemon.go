@@ -40,6 +40,7 @@ const predecessorTimeout = 45 * time.Second
 
 type daemon struct {
 	home     string
+	homeGone func() bool
 	db       *store.DB
 	sessions *session.Manager
 	server   *rpc.Server
@@ -71,10 +72,11 @@ func (d *daemon) open(ctx context.Context) (err error) {
 		return err
 	}
 	d.onClose(func() { d.db.Close() })
+	d.homeGone = watchFolder(d.home)
 	if err := d.openExtensions(); err != nil {
 		return err
 	}
-	config := session.Config{Home: d.home, DB: d.db, Extension: d.extensions, Borrow: d.openGrid()}
+	config := session.Config{Home: d.home, HomeGone: d.homeGone, DB: d.db, Extension: d.extensions, Borrow: d.openGrid()}
 	d.sessions, err = session.NewManager(ctx, config)
 	if err != nil {
 		return err

@@ -17,6 +17,7 @@ import (
 	"time"
 
 	cdpbrowser "github.com/mafredri/cdp/protocol/browser"
+	"github.com/mafredri/cdp/protocol/target"
 
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/home"
@@ -82,8 +83,10 @@ func Launch(ctx context.Context, spec Spec, gone error) (*Process, *Conn, error)
 		}
 		return nil, nil, err
 	}
-	if spec.Minimized && !spec.Headless {
-		minimize(ctx, conn.Browser())
+	if !spec.Headless && !spec.NoWindow {
+		if first, ok := awaitFirstTab(ctx, conn.Browser()); ok && spec.Minimized {
+			minimize(ctx, conn.Browser(), first)
+		}
 	}
 	return p, conn, nil
 }
@@ -220,22 +223,29 @@ func launchFailure(what string, output []byte) error {
 	return fault.New(fault.BrowserLaunchFailed, "the browser %s", what)
 }
 
-// minimize is best effort: most builds ignore the flag, and a display with no window manager ignores this.
-func minimize(ctx context.Context, browser *Channel) {
+// awaitFirstTab waits for the first window. Chrome may answer before it has one, and a tab that is opened then gets a second.
+func awaitFirstTab(ctx context.Context, browser *Channel) (id target.ID, ok bool) {
 	ctx, cancel := context.WithTimeout(ctx, dialTimeout)
 	defer cancel()
-	targets, err := browser.Typed().Target.GetTargets(ctx, nil)
-	if err != nil {
-		return
+	for {
+		tabs, err := listTabs(ctx, browser)
+		if err != nil {
+			return "", false
+		}
+		if len(tabs) > 0 {
+			return tabs[0].TargetID, true
+		}
+		time.Sleep(pollInterval)
 	}
-	for _, info := range targets.TargetInfos {
-		if info.Type != "page" {
-			continue
-		}
-		windows := browser.Typed().Browser
-		window, err := windows.GetWindowForTarget(ctx, cdpbrowser.NewGetWindowForTargetArgs().SetTargetID(info.TargetID))
-		if err == nil {
-			_ = windows.SetWindowBounds(ctx, cdpbrowser.NewSetWindowBoundsArgs(window.WindowID, cdpbrowser.Bounds{WindowState: cdpbrowser.WindowStateMinimized}))
-		}
+}
+
+// minimize is best effort: most builds ignore the flag, and a display with no window manager ignores this.
+func minimize(ctx context.Context, browser *Channel, tab target.ID) {
+	ctx, cancel := context.WithTimeout(ctx, dialTimeout)
+	defer cancel()
+	windows := browser.Typed().Browser
+	window, err := windows.GetWindowForTarget(ctx, cdpbrowser.NewGetWindowForTargetArgs().SetTargetID(tab))
+	if err == nil {
+		_ = windows.SetWindowBounds(ctx, cdpbrowser.NewSetWindowBoundsArgs(window.WindowID, cdpbrowser.Bounds{WindowState: cdpbrowser.WindowStateMinimized}))
 	}
 }

@@ -125,11 +125,17 @@ func profileInFront(ctx context.Context, browser *Channel) string {
 	if browser.Send(Command("Target.getBrowserContexts")).Wait(ctx, &contexts) != nil || contexts.DefaultBrowserContextID != "" {
 		return contexts.DefaultBrowserContextID
 	}
-	var listed target.GetTargetsReply // an older Chrome tells it only by its tabs
-	if browser.Send(target.NewGetTargetsArgs().SetFilter(target.Filter{{Type: new("page")}})).Wait(ctx, &listed) != nil || len(listed.TargetInfos) != 1 {
+	tabs, _ := listTabs(ctx, browser) // an older Chrome tells it only by its tabs
+	if len(tabs) != 1 {
 		return ""
 	}
-	return string(OrZero(listed.TargetInfos[0].BrowserContextID))
+	return string(OrZero(tabs[0].BrowserContextID))
+}
+
+func listTabs(ctx context.Context, browser *Channel) ([]target.Info, error) {
+	var listed target.GetTargetsReply
+	err := browser.Send(target.NewGetTargetsArgs().SetFilter(target.Filter{{Type: new("page")}})).Wait(ctx, &listed)
+	return listed.TargetInfos, err
 }
 
 // Close asks the browser to quit, which saves its logins, and waits until it has.

@@ -70,8 +70,16 @@ func (l launched) Capabilities() Capabilities {
 	return can
 }
 
+// adopt finds the browser, if it runs and is this daemon's to use.
+func (l launched) adopt(ctx context.Context) (process *browser.Process, running bool) {
+	process, running = browser.Adopt(ctx, l.dir)
+	return process, running && !l.catalog.abandoned()
+}
+
+func (c *Catalog) abandoned() bool { return c.HomeGone != nil && c.HomeGone() }
+
 func (l launched) Connect(ctx context.Context) (Connection, error) {
-	if process, running := browser.Adopt(ctx, l.dir); running {
+	if process, running := l.adopt(ctx); running {
 		conn, err := process.Connect(ctx, Gone())
 		if err == nil {
 			return l.connection(process, conn), nil
@@ -97,6 +105,9 @@ func (l launched) connection(process *browser.Process, conn *browser.Conn) Conne
 }
 
 func (l launched) launch(ctx context.Context) (Connection, error) {
+	if l.catalog.abandoned() {
+		return Connection{}, Gone()
+	}
 	spec, err := l.spec(ctx)
 	if err != nil {
 		return Connection{}, err
@@ -117,7 +128,7 @@ func (l launched) launch(ctx context.Context) (Connection, error) {
 }
 
 func (l launched) quit(ctx context.Context) (wasRunning bool, err error) {
-	process, running := browser.Adopt(context.WithoutCancel(ctx), l.dir)
+	process, running := l.adopt(context.WithoutCancel(ctx))
 	if !running {
 		return false, nil
 	}

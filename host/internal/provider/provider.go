@@ -93,8 +93,10 @@ type Extension interface {
 // Catalog makes providers.
 type Catalog struct {
 	// Life ends with the daemon. A launch lasts that long even if its caller leaves.
-	Life      context.Context
-	Home      string
+	Life context.Context
+	Home string
+	// HomeGone, if set, reports whether Home has been deleted. What is at its path then is another daemon's.
+	HomeGone  func() bool
 	Extension Extension
 	Borrow    func(ctx context.Context) (Lease, error)
 	// Import puts the logins that an earlier release stored into an identity's profile, before its launch.

@@ -26,6 +26,7 @@ import (
 // Config is what a Manager is built from.
 type Config struct {
 	Home      string
+	HomeGone  func() bool
 	DB        *store.DB
 	Extension Extension
 	// Borrow leases a browser from a Selenium Grid.
@@ -78,7 +79,9 @@ func NewManager(ctx context.Context, config Config) (*Manager, error) {
 			Home: config.Home, DB: config.DB, Ledger: shared.ledger, Consent: shared.consent, Extension: config.Extension,
 			Life: shared.tasks.ctx, Go: shared.tasks.start, OnChange: shared.announce,
 		}),
-		catalog: &provider.Catalog{Life: shared.tasks.ctx, Home: config.Home, Extension: config.Extension, Borrow: config.Borrow, Import: identity.Import},
+		catalog: &provider.Catalog{
+			Life: shared.tasks.ctx, Home: config.Home, HomeGone: config.HomeGone, Extension: config.Extension, Borrow: config.Borrow, Import: identity.Import,
+		},
 	}
 	return m, m.load(ctx)
 }
