@@ -78,3 +78,23 @@ func TestASecretAnswersAnHTTPLogin(t *testing.T) {
 		})
 	}
 }
+
+func TestARoutineAnswersAnHTTPLogin(t *testing.T) {
+	t.Parallel()
+	h := rig.NewHome(t, rig.Headless)
+	set := h.Command("secret", "set", "reports", "--for", "127.0.0.1")
+	set.Stdin = strings.NewReader("staple-b4ttery-92")
+	if result := rig.Finish(set); result.Exit != 0 {
+		t.Fatal(result)
+	}
+	site := serveGuarded(t, "staple-b4ttery-92")
+	h.Start(site + "/open").Exec(`click("text=Reports"); http_login("ada", "reports"); get_text("body"); save_routine("reports")`)
+	// Chrome still has the login in the shared jar, and asks for it in a new one.
+	for _, flags := range [][]string{nil, {"--isolated"}} {
+		expectParts(t, h.Must(append([]string{"routine", "run", "reports"}, flags...)...), "Welcome")
+	}
+	h.Start(site + "/open").Exec(`click("text=Reports"); get_text("body"); save_routine("reports-signed-in")`)
+	if result := h.Run("routine", "run", "reports-signed-in", "--isolated"); result.Code() != "login_expired" {
+		t.Errorf("without the login, a routine that was saved with it gave %+v", result)
+	}
+}

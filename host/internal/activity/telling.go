@@ -66,11 +66,7 @@ func (w Write) failure() string {
 
 // IsFor reports whether the write seems to be for the site of a page, and not for a third party's statistics.
 func (w Write) IsFor(page string) bool {
-	domain := func(host string) string {
-		host, _, _ = strings.Cut(host, ":")
-		labels := strings.Split(host, ".")
-		return strings.Join(labels[max(0, len(labels)-2):], ".")
-	}
+	domain := func(host string) string { return write.Domain(write.NameOf(host)) } // a site's API may be on another port
 	// A service on another domain may keep the site's data.
 	holdsData := w.Method != http.MethodPost && w.Method != http.MethodGet || slices.ContainsFunc(w.Fields, func(f write.Field) bool { return f.Typed })
 	return w.Method != write.Message && (holdsData || domain(w.Host) == domain(write.Request{URL: page}.Host()))

@@ -4,12 +4,10 @@ import (
 	"cmp"
 	"context"
 	"maps"
-	"net"
 	"slices"
 	"strings"
 
 	"golang.org/x/net/idna"
-	"golang.org/x/net/publicsuffix"
 
 	"github.com/webhelm/webhelm/host/fault"
 	"github.com/webhelm/webhelm/host/internal/store"
@@ -102,7 +100,7 @@ func (b *Book) RuleFor(url string) Rule {
 	defer b.mu.Unlock()
 	narrowest := ""
 	for site := range b.rules {
-		if covers(site, url) && cmp.Or(len(nameOf(site))-len(nameOf(narrowest)), len(site)-len(narrowest)) > 0 {
+		if covers(site, url) && cmp.Or(len(write.NameOf(site))-len(write.NameOf(narrowest)), len(site)-len(narrowest)) > 0 {
 			narrowest = site
 		}
 	}
@@ -142,22 +140,8 @@ func (b *Book) Writes(url, pageURL string, otherwise workspace.Writes) workspace
 // HostOf returns an address's host, with its port if it has one, or "".
 func HostOf(url string) string { return write.Request{URL: url}.Host() }
 
-func nameOf(host string) string {
-	if name, _, err := net.SplitHostPort(host); err == nil {
-		return name
-	}
-	return host
-}
-
 // SameDomain reports whether two addresses have one owner, as app.example.com and api.example.com do.
 // Ports of an address such as localhost are different applications.
 func SameDomain(a, b string) bool {
-	domainOf := func(host string) string {
-		domain, err := publicsuffix.EffectiveTLDPlusOne(nameOf(host))
-		if err != nil {
-			return host
-		}
-		return domain
-	}
-	return HostOf(a) != "" && domainOf(HostOf(a)) == domainOf(HostOf(b))
+	return HostOf(a) != "" && write.Domain(HostOf(a)) == write.Domain(HostOf(b))
 }

@@ -1,7 +1,6 @@
 package dashboard
 
 import (
-	"cmp"
 	"context"
 	"strings"
 	"time"
@@ -41,7 +40,7 @@ func describePast(ctx context.Context, sessions *session.Manager, row store.Sess
 		return nil, err
 	}
 	return &pastSession{
-		ID: row.ID, Name: cmp.Or(row.Settings.Name, row.Settings.Agent), Identity: row.Settings.Jar.Identity,
+		ID: row.ID, Name: row.Settings.ShownName(), Identity: row.Settings.Jar.Identity,
 		Ended: row.LastUsedAt.UnixMilli(), State: ending.State, Words: ending.Words,
 	}, nil
 }

@@ -87,7 +87,7 @@ func Render(run Run) ([]byte, error) {
 	style := strings.ReplaceAll(string(colors)+ownStyle, "\r", "") // a browser hashes it without them
 	digest := sha256.Sum256([]byte(style))
 	p := &page{
-		Title: cmp.Or(run.Session.Settings.Name, run.Session.Settings.Agent, "Session "+run.Session.ID), ID: run.Session.ID,
+		Title: cmp.Or(run.Session.Settings.ShownName(), "Session "+run.Session.ID), ID: run.Session.ID,
 		Made: run.date(run.Now), Style: template.CSS(style), Facts: run.facts(), Ending: run.Ending,
 		Policy: "default-src 'none'; img-src data:; base-uri 'none'; form-action 'none'; style-src 'sha256-" + base64.StdEncoding.EncodeToString(digest[:]) + "'",
 	}

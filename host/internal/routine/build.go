@@ -142,7 +142,7 @@ func (b *builder) secret(kind string) string {
 	return name
 }
 
-// markSignIn makes optional the few steps that end in a button such as "Log in" after a password. A form that sets one has other words.
+// markSignIn makes optional an HTTP login, and the few steps that end in a button such as "Log in" after a password. A form that sets one has other words.
 func (b *builder) markSignIn() {
 	steps, signsIn := b.routine.Steps, regexp.MustCompile(`(?i)\b(log|sign)[ _-]?(in|on)\b`)
 	isEntry := func(i int) bool {
@@ -152,6 +152,9 @@ func (b *builder) markSignIn() {
 		source := b.sources[end]
 		if source == nil || source.kept != nil || isEntry(end) {
 			continue
+		}
+		if steps[end].Helper == "http_login" { // Chrome may still have the login
+			steps[end].Optional = true
 		}
 		start, passwords := end, 0
 		for ; start > 0 && isEntry(start-1) && b.sources[start-1].URL == source.URL; start-- {

@@ -169,8 +169,12 @@ func (p *player) isThere(ctx context.Context, number int, step Step) (bool, erro
 	if err != nil {
 		return false, err
 	}
-	if h.Name == "handle_dialog" {
+	switch h.Name {
+	case "handle_dialog":
 		return p.page != nil && p.page.Dialog != nil, nil
+	case "http_login":
+		err := p.observe(ctx, followTimeout)
+		return err == nil && p.page.Challenged, err
 	}
 	at := slices.IndexFunc(h.Params, func(param helper.Param) bool { return step.has(param.Name) && param.NamesElement() })
 	if at < 0 {

@@ -1,8 +1,6 @@
 package session
 
 import (
-	"cmp"
-
 	"github.com/webhelm/webhelm/host/internal/feed"
 	"github.com/webhelm/webhelm/host/internal/inbox"
 	"github.com/webhelm/webhelm/host/internal/store"
@@ -12,10 +10,10 @@ import (
 func (m *Manager) Feed() *feed.Feed { return m.services.feed }
 
 func inFeed(row store.Session) feed.Session {
-	return feed.Session{ID: row.ID, Workspace: row.Workspace, Agent: cmp.Or(row.Settings.Name, row.Settings.Agent)}
+	return feed.Session{ID: row.ID, Workspace: row.Workspace, Agent: row.Settings.ShownName()}
 }
 
 // asker is the part of a request that describes its session.
 func (s *Session) asker() inbox.Request {
-	return inbox.Request{Session: s.id, Workspace: s.workspace, Agent: cmp.Or(s.fixed.Name, s.fixed.Agent), Browser: s.browser.Key()}
+	return inbox.Request{Session: s.id, Workspace: s.workspace, Agent: s.fixed.ShownName(), Browser: s.browser.Key()}
 }

@@ -1,7 +1,6 @@
 package session
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -105,7 +104,7 @@ func (s *Session) View() SessionView {
 		ID: s.id, Name: s.fixed.Name, Workspace: row.Workspace, Browser: s.browser.Key(), State: state, Paused: row.State == store.SessionPaused,
 		Warning: warning, CurrentTab: row.CurrentTab, URL: s.tabs.URL(row.CurrentTab),
 		CreatedAt: row.CreatedAt, LastUsedAt: row.LastUsedAt,
-		Agent: cmp.Or(s.fixed.Name, s.fixed.Agent), Since: since, Doing: doing.Words, Failed: doing.Failed,
+		Agent: s.fixed.ShownName(), Since: since, Doing: doing.Words, Failed: doing.Failed,
 	}
 	view.Jar, view.Requests = s.fixed.Jar.BrowserContextID, s.services.inbox.Of(s.id)
 	view.TakenOver = row.Reason == takenOver

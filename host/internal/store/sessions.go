@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"encoding/json"
@@ -68,6 +69,9 @@ type SessionSettings struct {
 	BrowserRun string `json:"browser_run,omitempty"`
 	Jar        Jar    `json:"jar,omitzero"`
 }
+
+// ShownName is what people and products call the session, or "".
+func (s SessionSettings) ShownName() string { return cmp.Or(s.Name, s.Agent) }
 
 // Jar is the cookie jar that a session's tabs open in. The zero value is the shared one.
 type Jar struct {

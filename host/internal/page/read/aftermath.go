@@ -15,8 +15,8 @@ type Aftermath struct {
 	URL string
 	// Alerts are the warnings and errors that it shows, or has shown since it was last asked.
 	Alerts []string
-	// SignIn is true if it asks for a password that exists already.
-	SignIn bool
+	// SignIn is true if it asks for a password that exists already, and Challenged if it does so by HTTP authentication.
+	SignIn, Challenged bool
 	// Dialog is the one that is open, if any.
 	Dialog *tab.Dialog
 	// Busy is true if the page had not finished in time, and Loading if the next one has not even come.
@@ -46,7 +46,8 @@ func Settled(ctx context.Context, t *page.Tab, timeout time.Duration) (after Aft
 			})
 		})
 	}
-	after = Aftermath{URL: t.URL(), Alerts: signs.Alerts, SignIn: signs.SignIn, Busy: busy != ""}
+	_, challenged := t.Challenge()
+	after = Aftermath{URL: t.URL(), Alerts: signs.Alerts, SignIn: signs.SignIn || challenged, Challenged: challenged, Busy: busy != ""}
 	if after.Dialog = t.Dialogs.Open(); fault.CodeOf(err) == fault.DialogOpen {
 		err = nil
 	}

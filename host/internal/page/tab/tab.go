@@ -139,6 +139,7 @@ func (t *Tab) adoptChild(parent *browser.Channel, event *childAttached) {
 	t.Network.handOver(string(event.TargetInfo.TargetID))
 	if event.TargetInfo.Type != "iframe" {
 		channel.Listen(t.config.OnEvent)
+		channel.Send(network.NewEnableArgs().SetMaxTotalBufferSize(0).SetMaxResourceBufferSize(0)) // so that its writes are heard
 		return
 	}
 	t.listen(channel)
