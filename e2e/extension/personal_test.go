@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"net/http"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -131,16 +130,8 @@ func anUpgradeTakesEffect(t *testing.T, d *desk) {
 
 func cancellingTheBarStopsSessions(t *testing.T, d *desk) {
 	d.Start(d.site + "/a")
-	// The bar is Chrome's own, so only a real pointer reaches it. Its close button, at the right, is Cancel.
-	at := strings.Fields(d.browser.InWorker(t, `(({ left, top, width }) => (left + width - 32) + ' ' + (top + 115))(await chrome.windows.getLastFocused())`))
-	rig.Eventually(t, "the session has stopped", func() bool {
-		click := exec.Command("xdotool", "mousemove", at[0], at[1], "click", "1")
-		click.Env = d.Env()
-		if output, err := click.CombinedOutput(); err != nil {
-			t.Fatalf("xdotool: %v: %s", err, output)
-		}
-		return d.sessionIDs() == ""
-	})
+	d.Personal.CancelDebugging(d.Home)
+	equal(t, d.sessionIDs(), "")
 	d.sees(t, groups, "")
 	failsWith(t, d.Run("session", "start", "--browser", "personal"), "not_allowed")
 }

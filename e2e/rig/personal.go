@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -128,6 +129,19 @@ func (b *PersonalBrowser) SwitchOn(h *Home, writes string) {
 		return slices.ContainsFunc(h.Status().PersonalBrowsers, func(listed client.PersonalBrowser) bool {
 			return listed.Browser == b.Key && listed.Allowed
 		})
+	})
+}
+
+// CancelDebugging closes Chrome's debugging bar, which is its Cancel, and waits until the sessions have stopped.
+// The bar is Chrome's own, so only a real pointer reaches it.
+func (b *PersonalBrowser) CancelDebugging(h *Home) {
+	h.T.Helper()
+	at := strings.Fields(b.InWorker(h.T, `(({ left, top, width }) => (left + width - 32) + ' ' + (top + 115))(await chrome.windows.getLastFocused())`))
+	Eventually(h.T, "the sessions have stopped", func() bool {
+		h.onDisplay("xdotool", "mousemove", at[0], at[1], "click", "1")
+		var list struct{ Sessions []any }
+		h.JSON(&list, "session", "list")
+		return len(list.Sessions) == 0
 	})
 }
 

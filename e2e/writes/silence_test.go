@@ -99,12 +99,12 @@ func outlast(t *testing.T, h *rig.Home, site *site, s *rig.Session, end func()) 
 }
 
 // Cancel on Chrome's debugging bar detaches at once, with no word to the extension before.
-func TestADetachedDebuggerSendsNothing(t *testing.T) {
+func TestCancellingTheBarSendsNothing(t *testing.T) {
 	t.Parallel()
 	h := rig.NewHome(t, rig.Personal)
 	site, _ := hold(t, h)
-	h.Personal.InWorker(t, `Promise.allSettled((await chrome.debugger.getTargets()).filter((target) => target.url.startsWith(%q))
-		.map(({ tabId }) => chrome.debugger.detach({ tabId })))`, site.URL)
+	h.Personal.CancelDebugging(h)
+	h.Personal.Allow(h) // Cancel has turned the switch off
 	site.expectOnly(t, h)
 }
 
