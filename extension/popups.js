@@ -22,7 +22,7 @@ export function onPopup({ sourceTabId, tabId, url }) {
   // Keys go astray until the focus is back, so that does not wait for its turn.
   const known = ledger.ofTab(sourceTabId);
   const givenBack = known && !known.released && !personIsDriving(known) ? giveBack() : undefined;
-  return ledger.inTurn(async () => {
+  const adopted = ledger.inTurn(async () => {
     const opener = ledger.ofTab(sourceTabId);
     if (!opener || opener.released) return;
     if (opener.relayed) downloads.expectFromPopup(tabId, opener.target, url);
@@ -38,6 +38,8 @@ export function onPopup({ sourceTabId, tabId, url }) {
     await groups.groupAll();
     await Promise.all([ledger.save(), wanted && focus.raise(tabId).catch(() => {})]);
   });
+  if (known && givenBack) relay.withholdKeys(tabId, known, adopted.finally(focus.settled)).catch(() => {});
+  return adopted;
 }
 
 /**

@@ -96,11 +96,30 @@ function explainPolicy(error) {
 
 /** @param {Entry} entry */
 async function attach(entry) {
-  if (!attached.has(entry.tabId)) {
-    await foreign.past(entry.tabId, () => chrome.debugger.attach({ tabId: entry.tabId }, '1.3')).catch(explainPolicy);
-    attached.add(entry.tabId);
-  }
+  await attachTab(entry.tabId);
   return describe(entry);
+}
+
+/** @param {number} tabId */
+async function attachTab(tabId) {
+  if (attached.has(tabId)) return;
+  await foreign.past(tabId, () => chrome.debugger.attach({ tabId }, '1.3')).catch(explainPolicy);
+  attached.add(tabId);
+}
+
+/**
+ * Keeps the person's keys from a popup that Chrome has put in front of them. The daemon would hear of it too late.
+ * @param {number} tabId
+ * @param {Entry} opener
+ * @param {Promise<unknown>} behind settles when the person has their keyboard back
+ */
+export async function withholdKeys(tabId, opener, behind) {
+  if (!attached.has(opener.tabId)) return;
+  /** @param {boolean} ignore */
+  const ignoreInput = (ignore) => chrome.debugger.sendCommand({ tabId }, 'Input.setIgnoreInputEvents', { ignore });
+  await Promise.allSettled([inOrder(() => attachTab(tabId)).then(() => ignoreInput(true)), behind]);
+  if (isRelayed(ledger.ofTab(tabId))) await ignoreInput(false);
+  else if (attached.delete(tabId)) await chrome.debugger.detach({ tabId }); // it did not become an agent's
 }
 
 /** @param {Entry} entry */

@@ -100,6 +100,10 @@ func (w *workplace) startSignIn(site *signInSite, flags ...string) *rig.Session 
 	return s
 }
 
+// slowGivingBack leaves a popup in front until it has loaded, as a busy machine does. Otherwise no key would come in time to be withheld.
+const slowGivingBack = `(globalThis.promptUpdate = chrome.tabs.update,
+	chrome.tabs.update = (...args) => new Promise((resolve) => setTimeout(resolve, 700)).then(() => promptUpdate(...args))) && true`
+
 func noKeyReachesASignInPopup(t *testing.T, w *workplace) {
 	site := serveSignIn(t)
 	s := w.startSignIn(site)
@@ -109,6 +113,8 @@ func noKeyReachesASignInPopup(t *testing.T, w *workplace) {
 	w.keepsKeys(t, w.inTerminal, func() { s.Exec(`for button in ['#relayed', '#named'] * 3: sign_in(button)`) })
 
 	// These need a true opener, so Chrome shows them for a moment.
+	w.browser.InWorker(t, slowGivingBack)
+	defer w.browser.InWorker(t, `(chrome.tabs.update = globalThis.promptUpdate) && true`)
 	for _, place := range []rig.Window{w.window, w.terminal} {
 		for _, button := range []string{"#redirected", "#own", "#blank", "#paying"} {
 			place.Activate(t)
