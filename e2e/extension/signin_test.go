@@ -112,9 +112,20 @@ func noKeyReachesASignInPopup(t *testing.T, w *workplace) {
 	w.terminal.Activate(t)
 	w.keepsKeys(t, w.inTerminal, func() { s.Exec(`for button in ['#relayed', '#named'] * 3: sign_in(button)`) })
 
-	// These need a true opener, so Chrome shows them for a moment.
 	w.browser.InWorker(t, slowGivingBack)
 	defer w.browser.InWorker(t, `(chrome.tabs.update = globalThis.promptUpdate) && true`)
+
+	// Chrome would show a popup of its own again whenever it is named.
+	w.window.Activate(t)
+	w.browser.InWorker(t, afterALook)
+	s.Exec(`popup = opened('#help'); until('location.search === "?help"', popup)`)
+	w.sees(t, inFront, "mine")
+	w.keepsKeys(t, w.pages.inOwnTab, func() {
+		s.Exec(`for name in ('more', 'help'): click('#' + name, timeout=60); until(f'location.search === "?{name}"', popup)`)
+	})
+	s.Exec(`close_tab(popup)`)
+
+	// These need a true opener, so Chrome shows them for a moment.
 	for _, place := range []rig.Window{w.window, w.terminal} {
 		for _, button := range []string{"#redirected", "#own", "#blank", "#paying"} {
 			place.Activate(t)

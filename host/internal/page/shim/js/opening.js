@@ -27,6 +27,8 @@ export class NewTabs {
   open(request, [url = '', target = '', features = '']) {
     const earlier = this.#earlier(request);
     if (earlier && request.url === 'about:blank') return earlier.handle;
+    const reused = this.#loadInChromes(request);
+    if (reused) return reused;
     if (this.#needsChrome(request)) return this.#openInChrome(request, `${url}`, `${target}`, features);
     return this.#handOver(request)?.handle ?? null;
   }
@@ -38,6 +40,7 @@ export class NewTabs {
    */
   follow(request, addFields) {
     if (!request) return false;
+    if (!addFields && !request.referrerPolicy && this.#loadInChromes(request)) return true;
     const whole = !this.#needsChrome(request) && (addFields ? addFields(request) : request);
     if (whole) {
       this.#handOver(whole);
@@ -54,6 +57,17 @@ export class NewTabs {
   #earlier({ name = '', keepsOpener }) {
     const peer = keepsOpener ? this.#named.get(name) : undefined;
     return peer?.closed ? undefined : peer;
+  }
+
+  /**
+   * Loads an address in the tab that Chrome has opened under that name, and returns it. Chrome itself would show the tab again.
+   * @param {NewTab} request
+   */
+  #loadInChromes({ url, name = '', keepsOpener }) {
+    const earlier = keepsOpener ? this.#chromes.get(name) : undefined;
+    if (!earlier || earlier.closed || !/^(https?:|about:blank$)/.test(url)) return undefined;
+    if (url !== 'about:blank') earlier.location.href = url;
+    return earlier;
   }
 
   /**
