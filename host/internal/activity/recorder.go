@@ -67,6 +67,8 @@ type Recorder struct {
 	// sockets has the address of each open WebSocket, by Chrome's id.
 	sockets   map[string]string
 	lastInput span
+	// lastWorker is when an input last started one.
+	lastWorker time.Time
 }
 
 // Recorder returns a new recorder for a session. It calls changed when Doing may have changed.

@@ -203,7 +203,7 @@ func (p *player) noteWrites(ctx context.Context, failedAt int, failure error) {
 	}
 	writes, err := p.Session.WritesSince(context.WithoutCancel(ctx), p.begun[0].at)
 	r := &p.result
-	r.Writes, r.MayHaveWritten = []Write{}, err != nil
+	r.Writes, r.MayHaveWritten = []Write{}, err != nil || p.Session.MayHaveMissed(p.begun[0].at)
 	refused := slices.Contains([]fault.Code{fault.WriteDenied, fault.WriteHeld, fault.Declined}, fault.CodeOf(failure))
 	for _, w := range writes {
 		number := p.stepAt(w)

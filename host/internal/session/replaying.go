@@ -41,6 +41,9 @@ func (s *Session) WritesSince(ctx context.Context, since time.Time) ([]activity.
 	return s.services.activity.WritesSince(ctx, s.id, since)
 }
 
+// MayHaveMissed reports whether WritesSince may lack one.
+func (s *Session) MayHaveMissed(since time.Time) bool { return s.recorder.MayHaveMissed(since) }
+
 // Pausable has the time limits under ctx stand still while the session is paused.
 func (s *Session) Pausable(ctx context.Context) context.Context { return pause.With(ctx, s.gate) }
 

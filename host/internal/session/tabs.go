@@ -29,7 +29,7 @@ func (o tabOwner) PageConfig(tabID string) page.Config {
 		Config: tab.Config{
 			OnEvent: func(event browser.Event) {
 				o.recorder.Hear(tabID, event, o.personHasIt)
-				o.recorder.HearSocket(tabID, event, o.writes.Active, o.personHasIt)
+				o.recorder.HearUngated(tabID, event, o.writes.Active, o.personHasIt)
 				o.events.Publish(event)
 			},
 			OnAttach: func(channel *browser.Channel) { o.attachments.Publish(Attached{TabID: tabID, Channel: channel}) },

@@ -13,8 +13,8 @@ import (
 	"github.com/webhelm/webhelm/host/internal/write"
 )
 
-// HearSocket learns of the messages that steps send over WebSockets, as Hear does of requests. A gate logs those itself.
-func (r *Recorder) HearSocket(tabID string, event browser.Event, isGated, personHasControl func() bool) {
+// HearUngated learns of the messages that steps send over WebSockets, and of the workers that they start. A gate sees to those itself.
+func (r *Recorder) HearUngated(tabID string, event browser.Event, isGated, personHasControl func() bool) {
 	switch event.Method {
 	case "Network.webSocketCreated":
 		created := browser.Decode[network.WebSocketCreatedReply](event)
@@ -38,7 +38,20 @@ func (r *Recorder) HearSocket(tabID string, event browser.Event, isGated, person
 		if url, step := r.stepBehind(tabID, requestIDOf(event)); step != 0 && !isGated() && !personHasControl() {
 			r.hearMessage(url, step, event)
 		}
+	case "Target.attachedToTarget":
+		if _, step := r.stepBehind(tabID, ""); step != 0 && bytes.Contains(event.Params, []byte(`"type":"worker"`)) && !isGated() {
+			r.mu.Lock()
+			defer r.mu.Unlock()
+			r.lastWorker = time.Now()
+		}
 	}
+}
+
+// MayHaveMissed reports whether a step has started a worker since a moment. What that sends at once leaves before anyone listens.
+func (r *Recorder) MayHaveMissed(since time.Time) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.lastWorker.After(since)
 }
 
 // stepBehind returns a socket's address, and the step whose input its message follows, or 0.
