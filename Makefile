@@ -54,7 +54,7 @@ test-grid:
 # Every test in every mode, earlier releases, the archives, and Wine.
 test-release:
 	@scripts/setup test widgets gitea
-	$(GO_TEST) -tags release,gitea ./e2e/...
+	$(GO_TEST) -tags release,gitea -p 1 ./e2e/...
 	$(MAKE) test-windows
 
 test-windows:
