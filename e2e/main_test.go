@@ -57,6 +57,8 @@ type scene struct {
 	script, want string
 	// also lists the modes in which this scene differs from headless, besides those of its table.
 	also []rig.Mode
+	// managedOnly is for a scene that needs a call which Chrome refuses to extensions.
+	managedOnly bool
 	// skipNames leaves out the comparison of names: a dialog is left open, or another scene has the same large page.
 	skipNames bool
 }
@@ -74,6 +76,9 @@ func playScenes(t *testing.T, scenes []scene, also ...rig.Mode) {
 	t.Parallel()
 	for _, sc := range scenes {
 		for _, mode := range rig.HeadlessAnd(slices.Concat(also, sc.also)...) {
+			if sc.managedOnly && mode.Is(rig.Personal) {
+				continue
+			}
 			rig.Beside(t, mode.Name+"/"+sc.name, func(t *testing.T) { sc.play(t, rig.Shared(t, mode)) })
 		}
 	}

@@ -96,7 +96,7 @@ fill_input('#chat', 'Hello'); click('#say'); click('#say'); click('#go'); len(tr
 	{name: "a short wait leaves the page's own long script alone", page: `<p>Sorting`, script: `
 js('void setTimeout(() => { for (const end = Date.now() + 3000; Date.now() < end;); note("done") })')
 code(wait_for_element, 'p', timeout=0); js('truth', timeout=60)`, want: `["done"]`},
-	{name: "short waits end an endless one in turn", page: `<p>Stuck`, script: `
+	{name: "short waits end an endless one in turn", managedOnly: true, page: `<p>Stuck`, script: `
 js('void setTimeout(() => { for (;;); }, 200)')
 codes = []
 while 'page_unresponsive' not in codes: codes.append(code(wait_for_text, 'Never', timeout=0))

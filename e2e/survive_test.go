@@ -152,6 +152,21 @@ func TestAStuckPage(t *testing.T) {
 	other.Expect("js('truth')", "[1,1]")
 }
 
+// Chrome lets no extension terminate a script.
+func TestAStuckPageInAPersonalBrowser(t *testing.T) {
+	t.Parallel()
+	h := rig.NewHome(t, rig.Personal) // the loop would stop any other session that shares its renderer
+	origin := serve(t, pages{"/": counter + `<button id=loop onclick="for (;;);">Loop</button>`})
+	s := h.Start(origin)
+	s.Exec(prelude)
+	for _, call := range []string{"click('#loop', timeout=1)", "js('1', timeout=1)", "reload(timeout=1)"} {
+		if said := s.Fails(call, "page_unresponsive"); !strings.Contains(said, "no extension") || strings.Contains(said, "terminated") {
+			t.Errorf("%s does not say that the script goes on: %s", call, said)
+		}
+	}
+	s.Expect("goto_url('"+origin+"/?again'); click('#go'); truth()", "[1]")
+}
+
 func TestAnAbandonedSession(t *testing.T) {
 	t.Parallel()
 	h := rig.Shared(t, rig.Headless)

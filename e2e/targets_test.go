@@ -88,7 +88,7 @@ var refScenes = []scene{
 	{name: "on a large page, also straight after the snapshot", page: `<div id=l onclick="note(event.target.parentNode.textContent)"></div>
 		<script>(window.draw = () => l.innerHTML = Array.from({length: 500}, (_, i) => '<p>Order ' + i + ' <button>Pay</button>').join(''))()</script>`,
 		script: `pay = ref('Pay', 7); js('draw()'); click(pay); truth()`, want: `["Order 7 Pay"]`},
-	{name: "keep no row alive that has left the page", page: `<ul id=l></ul><script>
+	{name: "keep no row alive that has left the page", managedOnly: true, page: `<ul id=l></ul><script>
 		l.innerHTML = Array.from({length: 200}, (_, i) => '<li>Order ' + i + ' <button>Pay</button>').join('')
 		const rows = [...l.children].map(row => new WeakRef(row))</script>`, script: `
 snapshot(); js('l.replaceChildren()'); snapshot()

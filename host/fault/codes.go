@@ -122,7 +122,7 @@ const (
 	DialogOpen Code = "dialog_open"
 	// NoDialog means that there is no dialog to answer.
 	NoDialog Code = "no_dialog"
-	// PageUnresponsive means that the page's script kept the tab busy for 5 s, and was terminated.
+	// PageUnresponsive means that the page's script kept the tab busy for 5 s, and was terminated where Chrome allows that.
 	PageUnresponsive Code = "page_unresponsive"
 	// JSError means that the expression given to `js` threw, or lost its page.
 	JSError Code = "js_error"

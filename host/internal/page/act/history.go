@@ -29,8 +29,7 @@ func Reload(ctx context.Context, t *page.Tab, resend bool, timeout time.Duration
 	if posted && !resend {
 		return loadWithoutForm(ctx, t, "reload", timeout)
 	}
-	change, err := navigate(ctx, t, timeout, t.URL(), func(ctx context.Context, n *navigation) error {
-		n.byHistory = true
+	change, err := navigate(ctx, t, timeout, t.URL(), true, func(ctx context.Context, _ *navigation) error {
 		return t.Channel().Typed().Page.Reload(ctx, cdppage.NewReloadArgs())
 	})
 	if posted && err == nil {
@@ -80,8 +79,7 @@ func loadWithoutForm(ctx context.Context, t *page.Tab, helper string, timeout ti
 
 // Back goes to the page before this one. Check may refuse its address. Resend is as for Reload.
 func Back(ctx context.Context, t *page.Tab, resend bool, timeout time.Duration, check func(string) error) (Change, error) {
-	change, err := navigate(ctx, t, timeout, "the previous page", func(ctx context.Context, n *navigation) error {
-		n.byHistory = true
+	change, err := navigate(ctx, t, timeout, "the previous page", true, func(ctx context.Context, _ *navigation) error {
 		history, err := t.Channel().Typed().Page.GetNavigationHistory(ctx)
 		if err != nil {
 			return err

@@ -42,7 +42,7 @@ func (n *navigation) blockedError() error {
 // Goto loads a clean URL and waits for its document.
 func Goto(ctx context.Context, t *page.Tab, address string, timeout time.Duration) (Change, error) {
 	var frameID, loaderID string
-	change, err := navigate(ctx, t, timeout, address, func(ctx context.Context, n *navigation) error {
+	change, err := navigate(ctx, t, timeout, address, false, func(ctx context.Context, n *navigation) error {
 		var reply struct {
 			cdppage.NavigateReply
 			IsDownload bool // newer than the library
@@ -77,7 +77,7 @@ func loadFailed(address, reason string) error {
 }
 
 // navigate works on a crashed or stuck tab too, since it is the way out of both.
-func navigate(ctx context.Context, t *page.Tab, timeout time.Duration, what string, begin func(context.Context, *navigation) error) (Change, error) {
+func navigate(ctx context.Context, t *page.Tab, timeout time.Duration, what string, byHistory bool, begin func(context.Context, *navigation) error) (Change, error) {
 	release, err := t.TakeTurn(ctx)
 	if err != nil {
 		return Change{}, err
@@ -88,7 +88,7 @@ func navigate(ctx context.Context, t *page.Tab, timeout time.Duration, what stri
 	defer t.Settle.NoteStep()()
 	_, err = pause.Wait(ctx)
 	if err == nil {
-		err = t.PrepareToLeave(ctx)
+		err = t.PrepareToLeave(ctx, byHistory)
 	}
 	if err == nil {
 		_, err = pause.Wait(ctx) // a stuck page takes seconds to leave
@@ -98,7 +98,7 @@ func navigate(ctx context.Context, t *page.Tab, timeout time.Duration, what stri
 	}
 	defer t.KeepAwake()()
 	t.Shims.Arm()
-	n := &navigation{action: newAction(t, timeout)}
+	n := &navigation{action: newAction(t, timeout), byHistory: byHistory}
 	usable, done := t.Dialogs.WhileUsable(ctx)
 	defer done()
 	limited, cancel := pause.WithTimeout(usable, timeout)

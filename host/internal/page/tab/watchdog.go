@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	cdppage "github.com/mafredri/cdp/protocol/page"
 	"github.com/mafredri/cdp/protocol/runtime"
 
 	"github.com/webhelm/webhelm/host/fault"
@@ -103,8 +104,8 @@ func (t *Tab) BreakLoops(ctx context.Context, maxBusy time.Duration) error {
 		return fault.New(fault.Timeout, "a script of the page has kept it busy for about %s", waited).
 			Then("try again; one that goes on for %s is terminated", maxBusy)
 	}
-	for channel := range stuck {
-		channel.Send(browser.RuntimeTerminateExecution)
+	if !terminate(ctx, slices.Collect(maps.Keys(stuck))...) {
+		return cannotTerminate(waited)
 	}
 	if len(t.silentRenderers(ctx)) == 0 {
 		return fault.New(fault.PageUnresponsive, "a script kept the page busy for %s, as an endless loop does, and was terminated", waited).
@@ -117,6 +118,25 @@ func (t *Tab) BreakLoops(ctx context.Context, maxBusy time.Duration) error {
 	}
 	return fault.New(fault.PageUnresponsive, silent+"a dialog in another tab that shares its process, such as its popup or opener, has that effect", waited).
 		Then("switch_tab() there and handle_dialog(), or go on in a new_tab()")
+}
+
+// terminate ends the script that each renderer is running. It reports false if Chrome refuses, as it does an extension.
+func terminate(ctx context.Context, renderers ...*browser.Channel) (allowed bool) {
+	var calls []*browser.Pending
+	for _, channel := range renderers {
+		calls = append(calls, channel.Send(browser.RuntimeTerminateExecution))
+	}
+	ctx, cancel := context.WithTimeout(ctx, ProbeTimeout)
+	defer cancel()
+	return !slices.ContainsFunc(calls, func(call *browser.Pending) bool {
+		err := call.Wait(ctx, nil)
+		return browser.AsCDPError(err) != nil && strings.Contains(err.Error(), "not allowed")
+	})
+}
+
+func cannotTerminate(waited time.Duration) error {
+	return fault.New(fault.PageUnresponsive, "a script has kept the page busy for %s, as an endless loop does, and Chrome lets no extension terminate it", waited).
+		Then("wait for it to end, or leave the page with goto_url()")
 }
 
 // ping is answered once the renderer has run all that was sent before it.
@@ -160,7 +180,8 @@ func (t *Tab) staysBusy(ctx context.Context) bool {
 }
 
 // PrepareToLeave clears a crash, and ends a loop that would keep the next document out of its renderer.
-func (t *Tab) PrepareToLeave(ctx context.Context) error {
+// Where the loop cannot be ended, it goes to a blank page, which gets another renderer. That would spoil a reload or a step back.
+func (t *Tab) PrepareToLeave(ctx context.Context, byHistory bool) error {
 	if blocked := t.Dialogs.Blocker(); fault.CodeOf(blocked) == fault.TabCrashed {
 		t.Dialogs.clear()
 		return nil
@@ -171,9 +192,18 @@ func (t *Tab) PrepareToLeave(ctx context.Context) error {
 	hasPage := !now.Started && now.URL != "" && !strings.HasPrefix(now.URL, BlankPrefix)
 	// Calls that a navigation overtakes are run after its commit, whose events would then be missed.
 	t.awaitFrames(ctx, DefaultTimeout)
-	if hasPage && t.staysBusy(ctx) && ctx.Err() == nil && t.Dialogs.Open() == nil && t.Loads.PendingURL() == "" {
-		t.root.Send(browser.RuntimeTerminateExecution)
-		t.silentRenderers(ctx)
+	if !hasPage || !t.staysBusy(ctx) || ctx.Err() != nil || t.Dialogs.Open() != nil || t.Loads.PendingURL() != "" {
+		return nil
 	}
+	if !terminate(ctx, t.root) {
+		if byHistory {
+			return cannotTerminate(MaxBusy)
+		}
+		t.root.Send(cdppage.NewNavigateArgs("about:blank"))
+		if t.AwaitFor(ctx, DefaultTimeout, func() bool { blank := t.Loads.Get(); return blank.Commits != now.Commits && blank.Stage == Loaded }) != nil {
+			return cannotTerminate(MaxBusy)
+		}
+	}
+	t.silentRenderers(ctx)
 	return nil
 }
