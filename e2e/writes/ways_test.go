@@ -126,7 +126,7 @@ func (w way) steps(s *site) string {
 const untilFailure = "import time\nfor _ in range(200): list_tabs(); time.sleep(0.05)"
 
 // remoteWays are held in different places there. The others are held as one of these is.
-var remoteWays = []string{"form-multipart", "form-new-tab", "link-middle", "link-redirect", "fetch-manual", "fetch-preflight", "frame-other-site", "worker-shared", "worker-service"}
+var remoteWays = []string{"form-multipart", "form-new-tab", "form-named-tab", "popup", "link-middle", "link-redirect", "fetch-manual", "fetch-preflight", "frame-other-site", "worker-shared", "worker-service"}
 
 func TestNoWayOfWritingGetsPastTheGate(t *testing.T) {
 	t.Parallel()
@@ -194,5 +194,8 @@ func (w way) approve(t *testing.T, h *rig.Home) {
 		t.Errorf("the write was changed while it was held: %.300v", got)
 	}
 	h.Must("session", "stop", s.ID)
+	if log := h.Must("session", "log", s.ID, "--text"); strings.Contains(log, "approved, 307") {
+		t.Errorf("the log has an answer that the server did not give:\n%s", log)
+	}
 	site.expectOnly(t, h, w.name)
 }

@@ -23,7 +23,7 @@ type candidate struct{ isWrite bool }
 func (r *Recorder) Hear(tabID string, event browser.Event, personHasControl func() bool) {
 	switch event.Method {
 	case "Network.requestWillBeSent":
-		if bytes.Contains(event.Params, []byte(`"redirectResponse":`)) {
+		if bytes.Contains(event.Params, []byte(`"redirectResponse":`)) && !write.IsResend(event.Params) {
 			r.hearAnswer(event)
 		}
 		if mayBeWrite(event.Params) {

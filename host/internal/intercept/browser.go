@@ -31,10 +31,6 @@ func NewBrowser(conn *browser.Conn, onTab func(*browser.Channel, target.Info), d
 			return
 		}
 		request := requestOf(lasting, event)
-		if request.URL == deadEnd { // its tab is parking it
-			request.Continue(nil)
-			return
-		}
 		if needsParking(conn) {
 			parking.adopt(&request, event)
 		}

@@ -11,6 +11,7 @@ import (
 	"github.com/mafredri/cdp/protocol/network"
 
 	"github.com/webhelm/webhelm/host/internal/browser"
+	"github.com/webhelm/webhelm/host/internal/write"
 	"github.com/webhelm/webhelm/internal/bounded"
 )
 
@@ -90,7 +91,8 @@ func (r *parked) Continue(failed func()) {
 			headers = append(headers, fetch.HeaderEntry{Name: "Access-Control-Allow-Origin", Value: origin}, fetch.HeaderEntry{Name: "Access-Control-Allow-Credentials", Value: "true"})
 		}
 		r.redirected = true
-		sendOr(r.lot.channel, fetch.NewFulfillRequestArgs(r.event.RequestID, http.StatusTemporaryRedirect).SetResponseHeaders(headers).SetBody([]byte(" ")), failed)
+		redirect := fetch.NewFulfillRequestArgs(r.event.RequestID, http.StatusTemporaryRedirect).SetResponsePhrase(write.ResendPhrase)
+		sendOr(r.lot.channel, redirect.SetResponseHeaders(headers).SetBody([]byte(" ")), failed)
 		r.failed = failed
 	})
 }
@@ -128,6 +130,8 @@ func (p *parking) claim(event *fetch.RequestPausedReply) (claimed bool) {
 	case earlier != nil:
 		delete(p.byID, earlier.event.RequestID)
 		p.resend(earlier, event.RequestID)
+	case event.Request.URL == deadEnd: // a CDP session before this one is parking it
+		p.channel.Send(fetch.NewContinueRequestArgs(event.RequestID))
 	default:
 		return false
 	}

@@ -76,7 +76,13 @@ func (f *fence) raise(ctx context.Context, conn *browser.Conn, tab *ownedTab) er
 		if err != nil {
 			return err
 		}
-		b.update(func() { f.interceptLocked(channel, tab) })
+		b.update(func() {
+			if tab.isFencedLocked() { // Chrome held the new tab meanwhile, and a second fence would outlast the session
+				channel.Detach()
+			} else {
+				f.interceptLocked(channel, tab)
+			}
+		})
 	}
 	var intercepted *intercept.Tab
 	b.update(func() {

@@ -14,6 +14,7 @@ import (
 	"github.com/mafredri/cdp/protocol/network"
 
 	"github.com/webhelm/webhelm/host/internal/browser"
+	"github.com/webhelm/webhelm/host/internal/write"
 	"github.com/webhelm/webhelm/internal/bounded"
 )
 
@@ -119,6 +120,9 @@ func (n *Network) begin(channel *browser.Channel, event *network.RequestWillBeSe
 		state.LastActivity = time.Now()
 		// Each hop of a redirect has an entry of its own, under one id.
 		if earlier := state.find(event.RequestID); earlier != nil {
+			if browser.OrZero(event.RedirectResponse).StatusText == write.ResendPhrase {
+				return
+			}
 			earlier.Pending, earlier.Status = false, max(earlier.Status, browser.OrZero(event.RedirectResponse).Status)
 			earlier.redirected = true
 		}
