@@ -33,6 +33,7 @@ func theClipboardsStayThePersons(t *testing.T, d *desk) {
 	popup := d.browser.OpenPopup(t)
 	pressPause(t, popup, s.ID) // which ends the shims that the page's load has armed
 	popup.Press(s.ID, "Resume")
+	popup.PointAt(s.ID, "Pause")
 	popup.Close()
 	s.Exec(`y = page_info()['h'] - 100
 for kind in 'mousePressed', 'mouseReleased': cdp('Input.dispatchMouseEvent', type=kind, x=9, y=y, button='left', clickCount=1)`)

@@ -44,6 +44,7 @@ func (p *Popup) Close() {
 		return
 	}
 	p.closed = true
+	p.releasing.Wait() // or the last press may never become a click
 	_, _ = p.browser.evaluate(p.session, "void setTimeout(close)")
 	Eventually(p.t, "the popup is closed", func() bool { return p.browser.Target("/popup.html") == "" })
 }
