@@ -74,6 +74,13 @@ js('scrollTo(0, 8000)'); after = seen(); 'Sender 200 ' in after, 'Sender 3 ' in 
 		script: `look()
 for button in 'abc':
     click('#' + button); print(seen(timeout=30).splitlines()[0])`, want: "ab\nabcd\nabcde"},
+	{name: "the same timer, set again at once, is no clock", page: `<p id=out></p><button onclick="setTimeout(() => out.append('x'), 100)">Add</button>`,
+		script: `for _ in range(5):
+    click('button'); print(seen(timeout=30).splitlines()[0])`, want: "x\nxx\nxxx\nxxxx\nxxxxx"},
+	{name: "waits for a step after which the next has failed", page: `<p id=out></p><button onclick="setTimeout(() => out.append('Added'), 900)">Add</button>`,
+		script: `look(); click('button')
+try: click('#none', timeout=0)
+except Exception: print(seen(timeout=30))`, want: "Added"},
 	{name: "waits for a transition, a busy sign and a blank application", more: pages{"/late": `<body><script>setTimeout(() => document.body.innerHTML = 'Started', 700)</script>`},
 		page: `<button id=a onclick="d.style.translate = 0">Open</button> <button id=b onclick="out.textContent = 'Saving…'; setTimeout(() => out.textContent = 'Saved', 1200)">Save</button><p id=out></p>
 		<div id=d style="position:fixed;inset:99px 0 auto auto;translate:300px;transition:translate .6s steps(1)">Drawer</div>`,

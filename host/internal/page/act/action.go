@@ -66,10 +66,11 @@ func actOnce(ctx context.Context, t *page.Tab, timeout, total time.Duration, ste
 	if err != nil {
 		return Change{}, err
 	}
-	defer t.Settle.NoteStep()()
+	end := t.Settle.NoteAttempt()
 	a := newAction(t, timeout)
 	a.mark = mark
 	change, err := a.run(ctx, total, steps)
+	end(a.sent || err == nil)
 	change.addNote(unfinished)
 	return change, settle.Explain(err, unfinished)
 }

@@ -144,6 +144,7 @@ func TestDecide(t *testing.T) {
 		{"a timer that a timer set", 140, timeline{steps: click, seen: timers(140, ran(10, 120), pending(131, 120))}, "observe at 240" + timerDue},
 		{"a timer that an answer set", 700, timeline{steps: click, requests: list(answered("/a", 10, 600)), seen: timers(610, pending(605, 200))}, "observe at 710" + timerDue},
 		{"a clock's next tick", 30, timeline{steps: click, seen: timers(21, ran(-990, 1000), pending(11, 1000))}, "finished"},
+		{"the timer of the step before, set again", 30, timeline{steps: click, seen: timers(21, ran(-105, 100), pending(11, 100))}, "observe at 111" + timerDue},
 		{"a clock that the step started", 430, timeline{steps: click, seen: timers(430, ran(10, 100), ran(111, 100), ran(212, 100), ran(313, 100), pending(414, 100))}, "finished"},
 		{"a debounce after earlier ones", 30, timeline{steps: keys, seen: timers(21, ran(-1000, 300), ran(-600, 300), pending(10, 300))}, "observe at 121" + timerDue},
 		{"a frame that is never drawn", 400, timeline{steps: click, seen: timers(400, pending(10, 16))}, "finished"},

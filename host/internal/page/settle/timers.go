@@ -32,7 +32,11 @@ func (tl timeline) timers(cause time.Time) (due, ended time.Time) {
 	ticks, repeats := map[time.Duration]timer{}, map[time.Duration]int{}
 	for _, t := range tl.seen.timers {
 		tick, ticking := ticks[t.delay]
-		isNextTick := ticking && !tick.ran.IsZero() && within(t.set, tick.due().Add(-tickSlack), tick.ran.Add(tickSlack)) && t.delay > 0
+		slack := tickSlack
+		if tl.inStep(t.set, tickSlack) { // a step comes the moment the last one's timer is over, and may set the same again
+			slack = 0
+		}
+		isNextTick := ticking && !tick.ran.IsZero() && within(t.set, tick.due().Add(-tickSlack), tick.ran.Add(slack)) && t.delay > 0
 		inStep := tl.inStep(t.set, 0)
 		inChain := within(t.set, tl.since(), ended.Add(timerTail)) && t.set.Sub(cause) < maxChain && repeats[t.delay] < maxRepeats
 		if t.delay > maxDelay || isNextTick || !inStep && !inChain {

@@ -102,6 +102,22 @@ func (t *Tracker) NoteStep() (end func()) {
 	}
 }
 
+// NoteAttempt is NoteStep for an action, which may fail before it has sent anything.
+// Then what the wait before it gave up on is still there for a look to wait for.
+func (t *Tracker) NoteAttempt() (end func(acted bool)) {
+	var before state
+	t.withLock(func(s *state) { before = *s })
+	endStep := t.NoteStep()
+	return func(acted bool) {
+		t.withLock(func(s *state) {
+			if !acted && before.gaveUp && s.serial == before.serial+1 {
+				s.steps, s.over, s.gaveUp = slices.Concat(before.steps, s.steps), true, true
+			}
+		})
+		endStep()
+	}
+}
+
 // NoteCommit begins a timeline for a new document, whose own load is something to wait for.
 func (t *Tracker) NoteCommit() {
 	t.withLock(func(s *state) {
