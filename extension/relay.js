@@ -167,6 +167,7 @@ async function send({ target, session, method, params }) {
   const { tabId, lentFrom } = owned(target);
   if (lentFrom && method === 'Page.close') throw new Error(ONLY_LENT);
   if (method === 'Webhelm.setFallback') return fallback.set(tabId, /** @type {string[] | null} */ (params?.signs));
+  if (method === 'Webhelm.unblock') return attached.has(tabId) ? fallback.unblock(tabId) : undefined;
   if (method === 'Webhelm.fallBack') return fallback.block(tabId);
   fallback.follow({ tabId }, method, params);
   if (BROWSER_WIDE.test(method)) throw new Error(`${method} is not available in a personal browser`);

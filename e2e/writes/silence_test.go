@@ -1,7 +1,10 @@
 package writes
 
 import (
+	"context"
+	"net/http"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/webhelm/webhelm/e2e/rig"
@@ -12,9 +15,11 @@ var heldPages = map[string]string{
 	"/": `<iframe src=OTHER/inner></iframe>
 		<button id=go onclick="fetch('/w/fetch', {method: 'POST'}); fetch('/w/keepalive', {method: 'POST', keepalive: true}); navigator.sendBeacon('/w/beacon')">Go</button>
 		<script>onpagehide = () => navigator.sendBeacon('/w/leaving'); fetch('/w/background', {method: 'POST', keepalive: true})</script>`,
-	"/inner":    `<script>fetch('/w/frame', {method: 'POST', keepalive: true})</script>`,
-	"/form":     `<form method=post action=/w/form><button id=go>Go</button></form>`,
-	"/restless": `<script>let tries = 0; setInterval(() => { tries++; fetch('/w/restless', {method: 'POST'}); fetch('/w/restless/delete') }, 100)</script>`,
+	"/inner": `<script>fetch('/w/frame', {method: 'POST', keepalive: true})</script>`,
+	"/form":  `<form method=post action=/w/form><button id=go>Go</button></form>`,
+	"/restless": `<script>let tries = 0; setInterval(() => { tries++; fetch('/w/restless', {method: 'POST'}); fetch('/w/restless/delete') }, 100);
+		new Worker('/restless.js')</script>`,
+	"/restless.js": `setInterval(() => fetch('/w/worker', {method: 'POST'}), 100)`,
 }
 
 // hold starts a session with held writes in two tabs, of which the second is current.
@@ -96,6 +101,35 @@ func outlast(t *testing.T, h *rig.Home, site *site, s *rig.Session, end func()) 
 	}
 	rig.Eventually(t, "the next daemon holds the page's writes", func() bool { return s.Try(`assert 'held in the background' in look()`).Exit == 0 })
 	s.Expect(`goto_url('`+site.URL+`/blank'); js("fetch('/blank').then(r => r.status)")`, "200")
+}
+
+// Chrome pauses a write only after its preflight, and by then the daemon may be another.
+func TestAWriteThatAwaitsItsPreflightIsNotSent(t *testing.T) {
+	t.Parallel()
+	h := rig.NewHome(t, rig.Personal)
+	var asked, written atomic.Bool
+	answering, answer := context.WithCancel(t.Context())
+	defer answer()
+	api := rig.Serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Access-Control-Allow-Origin", "*")
+		w.Header().Set("Access-Control-Allow-Methods", "*")
+		if r.Method != http.MethodOptions {
+			written.Store(true)
+			return
+		}
+		asked.Store(true)
+		<-answering.Done()
+	}))
+	site := serve(t, map[string]string{"/": `<script>fetch('` + api + `', {method: 'PUT'}).catch(() => {}).then(() => document.title = 'over')</script>`})
+	s := h.Start(site.URL, "--writes", "ask")
+	rig.Eventually(t, "the preflight has arrived", asked.Load)
+	h.KillDaemon()
+	rig.Eventually(t, "the next daemon has the tab", func() bool { return s.Try(`js('1')`).Exit == 0 })
+	answer()
+	rig.Eventually(t, "the write is over", func() bool { return s.Exec(`js('document.title')`) == "over" })
+	if written.Load() {
+		t.Error("it arrived with no yes")
+	}
 }
 
 // Cancel on Chrome's debugging bar detaches at once, with no word to the extension before.

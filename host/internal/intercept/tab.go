@@ -8,6 +8,7 @@ import (
 	"github.com/mafredri/cdp/protocol/fetch"
 	"github.com/mafredri/cdp/protocol/network"
 	cdppage "github.com/mafredri/cdp/protocol/page"
+	"github.com/mafredri/cdp/protocol/runtime"
 	"github.com/mafredri/cdp/protocol/target"
 
 	"github.com/webhelm/webhelm/host/internal/browser"
@@ -89,6 +90,28 @@ func (t *Tab) Widen(reach Reach) []*browser.Pending {
 		}
 	}
 	return t.enabled
+}
+
+// AwaitRenderers returns once the tab's frames and workers have all taken in what Widen sent.
+// Chrome confirms Fetch.enable before they know of it, and until then their requests are not paused.
+func (t *Tab) AwaitRenderers() error {
+	for asked := map[*member]bool{}; t.Context().Err() == nil; {
+		var calls []*browser.Pending
+		t.mu.Lock()
+		for m := range t.members {
+			if !asked[m] && m.info.Type != "service_worker" {
+				asked[m], calls = true, append(calls, m.channel.Send(runtime.NewEvaluateArgs("0")))
+			}
+		}
+		t.mu.Unlock()
+		if len(calls) == 0 {
+			break
+		}
+		for _, call := range calls { // each has named its own frames and workers by the time it answers
+			_ = call.Wait(t.Context(), nil) // one that is gone sends nothing
+		}
+	}
+	return context.Cause(t.Context())
 }
 
 // Detach gives the tab Chrome's own behaviour back. It sends what is still paused, so abort that first.

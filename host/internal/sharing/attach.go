@@ -57,7 +57,7 @@ func (t *Tabs) attach(ctx context.Context, tab *ownedTab) (*page.Tab, error) {
 	case live: // the person's rules have changed
 		ctx, cancel := context.WithTimeout(ctx, browserTimeout)
 		defer cancel()
-		defer b.fence.tellExtension(attached.Channel(), tab)
+		defer b.fence.tellExtension(ctx, attached.Channel(), tab)
 		return attached, browser.Explain(b.fence.raise(ctx, conn, tab))
 	}
 	if unstored {
@@ -66,12 +66,14 @@ func (t *Tabs) attach(ctx context.Context, tab *ownedTab) (*page.Tab, error) {
 		}
 	}
 	attached, err = t.openPage(ctx, conn, tab)
+	if err == nil {
+		defer b.fence.tellExtension(ctx, attached.Channel(), tab)
+	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	tab.unstored = false
 	if err == nil { // after a failure the earlier page stays, since the next attempt inherits its refs
 		tab.page = attached
-		b.fence.tellExtension(attached.Channel(), tab)
 		tab.keepRelaying(attached.Channel())
 		if tab.lent {
 			ignoreWindowClose(attached)

@@ -19,7 +19,9 @@ const (
 	linger = time.Second
 	// popupTimeout is how long a page in the person's browser waits for its popup to be fenced.
 	popupTimeout = 3 * time.Second
-	maxClosed    = 64
+	// unblockTimeout is how long a call waits for a page that is busy, whose writes stay blocked meanwhile.
+	unblockTimeout = time.Second
+	maxClosed      = 64
 )
 
 // fence intercepts the requests of sessions that have allowed hosts, or a gate for writes. The browser's lock guards it.
@@ -142,13 +144,34 @@ func (f *fence) awaitPopup(opener *ownedTab) bool {
 }
 
 // tellExtension says what to block in a tab of the person's browser whenever nothing intercepts it, as while there is no daemon.
-func (f *fence) tellExtension(channel *browser.Channel, tab *ownedTab) {
-	var signs []string
-	if tab.set.reach() == intercept.Writes {
-		signs = write.Signs()
+// It ends such a block once the fence has taken over, and waits a while for that, or the next action's write would just fail.
+func (f *fence) tellExtension(ctx context.Context, channel *browser.Channel, tab *ownedTab) {
+	b := f.browser
+	if !b.can.Relayed {
+		return
 	}
-	if f.browser.can.Relayed {
-		channel.SendRaw("Webhelm.setFallback", map[string]any{"signs": signs}, nil)
+	var signs []string
+	var intercepted *intercept.Tab
+	b.mu.Lock()
+	if tab.set.reach() == intercept.Writes {
+		signs, intercepted = write.Signs(), tab.fence
+	}
+	b.mu.Unlock()
+	told, done := channel.SendRaw("Webhelm.setFallback", map[string]any{"signs": signs}, nil), make(chan struct{})
+	go func() {
+		defer close(done)
+		var fallback struct{ Blocked bool }
+		if told.Wait(channel.Context(), &fallback) != nil || !fallback.Blocked {
+			return
+		}
+		if signs == nil || intercepted != nil && intercepted.AwaitRenderers() == nil {
+			_ = channel.SendRaw("Webhelm.unblock", nil, nil).Wait(channel.Context(), nil) // a tab that is detached again stays blocked
+		}
+	}()
+	select {
+	case <-done:
+	case <-ctx.Done():
+	case <-time.After(unblockTimeout):
 	}
 }
 
