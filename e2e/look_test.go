@@ -99,7 +99,7 @@ except Exception: print(seen(timeout=30))`, want: "Added"},
 		<script>let ticks = 0; setInterval(() => clock.textContent = ++ticks, 30)</script>`,
 		script: `look(); js('new Promise(done => { const from = ticks; setInterval(() => ticks > from + 5 && done(), 30) })'); click('button', timeout=30); 'still' in look(timeout=20)`, want: "false"},
 	{name: "a short poll and a spinner that is drawn anew do not hold it", more: pages{"/a.txt": ""}, page: `<div id=app></div><style>@keyframes spin { to { rotate: 1turn } }</style><script>
-		(window.draw = text => app.innerHTML = '<i style="display:block;height:9px;animation:spin 1s infinite"></i><button onclick="draw(1)">Draw</button> Drawn ' + text)(0);
+		(window.draw = text => app.innerHTML = '<i style="display:block;width:9px;height:9px;animation:spin 1s infinite"></i><button onclick="draw(1)">Draw</button> Drawn ' + text)(0);
 		(function poll() { fetch('a.txt?delay=150').then(r => r.text()).then(() => setTimeout(poll, 100)) })()</script>`,
 		script: `print('still' in look(timeout=40)); click('button'); after = look(timeout=40); 'Drawn 1' in after, 'still' in after`, want: "False\n[true,false]"},
 	{name: "a dialog that makes the page inert", page: `<main inert><p>Behind</main><div role=dialog aria-modal=true>Sure?</div>`,
