@@ -47,12 +47,23 @@ func newFixture(t *testing.T) *fixture {
 	f.must(err)
 	rules, err := consent.Open(f.ctx, db, func() {})
 	f.must(err)
+	var starting sync.Mutex // a late event must start no work once the wait for it has begun
+	over := false
 	f.pool = NewPool(Config{
 		Home: home, DB: db, Extension: noPopups{}, Consent: rules, Ledger: NewLedger(workspaces...), Life: f.ctx, OnChange: func() {},
-		Go: func(work func(context.Context)) { f.background.Go(func() { work(f.ctx) }) },
+		Go: func(work func(context.Context)) {
+			starting.Lock()
+			defer starting.Unlock()
+			if !over {
+				f.background.Go(func() { work(f.ctx) })
+			}
+		},
 	})
 	t.Cleanup(func() {
 		f.pool.Disconnect(context.Canceled)
+		starting.Lock()
+		over = true
+		starting.Unlock()
 		f.background.Wait()
 		db.Close()
 	})
