@@ -59,9 +59,8 @@ export function unblock(tabId) {
   blocked.delete(tabId);
   return inOrder(async () => {
     if (!chrome.declarativeNetRequest) return;
-    await chrome.declarativeNetRequest.updateSessionRules({
-      removeRuleIds: (await rulesOf(tabId)).map(({ id }) => id),
-    });
+    const removeRuleIds = (await rulesOf(tabId)).map(({ id }) => id);
+    if (removeRuleIds.length > 0) await chrome.declarativeNetRequest.updateSessionRules({ removeRuleIds });
   });
 }
 
