@@ -51,7 +51,7 @@ func act(ctx context.Context, t *page.Tab, timeout time.Duration, steps func(con
 }
 
 // actOnce is one attempt of actFor.
-func actOnce(ctx context.Context, t *page.Tab, timeout, total time.Duration, steps func(context.Context, *action) error) (Change, error) {
+func actOnce(ctx context.Context, t *page.Tab, timeout, total time.Duration, steps func(context.Context, *action) error) (change Change, err error) {
 	mark, err := pause.Wait(ctx)
 	if err != nil {
 		return Change{}, err
@@ -68,9 +68,9 @@ func actOnce(ctx context.Context, t *page.Tab, timeout, total time.Duration, ste
 	}
 	end := t.Settle.NoteAttempt()
 	a := newAction(t, timeout)
+	defer func() { end(a.sent || err == nil) }()
 	a.mark = mark
-	change, err := a.run(ctx, total, steps)
-	end(a.sent || err == nil)
+	change, err = a.run(ctx, total, steps)
 	change.addNote(unfinished)
 	return change, settle.Explain(err, unfinished)
 }
