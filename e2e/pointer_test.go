@@ -1,6 +1,9 @@
 package e2e
 
-import "testing"
+import (
+	"strings"
+	"testing"
+)
 
 const goButton = `<button id=go onclick="note(event.isTrusted)">Go</button>`
 
@@ -40,6 +43,16 @@ except WebhelmError as e: print(e.code, '#veil' in str(e), truth())`, want: `cov
 		<svg><a href=#c aria-label=Dot onclick="note('dot')"><circle cx=50 cy=50 r=9 /></a></svg>`, script: `click(ref('East')); click(ref('Dot')); truth()`, want: `["east","dot"]`},
 	{name: "moved by the blur that the press causes", page: `<input id=f onblur="e.hidden=false"><p id=e hidden style="height:80px">Required</p><div>` + goButton + `</div>`,
 		script: `click('#f'); ` + clickGo, want: `[true]`},
+	{name: "drawn anew by the blur that the press causes", page: `<input id=f onchange="d.innerHTML += ''"><div id=d>` + goButton + `</div>`,
+		script: `click('#f'); type_text('a'); click('#go'); truth()`, want: `[true]`},
+	{name: "covered for a while by the blur", page: `<input id=f onblur="veil.hidden = false; setTimeout(() => veil.hidden = true, 300)">` + goButton +
+		`<div id=veil hidden style="position:fixed;inset:0" onmouseup="note('veil')"></div>`, script: `click('#f'); click('#go', timeout=30); truth()`, want: `[true]`},
+	{name: "disabled by the blur", page: `<input id=f onblur="go.disabled = true">` + goButton,
+		script: `click('#f'); code(click, '#go'), truth()`, want: `["disabled",[]]`},
+	{name: "acts when it is pressed, and the next row takes its place", page: `<input id=f>` + strings.Repeat(`<p><button onmousedown="note('gone'); parentNode.remove()">Remove</button>`, 2),
+		script: `click('#f'); 'no click event' in click('p:first-of-type button')['note'], truth()`, want: `[true,["gone"]]`},
+	{name: "acts when it is pressed, and goes with the blur", page: `<input id=f onblur="pick.remove()"><button id=pick onmousedown="note('picked')">Oslo</button>`,
+		script: `click('#f'); 'no click event' in click('#pick')['note'], truth()`, want: `[true,["picked"]]`},
 	{name: "page keeps its events", page: goButton + `<script>for (const t of ['pointerdown','pointerup']) addEventListener(t, e => e.stopImmediatePropagation(), true)</script>`, script: clickGo, want: `[true]`},
 	{name: "a press that never arrives", also: everyMode, page: goButton,
 		script: `hover('#go'); cdp('Input.setIgnoreInputEvents', ignore=True); code(click, '#go'), truth()`, want: `["outcome_unknown",[]]`},

@@ -1,7 +1,7 @@
 // Watches the input that the host sends, and swallows a press that lands on the wrong element.
 
 import { sameBox } from '../dom/boxes.js';
-import { receiversOf } from '../dom/controls.js';
+import { focusedElement, isDisabled, isField, receiversOf } from '../dom/controls.js';
 import { lineageAt } from '../dom/layers.js';
 import { hasBox } from '../dom/visibility.js';
 import { lineage } from '../dom/walk.js';
@@ -54,6 +54,8 @@ export class PointerMonitor {
     this.released = false;
     this.clicked = false;
     this.missed = '';
+    /** How the element was described as the press was about to take the focus from a field. */
+    this.beforeBlur = '';
     /** @type {Event | undefined} */
     this.click = undefined;
     /** @type {Record<string, Event | undefined>} */
@@ -65,6 +67,7 @@ export class PointerMonitor {
     this.observer?.observe(document, { subtree: true, childList: true, attributes: true, characterData: true });
     for (const type of dropping ? [] : PRESS_EVENTS)
       addEventListener(type, (event) => this.see(/** @type {MouseEvent} */ (event)), options);
+    addEventListener('mousedown', (event) => this.noteBeforeBlur(event), { signal: this.listening.signal });
     for (const type of DRAG_EVENTS) addEventListener(type, (event) => (this.dragEvents[type] = event), options);
     this.droppedFiles = 0;
     this.onCanvas = false;
@@ -95,8 +98,7 @@ export class PointerMonitor {
       if (!this.pressed) this.missed = describe(/** @type {Element} */ (event.composedPath()[0]));
     } else if (event.type === 'pointerup' && this.pressed && !this.released) {
       this.released = true;
-      if (!this.dragging && !this.reaches(event) && this.slipped())
-        this.missed = describe(/** @type {Element} */ (event.target));
+      if (!this.dragging && this.slipped(event)) this.missed = describe(/** @type {Element} */ (event.target));
     } else if (event.type === 'click') {
       this.clicked ||= this.reaches(event);
       this.click = event;
@@ -125,11 +127,27 @@ export class PointerMonitor {
     }
   }
 
-  /** Whether the press, by taking the focus from a field, made the page move the element away. */
-  slipped() {
-    const { element, box } = this;
-    if (!element?.isConnected || !box || !hasBox(element) || !element.matches(ACTS_ON_CLICK)) return false;
-    return element.ariaExpanded === this.expanded && !sameBox(box, element.getBoundingClientRect());
+  /** Runs after the page's own listeners, so an element that they took away is not blamed on the blur.
+   * @param {MouseEvent} event */
+  noteBeforeBlur(event) {
+    const { element } = this;
+    const focused = focusedElement();
+    if (!event.isTrusted || event.defaultPrevented || !element || !focused || !isField(focused)) return;
+    const under = lineageAt({ x: event.clientX, y: event.clientY });
+    if (!isDisabled(element) && this.receivers.some((receiver) => under.includes(receiver)))
+      this.beforeBlur = describe(element);
+  }
+
+  /** Whether the press, by taking the focus from a field, made the page move, cover, disable or redraw the element.
+   * @param {MouseEvent} release */
+  slipped(release) {
+    const { element, box, beforeBlur } = this;
+    if (!box || !element?.matches(ACTS_ON_CLICK) || element.ariaExpanded !== this.expanded) return false;
+    if (this.reaches(release)) return !!beforeBlur && element.matches(':disabled');
+    if (element.isConnected && hasBox(element)) return !!beforeBlur || !sameBox(box, element.getBoundingClientRect());
+    // One that is just gone may have acted on the press, as the suggestions of a field do.
+    const under = lineageAt({ x: release.clientX, y: release.clientY });
+    return under.some((other) => sameBox(box, other.getBoundingClientRect()) && describe(other) === beforeBlur);
   }
 
   disarm() {
