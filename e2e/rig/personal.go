@@ -52,11 +52,20 @@ func (h *Home) LaunchPersonal(extensionDir string) *PersonalBrowser {
 	return b
 }
 
-// Restart quits the browser, and starts it again with its last session restored.
+// Restart quits the browser, and starts it again with its last session restored. It returns once agents can use it.
 func (b *PersonalBrowser) Restart(h *Home) {
 	h.T.Helper()
 	b.Quit()
+	Eventually(h.T, "the daemon knows that the browser has quit", func() bool { return !b.allowsAgents(h) })
 	b.launch(h, "--restore-last-session")
+	Eventually(h.T, "the browser has connected again", func() bool { return b.allowsAgents(h) })
+}
+
+// allowsAgents reports whether the daemon has the browser connected, with its switch on.
+func (b *PersonalBrowser) allowsAgents(h *Home) bool {
+	return slices.ContainsFunc(h.Status().PersonalBrowsers, func(listed client.PersonalBrowser) bool {
+		return listed.Browser == b.Key && listed.Allowed
+	})
 }
 
 func (b *PersonalBrowser) launch(h *Home, opening string) {
@@ -125,11 +134,7 @@ func (b *PersonalBrowser) SwitchOn(h *Home, writes string) {
 		popup.Chosen("writes", writes)
 	}
 	popup.Press("", "Allow agents in this browser")
-	Eventually(h.T, "the daemon knows of the switch", func() bool {
-		return slices.ContainsFunc(h.Status().PersonalBrowsers, func(listed client.PersonalBrowser) bool {
-			return listed.Browser == b.Key && listed.Allowed
-		})
-	})
+	Eventually(h.T, "the daemon knows of the switch", func() bool { return b.allowsAgents(h) })
 }
 
 // CancelDebugging closes Chrome's debugging bar, which is its Cancel, and waits until the sessions have stopped.
