@@ -32,7 +32,7 @@ type executionContext struct {
 
 // open gives t a view, and announces it on parent, or else at the browser's level.
 func (a *attachment) open(t *transport, parent *view, waiting bool) *view {
-	v := &view{id: rand.Text(), transport: t, on: a, parent: parent, holds: map[string]call{}}
+	v := &view{id: rand.Text(), transport: t, on: a, parent: parent, holds: map[string]call{}, waiting: waiting}
 	t.views[v.id] = v
 	a.views = append(a.views, v)
 	v.tellParent("Target.attachedToTarget", object{"sessionId": v.id, "targetInfo": a.info, "waitingForDebugger": waiting})
@@ -72,6 +72,10 @@ func (a *attachment) detachIfUnused() bool {
 // heldBesides reports whether a view other than v has turned a feature on.
 func (a *attachment) heldBesides(v *view, feature string) bool {
 	return slices.ContainsFunc(a.views, func(other *view) bool { return other != v && other.has(feature) })
+}
+
+func (a *attachment) isWaiting() bool {
+	return slices.ContainsFunc(a.views, func(v *view) bool { return v.waiting })
 }
 
 func (a *attachment) onEvent(method string, params json.RawMessage) {
@@ -147,15 +151,13 @@ func (a *attachment) adopt(session string, info targetInfo, waiting bool) {
 	child := &attachment{relay: a.relay, address: address{a.tab, session}, info: info, parent: a}
 	a.relay.attachments[child.address] = child
 	a.children = append(a.children, child)
-	willResume := false
 	for _, v := range a.views {
 		if v.autoAttach.covers(info.Type) {
 			child.open(v.transport, v, waiting && v.autoAttach.Wait)
-			willResume = willResume || v.autoAttach.Wait
 		}
 	}
-	if waiting && !willResume {
-		child.tell(call{Method: "Runtime.runIfWaitingForDebugger"})
+	if waiting && !child.isWaiting() {
+		child.tell(call{Method: resume})
 	}
 }
 

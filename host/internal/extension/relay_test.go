@@ -102,6 +102,27 @@ func TestALaterViewLearnsOfContextsAndFrames(t *testing.T) {
 	})
 }
 
+// As in Chrome. Otherwise one view could start a frame before another has intercepted it.
+func TestANewFrameWaitsForEveryViewThatHoldsIt(t *testing.T) {
+	withSharedTab(t, func(t *testing.T, s *sharedTab) {
+		for _, view := range []string{s.first, s.second} {
+			s.send(view, "Target.setAutoAttach", `{"autoAttach":true,"waitForDebuggerOnStart":true}`)
+		}
+		viewsOf := func(frame string) (first, second string) {
+			told := s.event("", "Target.attachedToTarget", `{"sessionId":"`+frame+`","targetInfo":{"type":"iframe"},"waitingForDebugger":true}`)
+			ids := regexp.MustCompile(`"params":{"sessionId":"(\w+)"`).FindAllStringSubmatch(told, -1)
+			return ids[0][1], ids[1][1]
+		}
+		first, second := viewsOf("F")
+		contains(t, s.send(first, resume, `{}`), "!"+resume)
+		contains(t, s.send(second, resume, `{}`), `"session":"F","method":"`+resume)
+
+		first, _ = viewsOf("G")
+		contains(t, s.send(first, resume, `{}`), "!"+resume)
+		contains(t, s.send("", "Target.detachFromTarget", `{"sessionId":"`+s.second+`"}`), `"session":"G","method":"`+resume)
+	})
+}
+
 func TestALostExtensionEndsTheTransport(t *testing.T) {
 	withSharedTab(t, func(t *testing.T, s *sharedTab) {
 		s.extension.conn.Close()

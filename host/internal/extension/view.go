@@ -22,6 +22,8 @@ type view struct {
 	autoAttach autoAttach
 	// owedContexts is set until the view has been told of the contexts that exist already.
 	owedContexts bool
+	// waiting is set while it holds a new frame or worker, which starts when no view does.
+	waiting bool
 }
 
 // autoAttach holds the parameters of Target.setAutoAttach.
@@ -43,6 +45,8 @@ func (s autoAttach) covers(targetType string) bool {
 	}
 	return s.On && s.Filter == nil
 }
+
+const resume = "Runtime.runIfWaitingForDebugger"
 
 var errFetchTaken = errors.New("in a personal browser only one client at a time can intercept a tab's requests, and another does: webhelm itself, if it limits hosts or writes")
 
@@ -75,6 +79,9 @@ func (v *view) command(cmd command) {
 	if cmd.Method == "Target.setAutoAttach" {
 		err = v.setAutoAttach(cmd)
 		cmd.Params = v.on.autoAttachForAll()
+	} else if cmd.Method == resume {
+		v.waiting = false
+		forward = !v.on.isWaiting()
 	} else if feature, on, off := toggle(cmd); feature != "" && on {
 		err = v.hold(feature, off)
 	} else if feature != "" {
@@ -158,8 +165,8 @@ func (v *view) leave() {
 	if v.autoAttach.On {
 		v.on.tell(call{Method: "Target.setAutoAttach", Params: v.on.autoAttachForAll()})
 	}
-	if v.on.parent != nil && len(v.on.views) == 0 {
-		v.on.tell(call{Method: "Runtime.runIfWaitingForDebugger"})
+	if v.waiting && !v.on.isWaiting() {
+		v.on.tell(call{Method: resume})
 	}
 }
 
