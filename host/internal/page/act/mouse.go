@@ -66,7 +66,7 @@ func (a *action) click(ctx context.Context, where world.Locator, press Press) er
 			}
 			return &world.Obstacle{
 				Code: fault.Unstable, Final: slips > maxSlips, Next: "try again when the page has come to rest",
-				Cause: fmt.Sprintf("the element moved from under the pointer, and the press on %s was withheld", report.Missed),
+				Cause: fmt.Sprintf("the element moved or changed under the pointer, and the press on %s was withheld", report.Missed),
 			}
 		}
 		if report.Downloads {

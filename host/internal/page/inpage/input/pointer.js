@@ -132,7 +132,8 @@ export class PointerMonitor {
   noteBeforeBlur(event) {
     const { element } = this;
     const focused = focusedElement();
-    if (!event.isTrusted || event.defaultPrevented || !element || !focused || !isField(focused)) return;
+    if (!event.isTrusted || event.defaultPrevented || !element?.matches(ACTS_ON_CLICK)) return;
+    if (!focused || !isField(focused)) return;
     const under = lineageAt({ x: event.clientX, y: event.clientY });
     if (!isDisabled(element) && this.receivers.some((receiver) => under.includes(receiver)))
       this.beforeBlur = describe(element);
