@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -38,6 +39,45 @@ func TestTheDaemonIsKilled(t *testing.T) {
 	}
 	if after := h.Status(); after.Browser.PID != before.Browser.PID || after.Daemon.PID == before.Daemon.PID {
 		t.Errorf("before %+v, after %+v", before, after)
+	}
+}
+
+// Chrome holds new frames and workers until the daemon listens to them.
+func TestAKilledDaemonLeavesNoFrameOrWorkerWaiting(t *testing.T) {
+	t.Parallel()
+	site := pages{"/frame": `<script>parent.postMessage('frame', '*')</script>`, "/": `<body><script>
+		function begin() {
+			new Worker(URL.createObjectURL(new Blob(["postMessage('worker')"]))).onmessage = onmessage
+			document.body.append(Object.assign(document.createElement('iframe'), {src: 'OTHER/frame'}))
+		}
+		var ran = count => new Promise(function poll(done) { truth.length === count ? done(count) : setTimeout(poll, 20, done) })
+		</script>`}
+	for _, mode := range []rig.Mode{rig.Headless, rig.Personal} {
+		rig.Beside(t, mode.Name, func(t *testing.T) {
+			killed, ran := make(chan struct{}), make(chan struct{})
+			routes := http.NewServeMux()
+			routes.Handle("/", site)
+			routes.HandleFunc("/killed", func(_ http.ResponseWriter, r *http.Request) {
+				select {
+				case <-killed:
+				case <-r.Context().Done():
+				}
+			})
+			routes.HandleFunc("/ran", func(http.ResponseWriter, *http.Request) { close(ran) })
+			h := rig.NewHome(t, mode)
+			s := h.Start(rig.Serve(t, routes))
+			s.Exec(`js("void fetch('/killed').then(begin).then(() => ran(2)).then(() => fetch('/ran'))")`)
+			h.KillDaemon()
+			close(killed)
+			select {
+			case <-ran:
+			case <-time.After(rig.Patience):
+				t.Fatal("with no daemon, a worker or a frame did not start")
+			}
+			if got := s.Try(`js("begin(), ran(4)")`); got.Stdout != "4\n" {
+				t.Errorf("under the next daemon: %+v", got)
+			}
+		})
 	}
 }
 

@@ -130,26 +130,62 @@ func TestAMessageOverAWebSocketIsAWrite(t *testing.T) {
 	}
 }
 
-func TestAWorkersRequestIsAWrite(t *testing.T) {
+func TestWhatAWorkerOrFrameSendsIsAWrite(t *testing.T) {
 	t.Parallel()
+	const blob = `blob = code => URL.createObjectURL(new Blob([code.replace('ORIGIN', location.origin)]));`
 	for name, script := range map[string]string{
-		"running": `send.disabled = true; worker = new Worker('/saver.js'); send.onclick = () => worker.postMessage('')
+		"running-worker": `send.disabled = true; worker = new Worker('/saver.js'); send.onclick = () => worker.postMessage('')
 			worker.onmessage = () => { send.disabled = false; worker.onmessage = done }`,
-		"new": `send.onclick = () => { new Worker('/saver.js?now').onmessage = done }`,
+		"new-worker":    `send.onclick = () => { new Worker('/saver.js?now').onmessage = done }`,
+		"blob-worker":   blob + `send.onclick = () => { new Worker(blob("fetch('ORIGIN/save', {method: 'POST'}).then(() => postMessage(''))")).onmessage = done }`,
+		"nested-worker": blob + `send.onclick = () => { new Worker(blob("new Worker('ORIGIN/saver.js?now').onmessage = () => postMessage('')")).onmessage = done }`,
+		"other-sites-frame": `onmessage = done
+			send.onclick = () => document.body.append(Object.assign(document.createElement('iframe'), {src: '//localhost:' + location.port + '/frame'}))`,
 	} {
-		page := `<button id=send>Send</button><script>done = () => document.body.append('Saved'); ` + script + `</script>`
-		h, s := rig.Shared(t, rig.Headless), newSite(t, map[string]string{"/": page + `<h1>Notes</h1>`, "/save": "saved"})
-		s.handle("/saver.js", func(w http.ResponseWriter, _ *http.Request) {
-			w.Header().Set("Content-Type", "text/javascript")
-			_, _ = w.Write([]byte(`onmessage = () => fetch('/save', {method: 'POST', body: 'note=1'}).then(() => postMessage('')); if (location.search) onmessage(); else postMessage('')`))
-		})
-		h.Start(s.origin).Exec(`click('text=Send'); wait_for_text('Saved'); get_text('h1', timeout=19); save_routine('worker-` + name + `')`)
-		hurry(t, fileOf(h, "worker-"+name))
-		s.show("/", page)
-		r := run(t, h, "routine", "run", "worker-"+name)
-		// A new worker may have written before it could be heard.
-		if r.Error.Code != "not_found" || !r.MayHaveWritten || name == "running" && len(r.Writes) != 1 {
-			t.Errorf("a run that stopped after a %s worker's write gave %+v", name, r)
+		for _, mode := range []rig.Mode{rig.Headless, rig.Personal} {
+			rig.Beside(t, name+"/"+mode.Name, func(t *testing.T) {
+				page := `<button id=send>Send</button><script>done = () => document.body.append('Saved'); ` + script + `</script>`
+				h, s := rig.Shared(t, mode), newSite(t, map[string]string{"/": page + `<h1>Notes</h1>`, "/save": "saved"})
+				s.show("/frame", `<script>fetch('`+s.origin+`/save', {method: 'POST', mode: 'no-cors'}).then(() => parent.postMessage('', '*'))</script>`)
+				s.handle("/saver.js", func(w http.ResponseWriter, _ *http.Request) {
+					w.Header().Set("Content-Type", "text/javascript")
+					_, _ = w.Write([]byte(`onmessage = () => fetch('/save', {method: 'POST', body: 'note=1'}).then(() => postMessage('')); if (location.search) onmessage(); else postMessage('')`))
+				})
+				session := h.Start(s.origin)
+				session.Exec(`click('text=Send'); wait_for_text('Saved'); get_text('h1', timeout=19); save_routine('` + name + `')`)
+				h.Must("session", "stop", session.ID)
+				hurry(t, fileOf(h, name))
+				s.show("/", page)
+				if r := run(t, h, "routine", "run", name); r.Error.Code != "not_found" || !r.MayHaveWritten || len(r.Writes) != 1 {
+					t.Errorf("a run that stopped after the write gave %+v", r)
+				}
+			})
 		}
+	}
+}
+
+// Without a gate, a tab that Chrome opens has sent its first request before anyone can listen to it.
+func TestANewTabMayHaveWritten(t *testing.T) {
+	t.Parallel()
+	const page = `<form method=post action=/save target=_blank><button>Send</button></form>`
+	h, s := rig.Shared(t, rig.Headless), newSite(t, map[string]string{"/": page + `<h1>Notes</h1>`, "/save": "saved"})
+	h.Start(s.origin).Exec(`click('text=Send'); get_text('h1', timeout=19); save_routine('new-tab')`)
+	file := fileOf(h, "new-tab")
+	hurry(t, file)
+	s.show("/", page)
+	if r := run(t, h, "routine", "run", "new-tab"); r.Error.Code != "not_found" || !r.MayHaveWritten {
+		t.Errorf("a run that stopped after its form had opened a tab gave %+v", r)
+	}
+	if r := run(t, h, "routine", "run", "new-tab", "--writes", "deny"); r.Error.Code != "write_denied" || r.MayHaveWritten {
+		t.Errorf("a dry run gave %+v", r)
+	}
+
+	s.show("/", `<iframe name=out></iframe>`+strings.Replace(page, "_blank", "out", 1))
+	h.Start(s.origin).Exec(`click('text=Send'); look(); save_routine('was-in-a-frame')`)
+	wantAll(t, h.Must("routine", "show", "was-in-a-frame"), "POST /save")
+	s.show("/", page)
+	// On a busy machine the form may be late enough to be heard.
+	if r := run(t, h, "routine", "run", "was-in-a-frame"); !r.MayHaveWritten || len(r.Writes) == 0 && r.Error.Code != "outcome_unknown" {
+		t.Errorf("a run whose write has moved to a new tab gave %+v", r)
 	}
 }

@@ -65,10 +65,9 @@ type Recorder struct {
 	// unanswered are the requests that may be writes, by Chrome's id.
 	unanswered map[string]*candidate
 	// sockets has the address of each open WebSocket, by Chrome's id.
-	sockets   map[string]string
-	lastInput span
-	// lastWorker is when an input last started one.
-	lastWorker time.Time
+	sockets     map[string]string
+	lastInput   span
+	lastUnheard time.Time
 }
 
 // Recorder returns a new recorder for a session. It calls changed when Doing may have changed.

@@ -13,7 +13,7 @@ import (
 	"github.com/webhelm/webhelm/host/internal/write"
 )
 
-// HearUngated learns of the messages that steps send over WebSockets, and of the workers that they start. A gate sees to those itself.
+// HearUngated learns of the messages that steps send over WebSockets. A gate sees to those itself.
 func (r *Recorder) HearUngated(tabID string, event browser.Event, isGated, personHasControl func() bool) {
 	switch event.Method {
 	case "Network.webSocketCreated":
@@ -38,20 +38,21 @@ func (r *Recorder) HearUngated(tabID string, event browser.Event, isGated, perso
 		if url, step := r.stepBehind(tabID, requestIDOf(event)); step != 0 && !isGated() && !personHasControl() {
 			r.hearMessage(url, step, event)
 		}
-	case "Target.attachedToTarget":
-		if _, step := r.stepBehind(tabID, ""); step != 0 && bytes.Contains(event.Params, []byte(`"type":"worker"`)) && !isGated() {
-			r.mu.Lock()
-			defer r.mu.Unlock()
-			r.lastWorker = time.Now()
-		}
 	}
 }
 
-// MayHaveMissed reports whether a step has started a worker since a moment. What that sends at once leaves before anyone listens.
+// NoteUnheard comes when a page's new tab has begun to load before anyone listened to it.
+func (r *Recorder) NoteUnheard() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.lastUnheard = time.Now()
+}
+
+// MayHaveMissed reports whether NoteUnheard has come since a moment.
 func (r *Recorder) MayHaveMissed(since time.Time) bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return r.lastWorker.After(since)
+	return r.lastUnheard.After(since)
 }
 
 // stepBehind returns a socket's address, and the step whose input its message follows, or 0.

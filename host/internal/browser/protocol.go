@@ -5,6 +5,8 @@ import (
 	"reflect"
 	"strings"
 	"sync"
+
+	"github.com/mafredri/cdp/protocol/target"
 )
 
 // Named is a command or an event that mafredri/cdp has no type for, or whose type lacks a field.
@@ -29,6 +31,15 @@ const (
 	RuntimeRunIfWaitingForDebugger Command = "Runtime.runIfWaitingForDebugger"
 	RuntimeTerminateExecution      Command = "Runtime.terminateExecution"
 )
+
+// HoldNew attaches to new targets of some types, and has each wait for RuntimeRunIfWaitingForDebugger.
+func HoldNew(targetTypes ...string) *target.SetAutoAttachArgs {
+	var filter target.Filter
+	for _, targetType := range targetTypes {
+		filter = append(filter, target.FilterEntry{Type: &targetType})
+	}
+	return target.NewSetAutoAttachArgs(true, true).SetFlatten(true).SetFilter(filter)
+}
 
 var methodsByType sync.Map
 

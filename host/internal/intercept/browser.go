@@ -64,7 +64,7 @@ func (b *Browser) Set(reach Reach) []*browser.Pending {
 	if reach != b.reach || b.enabled == nil && b.MayPause() {
 		holding := target.NewSetAutoAttachArgs(false, false).SetFlatten(true)
 		if reach != Nothing {
-			holding = holdNew("page")
+			holding = browser.HoldNew("page")
 		}
 		b.reach, b.enabled = reach, []*browser.Pending{b.conn.Browser().Send(holding), reach.pause(b.conn.Lasting())}
 	}
@@ -75,14 +75,6 @@ func (b *Browser) Set(reach Reach) []*browser.Pending {
 func Skip(held *browser.Channel) {
 	held.Send(browser.RuntimeRunIfWaitingForDebugger)
 	held.Detach()
-}
-
-func holdNew(targetTypes ...string) *target.SetAutoAttachArgs {
-	var filter target.Filter
-	for _, targetType := range targetTypes {
-		filter = append(filter, target.FilterEntry{Type: &targetType})
-	}
-	return target.NewSetAutoAttachArgs(true, true).SetFlatten(true).SetFilter(filter)
 }
 
 // passLife is how long a request may take from one CDP session that pauses it to the next.

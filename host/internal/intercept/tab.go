@@ -218,7 +218,7 @@ func (t *Tab) enableLocked(m *member) (calls []*browser.Pending) {
 	if t.hasShimLocked() {
 		m.run(t.shimScriptLocked(true))
 	}
-	channel.Send(holdNew(children...))
+	channel.Send(browser.HoldNew(children...))
 	channel.Send(browser.RuntimeRunIfWaitingForDebugger)
 	return calls
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/http"
 	"slices"
@@ -28,6 +29,8 @@ const (
 	// answerTimeout is how long a write that has been sent may take to be answered.
 	answerTimeout = 60 * time.Second
 	recheckEvery  = 50 * time.Millisecond
+
+	noSuchWrite = "no such write was sent"
 )
 
 // Checker does recorded steps in one session, and holds each to what followed it then.
@@ -157,6 +160,9 @@ func (c *Checker) await(ctx context.Context, call Call, since time.Time, known [
 		}
 		patience, differs := c.compare(call.Expect, writes, known, limit)
 		if differs == nil || pause.Now(ctx).Sub(began) >= patience {
+			if m, ok := errors.AsType[*mismatch](differs); ok && m.came == noSuchWrite && c.Session.MayHaveMissed(since) {
+				m.code, m.came = fault.OutcomeUnknown, "a new tab loaded before its writes could be heard"
+			}
 			return differs
 		}
 		select {
@@ -223,7 +229,7 @@ func (c *Checker) compare(want Expect, writes []activity.Write, known []string, 
 	case alert != "":
 		return 0, differs(cmp.Or(missing, want.Address, "no alert"), alert)
 	case missing != "":
-		return limit, differs(missing, "no such write was sent")
+		return limit, differs(missing, noSuchWrite)
 	case want.Address != "" && c.page.URL != "" && !isOfKind(c.page.URL, want.Address, c.Site):
 		elsewhere := differs("an address like "+want.Address, "it is "+c.page.URL)
 		if elsewhere.onlyAddress = true; c.page.SignIn || c.mayDetour {

@@ -18,6 +18,7 @@ type tabOwner struct{ *Session }
 func (o tabOwner) Row() store.Session { return o.snapshot() }
 func (o tabOwner) Ended() error       { return context.Cause(o.ctx) }
 func (o tabOwner) MarkLost() bool     { return o.markLost() }
+func (o tabOwner) NoteUnheard()       { o.recorder.NoteUnheard() }
 
 func (o tabOwner) SetBrowserRun(run string) error {
 	return o.save(func() { o.row.Settings.BrowserRun = run })

@@ -139,6 +139,7 @@ type owner struct {
 
 func (o *owner) Row() store.Session { return o.row }
 func (o *owner) Ended() error       { return context.Cause(o.ctx) }
+func (o *owner) NoteUnheard()       {}
 
 func (o *owner) PageConfig(string) page.Config {
 	return page.Config{Handover: &page.Handover{}, Config: tab.Config{OnEvent: func(browser.Event) {}, OnAttach: func(*browser.Channel) {}}}

@@ -11,7 +11,7 @@ import (
 	"github.com/webhelm/webhelm/workspace"
 )
 
-// Owner is a session as its browser sees it. Row, Ended and MarkLost are called under the
+// Owner is a session as its browser sees it. Row, Ended, MarkLost and NoteUnheard are called under the
 // browser's lock, so they must not block or call this package.
 type Owner interface {
 	// Row is the session as it is now. Its id, jar and allowed hosts never change.
@@ -20,6 +20,8 @@ type Owner interface {
 	Ended() error
 	// MarkLost ends the session because its browser has exited. It reports false if the session had ended before.
 	MarkLost() bool
+	// NoteUnheard says that Chrome has opened a tab for one of the session's pages, whose first requests no gate held.
+	NoteUnheard()
 	// SetBrowserRun stores which run of the browser the session's tabs are in.
 	SetBrowserRun(run string) error
 	// CheckURL refuses a document that the session may not load.

@@ -8,6 +8,7 @@ import (
 	cdppage "github.com/mafredri/cdp/protocol/page"
 
 	"github.com/webhelm/webhelm/host/internal/browser"
+	"github.com/webhelm/webhelm/host/internal/intercept"
 	tabstate "github.com/webhelm/webhelm/host/internal/page/tab"
 	"github.com/webhelm/webhelm/workspace"
 )
@@ -124,6 +125,9 @@ func (p *popups) adoptLocked(openerID, targetID string) bool {
 	popup.opener, popup.unstored = opener.page, true
 	opener.set.withholdKeysLocked(popup)
 	opener.set.attachSoon(popup)
+	if opener.set.reach() != intercept.Writes {
+		opener.set.owner.NoteUnheard()
+	}
 	if opener.page != nil {
 		opener.page.NotePopup(targetID)
 	}

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/mafredri/cdp/protocol/network"
-	"github.com/mafredri/cdp/protocol/target"
 
 	"github.com/webhelm/webhelm/host/internal/browser"
 )
@@ -99,20 +98,13 @@ func (t *Tab) listen(channel *browser.Channel) []*browser.Pending {
 	if isRoot {
 		t.Loads.listen(channel) // last, so that whoever sees a commit finds the other parts up to date
 	}
-	browser.On(channel, func(event *childAttached) { t.adoptChild(channel, event) })
-	browser.On(channel, func(event *target.DetachedFromTargetReply) {
-		for _, sessionID := range t.Frames.dropChild(string(event.SessionID)) {
-			t.Network.forget(sessionID)
-		}
-	})
+	t.listenForChildren(channel)
 	channel.Listen(t.forward)
 	if t.config.OnAttach != nil {
 		t.config.OnAttach(channel)
 	}
 
 	channel.Send(network.NewEnableArgs().SetMaxTotalBufferSize(32 << 20).SetMaxResourceBufferSize(16 << 20))
-	// Shared and service workers belong to no one tab.
-	children := target.Filter{{Type: new("iframe")}, {Type: new("worker")}}
 	return []*browser.Pending{
 		browser.Then(channel, browser.PageEnable, func(*struct{}, error) {
 			// Focus emulation makes a background tab's clicks land. It waits for the renderer's first answer,
@@ -123,7 +115,7 @@ func (t *Tab) listen(channel *browser.Channel) []*browser.Pending {
 		}),
 		t.Frames.readTree(channel, t.Loads.noteFound),
 		channel.Send(browser.RuntimeEnable),
-		channel.Send(target.NewSetAutoAttachArgs(true, false).SetFlatten(true).SetFilter(children)),
+		channel.Send(holdChildren),
 	}
 }
 
@@ -131,19 +123,6 @@ func (t *Tab) forward(event browser.Event) {
 	if !t.Screencast.owns(event) {
 		t.config.OnEvent(event)
 	}
-}
-
-func (t *Tab) adoptChild(parent *browser.Channel, event *childAttached) {
-	channel := parent.Conn().Channel(string(event.SessionID))
-	t.Frames.addChild(parent, channel, event)
-	t.Network.handOver(string(event.TargetInfo.TargetID))
-	if event.TargetInfo.Type != "iframe" {
-		channel.Listen(t.config.OnEvent)
-		channel.Send(network.NewEnableArgs().SetMaxTotalBufferSize(0).SetMaxResourceBufferSize(0)) // so that its writes are heard
-		return
-	}
-	t.listen(channel)
-	t.waking.addRenderer(channel)
 }
 
 func (t *Tab) onCommit(loaderID string) {
