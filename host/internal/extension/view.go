@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/webhelm/webhelm/host/internal/browser"
 	"github.com/webhelm/webhelm/internal/plainjson"
 )
 
@@ -46,7 +47,7 @@ func (s autoAttach) covers(targetType string) bool {
 	return s.On && s.Filter == nil
 }
 
-const resume = "Runtime.runIfWaitingForDebugger"
+const resume = string(browser.RuntimeRunIfWaitingForDebugger)
 
 var errFetchTaken = errors.New("in a personal browser only one client at a time can intercept a tab's requests, and another does: webhelm itself, if it limits hosts or writes")
 

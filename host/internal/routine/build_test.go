@@ -90,7 +90,7 @@ func TestWritesAreCompared(t *testing.T) {
 		"outcome_unknown: exp": {post("/orders/7", 0)},
 	} {
 		checker := Checker{Site: shop, page: &read.Aftermath{URL: shop}}
-		_, err := checker.compare(Expect{Writes: []string{"POST /orders/:id 200"}}, writes, []string{""}, 0)
+		_, err := checker.compare(Expect{Writes: []string{"POST /orders/:id 200"}}, writes, false, []string{""}, 0)
 		if (err == nil) != (want == "") || err != nil && !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}

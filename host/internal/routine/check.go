@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"net/http"
 	"slices"
@@ -29,8 +28,6 @@ const (
 	// answerTimeout is how long a write that has been sent may take to be answered.
 	answerTimeout = 60 * time.Second
 	recheckEvery  = 50 * time.Millisecond
-
-	noSuchWrite = "no such write was sent"
 )
 
 // Checker does recorded steps in one session, and holds each to what followed it then.
@@ -158,11 +155,8 @@ func (c *Checker) await(ctx context.Context, call Call, since time.Time, known [
 		if err != nil {
 			return err
 		}
-		patience, differs := c.compare(call.Expect, writes, known, limit)
+		patience, differs := c.compare(call.Expect, writes, c.Session.MayHaveMissed(since), known, limit)
 		if differs == nil || pause.Now(ctx).Sub(began) >= patience {
-			if m, ok := errors.AsType[*mismatch](differs); ok && m.came == noSuchWrite && c.Session.MayHaveMissed(since) {
-				m.code, m.came = fault.OutcomeUnknown, "a new tab loaded before its writes could be heard"
-			}
 			return differs
 		}
 		select {
@@ -174,7 +168,7 @@ func (c *Checker) await(ctx context.Context, call Call, since time.Time, known [
 }
 
 // compare returns the first difference, and for how long after the step it may yet go away.
-func (c *Checker) compare(want Expect, writes []activity.Write, known []string, limit time.Duration) (patience time.Duration, _ error) {
+func (c *Checker) compare(want Expect, writes []activity.Write, mayHaveMissed bool, known []string, limit time.Duration) (patience time.Duration, _ error) {
 	differs := func(expected, came string) *mismatch {
 		return &mismatch{code: fault.UnexpectedOutcome, expected: expected, came: came}
 	}
@@ -228,8 +222,10 @@ func (c *Checker) compare(want Expect, writes []activity.Write, known []string, 
 		return max(limit, answerTimeout), differs("the next page", "it is still loading")
 	case alert != "":
 		return 0, differs(cmp.Or(missing, want.Address, "no alert"), alert)
+	case missing != "" && mayHaveMissed:
+		return limit, &mismatch{code: fault.OutcomeUnknown, expected: missing, came: "a new tab loaded before its writes could be heard"}
 	case missing != "":
-		return limit, differs(missing, noSuchWrite)
+		return limit, differs(missing, "no such write was sent")
 	case want.Address != "" && c.page.URL != "" && !isOfKind(c.page.URL, want.Address, c.Site):
 		elsewhere := differs("an address like "+want.Address, "it is "+c.page.URL)
 		if elsewhere.onlyAddress = true; c.page.SignIn || c.mayDetour {

@@ -8,7 +8,6 @@ import (
 	cdppage "github.com/mafredri/cdp/protocol/page"
 
 	"github.com/webhelm/webhelm/host/internal/browser"
-	"github.com/webhelm/webhelm/host/internal/intercept"
 	tabstate "github.com/webhelm/webhelm/host/internal/page/tab"
 	"github.com/webhelm/webhelm/workspace"
 )
@@ -125,7 +124,7 @@ func (p *popups) adoptLocked(openerID, targetID string) bool {
 	popup.opener, popup.unstored = opener.page, true
 	opener.set.withholdKeysLocked(popup)
 	opener.set.attachSoon(popup)
-	if opener.set.reach() != intercept.Writes {
+	if !opener.set.gate.Active() {
 		opener.set.owner.NoteUnheard()
 	}
 	if opener.page != nil {
